@@ -1,0 +1,43 @@
+AC_PREREQ([2.69])
+AC_INIT([libjitsym], [0.1.0])
+AC_CONFIG_SRCDIR([include/jitsym.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([build-aux])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+LT_INIT
+AC_CANONICAL_HOST
+
+AS_CASE([$host_os], [linux*], [], [AC_MSG_ERROR([libjitsym is for Linux])])
+AM_CONDITIONAL([HOST_X86_64], [test "$host_cpu" = x86_64])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AC_SEARCH_LIBS([pthread_rwlock_rdlock], [pthread])
+AC_SEARCH_LIBS([dlsym], [dl])
+
+AC_CHECK_HEADER([gelf.h], [],
+    [AC_MSG_ERROR([libelf's headers are missing (Debian: libelf-dev)])])
+AC_CHECK_HEADER([elfutils/libdw.h], [],
+    [AC_MSG_ERROR([libdw's headers are missing (Debian: libdw-dev)])])
+AC_CHECK_LIB([dw], [dwarf_get_units], [AC_SUBST([LIBDW_LIBS], ["-ldw -lelf"])],
+    [AC_MSG_ERROR([libdw 0.171 or later is missing (Debian: libdw-dev)])], [-lelf])
+AC_SUBST([PC_REQUIRES], ["libdw libelf"])
+
+dnl What only the examples' guest and the tests need.
+AC_ARG_VAR([RISCV_CC], [C compiler for rvjit's guests])
+AC_CHECK_PROGS([RISCV_CC], [riscv64-linux-gnu-gcc])
+AM_CONDITIONAL([HAVE_RISCV_CC], [test -n "$RISCV_CC"])
+AS_IF([test -z "$RISCV_CC"],
+    [AC_MSG_NOTICE([no riscv64-linux-gnu-gcc: rvjit's guest is not built, and its tests skip])])
+
+AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [have_cmocka=yes],
+    [AC_MSG_NOTICE([no cmocka: the unit tests skip])])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+
+AC_CONFIG_FILES([Makefile libjitsym.pc])
+AC_OUTPUT

@@ -1,0 +1,64 @@
+#include "cache.h"
+
+#include "symbols.h"
+
+#include <err.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+static size_t instruction_count(const struct machine *machine)
+{
+    return (machine->code_end - machine->code_start) / 4 + 1;
+}
+
+static void forget_blocks(struct cache *cache, struct machine *machine)
+{
+    cache->free = cache->start + PROLOGUE_SIZE;
+    memset(cache->offsets, 0, instruction_count(machine) * sizeof *cache->offsets);
+    memset(machine->jumps, 0xff, sizeof machine->jumps); /* no jump goes to an odd address */
+    machine->link = NULL;
+}
+
+void cache_open(struct cache *cache, struct machine *machine, size_t size)
+{
+    cache->start = mmap(NULL, size, PROT_READ | PROT_WRITE | PROT_EXEC,
+                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    cache->offsets = calloc(instruction_count(machine), sizeof *cache->offsets);
+    if (cache->start == MAP_FAILED || !cache->offsets)
+        err(EXIT_EMULATOR_ERROR, "cannot make the code cache");
+    cache->end = cache->start + size;
+    forget_blocks(cache, machine);
+    emit_prologue(cache->start);
+    symbols_add_prologue(cache->start);
+}
+
+static const uint8_t *find_block(struct cache *cache, struct machine *machine)
+{
+    machine_fetch(machine, machine->pc); /* checks the address */
+    uint32_t *offset = &cache->offsets[(machine->pc - machine->code_start) / 4];
+    if (*offset)
+        return cache->start + *offset;
+
+    if (cache->end - cache->free < INSTRUCTION_ROOM) {
+        symbols_flush();
+        forget_blocks(cache, machine);
+    }
+    struct translation block;
+    translate(machine, cache->start, cache->free, cache->end, &block);
+    symbols_add_block(&block);
+    *offset = cache->free - cache->start;
+    cache->free += block.size;
+    return block.code;
+}
+
+enum stop cache_run(struct cache *cache, struct machine *machine)
+{
+    const uint8_t *code = find_block(cache, machine);
+    if (machine->link)
+        patch_jump(machine->link, code);
+    machine->link = NULL;
+    machine->jumps[machine->pc / 4 % JUMP_SLOTS] = (struct jump_slot){machine->pc, code};
+
+    enter_function *enter = (enter_function *)(uintptr_t)cache->start;
+    return enter(machine, code, machine->memory);
+}

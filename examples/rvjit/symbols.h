@@ -1,0 +1,12 @@
+/* All of rvjit's use of libjitsym. */
+#ifndef RVJIT_SYMBOLS_H
+#define RVJIT_SYMBOLS_H
+
+#include "translate.h"
+
+void symbols_open(const char *guest_path);
+void symbols_add_prologue(const uint8_t *code);
+void symbols_add_block(const struct translation *block);
+void symbols_flush(void);
+
+#endif

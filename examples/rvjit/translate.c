@@ -1,0 +1,291 @@
+#include "translate.h"
+
+#include "arithmetic.h"
+
+enum opcode {
+    LOAD = 0x03,
+    MISC_MEM = 0x0f,
+    OP_IMM = 0x13,
+    AUIPC = 0x17,
+    OP_IMM_32 = 0x1b,
+    STORE = 0x23,
+    OP = 0x33,
+    LUI = 0x37,
+    OP_32 = 0x3b,
+    BRANCH = 0x63,
+    JALR = 0x67,
+    JAL = 0x6f,
+    SYSTEM = 0x73
+};
+
+enum outcome {
+    UNKNOWN,
+    FALLS_THROUGH,
+    ENDS_BLOCK
+};
+
+struct translator {
+    struct emitter out;
+    const uint8_t *epilogue;
+    uint64_t pc;
+    uint32_t word;
+};
+
+static uint32_t bits(const struct translator *t, unsigned high, unsigned low)
+{
+    return t->word >> low & ((1U << (high - low + 1)) - 1);
+}
+
+/* An immediate's top bit is always the word's. */
+static int32_t sign_from(const struct translator *t, unsigned position)
+{
+    return t->word >> 31 ? (int32_t)(~0U << position) : 0;
+}
+
+static unsigned funct3(const struct translator *t)
+{
+    return bits(t, 14, 12);
+}
+
+static int32_t i_immediate(const struct translator *t)
+{
+    return sign_from(t, 11) | (int32_t)bits(t, 30, 20);
+}
+
+static size_t register_offset(unsigned number)
+{
+    return offsetof(struct machine, x) + number * sizeof(uint64_t);
+}
+
+static void load_rs1(struct translator *t)
+{
+    emit_load(&t->out, RAX, register_offset(bits(t, 19, 15)));
+}
+
+static void load_rs2(struct translator *t)
+{
+    emit_load(&t->out, RCX, register_offset(bits(t, 24, 20)));
+}
+
+static enum outcome store_rd(struct translator *t, enum host_register reg)
+{
+    if (bits(t, 11, 7))
+        emit_store(&t->out, register_offset(bits(t, 11, 7)), reg);
+    return FALLS_THROUGH;
+}
+
+static enum outcome set_rd(struct translator *t, uint64_t value)
+{
+    emit_constant(&t->out, RCX, (int64_t)value);
+    return store_rd(t, RCX);
+}
+
+/* With the next guest PC in rax. */
+static enum outcome leave(struct translator *t, enum stop stop)
+{
+    emit_store(&t->out, offsetof(struct machine, pc), RAX);
+    EMIT(&t->out, 0xb8); /* mov eax, stop */
+    emit_u32(&t->out, stop);
+    emit_jump(&t->out, t->epilogue);
+    return ENDS_BLOCK;
+}
+
+static enum outcome stop_here(struct translator *t, enum stop stop)
+{
+    emit_constant(&t->out, RAX, (int64_t)t->pc);
+    return leave(t, stop);
+}
+
+/* Starts with a jump to the next instruction, which the dispatcher points at the target's block. */
+static enum outcome jump_to(struct translator *t, uint64_t target)
+{
+    EMIT(&t->out, 0xe9, 0, 0, 0, 0);
+    EMIT(&t->out, REX_W, 0x8d, 0x05, 0xf9, 0xff, 0xff, 0xff); /* lea rax, [this instruction] */
+    emit_store(&t->out, offsetof(struct machine, link), RAX);
+    emit_constant(&t->out, RAX, (int64_t)target);
+    return leave(t, STOP_JUMP);
+}
+
+static enum outcome translate_jalr(struct translator *t)
+{
+    if (funct3(t))
+        return UNKNOWN;
+    load_rs1(t);
+    set_rd(t, t->pc + 4);
+    EMIT(&t->out, REX_W, 0x05); /* add rax, immediate */
+    emit_u32(&t->out, i_immediate(t));
+    EMIT(&t->out, REX_W, 0x83, 0xe0, 0xfe); /* and rax, ~1 */
+
+    EMIT(&t->out, 0x89, 0xc1, 0x81, 0xe1); /* mov ecx, eax; and ecx, four times the slot */
+    emit_u32(&t->out, (JUMP_SLOTS - 1) * 4);
+    EMIT(&t->out, REX_W, 0x3b, 0x84, 0x8b); /* cmp rax, [rbx + 4 * rcx + pc] */
+    emit_u32(&t->out, offsetof(struct machine, jumps[0].pc));
+    uint8_t *missed = emit_skip(&t->out, 0x75);
+    EMIT(&t->out, 0xff, 0xa4, 0x8b); /* jmp [rbx + 4 * rcx + code] */
+    emit_u32(&t->out, offsetof(struct machine, jumps[0].code));
+    land(&t->out, missed);
+    return leave(t, STOP_JUMP);
+}
+
+static enum outcome translate_jal(struct translator *t)
+{
+    int32_t distance = sign_from(t, 20) |
+                       (int32_t)(bits(t, 19, 12) << 12 | bits(t, 20, 20) << 11 | bits(t, 30, 21) << 1);
+    set_rd(t, t->pc + 4);
+    return jump_to(t, t->pc + distance);
+}
+
+static enum outcome translate_branch(struct translator *t)
+{
+    /* The opposites of beq, bne, two gaps, blt, bge, bltu and bgeu. */
+    static const uint8_t unless[] = {0x75, 0x74, 0, 0, 0x7d, 0x7c, 0x73, 0x72};
+    if (!unless[funct3(t)])
+        return UNKNOWN;
+    int32_t distance = sign_from(t, 12) |
+                       (int32_t)(bits(t, 7, 7) << 11 | bits(t, 30, 25) << 5 | bits(t, 11, 8) << 1);
+    load_rs1(t);
+    load_rs2(t);
+    EMIT(&t->out, REX_W, 0x39, 0xc8); /* cmp rax, rcx */
+    uint8_t *not_taken = emit_skip(&t->out, unless[funct3(t)]);
+    jump_to(t, t->pc + distance);
+    land(&t->out, not_taken);
+    return jump_to(t, t->pc + 4);
+}
+
+/* Emits an access to [r15 + rax], after an addition in eax that cuts the address to 32 bits. */
+static enum outcome access_memory(struct translator *t, int32_t offset, const char *opcode)
+{
+    if (!opcode)
+        return UNKNOWN;
+    load_rs1(t);
+    EMIT(&t->out, 0x05);
+    emit_u32(&t->out, offset);
+    emit_bytes(&t->out, opcode, strlen(opcode));
+    EMIT(&t->out, RCX << 3 | 0x04, 0x07);
+    return FALLS_THROUGH;
+}
+
+static enum outcome translate_load(struct translator *t)
+{
+    /* lb, lh, lw, ld, lbu, lhu and lwu. */
+    static const char *const opcodes[8] = {"\x49\x0f\xbe", "\x49\x0f\xbf", "\x49\x63", "\x49\x8b",
+                                           "\x41\x0f\xb6", "\x41\x0f\xb7", "\x41\x8b"};
+    return access_memory(t, i_immediate(t), opcodes[funct3(t)]) ? store_rd(t, RCX) : UNKNOWN;
+}
+
+static enum outcome translate_store(struct translator *t)
+{
+    /* sb, sh, sw and sd. */
+    static const char *const opcodes[8] = {"\x41\x88", "\x66\x41\x89", "\x41\x89", "\x49\x89"};
+    load_rs2(t);
+    return access_memory(t, sign_from(t, 11) | (int32_t)(bits(t, 30, 25) << 5 | bits(t, 11, 7)),
+                         opcodes[funct3(t)]);
+}
+
+static enum outcome finish_operation(struct translator *t, bool known, bool wide)
+{
+    if (!known)
+        return UNKNOWN;
+    if (!wide)
+        EMIT(&t->out, REX_W, 0x98); /* cdqe */
+    return store_rd(t, RAX);
+}
+
+static enum outcome translate_operation(struct translator *t, bool wide)
+{
+    unsigned funct7 = bits(t, 31, 25);
+    load_rs1(t);
+    load_rs2(t);
+    if (funct7 == 1)
+        return finish_operation(t, emit_multiply_or_divide(&t->out, funct3(t), wide), wide);
+    return finish_operation(
+        t, !(funct7 & ~0x20) && emit_base_operation(&t->out, funct3(t), funct7, wide), wide);
+}
+
+static enum outcome translate_immediate(struct translator *t, bool wide)
+{
+    bool is_shift = funct3(t) % 4 == 1;
+    unsigned shift_kind = is_shift ? bits(t, 31, 25) & (wide ? ~1U : ~0U) : 0;
+    load_rs1(t);
+    emit_constant(&t->out, RCX, i_immediate(t));
+    return finish_operation(
+        t, !(shift_kind & ~0x20) && emit_base_operation(&t->out, funct3(t), shift_kind, wide), wide);
+}
+
+static enum outcome translate_instruction(struct translator *t)
+{
+    enum opcode opcode = bits(t, 6, 0);
+    int32_t upper_immediate = (int32_t)(t->word & ~0xfffU);
+    switch (opcode) {
+    case LUI:
+        return set_rd(t, upper_immediate);
+    case AUIPC:
+        return set_rd(t, t->pc + upper_immediate);
+    case JAL:
+        return translate_jal(t);
+    case JALR:
+        return translate_jalr(t);
+    case BRANCH:
+        return translate_branch(t);
+    case LOAD:
+        return translate_load(t);
+    case STORE:
+        return translate_store(t);
+    case OP:
+    case OP_32:
+        return translate_operation(t, opcode == OP);
+    case OP_IMM:
+    case OP_IMM_32:
+        return translate_immediate(t, opcode == OP_IMM);
+    case MISC_MEM:
+        EMIT(&t->out, 0x90); /* one thread needs no fence */
+        return funct3(t) == 0 ? FALLS_THROUGH : UNKNOWN;
+    case SYSTEM:
+        return t->word == SYSTEM ? stop_here(t, STOP_ECALL) : UNKNOWN;
+    default:
+        return UNKNOWN;
+    }
+}
+
+void emit_prologue(uint8_t *code)
+{
+    static const uint8_t prologue[PROLOGUE_SIZE] = {
+        0x55,             /* push rbp */
+        0x48, 0x89, 0xe5, /* mov rbp, rsp */
+        0x53,             /* push rbx */
+        0x41, 0x57,       /* push r15 */
+        0x48, 0x89, 0xfb, /* mov rbx, rdi */
+        0x49, 0x89, 0xd7, /* mov r15, rdx */
+        0xff, 0xe6,       /* jmp rsi */
+        0x41, 0x5f,       /* pop r15 */
+        0x5b,             /* pop rbx */
+        0x5d,             /* pop rbp */
+        0xc3,             /* ret */
+    };
+    memcpy(code, prologue, sizeof prologue);
+}
+
+void translate(const struct machine *machine, const uint8_t *prologue, uint8_t *code,
+               const uint8_t *limit, struct translation *block)
+{
+    struct translator t = {.epilogue = prologue + EPILOGUE_START, .pc = machine->pc};
+    t.out.at = code;
+    *block = (struct translation){.pc = machine->pc, .code = code};
+
+    for (enum outcome outcome = FALLS_THROUGH; outcome != ENDS_BLOCK; t.pc += 4) {
+        if (block->count == MOST_BLOCK_INSTRUCTIONS || limit - t.out.at < INSTRUCTION_ROOM ||
+            (block->count && t.pc >= machine->code_end)) {
+            jump_to(&t, t.pc);
+            break;
+        }
+        uint8_t *start = t.out.at;
+        block->offsets[block->count++] = start - code;
+        t.word = machine_fetch(machine, t.pc);
+        outcome = translate_instruction(&t);
+        if (outcome == UNKNOWN) {
+            t.out.at = start;
+            outcome = stop_here(&t, STOP_UNKNOWN_INSTRUCTION);
+        }
+    }
+    block->size = t.out.at - code;
+}

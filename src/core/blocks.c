@@ -1,0 +1,126 @@
+/* The calls that add and remove blocks. */
+#include "core/check.h"
+#include "core/draft.h"
+#include "core/outputs.h"
+#include "core/process.h"
+#include "core/traps.h"
+#include "guest/resolve.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+static void draft_callers_lines(struct draft *draft, const struct jitsym_block *given)
+{
+    const struct scope whole = {.name = jitsym__draft_string(draft, given->name)};
+    jitsym__draft_open(draft, &whole);
+    for (size_t i = 0; i < given->line_count; i++) {
+        const struct jitsym_line *line = &given->lines[i];
+        jitsym__draft_line(draft, line->host_offset, line->file, line->line, true);
+    }
+}
+
+static int make_record(struct jitsym *js, const struct jitsym_block *given, struct block **out)
+{
+    struct block head = {
+        .start = (uintptr_t)given->code,
+        .size = given->code_size,
+        .insn_count = given->insn_count,
+        .step_count = given->frame ? given->frame->step_count : 0,
+        .flags = (given->flags & JITSYM_BLOCK_PERMANENT ? BLOCK_PERMANENT : 0) |
+                 (given->frame ? BLOCK_OWN_FRAME : 0),
+        .owner = &js->settings.owner,
+    };
+    struct draft draft;
+    jitsym__draft_init(&draft);
+    if (given->insn_count) {
+        head.entry = given->insns->host_offset;
+        jitsym__read_guests();
+        jitsym__resolve(&js->guests, given, &draft, &js->settings.log);
+        jitsym__release_guests();
+    } else {
+        head.entry = given->line_count ? given->lines->host_offset : 0;
+        draft_callers_lines(&draft, given);
+    }
+
+    int error = jitsym__draft_finish(&draft, &head, given->insns,
+                                     given->frame ? given->frame->steps : NULL, out);
+    if (error == -E2BIG)
+        jitsym__log(&js->settings.log, JITSYM_LOG_ERROR,
+                    "the block's names and lines are past the record size limit of %d bytes",
+                    LIMIT_RECORD_SIZE);
+    if (!error && outputs_of(js) & JITSYM_GDB)
+        (*out)->own_traps = jitsym__count_traps(*out, given->code);
+    return error;
+}
+
+static void log_eviction(struct jitsym *js, const struct block *block, size_t count)
+{
+    jitsym__log(&js->settings.log, js->has_evicted ? JITSYM_LOG_INFO : JITSYM_LOG_WARNING,
+                "%s at %#" PRIx64 " overlaps and evicts %zu live block%s; remove or flush before "
+                "overwriting code, or a debugger may corrupt it",
+                block_name(block), block->start, count, count == 1 ? "" : "s");
+    js->has_evicted = true;
+}
+
+static int apply(struct jitsym *js, struct change *change)
+{
+    change->owner = &js->settings.owner;
+    jitsym__publish_catalogs(js);
+
+    jitsym__lock();
+    size_t removed = jitsym__index_select(&js->blocks, change);
+    int error = change->added ? jitsym__index_reserve(&js->blocks) : 0;
+    if (!error)
+        error = jitsym__outputs_apply(js, change);
+    if (!error) {
+        jitsym__index_apply(&js->blocks, change);
+        if (change->added && removed)
+            log_eviction(js, change->added, removed);
+    }
+    jitsym__unlock();
+    return error;
+}
+
+/* Not inlined, so that with every output off jitsym_add_block() sets up no frame. */
+__attribute__((noinline)) static int add_block(struct jitsym *js, const struct jitsym_block *given)
+{
+    struct call call = jitsym__enter();
+    struct jitsym_block checked;
+    struct block *block = NULL;
+    int error = jitsym__take_block(&checked, given, &js->settings.log);
+    if (!error)
+        error = make_record(js, &checked, &block);
+    if (!error) {
+        struct change change = {
+            .low = block->start, .high = block_end(block), .added = block, .bytes = checked.code};
+        error = apply(js, &change);
+        if (error)
+            free(block);
+    }
+    return jitsym__leave(call, error);
+}
+
+PUBLIC int jitsym_add_block(struct jitsym *js, const struct jitsym_block *block)
+{
+    return outputs_of(js) ? add_block(js, block) : 0;
+}
+
+PUBLIC int jitsym_remove(struct jitsym *js, const void *code, size_t size)
+{
+    if (!outputs_of(js) || !size)
+        return 0;
+    struct call call = jitsym__enter();
+    struct change change = {.low = (uintptr_t)code};
+    change.high = size > UINT64_MAX - change.low ? UINT64_MAX : change.low + size;
+    return jitsym__leave(call, apply(js, &change));
+}
+
+PUBLIC int jitsym_flush(struct jitsym *js)
+{
+    if (!outputs_of(js))
+        return 0;
+    struct call call = jitsym__enter();
+    struct change change = {.high = UINT64_MAX, .flush = true};
+    return jitsym__leave(call, apply(js, &change));
+}

@@ -1,0 +1,15 @@
+/* The limits that docs/api.md states. */
+#ifndef JITSYM_CORE_BOUNDS_H
+#define JITSYM_CORE_BOUNDS_H
+
+enum {
+    LIMIT_NAME_LENGTH = 65535,
+    LIMIT_BLOCK_SIZE = 256 << 20,
+    LIMIT_INSNS = 1 << 20, /* and lines */
+    LIMIT_FRAME_STEPS = 4096,
+    LIMIT_REGISTERS = 4096,
+    LIMIT_INLINE_DEPTH = 255,
+    LIMIT_RECORD_SIZE = 128 << 20
+};
+
+#endif

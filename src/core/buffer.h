@@ -1,0 +1,115 @@
+/* A growing run of bytes. A failed append sets `failed`, so writers check once, at the end. */
+#ifndef JITSYM_CORE_BUFFER_H
+#define JITSYM_CORE_BUFFER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* All zero is an empty buffer. */
+struct buffer {
+    unsigned char *data;
+    size_t size, capacity;
+    bool on_heap;
+    bool fixed; /* fail rather than allocate */
+    bool failed;
+};
+
+/* Starts in the caller's array, so that small jobs allocate nothing. */
+#define BUFFER_IN(array) ((struct buffer){.data = (void *)(array), .capacity = sizeof(array)})
+
+/* The number of whole items of a type that a buffer holds. */
+#define BUFFER_COUNT(buffer, type) ((buffer)->size / sizeof(type))
+
+bool jitsym__buffer_grow(struct buffer *buffer, size_t more);
+void jitsym__buffer_free(struct buffer *buffer);
+
+static inline uint64_t align_up(uint64_t value, uint64_t alignment)
+{
+    return (value + alignment - 1) & ~(alignment - 1);
+}
+
+static inline bool buffer_reserve(struct buffer *buffer, size_t more)
+{
+    return buffer->capacity - buffer->size >= more || jitsym__buffer_grow(buffer, more);
+}
+
+static inline void put_bytes(struct buffer *buffer, const void *bytes, size_t size)
+{
+    if (size && buffer_reserve(buffer, size)) {
+        memcpy(buffer->data + buffer->size, bytes, size);
+        buffer->size += size;
+    }
+}
+
+static inline void put_zeros(struct buffer *buffer, size_t size)
+{
+    if (size && buffer_reserve(buffer, size)) {
+        memset(buffer->data + buffer->size, 0, size);
+        buffer->size += size;
+    }
+}
+
+/* Appends a finished buffer, and its failure with it. */
+static inline void put_buffer(struct buffer *buffer, const struct buffer *part)
+{
+    buffer->failed |= part->failed;
+    put_bytes(buffer, part->data, part->size);
+}
+
+static inline void put_padding(struct buffer *buffer, size_t alignment)
+{
+    put_zeros(buffer, align_up(buffer->size, alignment) - buffer->size);
+}
+
+static inline void put_u8(struct buffer *buffer, uint8_t value)
+{
+    put_bytes(buffer, &value, sizeof value);
+}
+
+static inline void put_u16(struct buffer *buffer, uint16_t value)
+{
+    put_bytes(buffer, &value, sizeof value);
+}
+
+static inline void put_u32(struct buffer *buffer, uint32_t value)
+{
+    put_bytes(buffer, &value, sizeof value);
+}
+
+static inline void put_u64(struct buffer *buffer, uint64_t value)
+{
+    put_bytes(buffer, &value, sizeof value);
+}
+
+static inline void put_pointer(struct buffer *buffer, const void *pointer)
+{
+    put_bytes(buffer, &pointer, sizeof pointer);
+}
+
+/* Without the terminator. */
+static inline void put_text(struct buffer *buffer, const char *text)
+{
+    put_bytes(buffer, text, strlen(text));
+}
+
+static inline void put_string(struct buffer *buffer, const char *text)
+{
+    put_bytes(buffer, text, strlen(text) + 1);
+}
+
+static inline void patch_bytes(struct buffer *buffer, size_t at, const void *bytes, size_t size)
+{
+    if (!buffer->failed)
+        memcpy(buffer->data + at, bytes, size);
+}
+
+static inline void patch_u32(struct buffer *buffer, size_t at, uint32_t value)
+{
+    patch_bytes(buffer, at, &value, sizeof value);
+}
+
+#endif

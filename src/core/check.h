@@ -1,0 +1,18 @@
+/*
+ * Checks of the caller's structs. Each copies a struct of any released size into today's, or logs
+ * the field that is wrong and returns -EINVAL, or -E2BIG past a limit.
+ */
+#ifndef JITSYM_CORE_CHECK_H
+#define JITSYM_CORE_CHECK_H
+
+#include "core/log.h"
+#include "jitsym.h"
+
+/* Also points the logger at the options' callback, as soon as that is known. */
+int jitsym__take_options(struct jitsym_options *out, const struct jitsym_options *given,
+                         struct logger *log);
+
+int jitsym__take_block(struct jitsym_block *out, const struct jitsym_block *given,
+                       const struct logger *log);
+
+#endif

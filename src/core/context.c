@@ -1,0 +1,76 @@
+/* The calls that concern a context as a whole. */
+#include "core/context.h"
+
+#include "core/outputs.h"
+#include "core/process.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+static void free_context(struct jitsym *js)
+{
+    jitsym__index_free(&js->blocks);
+    jitsym__guests_free(&js->guests);
+    jitsym__settings_free(&js->settings);
+    free(js);
+}
+
+static int open_context(const struct jitsym_options *options, struct jitsym **out)
+{
+    struct jitsym *js = calloc(1, sizeof *js);
+    if (!js)
+        return -ENOMEM;
+    int error = jitsym__settings_read(&js->settings, options);
+    if (!error && !out)
+        error = LOG_FAILURE(&js->settings.log, -EINVAL, "jitsym_open: out is NULL");
+    if (!error)
+        error = jitsym__watch_forks();
+    if (!error) {
+        jitsym__lock();
+        error = jitsym__outputs_open(js);
+        if (!error)
+            jitsym__list_context(js);
+        jitsym__unlock();
+    }
+    if (error)
+        free_context(js);
+    else
+        *out = js;
+    return error;
+}
+
+PUBLIC int jitsym_open(const struct jitsym_options *options, struct jitsym **out)
+{
+    struct call call = jitsym__enter();
+    return jitsym__leave(call, open_context(options, out));
+}
+
+PUBLIC void jitsym_close(struct jitsym *js)
+{
+    if (!js)
+        return;
+    struct call call = jitsym__enter();
+    jitsym__lock();
+    jitsym__outputs_close(js);
+    jitsym__unlist_context(js);
+    jitsym__unlock();
+    free_context(js);
+    jitsym__leave(call, 0);
+}
+
+PUBLIC uint32_t jitsym_outputs(const struct jitsym *js)
+{
+    return outputs_of(js);
+}
+
+PUBLIC int jitsym_sync(struct jitsym *js)
+{
+    if (!outputs_of(js))
+        return 0;
+    struct call call = jitsym__enter();
+    jitsym__publish_catalogs(js);
+    jitsym__lock();
+    int error = jitsym__outputs_sync(js);
+    jitsym__unlock();
+    return jitsym__leave(call, error);
+}

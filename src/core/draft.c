@@ -1,0 +1,147 @@
+#include "core/draft.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+void jitsym__draft_init(struct draft *draft)
+{
+    draft->scopes = BUFFER_IN(draft->scope_storage);
+    draft->rows = BUFFER_IN(draft->row_storage);
+    draft->strings = BUFFER_IN(draft->string_storage);
+    draft->too_large = false;
+    draft->open_count = 0;
+    draft->recent_count = 0;
+    put_u8(&draft->strings, 0);
+}
+
+static bool has_room(struct draft *draft)
+{
+    if (draft->scopes.size + draft->rows.size + draft->strings.size > LIMIT_RECORD_SIZE)
+        draft->too_large = true;
+    return !draft->too_large && !draft->scopes.failed && !draft->strings.failed;
+}
+
+uint32_t jitsym__draft_string(struct draft *draft, const char *text)
+{
+    if (!text || !has_room(draft))
+        return 0;
+    for (size_t i = 0; i < draft->recent_count && i < DRAFT_RECENT_STRINGS; i++) {
+        if (draft->recent[i].text == text)
+            return draft->recent[i].string;
+    }
+    /* A caller may pass one file name at many addresses. */
+    if (draft->recent_count) {
+        size_t last = (draft->recent_count - 1) % DRAFT_RECENT_STRINGS;
+        if (strcmp(draft->recent[last].text, text) == 0)
+            return draft->recent[last].string;
+    }
+    size_t slot = draft->recent_count++ % DRAFT_RECENT_STRINGS;
+    draft->recent[slot].text = text;
+    draft->recent[slot].string = (uint32_t)draft->strings.size;
+    put_string(&draft->strings, text);
+    return draft->recent[slot].string;
+}
+
+static struct scope *open_scope(const struct draft *draft, size_t depth)
+{
+    return (struct scope *)draft->scopes.data + draft->open_scopes[depth];
+}
+
+void jitsym__draft_close(struct draft *draft, size_t depth, uint32_t offset)
+{
+    while (draft->open_count > depth) {
+        struct scope *scope = open_scope(draft, --draft->open_count);
+        scope->end = offset;
+        if (scope->start == offset)
+            draft->scopes.size -= sizeof *scope; /* its children went before it, so it is last */
+    }
+}
+
+void jitsym__draft_open(struct draft *draft, const struct scope *scope)
+{
+    jitsym__draft_close(draft, scope->depth, scope->start);
+    if (scope->depth != draft->open_count || scope->depth > LIMIT_INLINE_DEPTH)
+        return;
+    if (!has_room(draft) || !buffer_reserve(&draft->scopes, sizeof *scope))
+        return;
+    draft->open_scopes[draft->open_count++] = BUFFER_COUNT(&draft->scopes, struct scope);
+    put_bytes(&draft->scopes, scope, sizeof *scope);
+}
+
+static struct row *last_row(const struct draft *draft)
+{
+    return draft->rows.size ? (struct row *)(draft->rows.data + draft->rows.size) - 1 : NULL;
+}
+
+static bool same_line(const struct row *a, const struct row *b)
+{
+    return a->line == b->line && a->file == b->file;
+}
+
+void jitsym__draft_line(struct draft *draft, uint32_t offset, const char *file, uint32_t line,
+                        bool statement)
+{
+    struct row row = {.offset = offset};
+    if (file && *file && line) {
+        row.line = line;
+        row.file = jitsym__draft_string(draft, file);
+        row.statement = statement;
+    }
+    struct row *last = last_row(draft);
+    if (last && last->offset == offset) {
+        row.statement |= same_line(last, &row) && last->statement;
+        draft->rows.size -= sizeof row;
+        last = last_row(draft);
+    }
+    if (last && draft->open_count && last->offset < open_scope(draft, 0)->start)
+        last = NULL; /* an earlier stretch's */
+
+    bool says_nothing = last ? same_line(last, &row) && !row.statement : !row.line;
+    if (!says_nothing)
+        put_bytes(&draft->rows, &row, sizeof row);
+}
+
+static int assemble(const struct draft *draft, struct block head, const struct jitsym_insn *insns,
+                    const struct jitsym_frame_step *steps, struct block **out)
+{
+    head.scope_count = BUFFER_COUNT(&draft->scopes, struct scope);
+    head.row_count = BUFFER_COUNT(&draft->rows, struct row);
+    size_t insns_size = head.insn_count * sizeof *insns;
+    size_t steps_size = head.step_count * sizeof *steps;
+    size_t size = sizeof head + insns_size + draft->scopes.size + draft->rows.size + steps_size +
+                  draft->strings.size;
+    if (draft->too_large || size > LIMIT_RECORD_SIZE)
+        return -E2BIG;
+    if (draft->scopes.failed || draft->rows.failed || draft->strings.failed)
+        return -ENOMEM;
+
+    struct buffer record = {.data = malloc(size), .capacity = size, .fixed = true};
+    if (!record.data)
+        return -ENOMEM;
+    put_bytes(&record, &head, sizeof head);
+    put_bytes(&record, insns, insns_size);
+    put_buffer(&record, &draft->scopes);
+    put_buffer(&record, &draft->rows);
+    put_bytes(&record, steps, steps_size);
+    put_buffer(&record, &draft->strings);
+    *out = (struct block *)record.data;
+    return 0;
+}
+
+int jitsym__draft_finish(struct draft *draft, const struct block *head,
+                         const struct jitsym_insn *insns, const struct jitsym_frame_step *steps,
+                         struct block **out)
+{
+    jitsym__draft_close(draft, 0, head->size);
+    const struct row *last = last_row(draft);
+    if (last && last->offset == head->size)
+        draft->rows.size -= sizeof *last;
+    if (draft->scopes.size)
+        ((struct scope *)draft->scopes.data)->start = 0; /* the bytes before the entry */
+
+    int error = assemble(draft, *head, insns, steps, out);
+    jitsym__buffer_free(&draft->scopes);
+    jitsym__buffer_free(&draft->rows);
+    jitsym__buffer_free(&draft->strings);
+    return error;
+}

@@ -1,0 +1,22 @@
+/* What differs between host architectures. */
+#ifndef JITSYM_CORE_HOST_H
+#define JITSYM_CORE_HOST_H
+
+#include <stdint.h>
+
+struct host {
+    uint16_t machine;
+    /* A function that was just called. Registers go by their DWARF numbers. */
+    uint8_t stack_register, return_column;
+    uint8_t pushed_by_call; /* bytes; 0 where the return address stays in a register */
+    /* The first bytes of the breakpoint instruction that debuggers write. */
+    uint8_t trap_size, trap[4];
+};
+
+/* NULL on an architecture that has no row: it gets names and lines, but no frames. */
+const struct host *jitsym__host(void);
+
+/* The ELF machine number of this process. */
+uint16_t jitsym__host_machine(void);
+
+#endif

@@ -1,0 +1,199 @@
+#include "core/index.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum {
+    LEAF_SLOTS = 255
+};
+
+struct leaf {
+    size_t count;
+    struct block *blocks[LEAF_SLOTS];
+};
+
+static struct leaf **leaves_of(const struct index *index)
+{
+    return (struct leaf **)index->leaves.data;
+}
+
+static size_t leaf_count(const struct index *index)
+{
+    return BUFFER_COUNT(&index->leaves, struct leaf *);
+}
+
+static uint64_t leaf_end(const struct leaf *leaf)
+{
+    return block_end(leaf->blocks[leaf->count - 1]);
+}
+
+struct index_cursor jitsym__index_seek(const struct index *index, uint64_t address)
+{
+    struct leaf **leaves = leaves_of(index);
+    size_t high = leaf_count(index);
+    /* Most caches grow upwards. */
+    if (!high || leaf_end(leaves[high - 1]) <= address)
+        return (struct index_cursor){high, 0};
+
+    struct index_cursor cursor = {0, 0};
+    while (cursor.leaf < high) {
+        size_t middle = (cursor.leaf + high) / 2;
+        if (leaf_end(leaves[middle]) <= address)
+            cursor.leaf = middle + 1;
+        else
+            high = middle;
+    }
+    const struct leaf *leaf = leaves[cursor.leaf];
+    for (high = leaf->count; cursor.slot < high;) {
+        size_t middle = (cursor.slot + high) / 2;
+        if (block_end(leaf->blocks[middle]) <= address)
+            cursor.slot = middle + 1;
+        else
+            high = middle;
+    }
+    return cursor;
+}
+
+const struct block *jitsym__index_next(const struct index *index, struct index_cursor *cursor)
+{
+    if (cursor->leaf == leaf_count(index))
+        return NULL;
+    const struct leaf *leaf = leaves_of(index)[cursor->leaf];
+    const struct block *block = leaf->blocks[cursor->slot++];
+    if (cursor->slot == leaf->count)
+        *cursor = (struct index_cursor){cursor->leaf + 1, 0};
+    return block;
+}
+
+size_t jitsym__index_select(const struct index *index, struct change *change)
+{
+    struct index_cursor cursor = jitsym__index_seek(index, change->low);
+    const struct block *block;
+    uint64_t low = 0;
+    uint64_t high = 0;
+    size_t count = 0;
+    while ((block = jitsym__index_next(index, &cursor)) && block->start < change->high) {
+        if (!change_removes(change, block))
+            continue;
+        if (count++ == 0)
+            low = block->start;
+        high = block_end(block);
+    }
+    change->low = low;
+    change->high = high;
+    return count;
+}
+
+int jitsym__index_reserve(struct index *index)
+{
+    if (!index->spare)
+        index->spare = malloc(sizeof *index->spare);
+    index->leaves.failed = false;
+    return index->spare && buffer_reserve(&index->leaves, sizeof(struct leaf *)) ? 0 : -ENOMEM;
+}
+
+static void remove_from_leaf(struct leaf *leaf, size_t slot, const struct change *change)
+{
+    size_t kept = slot;
+    for (; slot < leaf->count && leaf->blocks[slot]->start < change->high; slot++) {
+        if (change_removes(change, leaf->blocks[slot]))
+            free(leaf->blocks[slot]);
+        else
+            leaf->blocks[kept++] = leaf->blocks[slot];
+    }
+    memmove(leaf->blocks + kept, leaf->blocks + slot, (leaf->count - slot) * sizeof(void *));
+    leaf->count -= slot - kept;
+}
+
+static void remove_blocks(struct index *index, const struct change *change)
+{
+    struct leaf **leaves = leaves_of(index);
+    size_t count = leaf_count(index);
+    struct index_cursor at = jitsym__index_seek(index, change->low);
+    size_t kept = at.leaf;
+    for (; at.leaf < count && leaves[at.leaf]->blocks[0]->start < change->high; at.leaf++) {
+        struct leaf *leaf = leaves[at.leaf];
+        remove_from_leaf(leaf, at.slot, change);
+        at.slot = 0;
+
+        /* Joining thin neighbours keeps memory in step with the number of live blocks. */
+        struct leaf *before = kept ? leaves[kept - 1] : NULL;
+        if (before && before->count + leaf->count <= LEAF_SLOTS / 2) {
+            memcpy(before->blocks + before->count, leaf->blocks, leaf->count * sizeof(void *));
+            before->count += leaf->count;
+            leaf->count = 0;
+        }
+        if (leaf->count)
+            leaves[kept++] = leaf;
+        else
+            free(leaf);
+    }
+    if (kept < at.leaf) {
+        memmove(leaves + kept, leaves + at.leaf, (count - at.leaf) * sizeof(void *));
+        index->leaves.size -= (at.leaf - kept) * sizeof(void *);
+    }
+}
+
+static struct leaf *insert_spare_leaf(struct index *index, size_t position)
+{
+    struct leaf **leaves = leaves_of(index);
+    struct leaf *leaf = index->spare;
+    index->spare = NULL;
+    leaf->count = 0;
+    memmove(leaves + position + 1, leaves + position,
+            (leaf_count(index) - position) * sizeof(void *));
+    leaves[position] = leaf;
+    index->leaves.size += sizeof(void *);
+    return leaf;
+}
+
+static void insert_block(struct index *index, struct block *block)
+{
+    struct leaf **leaves = leaves_of(index);
+    struct index_cursor at = jitsym__index_seek(index, block->start);
+    struct leaf *leaf;
+    if (at.slot == 0 && at.leaf > 0 && leaves[at.leaf - 1]->count < LEAF_SLOTS) {
+        leaf = leaves[at.leaf - 1];
+        at.slot = leaf->count;
+    } else if (at.leaf == leaf_count(index)) {
+        leaf = insert_spare_leaf(index, at.leaf);
+    } else {
+        leaf = leaves[at.leaf];
+    }
+
+    if (leaf->count == LEAF_SLOTS) {
+        struct leaf *upper = insert_spare_leaf(index, at.leaf + 1);
+        leaf->count = LEAF_SLOTS / 2;
+        upper->count = LEAF_SLOTS - leaf->count;
+        memcpy(upper->blocks, leaf->blocks + leaf->count, upper->count * sizeof(void *));
+        if (at.slot > leaf->count) {
+            at.slot -= leaf->count;
+            leaf = upper;
+        }
+    }
+    memmove(leaf->blocks + at.slot + 1, leaf->blocks + at.slot,
+            (leaf->count - at.slot) * sizeof(void *));
+    leaf->blocks[at.slot] = block;
+    leaf->count++;
+}
+
+void jitsym__index_apply(struct index *index, const struct change *change)
+{
+    if (change_removes_any(change))
+        remove_blocks(index, change);
+    if (change->added)
+        insert_block(index, (struct block *)change->added);
+}
+
+void jitsym__index_free(struct index *index)
+{
+    for (size_t i = 0; i < leaf_count(index); i++) {
+        struct leaf *leaf = leaves_of(index)[i];
+        for (size_t slot = 0; slot < leaf->count; slot++)
+            free(leaf->blocks[slot]);
+        free(leaf);
+    }
+    free(index->spare);
+    jitsym__buffer_free(&index->leaves);
+    index->spare = NULL;
+}

@@ -1,0 +1,12 @@
+/* Copies to and from memory that the emulator may have unmapped or protected, without a fault. */
+#ifndef JITSYM_CORE_MEMORY_H
+#define JITSYM_CORE_MEMORY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+bool jitsym__read_memory(void *out, uint64_t address, size_t size);
+bool jitsym__write_memory(uint64_t address, const void *bytes, size_t size);
+
+#endif

@@ -1,0 +1,157 @@
+#include "core/outputs.h"
+
+#include "core/memory.h"
+#include "gdb/catalog.h"
+#include "gdb/observer.h"
+#include "perf/jitdump.h"
+#include "perf/perfmap.h"
+
+#include <errno.h>
+
+/* gdb comes last: its breakpoints are in the code as soon as it hears of a block. */
+static const struct observer *const observers[] = {
+    &jitsym__jitdump_observer,
+    &jitsym__perfmap_observer,
+    &jitsym__gdb_observer,
+};
+
+enum {
+    OBSERVER_COUNT = COUNT_OF(observers)
+};
+
+static bool is_on(const struct jitsym *js, const struct observer *observer)
+{
+    return outputs_of(js) & observer->output;
+}
+
+static void switch_off(struct jitsym *js, const struct observer *observer)
+{
+    js->outputs &= ~observer->output;
+    if (observer->close)
+        observer->close(&js->settings);
+}
+
+int jitsym__outputs_open(struct jitsym *js)
+{
+    for (size_t i = 0; i < OBSERVER_COUNT; i++) {
+        const struct observer *observer = observers[i];
+        if (!(js->settings.outputs & observer->output))
+            continue;
+        int error = observer->open ? observer->open(&js->settings) : 0;
+        if (error == -ENOMEM) {
+            jitsym__outputs_close(js);
+            return error;
+        }
+        if (!error)
+            js->outputs |= observer->output;
+    }
+    return 0;
+}
+
+void jitsym__outputs_close(struct jitsym *js)
+{
+    for (size_t i = 0; i < OBSERVER_COUNT; i++) {
+        if (is_on(js, observers[i]))
+            switch_off(js, observers[i]);
+    }
+}
+
+static int apply_to(struct jitsym *js, uint32_t outputs, const struct change *change)
+{
+    for (size_t i = 0; i < OBSERVER_COUNT; i++) {
+        if (!(outputs & observers[i]->output) || !observers[i]->prepare)
+            continue;
+        int error = observers[i]->prepare(&js->settings, change);
+        if (error == -ENOMEM) {
+            while (i--) {
+                if (outputs & observers[i]->output && observers[i]->cancel)
+                    observers[i]->cancel();
+            }
+            return error;
+        }
+        if (error) {
+            switch_off(js, observers[i]);
+            outputs &= ~observers[i]->output;
+        }
+    }
+    for (size_t i = 0; i < OBSERVER_COUNT; i++) {
+        if (outputs & observers[i]->output && observers[i]->commit(&js->settings, change))
+            switch_off(js, observers[i]);
+    }
+    return 0;
+}
+
+int jitsym__outputs_apply(struct jitsym *js, const struct change *change)
+{
+    return apply_to(js, outputs_of(js), change);
+}
+
+int jitsym__outputs_sync(struct jitsym *js)
+{
+    for (size_t i = 0; i < OBSERVER_COUNT; i++) {
+        if (!is_on(js, observers[i]) || !observers[i]->sync)
+            continue;
+        int error = observers[i]->sync(&js->settings);
+        if (error == -ENOMEM)
+            return error;
+        if (error)
+            switch_off(js, observers[i]);
+    }
+    return 0;
+}
+
+void jitsym__outputs_forget_parent(void)
+{
+    for (size_t i = 0; i < OBSERVER_COUNT; i++) {
+        if (observers[i]->forget_parent)
+            observers[i]->forget_parent();
+    }
+}
+
+/* Tells one output of the live blocks, with their code as it is now. */
+static int replay(struct jitsym *js, const struct observer *observer)
+{
+    struct buffer code = {0};
+    struct index_cursor cursor = {0};
+    const struct block *block;
+    int error = 0;
+    while (!error && is_on(js, observer) && (block = jitsym__index_next(&js->blocks, &cursor))) {
+        if (!buffer_reserve(&code, block->size)) {
+            error = -ENOMEM;
+            break;
+        }
+        if (!jitsym__read_memory(code.data, block->start, block->size))
+            memset(code.data, 0, block->size);
+        struct change change = {.owner = block->owner, .added = block, .bytes = code.data};
+        error = apply_to(js, observer->output, &change);
+    }
+    jitsym__buffer_free(&code);
+    return error;
+}
+
+void jitsym__outputs_restart(struct jitsym *js)
+{
+    for (size_t i = 0; i < OBSERVER_COUNT; i++) {
+        const struct observer *observer = observers[i];
+        if (!is_on(js, observer) || !observer->forget_parent)
+            continue;
+        int error = observer->open(&js->settings);
+        if (!error)
+            error = replay(js, observer);
+        if (error == -ENOMEM)
+            jitsym__log(&js->settings.log, JITSYM_LOG_ERROR,
+                        "an output is off: no memory to repeat the parent's blocks after a fork");
+        if (error)
+            switch_off(js, observer);
+    }
+}
+
+bool jitsym__outputs_want_catalog(const struct jitsym *js)
+{
+    return is_on(js, &jitsym__gdb_observer) && jitsym__catalog_is_wanted(&js->settings);
+}
+
+int jitsym__outputs_add_catalog(struct jitsym *js, struct outline *outline)
+{
+    return jitsym__catalog_add(&js->settings, outline);
+}

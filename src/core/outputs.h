@@ -1,0 +1,27 @@
+/* Passes a context's changes to its observers. Every call needs the process lock. */
+#ifndef JITSYM_CORE_OUTPUTS_H
+#define JITSYM_CORE_OUTPUTS_H
+
+#include "core/context.h"
+#include "core/outline.h"
+
+/* Opens the outputs that the settings ask for. Only -ENOMEM is an error. */
+int jitsym__outputs_open(struct jitsym *js);
+void jitsym__outputs_close(struct jitsym *js);
+
+/* Shows the change in every output, or in none and returns -ENOMEM. */
+int jitsym__outputs_apply(struct jitsym *js, const struct change *change);
+
+int jitsym__outputs_sync(struct jitsym *js);
+
+/* In a forked child: once, then a restart for each context. */
+void jitsym__outputs_forget_parent(void);
+void jitsym__outputs_restart(struct jitsym *js);
+
+/* Whether a debugger would read a catalog now. This one needs no lock. */
+bool jitsym__outputs_want_catalog(const struct jitsym *js);
+
+/* Takes the outline, on success. */
+int jitsym__outputs_add_catalog(struct jitsym *js, struct outline *outline);
+
+#endif

@@ -1,0 +1,24 @@
+/* A context's options, copied and adjusted by the JITSYM variable. */
+#ifndef JITSYM_CORE_SETTINGS_H
+#define JITSYM_CORE_SETTINGS_H
+
+#include "core/block.h"
+#include "core/log.h"
+
+enum {
+    ALL_OUTPUTS = JITSYM_GDB | JITSYM_JITDUMP | JITSYM_PERFMAP | JITSYM_IMAGE,
+    ALL_OPTION_FLAGS = JITSYM_IGNORE_ENV | JITSYM_FORCE_CATALOG | JITSYM_NO_MERGE | JITSYM_LLDB
+};
+
+struct settings {
+    uint32_t outputs, flags;
+    char *dir; /* absolute, since the emulator may change its directory */
+    struct logger log;
+    struct block_owner owner;
+};
+
+/* The settings start all zero. Free them after a failure too. */
+int jitsym__settings_read(struct settings *settings, const struct jitsym_options *options);
+void jitsym__settings_free(struct settings *settings);
+
+#endif

@@ -1,0 +1,55 @@
+#include "core/traps.h"
+
+#include "core/host.h"
+
+enum {
+    /* Without lines, gdb steps over what looks like a prologue before it sets a breakpoint. */
+    PROLOGUE_SIZE = 12,
+    USUAL_BLOCK_SIZE = 2048
+};
+
+static bool matches_trap(const struct host *host, const unsigned char *code)
+{
+    return code[0] == host->trap[0] && memcmp(code, host->trap, host->trap_size) == 0;
+}
+
+bool jitsym__is_trap(const unsigned char *code)
+{
+    const struct host *host = jitsym__host();
+    return host && matches_trap(host, code);
+}
+
+uint8_t jitsym__count_traps(const struct block *block, const unsigned char *code)
+{
+    const struct host *host = jitsym__host();
+    if (!host || block->size < host->trap_size)
+        return 0;
+    uint32_t last = block->size - host->trap_size;
+    size_t count = 0;
+
+    for (uint32_t i = 0; i < block->row_count; i++) {
+        uint32_t offset = block_rows(block)[i].offset;
+        count += offset <= last && matches_trap(host, code + offset);
+    }
+    for (struct stretch stretch = {0}; jitsym__next_stretch(block, &stretch);) {
+        uint32_t entry = stretch.scope->start ? stretch.scope->start : block->entry;
+        for (uint32_t offset = entry; !stretch.row_count && offset < entry + PROLOGUE_SIZE; offset++)
+            count += offset <= last && matches_trap(host, code + offset);
+        for (size_t i = 1; i <= stretch.inline_count; i++) {
+            uint32_t offset = stretch.scope[i].start;
+            count += offset <= last && matches_trap(host, code + offset);
+        }
+    }
+    return count < UINT8_MAX ? count : UINT8_MAX;
+}
+
+bool jitsym__holds_breakpoint(const struct block *block)
+{
+    unsigned char storage[USUAL_BLOCK_SIZE];
+    struct buffer code = BUFFER_IN(storage);
+    bool found = buffer_reserve(&code, block->size) &&
+                 jitsym__read_memory(code.data, block->start, block->size) &&
+                 jitsym__count_traps(block, code.data) > block->own_traps;
+    jitsym__buffer_free(&code);
+    return found;
+}

@@ -1,0 +1,20 @@
+/*
+ * Finding a debugger's breakpoints in a block's code. Emulators emit traps too and patch jumps, so
+ * only the places that a function or line breakpoint can take are looked at, and only a count above
+ * the block's own, taken when it was added, means a breakpoint.
+ */
+#ifndef JITSYM_CORE_TRAPS_H
+#define JITSYM_CORE_TRAPS_H
+
+#include "core/block.h"
+#include "core/memory.h"
+
+bool jitsym__is_trap(const unsigned char *code);
+
+/* Stops at UINT8_MAX. */
+uint8_t jitsym__count_traps(const struct block *block, const unsigned char *code);
+
+/* Costs a system call. False where the code cannot be read. */
+bool jitsym__holds_breakpoint(const struct block *block);
+
+#endif

@@ -1,0 +1,68 @@
+#include "elf/abbrev.h"
+
+#include "elf/encoding.h"
+
+#define LEAF(code, tag, ...) code, tag, 0, __VA_ARGS__, 0, 0
+#define PARENT(code, tag, ...) code, tag, 1, __VA_ARGS__, 0, 0
+
+#define NAME DW_AT_name, DW_FORM_string
+#define LINKAGE DW_AT_linkage_name, DW_FORM_string
+#define ORIGIN DW_AT_abstract_origin, DW_FORM_ref4
+#define RANGE DW_AT_low_pc, DW_FORM_addr, DW_AT_high_pc, DW_FORM_udata
+#define CONVENTION DW_AT_calling_convention, DW_FORM_data1
+#define CALL_SITE DW_AT_call_file, DW_FORM_udata, DW_AT_call_line, DW_FORM_udata
+#define INLINE DW_AT_inline, DW_FORM_data1
+
+/* Every number here is below 128, so it is its own LEB128. */
+static const unsigned char abbreviations[] = {
+    PARENT(ABBREV_UNIT, DW_TAG_compile_unit, NAME, DW_AT_language, DW_FORM_data1, RANGE,
+           DW_AT_stmt_list, DW_FORM_sec_offset),
+    LEAF(ABBREV_TYPE, DW_TAG_base_type, NAME, DW_AT_encoding, DW_FORM_data1, DW_AT_byte_size,
+         DW_FORM_data1),
+    PARENT(ABBREV_REGISTER_SET, DW_TAG_subprogram, INLINE),
+    LEAF(ABBREV_REGISTER, DW_TAG_variable, NAME, DW_AT_type, DW_FORM_ref4, DW_AT_location,
+         DW_FORM_exprloc),
+    LEAF(ABBREV_INLINE_ORIGIN, DW_TAG_subprogram, NAME, INLINE),
+    LEAF(ABBREV_LABEL, DW_TAG_label, NAME, DW_AT_low_pc, DW_FORM_addr),
+
+    PARENT(ABBREV_FUNCTION, DW_TAG_subprogram, NAME, RANGE, CONVENTION),
+    PARENT(ABBREV_FUNCTION + WITH_LINKAGE, DW_TAG_subprogram, NAME, LINKAGE, RANGE, CONVENTION),
+    PARENT(ABBREV_FUNCTION + WITH_ORIGIN, DW_TAG_subprogram, NAME, ORIGIN, RANGE, CONVENTION),
+    PARENT(ABBREV_FUNCTION + WITH_LINKAGE + WITH_ORIGIN, DW_TAG_subprogram, NAME, LINKAGE, ORIGIN,
+           RANGE, CONVENTION),
+
+    PARENT(ABBREV_INLINED_CALL + WITH_ORIGIN, DW_TAG_inlined_subroutine, NAME, ORIGIN, RANGE,
+           CALL_SITE),
+    PARENT(ABBREV_INLINED_CALL + WITH_LINKAGE + WITH_ORIGIN, DW_TAG_inlined_subroutine, NAME,
+           LINKAGE, ORIGIN, RANGE, CALL_SITE),
+    0,
+};
+
+size_t jitsym__begin_unit(struct buffer *out, const struct unit_head *head)
+{
+    size_t unit = out->size;
+    begin_length(out);
+    put_u16(out, DWARF_VERSION);
+    put_u32(out, 0); /* every unit shares the one table of abbreviations */
+    put_u8(out, sizeof(void *));
+
+    put_u8(out, ABBREV_UNIT);
+    put_string(out, head->name);
+    put_u8(out, head->language);
+    put_address(out, head->start);
+    put_uleb(out, head->end - head->start);
+    put_u32(out, head->lines_offset);
+    return unit;
+}
+
+void jitsym__end_unit(struct buffer *out, size_t unit)
+{
+    put_u8(out, 0);
+    end_length(out, unit + sizeof(uint32_t));
+}
+
+void jitsym__put_abbrev_section(struct elf_writer *writer)
+{
+    struct buffer table = {.data = (void *)abbreviations, .size = sizeof abbreviations};
+    jitsym__elf_put_section(writer, SECTION_NAME(debug_abbrev), SHT_PROGBITS, &table);
+}

@@ -1,0 +1,24 @@
+/* Call frame information. Nothing is written on a host that has no row in core/host.c. */
+#ifndef JITSYM_ELF_CFI_H
+#define JITSYM_ELF_CFI_H
+
+#include "elf/blocks.h"
+
+/* The contents of .debug_frame, for debuggers. */
+void jitsym__put_debug_frame(struct buffer *out, struct block_list list);
+
+/* Part of a block, from an offset on, and the address that it has for the reader. */
+struct frame_range {
+    struct frame frame;
+    uint32_t offset, size;
+    uint64_t address;
+};
+
+/*
+ * .eh_frame as if at `address`, then its .eh_frame_hdr, for profilers. The ranges are in address
+ * order and within 2 GB. Returns the size of the second part.
+ */
+size_t jitsym__put_eh_frame(struct buffer *out, uint64_t address, const struct frame_range *ranges,
+                            size_t count);
+
+#endif

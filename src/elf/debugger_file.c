@@ -1,0 +1,144 @@
+#include "elf/debugger_file.h"
+
+#include "core/text.h"
+#include "elf/abbrev.h"
+#include "elf/cfi.h"
+#include "elf/encoding.h"
+#include "elf/info.h"
+#include "elf/lines.h"
+
+enum {
+    MOST_CODE_SECTIONS = SHN_LORESERVE - 16
+};
+
+static size_t add_code_section(struct elf_writer *writer, uint64_t start, uint64_t end)
+{
+    return jitsym__elf_add_section(writer, (ElfW(Shdr)){.sh_name = SECTION_NAME(text),
+                                                        .sh_type = SHT_NOBITS,
+                                                        .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
+                                                        .sh_addr = start,
+                                                        .sh_size = end - start});
+}
+
+/* Local, so that the host's own functions win over a guest's of the same name. */
+static void put_symbol(struct buffer *out, struct buffer *names, const struct block *block,
+                       const struct scope *scope, size_t section)
+{
+    const ElfW(Sym) symbol = {
+        .st_name = names->size,
+        .st_info = ELF32_ST_INFO(STB_LOCAL, STT_FUNC),
+        .st_shndx = section,
+        .st_value = block->start + scope->start,
+        .st_size = scope->end - scope->start,
+    };
+    put_bytes(out, &symbol, sizeof symbol);
+    if (scope->linkage && !(scope->flags & SCOPE_CONTINUES))
+        put_text(names, block_string(block, scope->linkage));
+    else
+        jitsym__put_scope_name(names, block, scope);
+    put_u8(names, 0);
+}
+
+static void put_block_symbols(struct buffer *out, struct buffer *names, const struct block *block,
+                              size_t section)
+{
+    for (uint32_t i = 0; i < block->scope_count; i++) {
+        struct scope pieces[2];
+        const struct scope *scope = &block_scopes(block)[i];
+        size_t count = scope->depth ? 0 : split_at_entry(block, scope, pieces);
+        for (size_t piece = 0; piece < count; piece++)
+            put_symbol(out, names, block, &pieces[piece], section);
+    }
+}
+
+/* A section spans the gaps between near blocks: gdb slows down with each section. */
+static void put_code_and_symbols(struct elf_writer *writer, struct block_list list)
+{
+    struct buffer *out = writer->out;
+    char names_storage[512];
+    struct buffer names = BUFFER_IN(names_storage);
+    put_u8(&names, 0);
+
+    put_padding(out, sizeof(void *));
+    size_t table = out->size;
+    put_zeros(out, sizeof(ElfW(Sym)));
+    while (list.count) {
+        struct block_list run = take_run(&list, SIZE_MAX);
+        if (next_section(writer) == MOST_CODE_SECTIONS) {
+            run.count += list.count;
+            list.count = 0;
+        }
+        size_t section = add_code_section(writer, list_start(run), list_end(run));
+        for (size_t i = 0; i < run.count; i++)
+            put_block_symbols(out, &names, run.blocks[i], section);
+    }
+    jitsym__elf_end_section(writer, (ElfW(Shdr)){.sh_name = SECTION_NAME(symtab),
+                                                 .sh_type = SHT_SYMTAB,
+                                                 .sh_offset = table,
+                                                 .sh_link = next_section(writer) + 1,
+                                                 .sh_info = (out->size - table) / sizeof(ElfW(Sym)),
+                                                 .sh_addralign = sizeof(void *),
+                                                 .sh_entsize = sizeof(ElfW(Sym))});
+    jitsym__elf_put_section(writer, SECTION_NAME(strtab), SHT_STRTAB, &names);
+}
+
+static ElfW(Shdr) begin_debug_section(const struct elf_writer *writer, size_t name)
+{
+    return (ElfW(Shdr)){.sh_name = name, .sh_type = SHT_PROGBITS, .sh_offset = writer->out->size};
+}
+
+int jitsym__write_debugger_file(struct buffer *out, struct block_list list, enum naming naming)
+{
+    struct elf_writer writer;
+    jitsym__elf_begin(&writer, out, 0);
+    put_code_and_symbols(&writer, list);
+    if (list.count) {
+        jitsym__put_debug_sections(&writer, list, naming);
+        put_padding(out, sizeof(void *));
+        ElfW(Shdr) frames = begin_debug_section(&writer, SECTION_NAME(debug_frame));
+        jitsym__put_debug_frame(out, list);
+        jitsym__elf_end_section(&writer, frames);
+    }
+    return jitsym__elf_finish(&writer);
+}
+
+static void put_site(struct buffer *out, const struct site *site, uint64_t function)
+{
+    put_u8(out, ABBREV_FUNCTION);
+    put_text(out, "jitsym_pc_0x");
+    jitsym__put_hex(out, site->guest_pc);
+    put_u8(out, 0);
+    put_address(out, function);
+    put_uleb(out, 1);
+    put_u8(out, DW_CC_nocall);
+
+    put_u8(out, ABBREV_LABEL);
+    put_string(out, "site");
+    put_address(out, site->address);
+    put_u8(out, 0);
+}
+
+int jitsym__write_sites_file(struct buffer *out, const struct site *sites, size_t count,
+                             uint64_t memory)
+{
+    struct elf_writer writer;
+    jitsym__elf_begin(&writer, out, 0);
+    add_code_section(&writer, memory, memory + count);
+
+    ElfW(Shdr) info = begin_debug_section(&writer, SECTION_NAME(debug_info));
+    const struct unit_head head = {"<guest PCs>", DW_LANG_C99, memory, memory + count, 0};
+    size_t unit = jitsym__begin_unit(out, &head);
+    for (size_t i = 0; i < count; i++)
+        put_site(out, &sites[i], memory + i);
+    jitsym__end_unit(out, unit);
+    jitsym__elf_end_section(&writer, info);
+
+    ElfW(Shdr) lines = begin_debug_section(&writer, SECTION_NAME(debug_line));
+    struct line_writer no_lines;
+    jitsym__lines_begin(&no_lines);
+    jitsym__lines_finish(&no_lines, out);
+    jitsym__elf_end_section(&writer, lines);
+
+    jitsym__put_abbrev_section(&writer);
+    return jitsym__elf_finish(&writer);
+}

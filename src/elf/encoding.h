@@ -1,0 +1,131 @@
+/* DWARF's number formats, and the constants that we write, named as in its specification. */
+#ifndef JITSYM_ELF_ENCODING_H
+#define JITSYM_ELF_ENCODING_H
+
+#include "core/buffer.h"
+
+enum {
+    DWARF_VERSION = 4,
+    LEB128_MAX_SIZE = 10
+};
+
+enum {
+    DW_TAG_label = 0x0a,
+    DW_TAG_compile_unit = 0x11,
+    DW_TAG_inlined_subroutine = 0x1d,
+    DW_TAG_base_type = 0x24,
+    DW_TAG_subprogram = 0x2e,
+    DW_TAG_variable = 0x34,
+
+    DW_AT_location = 0x02,
+    DW_AT_name = 0x03,
+    DW_AT_byte_size = 0x0b,
+    DW_AT_stmt_list = 0x10,
+    DW_AT_low_pc = 0x11,
+    DW_AT_high_pc = 0x12,
+    DW_AT_language = 0x13,
+    DW_AT_inline = 0x20,
+    DW_AT_abstract_origin = 0x31,
+    DW_AT_calling_convention = 0x36,
+    DW_AT_encoding = 0x3e,
+    DW_AT_type = 0x49,
+    DW_AT_call_file = 0x58,
+    DW_AT_call_line = 0x59,
+    DW_AT_linkage_name = 0x6e,
+
+    DW_FORM_addr = 0x01,
+    DW_FORM_data4 = 0x06,
+    DW_FORM_string = 0x08,
+    DW_FORM_data1 = 0x0b,
+    DW_FORM_udata = 0x0f,
+    DW_FORM_ref4 = 0x13,
+    DW_FORM_sec_offset = 0x17,
+    DW_FORM_exprloc = 0x18,
+
+    DW_LANG_C_plus_plus = 0x04,
+    DW_LANG_C99 = 0x0c,
+    DW_INL_inlined = 1,
+    DW_CC_nocall = 3,
+    DW_ATE_float = 4,
+    DW_ATE_signed = 5,
+    DW_ATE_unsigned = 7,
+    DW_OP_addr = 0x03,
+    DW_OP_bregx = 0x92,
+};
+
+enum {
+    DW_LNS_copy = 1,
+    DW_LNS_advance_pc = 2,
+    DW_LNS_advance_line = 3,
+    DW_LNS_set_file = 4,
+    DW_LNS_negate_stmt = 6,
+    DW_LNS_set_prologue_end = 10,
+    DW_LNE_end_sequence = 1,
+    DW_LNE_set_address = 2,
+};
+
+enum {
+    DW_CFA_nop = 0x00,
+    DW_CFA_advance_loc1 = 0x02,
+    DW_CFA_advance_loc2 = 0x03,
+    DW_CFA_advance_loc4 = 0x04,
+    DW_CFA_offset_extended = 0x05,
+    DW_CFA_restore_extended = 0x06,
+    DW_CFA_same_value = 0x08,
+    DW_CFA_def_cfa = 0x0c,
+    DW_CFA_def_cfa_register = 0x0d,
+    DW_CFA_def_cfa_offset = 0x0e,
+    DW_CFA_offset_extended_sf = 0x11,
+    /* These three hold an operand in their low six bits. */
+    DW_CFA_advance_loc = 0x40,
+    DW_CFA_offset = 0x80,
+    DW_CFA_restore = 0xc0,
+    DW_CFA_OPERAND_MASK = 0x3f,
+
+    DW_EH_PE_udata4 = 0x03,
+    DW_EH_PE_sdata4 = 0x0b,
+    DW_EH_PE_pcrel = 0x10,
+    DW_EH_PE_datarel = 0x30,
+};
+
+static inline void put_uleb(struct buffer *out, uint64_t value)
+{
+    if (!buffer_reserve(out, LEB128_MAX_SIZE))
+        return;
+    unsigned char *at = out->data + out->size;
+    for (; value >= 0x80; value >>= 7)
+        *at++ = (value & 0x7f) | 0x80;
+    *at++ = value;
+    out->size = at - out->data;
+}
+
+static inline void put_sleb(struct buffer *out, int64_t value)
+{
+    if (!buffer_reserve(out, LEB128_MAX_SIZE))
+        return;
+    unsigned char *at = out->data + out->size;
+    for (; value < -0x40 || value >= 0x40; value >>= 7)
+        *at++ = (value & 0x7f) | 0x80;
+    *at++ = value & 0x7f;
+    out->size = at - out->data;
+}
+
+static inline void put_address(struct buffer *out, uint64_t address)
+{
+    uintptr_t word = address;
+    put_bytes(out, &word, sizeof word);
+}
+
+/* Leaves room for the 32-bit length of what follows, and returns the place for end_length(). */
+static inline size_t begin_length(struct buffer *out)
+{
+    put_u32(out, 0);
+    return out->size;
+}
+
+static inline void end_length(struct buffer *out, size_t begin)
+{
+    patch_u32(out, begin - sizeof(uint32_t), out->size - begin);
+}
+
+#endif

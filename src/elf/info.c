@@ -1,0 +1,219 @@
+#include "elf/info.h"
+
+#include "elf/abbrev.h"
+#include "elf/encoding.h"
+#include "elf/lines.h"
+#include "elf/registers.h"
+
+enum {
+    BLOCKS_IN_UNIT = 256 /* gdb loads this size fastest */
+};
+
+struct unit_writer {
+    struct buffer *out;
+    struct line_writer lines;
+    enum naming naming;
+    size_t unit;
+    const struct block_owner *registers_owner;
+    uint32_t register_set;
+};
+
+static const char *symbol_of(const struct block *block, const struct scope *scope)
+{
+    return block_string(block, scope->linkage ? scope->linkage : scope->name);
+}
+
+/* The length of `fn` in the compiler's clone `fn.constprop.0`; 0 for any other name. */
+static size_t clone_stem_length(const char *name)
+{
+    static const char *const suffixes[] = {".constprop.", ".isra.", ".lto_priv.", ".llvm."};
+    const char *dot = strchr(name, '.');
+    /* These are pieces of a function, not ways into it. */
+    if (!dot || strstr(dot, ".cold") || strstr(dot, ".part."))
+        return 0;
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        if (strncmp(dot, suffixes[i], strlen(suffixes[i])) == 0)
+            return dot - name;
+    }
+    return 0;
+}
+
+/*
+ * gdb prefers any DWARF function to the host's ELF symbols, and calls `malloc` to evaluate
+ * expressions. Such a name is left to our own ELF symbol, which still serves `break`.
+ */
+static bool shadows_host(const struct block *block, const struct scope *scope)
+{
+    return scope->flags & SCOPE_SHADOWS_HOST ||
+           strcmp(block_string(block, scope->name), "malloc") == 0;
+}
+
+static void put_range(struct buffer *out, const struct block *block, const struct scope *scope)
+{
+    put_address(out, block->start + scope->start);
+    put_uleb(out, scope->end - scope->start);
+}
+
+static void put_names(struct buffer *out, uint8_t abbrev, const struct block *block,
+                      const struct scope *scope, bool with_offset)
+{
+    bool with_linkage = scope->linkage && !with_offset;
+    put_u8(out, abbrev + (with_linkage ? WITH_LINKAGE : 0));
+    put_text(out, block_string(block, scope->name));
+    if (with_offset)
+        jitsym__put_scope_offset(out, scope);
+    put_u8(out, 0);
+    if (with_linkage)
+        put_string(out, block_string(block, scope->linkage));
+}
+
+static void open_function(struct unit_writer *writer, const struct block *block,
+                          const struct scope *scope, bool with_offset, uint32_t origin)
+{
+    struct buffer *out = writer->out;
+    put_names(out, ABBREV_FUNCTION + (origin ? WITH_ORIGIN : 0), block, scope, with_offset);
+    if (origin)
+        put_u32(out, origin);
+    put_range(out, block, scope);
+    put_u8(out, DW_CC_nocall); /* `print fn()` would run it without the emulator's state */
+}
+
+/* Opens the function that `break` looks up, if that differs from the one shown. */
+static bool open_outer_function(struct unit_writer *writer, const struct block *block,
+                                const struct scope *scope)
+{
+    if (scope->flags & SCOPE_CONTINUES || shadows_host(block, scope)) {
+        open_function(writer, block, scope, true, 0);
+        return true;
+    }
+    const char *name = block_string(block, scope->name);
+    size_t stem = scope->flags & SCOPE_FROM_GUEST && !scope->linkage ? clone_stem_length(name) : 0;
+    if (stem) {
+        put_u8(writer->out, ABBREV_FUNCTION);
+        put_bytes(writer->out, name, stem);
+        put_u8(writer->out, 0);
+        put_range(writer->out, block, scope);
+        put_u8(writer->out, DW_CC_nocall);
+    }
+    return stem;
+}
+
+/* gdb finds an inlined function by name only if the unit has an abstract entry for it. */
+static void put_inline_origins(struct buffer *out, const struct block *block,
+                               const struct stretch *stretch)
+{
+    for (size_t i = 1; i <= stretch->inline_count; i++) {
+        const struct scope *call = &stretch->scope[i];
+        if (call->flags & SCOPE_CONTINUES)
+            continue;
+        put_u8(out, ABBREV_INLINE_ORIGIN);
+        put_string(out, symbol_of(block, call));
+        put_u8(out, DW_INL_inlined);
+    }
+}
+
+static void put_inlined_calls(struct unit_writer *writer, const struct block *block,
+                              const struct stretch *stretch, uint32_t origin)
+{
+    struct buffer *out = writer->out;
+    size_t depth = 0;
+    for (size_t i = 1; i <= stretch->inline_count; i++) {
+        const struct scope *call = &stretch->scope[i];
+        put_zeros(out, depth + 1 - call->depth);
+        depth = call->depth;
+
+        /* Any call of the plain name would count as an entry. */
+        bool with_offset = call->flags & SCOPE_CONTINUES && writer->naming != NAMING_PERF;
+        put_names(out, ABBREV_INLINED_CALL + WITH_ORIGIN, block, call, with_offset);
+        put_u32(out, origin);
+        put_range(out, block, call);
+        put_uleb(out, jitsym__lines_file(&writer->lines, block_string(block, call->call_file)));
+        put_uleb(out, call->call_line);
+    }
+    put_zeros(out, depth);
+}
+
+static uint32_t register_set_for(struct unit_writer *writer, const struct block *block, bool needed)
+{
+    if (!needed && (!block->owner->register_count || writer->naming == NAMING_PERF))
+        return 0;
+    if (writer->registers_owner != block->owner) {
+        writer->registers_owner = block->owner;
+        writer->register_set = jitsym__put_register_set(writer->out, writer->unit, block->owner);
+    }
+    return writer->register_set;
+}
+
+static void put_stretch(struct unit_writer *writer, const struct block *block,
+                        const struct stretch *stretch)
+{
+    /* An inlined call needs some origin, and one without registers serves too. */
+    uint32_t origin = register_set_for(writer, block, stretch->inline_count);
+    if (writer->naming == NAMING_GDB)
+        put_inline_origins(writer->out, block, stretch);
+
+    struct scope pieces[2];
+    size_t count = split_at_entry(block, stretch->scope, pieces);
+    for (size_t i = 0; i < count; i++) {
+        const struct scope *piece = &pieces[i];
+        bool nested = writer->naming == NAMING_GDB && open_outer_function(writer, block, piece);
+        bool with_offset = writer->naming == NAMING_LLDB && piece->flags & SCOPE_CONTINUES;
+        open_function(writer, block, piece, with_offset, origin);
+        if (i + 1 == count)
+            put_inlined_calls(writer, block, stretch, origin);
+        put_zeros(writer->out, nested ? 2 : 1);
+    }
+}
+
+static struct unit_head describe_unit(struct block_list list)
+{
+    struct unit_head head = {
+        .language = DW_LANG_C99, .start = list_start(list), .end = list_end(list)};
+    for (size_t i = 0; i < list.count; i++) {
+        const struct block *block = list.blocks[i];
+        if (block_scopes(block)->flags & SCOPE_CXX)
+            head.language = DW_LANG_C_plus_plus;
+        if (!head.name && block->row_count)
+            head.name = block_string(block, block_rows(block)->file);
+    }
+    if (!head.name)
+        head.name = "<generated>";
+    return head;
+}
+
+static void put_unit(struct buffer *info, struct buffer *lines, struct block_list list,
+                     enum naming naming)
+{
+    struct unit_head head = describe_unit(list);
+    head.lines_offset = lines->size;
+
+    struct unit_writer writer; /* its arrays stay unset, for speed */
+    writer.out = info;
+    writer.naming = naming;
+    writer.registers_owner = NULL;
+    writer.unit = jitsym__begin_unit(info, &head);
+    jitsym__lines_begin(&writer.lines);
+    for (size_t i = 0; i < list.count; i++) {
+        const struct block *block = list.blocks[i];
+        jitsym__lines_add(&writer.lines, block);
+        for (struct stretch stretch = {0}; jitsym__next_stretch(block, &stretch);)
+            put_stretch(&writer, block, &stretch);
+    }
+    jitsym__end_unit(info, writer.unit);
+    jitsym__lines_finish(&writer.lines, lines);
+}
+
+void jitsym__put_debug_sections(struct elf_writer *writer, struct block_list list,
+                                enum naming naming)
+{
+    unsigned char info_storage[2048];
+    unsigned char lines_storage[2048];
+    struct buffer info = BUFFER_IN(info_storage);
+    struct buffer lines = BUFFER_IN(lines_storage);
+    while (list.count)
+        put_unit(&info, &lines, take_run(&list, BLOCKS_IN_UNIT), naming);
+
+    jitsym__elf_put_section(writer, SECTION_NAME(debug_info), SHT_PROGBITS, &info);
+    jitsym__elf_put_section(writer, SECTION_NAME(debug_line), SHT_PROGBITS, &lines);
+    jitsym__put_abbrev_section(writer);
+}

@@ -1,0 +1,72 @@
+#include "gdb/debugger.h"
+
+#include "core/traps.h"
+#include "gdb/descriptor.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static bool lldb_expected;
+
+/* Both debuggers keep a breakpoint on the hook's first instruction. */
+bool jitsym__debugger_attached(void)
+{
+    return jitsym__is_trap((const unsigned char *)(uintptr_t)__jit_debug_register_code);
+}
+
+static void read_start_of(const char *path, char *text, size_t size)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t length = fd < 0 ? 0 : read(fd, text, size - 1);
+    text[length > 0 ? length : 0] = '\0';
+    if (fd >= 0)
+        close(fd);
+}
+
+static bool traced_by_lldb(void)
+{
+    static const char label[] = "\nTracerPid:";
+    char text[512];
+    read_start_of("/proc/self/status", text, sizeof text);
+    const char *field = strstr(text, label);
+    if (!field)
+        return false;
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%ld/comm", strtol(field + strlen(label), NULL, 10));
+    read_start_of(path, text, sizeof text);
+    return strncmp(text, "lldb", strlen("lldb")) == 0;
+}
+
+void jitsym__debugger_expect_lldb(void)
+{
+    lldb_expected = true;
+}
+
+enum naming jitsym__debugger_naming(void)
+{
+    static bool was_attached;
+    static bool lldb_seen;
+    bool attached = jitsym__debugger_attached();
+    if (attached != was_attached)
+        lldb_seen = attached && traced_by_lldb();
+    was_attached = attached;
+    return lldb_expected || lldb_seen ? NAMING_LLDB : NAMING_GDB;
+}
+
+bool jitsym__may_hold_breakpoints(const struct entry *entry)
+{
+    return entry->state == ENTRY_ANNOUNCED && jitsym__debugger_attached();
+}
+
+bool jitsym__entry_holds_breakpoint(const struct entry *entry)
+{
+    if (!jitsym__may_hold_breakpoints(entry))
+        return false;
+    for (size_t i = 0; i < entry->list.count; i++) {
+        if (jitsym__holds_breakpoint(entry->list.blocks[i]))
+            return true;
+    }
+    return false;
+}

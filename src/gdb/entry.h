@@ -1,0 +1,38 @@
+/* One ELF file on the debugger's list, and the blocks that it describes. */
+#ifndef JITSYM_GDB_ENTRY_H
+#define JITSYM_GDB_ENTRY_H
+
+#include "elf/blocks.h"
+
+#include <stdatomic.h>
+
+/* As "JIT Interface" in gdb's manual lays it out. */
+struct jit_code_entry {
+    struct jit_code_entry *next_entry, *prev_entry;
+    const unsigned char *symfile_addr;
+    uint64_t symfile_size;
+};
+
+enum entry_state {
+    ENTRY_HELD,      /* the library is about to announce it, or is done with it */
+    ENTRY_QUIET,     /* listed; the helper will have it announced at the next stop */
+    ENTRY_ANNOUNCED, /* a debugger, if there is one, knows it */
+};
+
+/* jitsym-gdb.py reads the first four members. */
+struct entry {
+    struct jit_code_entry link;
+    struct block_list list;
+    uint32_t is_code; /* of real blocks, not a catalog or a stand-in */
+    _Atomic uint32_t state;
+    bool solitary; /* never merged */
+
+    /* While a change is prepared. */
+    bool doomed, holds_breakpoints;
+    struct entry *successors, *sibling;
+};
+
+/* One allocation, which refers to the blocks. NULL without memory. */
+struct entry *jitsym__entry_new(struct block_list list);
+
+#endif

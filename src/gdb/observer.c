@@ -1,0 +1,178 @@
+/* Keeps the debugger's list in step with the blocks. docs/architecture.md has the scheme. */
+#include "gdb/observer.h"
+
+#include "gdb/catalog.h"
+#include "gdb/debugger.h"
+#include "gdb/descriptor.h"
+#include "gdb/helper.h"
+#include "gdb/merge.h"
+#include "gdb/rebuild.h"
+#include "gdb/repair.h"
+#include "gdb/sites.h"
+#include "gdb/standin.h"
+#include "gdb/table.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+static size_t open_count;
+
+/* From prepare to commit or cancel. */
+static struct plan {
+    size_t first, end; /* the entries that may be doomed */
+    struct entry *added; /* NULL if there is no new block, or a successor holds it */
+} plan;
+
+static int open_gdb(const struct settings *settings)
+{
+    if (settings->flags & JITSYM_LLDB)
+        jitsym__debugger_expect_lldb();
+    jitsym__helper_enter();
+    if (open_count++ == 0)
+        jitsym__descriptor_open();
+    jitsym__helper_leave();
+    return 0;
+}
+
+/* Every removed block starts in the change's range, which is the hull of those that go. */
+static void find_touched_entries(const struct change *change)
+{
+    uint64_t low = change_removes_any(change) ? change->low : UINT64_MAX;
+    uint64_t high = change->high;
+    if (change->added && change->added->start < low)
+        low = change->added->start;
+    if (change->added && change->added->start > high)
+        high = change->added->start;
+
+    struct entry_table table = jitsym__table();
+    size_t end = jitsym__table_seek(low);
+    plan = (struct plan){.first = end};
+    while (end < table.count && list_start(table.entries[end]->list) < high)
+        end++;
+    plan.end = end;
+}
+
+static void cancel(void)
+{
+    for (size_t i = plan.first; i < plan.end; i++) {
+        struct entry *entry = jitsym__table().entries[i];
+        jitsym__drop_successors(entry);
+        entry->doomed = false;
+    }
+    free(plan.added);
+}
+
+static int prepare(const struct settings *settings, const struct change *change)
+{
+    find_touched_entries(change);
+    struct rebuild rebuild = {.change = change};
+    int error = 0;
+    for (size_t i = plan.first; !error && i < plan.end; i++)
+        error = jitsym__rebuild(&rebuild, jitsym__table().entries[i]);
+
+    if (!error && change->added && !rebuild.absorbed) {
+        plan.added = jitsym__entry_new((struct block_list){&change->added, 1});
+        if (plan.added)
+            plan.added->solitary = settings->flags & JITSYM_NO_MERGE;
+        else
+            error = -ENOMEM;
+    }
+    if (!error && !jitsym__table_reserve(rebuild.entry_count + (plan.added != NULL)))
+        error = -ENOMEM;
+    if (error)
+        cancel();
+    return error;
+}
+
+/* From the top down, so that positions below stay right. */
+static void replace_doomed_entries(const struct change *change)
+{
+    for (size_t i = plan.end; i-- > plan.first;) {
+        struct entry *entry = jitsym__table().entries[i];
+        if (entry->doomed) {
+            jitsym__sites_note(entry->list, change);
+            jitsym__table_replace(i, 1, entry->successors);
+        }
+    }
+}
+
+static void keep_breakpoints_alive(const struct settings *settings, const struct change *change)
+{
+    for (size_t i = plan.first; i < plan.end; i++) {
+        const struct entry *entry = jitsym__table().entries[i];
+        if (!entry->doomed || !jitsym__may_hold_breakpoints(entry))
+            continue;
+        for (size_t slot = 0; slot < entry->list.count; slot++) {
+            if (change_removes(change, entry->list.blocks[slot]))
+                jitsym__standin_add(settings, entry->list.blocks[slot]);
+        }
+    }
+}
+
+static int commit(const struct settings *settings, const struct change *change)
+{
+    jitsym__helper_enter();
+    keep_breakpoints_alive(settings, change);
+
+    struct snapshot snapshot = jitsym__snapshot_before_eviction(change);
+    replace_doomed_entries(change);
+    if (change_removes_any(change)) {
+        jitsym__sites_update();
+        jitsym__settle();
+    }
+    jitsym__repair_from(&snapshot);
+
+    if (plan.added) {
+        size_t position = jitsym__table_seek(change->added->start);
+        jitsym__table_replace(position, 0, plan.added);
+        jitsym__merge_around(position);
+    }
+    if (change->added)
+        jitsym__sites_note((struct block_list){&change->added, 1}, NULL);
+    jitsym__standins_prune(change->added);
+    jitsym__helper_leave();
+    return 0;
+}
+
+/* Cannot fail: without memory, other contexts lose the blocks that shared an entry with ours. */
+static void drop_blocks(const struct settings *settings)
+{
+    const struct change all = {.owner = &settings->owner, .high = UINT64_MAX};
+    for (size_t i = jitsym__table().count; i--;) {
+        struct rebuild rebuild = {.change = &all};
+        struct entry *entry = jitsym__table().entries[i];
+        jitsym__rebuild(&rebuild, entry);
+        if (!jitsym__table_reserve(rebuild.entry_count))
+            jitsym__drop_successors(entry);
+        if (entry->doomed) {
+            jitsym__sites_note(entry->list, &all);
+            jitsym__table_replace(i, 1, entry->successors);
+        }
+    }
+}
+
+static void close_gdb(const struct settings *settings)
+{
+    jitsym__helper_enter();
+    drop_blocks(settings);
+    jitsym__sites_update();
+    jitsym__standins_drop(&settings->owner);
+    jitsym__catalogs_drop(&settings->owner);
+    if (--open_count == 0)
+        jitsym__sites_drop();
+    jitsym__settle();
+    if (open_count == 0) {
+        jitsym__descriptor_close();
+        jitsym__table_free();
+    }
+    jitsym__helper_leave();
+}
+
+const struct observer jitsym__gdb_observer = {
+    .output = JITSYM_GDB,
+    .open = open_gdb,
+    .close = close_gdb,
+    .prepare = prepare,
+    .cancel = cancel,
+    .commit = commit,
+};

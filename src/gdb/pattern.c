@@ -1,0 +1,75 @@
+#include "gdb/pattern.h"
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static bool is_word_character(char c)
+{
+    return is_digit(c) || c == '_' || ((c | ' ') >= 'a' && (c | ' ') <= 'z');
+}
+
+/* In a mangled name, a word follows its length and runs into what comes next. */
+static bool has_word(const char *name, const char *word, bool mangled)
+{
+    size_t length = strlen(word);
+    for (const char *at = name; length && (at = strstr(at, word)); at++) {
+        if (mangled || ((at == name || !is_word_character(at[-1])) && !is_word_character(at[length])))
+            return true;
+    }
+    return false;
+}
+
+static bool matches_function(const struct pattern *pattern, const struct block *block)
+{
+    for (uint32_t i = 0; i < block->scope_count; i++) {
+        const struct scope *scope = &block_scopes(block)[i];
+        const char *name = block_string(block, scope->name);
+        if (scope->flags & SCOPE_CONTINUES)
+            continue;
+        if (has_word(name, pattern->text, strncmp(name, "_Z", 2) == 0) ||
+            has_word(block_string(block, scope->linkage), pattern->text, true))
+            return true;
+    }
+    return false;
+}
+
+static const char *last_component(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static bool ends_with_path(const char *path, const char *tail)
+{
+    size_t length = strlen(path);
+    size_t tail_length = strlen(tail);
+    if (tail_length > length || strcmp(path + length - tail_length, tail) != 0)
+        return false;
+    return tail_length == length || (*tail != '/' && path[length - tail_length - 1] == '/');
+}
+
+/*
+ * A breakpoint on a line without code goes to the nearest later line that has some. gdb also
+ * resolves paths, so any file of the same name may match; only a sure match narrows the search.
+ */
+static bool matches_line(struct pattern *pattern, const struct block *block)
+{
+    bool found = false;
+    for (uint32_t i = 0; i < block->row_count; i++) {
+        const struct row *row = &block_rows(block)[i];
+        if (!row->statement || row->line < pattern->line || row->line > pattern->nearest)
+            continue;
+        const char *file = block_string(block, row->file);
+        found |= strcmp(last_component(file), last_component(pattern->text)) == 0;
+        if (ends_with_path(file, pattern->text))
+            pattern->nearest = row->line;
+    }
+    return found;
+}
+
+bool jitsym__pattern_matches(struct pattern *pattern, const struct block *block)
+{
+    return pattern->line ? matches_line(pattern, block) : matches_function(pattern, block);
+}

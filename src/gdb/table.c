@@ -1,0 +1,91 @@
+#include "gdb/table.h"
+
+#include "gdb/descriptor.h"
+#include "gdb/helper.h"
+
+#include <stdlib.h>
+
+static struct buffer slots;
+
+struct entry_table jitsym__table(void)
+{
+    return (struct entry_table){(struct entry **)slots.data, BUFFER_COUNT(&slots, struct entry *)};
+}
+
+static uint64_t last_start(const struct entry *entry)
+{
+    return entry->list.blocks[entry->list.count - 1]->start;
+}
+
+size_t jitsym__table_seek(uint64_t address)
+{
+    struct entry_table table = jitsym__table();
+    if (!table.count || last_start(table.entries[table.count - 1]) < address)
+        return table.count;
+    size_t low = 0;
+    for (size_t high = table.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (last_start(table.entries[middle]) < address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+bool jitsym__table_reserve(size_t more)
+{
+    slots.failed = false;
+    return buffer_reserve(&slots, more * sizeof(struct entry *));
+}
+
+/*
+ * gdb keeps a retired entry's breakpoints in place until the next entry arrives. If that one holds
+ * them all, other threads miss no hit.
+ */
+static void publish(struct entry *chain)
+{
+    for (struct entry *entry = chain; entry; entry = entry->sibling) {
+        if (entry->holds_breakpoints)
+            jitsym__announce(entry);
+    }
+    for (struct entry *entry = chain; entry; entry = entry->sibling) {
+        if (entry->holds_breakpoints)
+            continue;
+        if (jitsym__helper_wants(entry->list))
+            jitsym__announce(entry);
+        else
+            jitsym__keep_quiet(entry);
+    }
+}
+
+void jitsym__table_replace(size_t position, size_t count, struct entry *chain)
+{
+    struct entry_table table = jitsym__table();
+    struct entry **old = table.entries + position;
+    size_t following = table.count - position - count;
+    size_t added = 0;
+    for (struct entry *entry = chain; entry; entry = entry->sibling, added++)
+        entry->is_code = true;
+
+    struct jit_code_entry *after = following ? &old[count]->link : &jitsym__last_entry.link;
+    jitsym__splice(count ? old[0]->link.prev_entry : after->prev_entry, chain, after);
+
+    /* The old ones go first: gdb can crash while two entries describe one block. */
+    for (size_t i = 0; i < count; i++) {
+        jitsym__retire(old[i]);
+        free(old[i]);
+    }
+    publish(chain);
+
+    if (following && added != count)
+        memmove(old + added, old + count, following * sizeof(void *));
+    for (struct entry *entry = chain; entry; entry = entry->sibling)
+        *old++ = entry;
+    slots.size = (position + added + following) * sizeof(void *);
+}
+
+void jitsym__table_free(void)
+{
+    jitsym__buffer_free(&slots);
+}

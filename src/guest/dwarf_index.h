@@ -1,0 +1,20 @@
+/* A guest's compilation units by address. Each is decoded when its code first runs. */
+#ifndef JITSYM_GUEST_DWARF_INDEX_H
+#define JITSYM_GUEST_DWARF_INDEX_H
+
+#include "guest/guest.h"
+
+#include <libelf.h>
+
+struct dwarf_index;
+
+/* Reads all that it will need of the file. *out stays NULL if that has no DWARF. */
+int jitsym__dwarf_open(Elf *elf, const struct guest *guest, struct dwarf_index **out,
+                       const char **cause);
+void jitsym__dwarf_close(struct dwarf_index *index);
+
+/* As guest_source.find_unit. */
+int jitsym__dwarf_find_unit(struct dwarf_index *index, uint64_t address, const struct logger *log,
+                            const struct unit **out);
+
+#endif

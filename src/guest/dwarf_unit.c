@@ -1,0 +1,202 @@
+#include "guest/dwarf_unit.h"
+
+#include "core/bounds.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum {
+    DEEPEST_DIE = 512,
+    NO_CALL = -1
+};
+
+struct decoder {
+    const struct guest *guest;
+    struct unit *unit;
+    Dwarf_Files *files;
+    const char *compile_dir;
+};
+
+/* libdw leaves a path relative where the compiler's directory entry is. NULL without memory. */
+static char *full_path(const char *dir, const char *path)
+{
+    struct buffer joined = {0};
+    size_t dir_length = dir ? strlen(dir) : 0;
+    bool has_dir = dir_length && strncmp(path, dir, dir_length) == 0 && path[dir_length] == '/';
+    if (*path != '/' && dir_length && !has_dir) {
+        put_text(&joined, dir);
+        put_u8(&joined, '/');
+    }
+    put_string(&joined, path);
+    if (joined.failed)
+        jitsym__buffer_free(&joined);
+    return (char *)joined.data;
+}
+
+static const char *file_path(const struct decoder *decoder, size_t file)
+{
+    struct buffer *paths = &decoder->unit->paths;
+    if (file >= BUFFER_COUNT(paths, char *))
+        return NULL;
+    char **path = (char **)paths->data + file;
+    const char *name = *path ? NULL : dwarf_filesrc(decoder->files, file, NULL, NULL);
+    if (name) {
+        *path = full_path(decoder->compile_dir, name);
+        paths->failed |= !*path;
+    }
+    return *path;
+}
+
+static bool read_lines(const struct decoder *decoder, Dwarf_Die *die)
+{
+    Dwarf_Lines *lines;
+    size_t count;
+    if (dwarf_getsrclines(die, &lines, &count) != 0)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        Dwarf_Line *line = dwarf_onesrcline(lines, i);
+        struct guest_line row = {0};
+        Dwarf_Files *files;
+        size_t file;
+        int number;
+        bool ends;
+        if (dwarf_lineaddr(line, &row.address) || dwarf_lineno(line, &number) ||
+            dwarf_lineendsequence(line, &ends) || dwarf_linebeginstatement(line, &row.statement))
+            return false;
+        if (!ends && dwarf_line_file(line, &files, &file) == 0) {
+            row.file = file_path(decoder, file);
+            row.line = row.file ? number : 0;
+        }
+        put_bytes(&decoder->unit->lines, &row, sizeof row);
+    }
+    return true;
+}
+
+static const char *text_attribute(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+static Dwarf_Word number_attribute(Dwarf_Die *die, unsigned name, Dwarf_Word otherwise)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word value;
+    return dwarf_formudata(dwarf_attr(die, name, &attribute), &value) == 0 ? value : otherwise;
+}
+
+static const char *function_name(Dwarf_Die *die)
+{
+    const char *name = text_attribute(die, DW_AT_linkage_name);
+    if (!name)
+        name = text_attribute(die, DW_AT_MIPS_linkage_name);
+    if (!name || !is_mangled(name))
+        name = text_attribute(die, DW_AT_name);
+    return name && *name && strlen(name) <= LIMIT_NAME_LENGTH ? name : NULL;
+}
+
+/* Returns the call's index, or NO_CALL if it is left out. Its entry is that of its first range. */
+static ptrdiff_t add_call(const struct decoder *decoder, Dwarf_Die *die, ptrdiff_t caller)
+{
+    struct unit *unit = decoder->unit;
+    ptrdiff_t index = BUFFER_COUNT(&unit->calls, struct inlined_call);
+    struct inlined_call call = {.name.symbol = function_name(die), .depth = 1};
+    if (caller != NO_CALL) {
+        call.caller = index - caller;
+        call.depth += ((struct inlined_call *)unit->calls.data)[caller].depth;
+    }
+    if (!call.name.symbol || call.depth > LIMIT_INLINE_DEPTH ||
+        !buffer_reserve(&unit->calls, sizeof call))
+        return NO_CALL;
+
+    struct inlined_range range = {.call = index};
+    bool has_code = false;
+    Dwarf_Addr base;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &range.start, &range.end)) > 0;) {
+        if (!is_live_code(decoder->guest, range.start, range.end))
+            continue;
+        if (!has_code)
+            call.entry = range.start;
+        has_code = true;
+        put_bytes(&unit->ranges, &range, sizeof range);
+    }
+    if (!has_code)
+        return NO_CALL;
+    call.call_file = file_path(decoder, number_attribute(die, DW_AT_call_file, SIZE_MAX));
+    call.call_line = number_attribute(die, DW_AT_call_line, 0);
+    put_bytes(&unit->calls, &call, sizeof call);
+    return index;
+}
+
+static bool is_live_function(const struct decoder *decoder, Dwarf_Die *die)
+{
+    Dwarf_Addr base;
+    Dwarf_Addr start;
+    Dwarf_Addr end;
+    return dwarf_ranges(die, 0, &base, &start, &end) <= 0 ||
+           is_live_code(decoder->guest, start, end);
+}
+
+/* Whether the children can hold code. *caller becomes the inlined call that they are in. */
+static bool enter(const struct decoder *decoder, Dwarf_Die *die, ptrdiff_t *caller)
+{
+    switch (dwarf_tag(die)) {
+    case DW_TAG_inlined_subroutine:
+        *caller = add_call(decoder, die, *caller);
+        return *caller != NO_CALL;
+    case DW_TAG_subprogram:
+        *caller = NO_CALL;
+        return !dwarf_hasattr(die, DW_AT_declaration) && is_live_function(decoder, die);
+    case DW_TAG_lexical_block:
+    case DW_TAG_try_block:
+    case DW_TAG_catch_block:
+    case DW_TAG_namespace:
+    case DW_TAG_module:
+    case DW_TAG_structure_type:
+    case DW_TAG_class_type:
+    case DW_TAG_union_type:
+        return true;
+    default:
+        return false;
+    }
+}
+
+/* Without recursion: the depth is the guest's to choose, and the stack is the emulator's. */
+static void read_calls(const struct decoder *decoder, Dwarf_Die *unit_die)
+{
+    struct level {
+        Dwarf_Die die;
+        ptrdiff_t caller;
+    } levels[DEEPEST_DIE];
+    levels[0].caller = NO_CALL;
+    if (dwarf_child(unit_die, &levels[0].die) != 0)
+        return;
+
+    for (size_t depth = 0;;) {
+        ptrdiff_t caller = levels[depth].caller;
+        if (enter(decoder, &levels[depth].die, &caller) && depth + 1 < DEEPEST_DIE &&
+            dwarf_child(&levels[depth].die, &levels[depth + 1].die) == 0) {
+            levels[++depth].caller = caller;
+            continue;
+        }
+        while (dwarf_siblingof(&levels[depth].die, &levels[depth].die) != 0) {
+            if (depth-- == 0)
+                return;
+        }
+    }
+}
+
+int jitsym__decode_unit(Dwarf_Die *die, const struct guest *guest, struct unit *unit)
+{
+    if (!dwarf_hasattr(die, DW_AT_stmt_list))
+        return 0;
+    struct decoder decoder = {guest, unit, NULL, text_attribute(die, DW_AT_comp_dir)};
+    size_t file_count;
+    if (dwarf_getsrcfiles(die, &decoder.files, &file_count) != 0)
+        return -ENOEXEC;
+    put_zeros(&unit->paths, file_count * sizeof(char *));
+    if (!read_lines(&decoder, die))
+        return -ENOEXEC;
+    read_calls(&decoder, die);
+    return jitsym__unit_finish(unit);
+}

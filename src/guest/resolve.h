@@ -1,0 +1,17 @@
+/* From guest PCs to functions, inline frames and lines. Both calls need the guest lock. */
+#ifndef JITSYM_GUEST_RESOLVE_H
+#define JITSYM_GUEST_RESOLVE_H
+
+#include "core/draft.h"
+#include "core/outline.h"
+#include "guest/guest.h"
+
+/* Fills the draft from the block's name and instructions. */
+void jitsym__resolve(const struct guest_set *guests, const struct jitsym_block *block,
+                     struct draft *draft, const struct logger *log);
+
+/* Decodes the whole guest. Free the outline after a failure too. */
+int jitsym__outline(struct guest *guest, const struct block_owner *owner, struct outline *outline,
+                    const struct logger *log);
+
+#endif

@@ -1,0 +1,32 @@
+/* A guest's functions, sorted by their link-time addresses. */
+#ifndef JITSYM_GUEST_SYMBOLS_H
+#define JITSYM_GUEST_SYMBOLS_H
+
+#include "core/buffer.h"
+#include "guest/name.h"
+
+struct symbol {
+    uint64_t start, end;
+    struct guest_name name;
+    uint32_t order;     /* in its file */
+    uint32_t enclosing; /* how many places back the symbol around this one is; 0: none */
+    uint8_t rank;       /* of aliases, the highest names the function */
+    bool sized;         /* if not, `end` is a bound, and any later symbol ends it sooner */
+    bool shadows_host;
+};
+
+struct symbols {
+    struct buffer items;
+    bool has_cxx;
+};
+
+/* The name must outlive the table. */
+void jitsym__symbols_add(struct symbols *symbols, struct symbol symbol);
+
+/* Makes the table ready for look-ups. Takes the dynamic linker's lock, so hold none of ours. */
+int jitsym__symbols_finish(struct symbols *symbols);
+
+struct symbol *jitsym__symbols_find(const struct symbols *symbols, uint64_t address);
+void jitsym__symbols_free(struct symbols *symbols);
+
+#endif

@@ -1,0 +1,116 @@
+#include "perf/held_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum {
+    /* Above what guests use, so that theirs are numbered as without us; below select()'s limit. */
+    HIGH_DESCRIPTOR = 1000,
+    ROOM_BELOW_LIMIT = 16
+};
+
+static int move_high(int fd)
+{
+    struct rlimit limit;
+    int lowest = HIGH_DESCRIPTOR;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < HIGH_DESCRIPTOR + ROOM_BELOW_LIMIT)
+        lowest = (int)limit.rlim_cur - ROOM_BELOW_LIMIT;
+    int high = lowest > fd ? fcntl(fd, F_DUPFD_CLOEXEC, lowest) : -1;
+    if (high < 0)
+        return fd;
+    close(fd);
+    return high;
+}
+
+static int open_own(const char *path, int flags, struct stat *status)
+{
+    int fd = open(path, flags | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, S_IRUSR | S_IWUSR);
+    if (fd < 0)
+        return -errno;
+    /* A file that we have just made is ours, whatever owner a network file system reports. */
+    if (fstat(fd, status) != 0 || !S_ISREG(status->st_mode) || status->st_nlink > 1 ||
+        (flags & O_CREAT && !(flags & O_EXCL) && status->st_uid != geteuid())) {
+        close(fd);
+        return -EPERM;
+    }
+    return move_high(fd);
+}
+
+int jitsym__held_open(struct held_file *file, int flags)
+{
+    struct stat status = {0};
+    int fd = open_own(file->path, flags, &status);
+    if (fd < 0)
+        return fd;
+    file->is_open = true;
+    file->fd = fd;
+    file->flags = flags & ~(O_CREAT | O_EXCL);
+    file->device = status.st_dev;
+    file->inode = status.st_ino;
+    file->size = status.st_size;
+    return 0;
+}
+
+static bool is_same_file(const struct held_file *file, const struct stat *status)
+{
+    return status->st_dev == file->device && status->st_ino == file->inode;
+}
+
+static bool is_still_ours(const struct held_file *file, struct stat *status)
+{
+    return fstat(file->fd, status) == 0 && is_same_file(file, status);
+}
+
+int jitsym__held_check(struct held_file *file)
+{
+    struct stat status = {0};
+    if (!is_still_ours(file, &status)) {
+        int fd = open_own(file->path, file->flags, &status);
+        if (fd < 0)
+            return fd;
+        if (!is_same_file(file, &status)) {
+            close(fd);
+            return -ESTALE;
+        }
+        file->fd = fd;
+    }
+    file->size = status.st_size;
+    return 0;
+}
+
+uint64_t jitsym__file_size_limit(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
+}
+
+int jitsym__held_append(struct held_file *file, const void *bytes, size_t size)
+{
+    int error = jitsym__held_check(file);
+    if (error)
+        return error;
+    if (file->size + size > jitsym__file_size_limit())
+        return -EFBIG;
+
+    for (size_t done = 0; done < size;) {
+        ssize_t written = write(file->fd, (const char *)bytes + done, size - done);
+        if (written > 0) {
+            done += written;
+        } else if (written == 0 || errno != EINTR) {
+            error = written ? -errno : -EIO;
+            return done && ftruncate(file->fd, (off_t)file->size) != 0 ? -errno : error;
+        }
+    }
+    file->size += size;
+    return 0;
+}
+
+void jitsym__held_close(struct held_file *file)
+{
+    struct stat status;
+    if (file->is_open && is_still_ours(file, &status))
+        close(file->fd);
+    file->is_open = false;
+}

@@ -1,0 +1,40 @@
+/*
+ * A file that stays open in a process whose guest may close any descriptor and reuse its number.
+ * Calls return 0 or a negative errno, and raise no signal.
+ */
+#ifndef JITSYM_PERF_HELD_FILE_H
+#define JITSYM_PERF_HELD_FILE_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/stat.h>
+
+struct held_file {
+    bool is_open;
+    int fd, flags;
+    dev_t device;
+    ino_t inode;
+    uint64_t size; /* at the last check, and after our appends since */
+    char path[PATH_MAX];
+};
+
+/*
+ * Opens file->path, and creates it private to the user. Follows no symlink, and takes only a
+ * regular file of the user's own with no other name: -EPERM otherwise.
+ */
+int jitsym__held_open(struct held_file *file, int flags);
+
+/* Makes sure that file->fd is this file, opening it again if need be. */
+int jitsym__held_check(struct held_file *file);
+
+/* For a file opened with O_APPEND. Writes all or nothing. */
+int jitsym__held_append(struct held_file *file, const void *bytes, size_t size);
+
+void jitsym__held_close(struct held_file *file);
+
+/* RLIMIT_FSIZE. A write past it raises SIGXFSZ. */
+uint64_t jitsym__file_size_limit(void);
+
+#endif
