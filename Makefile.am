@@ -4,7 +4,8 @@ AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir)/include -I$(srcdi
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wundef -Wvla -fvisibility=hidden $(WERROR)
 
-EXTRA_DIST = src/libjitsym.map
+EXTRA_DIST = README.md dev setup.cfg src/libjitsym.map \
+	docs/architecture.md
 CLEANFILES =
 
 # The library
@@ -54,6 +55,16 @@ libinternal_la_SOURCES = \
 	src/perf/jitdump_format.h src/perf/perfmap.c src/perf/perfmap.h src/perf/records.c \
 	src/perf/records.h src/perf/spans.c src/perf/spans.h
 
+# The command and the gdb helper
+
+bin_PROGRAMS = src/tool/jitsym
+src_tool_jitsym_SOURCES = \
+	src/tool/gdb.c src/tool/main.c src/tool/tool.c src/tool/tool.h
+src_tool_jitsym_CPPFLAGS = $(AM_CPPFLAGS) -DHELPER_PATH='"$(pkgdatadir)/jitsym-gdb.py"'
+src_tool_jitsym_LDADD = libinternal.la
+
+dist_pkgdata_DATA = src/gdb/jitsym-gdb.py
+
 # The examples, which generate x86-64
 
 noinst_PROGRAMS =
@@ -83,4 +94,58 @@ endif
 examples/rvjit/guest/workload: $(guest_sources)
 	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(RISCV_CC) -march=rv64im -mabi=lp64 -nostdlib -static \
 		-Wl,--no-relax -ffreestanding -g -Og -Wall -Wextra $(WERROR) -o $@ \
-		$(abs_srcdir)/examples/rvjit/guest/*.c
+		'$(abs_srcdir)'/examples/rvjit/guest/*.c
+
+# The tests
+
+TEST_EXTENSIONS = .py
+PY_LOG_COMPILER = $(srcdir)/testlib/run-pytest
+AM_TESTS_ENVIRONMENT = JITSYM_BUILD='$(abs_builddir)'; export JITSYM_BUILD;
+
+python_tests = \
+	gdb-tests/test_attach.py gdb-tests/test_changes.py gdb-tests/test_every_instruction.py \
+	gdb-tests/test_guest.py gdb-tests/test_helper.py gdb-tests/test_lldb.py \
+	gdb-tests/test_names.py \
+	perf-tests/test_stock_perf.py \
+	src/tests/test_elflint.py src/tests/test_install.py src/tests/test_rvjit.py
+TESTS = $(python_tests)
+EXTRA_DIST += $(python_tests) conftest.py src/tests/no-cmocka.sh \
+	testlib/__init__.py testlib/debugger.py testlib/guests.py testlib/jitdump.py \
+	testlib/profiler.py testlib/run-pytest testlib/tools.py \
+	testlib/guests/arithmetic.c testlib/guests/counted.c testlib/guests/runtime.c \
+	testlib/guests/runtime.h testlib/guests/shadows.c testlib/guests/shapes.cc \
+	perf-tests/bench/bench_gdb.py perf-tests/bench/measure.py perf-tests/bench/run.py
+
+check_PROGRAMS =
+if HOST_X86_64
+check_PROGRAMS += testlib/scriptjit/scriptjit
+endif
+testlib_scriptjit_scriptjit_SOURCES = \
+	testlib/scriptjit/jit.c testlib/scriptjit/jit.h testlib/scriptjit/main.c
+testlib_scriptjit_scriptjit_CFLAGS = $(AM_CFLAGS) -fno-omit-frame-pointer -fno-optimize-sibling-calls
+testlib_scriptjit_scriptjit_LDADD = libinternal.la
+
+unit_tests = \
+	src/tests/arguments_test src/tests/blocks_test src/tests/files_test \
+	src/tests/guest_test src/tests/property_test src/tests/variable_test
+if HAVE_CMOCKA
+check_PROGRAMS += $(unit_tests)
+check_LTLIBRARIES = src/tests/libsupport.la
+TESTS += $(unit_tests)
+else
+TESTS += src/tests/no-cmocka.sh
+endif
+
+# For the unit tests, the only programs without an LDADD of their own.
+LDADD = src/tests/libsupport.la libinternal.la -lcmocka
+src_tests_libsupport_la_SOURCES = \
+	src/tests/expect.c src/tests/expect.h src/tests/read_gdb.c src/tests/read_gdb.h \
+	src/tests/read_perf.c src/tests/read_perf.h src/tests/self_guest.c \
+	src/tests/self_guest.h src/tests/support.c src/tests/support.h
+# The tests read their own lines, whatever CFLAGS says.
+src_tests_libsupport_la_CFLAGS = $(AM_CFLAGS) -g
+
+check-unit:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(unit_tests)'
+
+.PHONY: check-unit

@@ -27,18 +27,16 @@ uint8_t jitsym__count_traps(const struct block *block, const unsigned char *code
     uint32_t last = block->size - host->trap_size;
     size_t count = 0;
 
-    for (uint32_t i = 0; i < block->row_count; i++) {
-        uint32_t offset = block_rows(block)[i].offset;
+    /* Rows and inlined calls start at instructions, where the block has those. */
+    for (uint32_t i = 0; i < (block->insn_count ? block->insn_count : block->row_count); i++) {
+        uint32_t offset =
+            block->insn_count ? block_insns(block)[i].host_offset : block_rows(block)[i].offset;
         count += offset <= last && matches_trap(host, code + offset);
     }
     for (struct stretch stretch = {0}; jitsym__next_stretch(block, &stretch);) {
         uint32_t entry = stretch.scope->start ? stretch.scope->start : block->entry;
         for (uint32_t offset = entry; !stretch.row_count && offset < entry + PROLOGUE_SIZE; offset++)
             count += offset <= last && matches_trap(host, code + offset);
-        for (size_t i = 1; i <= stretch.inline_count; i++) {
-            uint32_t offset = stretch.scope[i].start;
-            count += offset <= last && matches_trap(host, code + offset);
-        }
     }
     return count < UINT8_MAX ? count : UINT8_MAX;
 }

@@ -1,6 +1,6 @@
 /*
  * Finding a debugger's breakpoints in a block's code. Emulators emit traps too and patch jumps, so
- * only the places that a function or line breakpoint can take are looked at, and only a count above
+ * only the places that a breakpoint by name can take are looked at, and only a count above
  * the block's own, taken when it was added, means a breakpoint.
  */
 #ifndef JITSYM_CORE_TRAPS_H

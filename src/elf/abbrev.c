@@ -11,7 +11,16 @@
 #define RANGE DW_AT_low_pc, DW_FORM_addr, DW_AT_high_pc, DW_FORM_udata
 #define CONVENTION DW_AT_calling_convention, DW_FORM_data1
 #define CALL_SITE DW_AT_call_file, DW_FORM_udata, DW_AT_call_line, DW_FORM_udata
+#define DECLARATION DW_AT_decl_file, DW_FORM_udata, DW_AT_decl_line, DW_FORM_udata
 #define INLINE DW_AT_inline, DW_FORM_data1
+
+#define WITH_AN_ORIGIN(code, tag, ...) \
+    PARENT((code) + WITH_ORIGIN, tag, NAME, ORIGIN, __VA_ARGS__), \
+    PARENT((code) + WITH_LINKAGE + WITH_ORIGIN, tag, NAME, LINKAGE, ORIGIN, __VA_ARGS__)
+#define FUNCTIONS(code, ...) \
+    PARENT(code, DW_TAG_subprogram, NAME, __VA_ARGS__), \
+    PARENT((code) + WITH_LINKAGE, DW_TAG_subprogram, NAME, LINKAGE, __VA_ARGS__), \
+    WITH_AN_ORIGIN(code, DW_TAG_subprogram, __VA_ARGS__)
 
 /* Every number here is below 128, so it is its own LEB128. */
 static const unsigned char abbreviations[] = {
@@ -25,16 +34,10 @@ static const unsigned char abbreviations[] = {
     LEAF(ABBREV_INLINE_ORIGIN, DW_TAG_subprogram, NAME, INLINE),
     LEAF(ABBREV_LABEL, DW_TAG_label, NAME, DW_AT_low_pc, DW_FORM_addr),
 
-    PARENT(ABBREV_FUNCTION, DW_TAG_subprogram, NAME, RANGE, CONVENTION),
-    PARENT(ABBREV_FUNCTION + WITH_LINKAGE, DW_TAG_subprogram, NAME, LINKAGE, RANGE, CONVENTION),
-    PARENT(ABBREV_FUNCTION + WITH_ORIGIN, DW_TAG_subprogram, NAME, ORIGIN, RANGE, CONVENTION),
-    PARENT(ABBREV_FUNCTION + WITH_LINKAGE + WITH_ORIGIN, DW_TAG_subprogram, NAME, LINKAGE, ORIGIN,
-           RANGE, CONVENTION),
-
-    PARENT(ABBREV_INLINED_CALL + WITH_ORIGIN, DW_TAG_inlined_subroutine, NAME, ORIGIN, RANGE,
-           CALL_SITE),
-    PARENT(ABBREV_INLINED_CALL + WITH_LINKAGE + WITH_ORIGIN, DW_TAG_inlined_subroutine, NAME,
-           LINKAGE, ORIGIN, RANGE, CALL_SITE),
+    FUNCTIONS(ABBREV_FUNCTION, RANGE, CONVENTION),
+    FUNCTIONS(ABBREV_DECLARED_FUNCTION, RANGE, DECLARATION),
+    WITH_AN_ORIGIN(ABBREV_INLINED_CALL, DW_TAG_inlined_subroutine, RANGE, CALL_SITE),
+    WITH_AN_ORIGIN(ABBREV_DECLARED_CALL, DW_TAG_inlined_subroutine, RANGE, CALL_SITE, DECLARATION),
     0,
 };
 

@@ -11,9 +11,11 @@ enum {
     ABBREV_REGISTER,
     ABBREV_INLINE_ORIGIN,
     ABBREV_LABEL,
-    /* Each of the last two is four kinds: add these options. */
+    /* Each of these is up to four kinds: add the options below. */
     ABBREV_FUNCTION = 8,
     ABBREV_INLINED_CALL = 12,
+    ABBREV_DECLARED_FUNCTION = 16,
+    ABBREV_DECLARED_CALL = 20,
     WITH_LINKAGE = 1,
     WITH_ORIGIN = 2
 };

@@ -38,8 +38,19 @@ static void put_rule(struct buffer *out, const struct jitsym_frame_step *step)
     }
 }
 
+/*
+ * lldb distrusts a table that starts like an ordinary function's frame, and guesses from the code
+ * instead. It takes the same rule as an expression at its word.
+ */
+static void put_cfa_expression(struct buffer *out, const struct jitsym_frame_step *step)
+{
+    put_u8(out, DW_CFA_def_cfa_expression);
+    put_register_offset(out, step->reg, step->offset);
+}
+
 /* Steps before the range hold from its start. */
-static void put_steps(struct buffer *out, struct frame frame, uint32_t offset, uint32_t size)
+static void put_steps(struct buffer *out, struct frame frame, uint32_t offset, uint32_t size,
+                      bool for_debugger)
 {
     uint32_t end = offset + size;
     for (size_t i = 0; i < frame.count && frame.steps[i].host_offset < end; i++) {
@@ -47,7 +58,10 @@ static void put_steps(struct buffer *out, struct frame frame, uint32_t offset, u
             put_advance(out, frame.steps[i].host_offset - offset);
             offset = frame.steps[i].host_offset;
         }
-        put_rule(out, &frame.steps[i]);
+        if (for_debugger && offset == 0 && frame.steps[i].rule == JITSYM_FRAME_CFA)
+            put_cfa_expression(out, &frame.steps[i]);
+        else
+            put_rule(out, &frame.steps[i]);
     }
 }
 
@@ -92,7 +106,7 @@ void jitsym__put_debug_frame(struct buffer *out, struct block_list list)
         put_u32(out, 0); /* the CIE's offset */
         put_address(out, block->start);
         put_address(out, block->size);
-        put_steps(out, block_frame(block), 0, block->size);
+        put_steps(out, block_frame(block), 0, block->size, true);
         end_record(out, record);
     }
 }
@@ -134,7 +148,7 @@ size_t jitsym__put_eh_frame(struct buffer *out, uint64_t address, const struct f
         put_u32(out, range->address - (origin + out->size));
         put_u32(out, range->size);
         put_u8(out, 0); /* no augmentation data */
-        put_steps(out, range->frame, range->offset, range->size);
+        put_steps(out, range->frame, range->offset, range->size, false);
         end_record(out, record);
     }
     put_u32(out, 0); /* terminator */

@@ -11,8 +11,15 @@ enum {
     MOST_CODE_SECTIONS = SHN_LORESERVE - 16
 };
 
+/* The code sections come first, each with a segment. */
 static size_t add_code_section(struct elf_writer *writer, uint64_t start, uint64_t end)
 {
+    jitsym__elf_set_segment(writer, next_section(writer) - 1,
+                            (ElfW(Phdr)){.p_type = PT_LOAD,
+                                         .p_flags = PF_R | PF_X,
+                                         .p_vaddr = start,
+                                         .p_memsz = end - start,
+                                         .p_align = 1});
     return jitsym__elf_add_section(writer, (ElfW(Shdr)){.sh_name = SECTION_NAME(text),
                                                         .sh_type = SHT_NOBITS,
                                                         .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
@@ -32,11 +39,21 @@ static void put_symbol(struct buffer *out, struct buffer *names, const struct bl
         .st_size = scope->end - scope->start,
     };
     put_bytes(out, &symbol, sizeof symbol);
-    if (scope->linkage && !(scope->flags & SCOPE_CONTINUES))
-        put_text(names, block_string(block, scope->linkage));
+    if (scope->flags & SCOPE_CONTINUES)
+        jitsym__put_continuation_name(names, block, scope);
     else
-        jitsym__put_scope_name(names, block, scope);
+        put_text(names, block_string(block, scope->linkage ? scope->linkage : scope->name));
     put_u8(names, 0);
+}
+
+/* gdb's index knows an inlined C++ function by no name that a user would type, but this does. */
+static void put_inline_label(struct buffer *out, struct buffer *names, const struct block *block,
+                             const struct scope *call, size_t section)
+{
+    const ElfW(Sym) label = {
+        .st_name = names->size, .st_shndx = section, .st_value = block->start + call->start};
+    put_bytes(out, &label, sizeof label);
+    put_string(names, block_string(block, call->linkage));
 }
 
 static void put_block_symbols(struct buffer *out, struct buffer *names, const struct block *block,
@@ -48,10 +65,29 @@ static void put_block_symbols(struct buffer *out, struct buffer *names, const st
         size_t count = scope->depth ? 0 : split_at_entry(block, scope, pieces);
         for (size_t piece = 0; piece < count; piece++)
             put_symbol(out, names, block, &pieces[piece], section);
+        if (scope->depth && scope->linkage && !(scope->flags & SCOPE_CONTINUES))
+            put_inline_label(out, names, block, scope, section);
     }
 }
 
 /* A section spans the gaps between near blocks: gdb slows down with each section. */
+static struct block_list take_section(struct block_list *list, size_t sections_before)
+{
+    if (sections_before + 1 < MOST_CODE_SECTIONS)
+        return take_run(list, SIZE_MAX);
+    struct block_list rest = *list;
+    list->count = 0;
+    return rest;
+}
+
+static size_t count_sections(struct block_list list)
+{
+    size_t count = 0;
+    for (; list.count; count++)
+        take_section(&list, count);
+    return count;
+}
+
 static void put_code_and_symbols(struct elf_writer *writer, struct block_list list)
 {
     struct buffer *out = writer->out;
@@ -63,11 +99,7 @@ static void put_code_and_symbols(struct elf_writer *writer, struct block_list li
     size_t table = out->size;
     put_zeros(out, sizeof(ElfW(Sym)));
     while (list.count) {
-        struct block_list run = take_run(&list, SIZE_MAX);
-        if (next_section(writer) == MOST_CODE_SECTIONS) {
-            run.count += list.count;
-            list.count = 0;
-        }
+        struct block_list run = take_section(&list, next_section(writer) - 1);
         size_t section = add_code_section(writer, list_start(run), list_end(run));
         for (size_t i = 0; i < run.count; i++)
             put_block_symbols(out, &names, run.blocks[i], section);
@@ -90,7 +122,7 @@ static ElfW(Shdr) begin_debug_section(const struct elf_writer *writer, size_t na
 int jitsym__write_debugger_file(struct buffer *out, struct block_list list, enum naming naming)
 {
     struct elf_writer writer;
-    jitsym__elf_begin(&writer, out, 0);
+    jitsym__elf_begin(&writer, out, list.count ? count_sections(list) : 1); /* ELF wants one */
     put_code_and_symbols(&writer, list);
     if (list.count) {
         jitsym__put_debug_sections(&writer, list, naming);
@@ -122,7 +154,7 @@ int jitsym__write_sites_file(struct buffer *out, const struct site *sites, size_
                              uint64_t memory)
 {
     struct elf_writer writer;
-    jitsym__elf_begin(&writer, out, 0);
+    jitsym__elf_begin(&writer, out, 1);
     add_code_section(&writer, memory, memory + count);
 
     ElfW(Shdr) info = begin_debug_section(&writer, SECTION_NAME(debug_info));

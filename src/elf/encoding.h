@@ -27,6 +27,8 @@ enum {
     DW_AT_inline = 0x20,
     DW_AT_abstract_origin = 0x31,
     DW_AT_calling_convention = 0x36,
+    DW_AT_decl_file = 0x3a,
+    DW_AT_decl_line = 0x3b,
     DW_AT_encoding = 0x3e,
     DW_AT_type = 0x49,
     DW_AT_call_file = 0x58,
@@ -75,6 +77,7 @@ enum {
     DW_CFA_def_cfa = 0x0c,
     DW_CFA_def_cfa_register = 0x0d,
     DW_CFA_def_cfa_offset = 0x0e,
+    DW_CFA_def_cfa_expression = 0x0f,
     DW_CFA_offset_extended_sf = 0x11,
     /* These three hold an operand in their low six bits. */
     DW_CFA_advance_loc = 0x40,
@@ -114,6 +117,17 @@ static inline void put_address(struct buffer *out, uint64_t address)
 {
     uintptr_t word = address;
     put_bytes(out, &word, sizeof word);
+}
+
+/* The expression "register plus offset", after its length. */
+static inline void put_register_offset(struct buffer *out, uint16_t reg, int64_t offset)
+{
+    size_t length = out->size;
+    put_u8(out, 0);
+    put_u8(out, DW_OP_bregx);
+    put_uleb(out, reg);
+    put_sleb(out, offset);
+    patch_bytes(out, length, &(uint8_t){out->size - length - 1}, 1);
 }
 
 /* Leaves room for the 32-bit length of what follows, and returns the place for end_length(). */

@@ -27,7 +27,7 @@ void jitsym__elf_begin(struct elf_writer *writer, struct buffer *out, size_t seg
         .e_type = ET_EXEC,
         .e_machine = jitsym__host_machine(),
         .e_version = EV_CURRENT,
-        .e_phoff = segment_count ? sizeof(ElfW(Ehdr)) : 0,
+        .e_phoff = sizeof(ElfW(Ehdr)),
         .e_ehsize = sizeof(ElfW(Ehdr)),
         .e_phentsize = sizeof(ElfW(Phdr)),
         .e_phnum = segment_count,
@@ -38,6 +38,11 @@ void jitsym__elf_begin(struct elf_writer *writer, struct buffer *out, size_t seg
     writer->out = out;
     writer->sections = BUFFER_IN(writer->section_storage);
     put_zeros(&writer->sections, sizeof(ElfW(Shdr)));
+}
+
+void jitsym__elf_set_segment(struct elf_writer *writer, size_t index, ElfW(Phdr) header)
+{
+    patch_bytes(writer->out, sizeof(ElfW(Ehdr)) + index * sizeof header, &header, sizeof header);
 }
 
 size_t jitsym__elf_add_section(struct elf_writer *writer, ElfW(Shdr) header)

@@ -32,8 +32,10 @@ struct elf_writer {
     ElfW(Shdr) section_storage[12];
 };
 
-/* `out` must be empty. Program headers, if any, follow the file header and are the caller's. */
+/* `out` must be empty. The segments start as PT_NULL. */
 void jitsym__elf_begin(struct elf_writer *writer, struct buffer *out, size_t segment_count);
+
+void jitsym__elf_set_segment(struct elf_writer *writer, size_t index, ElfW(Phdr) header);
 
 /* Returns the section's index. */
 size_t jitsym__elf_add_section(struct elf_writer *writer, ElfW(Shdr) header);

@@ -18,9 +18,25 @@ struct unit_writer {
     uint32_t register_set;
 };
 
-static const char *symbol_of(const struct block *block, const struct scope *scope)
+/* The length of a demangled name without its parameters and what follows them. */
+static size_t length_before_parameters(const char *name)
 {
-    return block_string(block, scope->linkage ? scope->linkage : scope->name);
+    size_t depth = 0;
+    const char *at = strrchr(name, ')');
+    for (; at && at > name; at--) {
+        depth += (*at == ')') - (*at == '(');
+        if (!depth)
+            return at - name;
+    }
+    return strlen(name);
+}
+
+void jitsym__put_continuation_name(struct buffer *out, const struct block *block,
+                                   const struct scope *scope)
+{
+    const char *name = block_string(block, scope->name);
+    put_bytes(out, name, scope->linkage ? length_before_parameters(name) : strlen(name));
+    jitsym__put_scope_offset(out, scope);
 }
 
 /* The length of `fn` in the compiler's clone `fn.constprop.0`; 0 for any other name. */
@@ -59,23 +75,59 @@ static void put_names(struct buffer *out, uint8_t abbrev, const struct block *bl
 {
     bool with_linkage = scope->linkage && !with_offset;
     put_u8(out, abbrev + (with_linkage ? WITH_LINKAGE : 0));
-    put_text(out, block_string(block, scope->name));
     if (with_offset)
-        jitsym__put_scope_offset(out, scope);
+        jitsym__put_continuation_name(out, block, scope);
+    else
+        put_text(out, block_string(block, scope->name));
     put_u8(out, 0);
     if (with_linkage)
         put_string(out, block_string(block, scope->linkage));
 }
 
-static void open_function(struct unit_writer *writer, const struct block *block,
-                          const struct scope *scope, bool with_offset, uint32_t origin)
+static void put_function_start(struct buffer *out, uint8_t abbrev, const struct block *block,
+                               const struct scope *scope, bool with_offset, uint32_t origin)
 {
-    struct buffer *out = writer->out;
-    put_names(out, ABBREV_FUNCTION + (origin ? WITH_ORIGIN : 0), block, scope, with_offset);
+    put_names(out, abbrev + (origin ? WITH_ORIGIN : 0), block, scope, with_offset);
     if (origin)
         put_u32(out, origin);
     put_range(out, block, scope);
-    put_u8(out, DW_CC_nocall); /* `print fn()` would run it without the emulator's state */
+}
+
+static void open_function(struct unit_writer *writer, const struct block *block,
+                          const struct scope *scope, bool with_offset, uint32_t origin)
+{
+    put_function_start(writer->out, ABBREV_FUNCTION, block, scope, with_offset, origin);
+    put_u8(writer->out, DW_CC_nocall); /* `print fn()` would run it without the emulator's state */
+}
+
+static bool in_deeper_scope(const struct stretch *stretch, size_t index, uint32_t offset)
+{
+    for (size_t i = index + 1;
+         i <= stretch->inline_count && stretch->scope[i].depth > stretch->scope[index].depth; i++) {
+        if (stretch->scope[i].start <= offset && offset < stretch->scope[i].end)
+            return true;
+    }
+    return false;
+}
+
+/*
+ * lldb moves a line breakpoint to the next line in every file that lacks its own, unless the
+ * function there is declared more than one line later. So declare it just after its lowest line.
+ */
+static void put_declaration(struct unit_writer *writer, const struct block *block,
+                            const struct stretch *stretch, size_t index)
+{
+    const struct scope *scope = &stretch->scope[index];
+    const struct row *lowest = NULL;
+    for (const struct row *row = stretch->rows; row < stretch->rows + stretch->row_count; row++) {
+        if (row->line && row->offset >= scope->start && row->offset < scope->end &&
+            (!lowest || (row->file == lowest->file && row->line < lowest->line)) &&
+            !in_deeper_scope(stretch, index, row->offset))
+            lowest = row;
+    }
+    put_uleb(writer->out,
+             lowest ? jitsym__lines_file(&writer->lines, block_string(block, lowest->file)) : 0);
+    put_uleb(writer->out, lowest ? lowest->line + UINT64_C(1) : 0);
 }
 
 /* Opens the function that `break` looks up, if that differs from the one shown. */
@@ -107,7 +159,7 @@ static void put_inline_origins(struct buffer *out, const struct block *block,
         if (call->flags & SCOPE_CONTINUES)
             continue;
         put_u8(out, ABBREV_INLINE_ORIGIN);
-        put_string(out, symbol_of(block, call));
+        put_string(out, block_string(block, call->name));
         put_u8(out, DW_INL_inlined);
     }
 }
@@ -124,11 +176,12 @@ static void put_inlined_calls(struct unit_writer *writer, const struct block *bl
 
         /* Any call of the plain name would count as an entry. */
         bool with_offset = call->flags & SCOPE_CONTINUES && writer->naming != NAMING_PERF;
-        put_names(out, ABBREV_INLINED_CALL + WITH_ORIGIN, block, call, with_offset);
-        put_u32(out, origin);
-        put_range(out, block, call);
+        bool declared = writer->naming == NAMING_LLDB;
+        put_function_start(out, declared ? ABBREV_DECLARED_CALL : ABBREV_INLINED_CALL, block, call, with_offset, origin);
         put_uleb(out, jitsym__lines_file(&writer->lines, block_string(block, call->call_file)));
         put_uleb(out, call->call_line);
+        if (declared)
+            put_declaration(writer, block, stretch, i);
     }
     put_zeros(out, depth);
 }
@@ -157,8 +210,13 @@ static void put_stretch(struct unit_writer *writer, const struct block *block,
     for (size_t i = 0; i < count; i++) {
         const struct scope *piece = &pieces[i];
         bool nested = writer->naming == NAMING_GDB && open_outer_function(writer, block, piece);
-        bool with_offset = writer->naming == NAMING_LLDB && piece->flags & SCOPE_CONTINUES;
-        open_function(writer, block, piece, with_offset, origin);
+        if (writer->naming == NAMING_LLDB) {
+            put_function_start(writer->out, ABBREV_DECLARED_FUNCTION, block, piece,
+                               piece->flags & SCOPE_CONTINUES, origin);
+            put_declaration(writer, block, stretch, 0);
+        } else {
+            open_function(writer, block, piece, false, origin);
+        }
         if (i + 1 == count)
             put_inlined_calls(writer, block, stretch, origin);
         put_zeros(writer->out, nested ? 2 : 1);

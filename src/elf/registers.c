@@ -39,18 +39,13 @@ static void put_type(struct buffer *out, const struct jitsym_register *reg)
 
 static void put_location(struct buffer *out, const struct jitsym_register *reg)
 {
-    unsigned char storage[3 * LEB128_MAX_SIZE];
-    struct buffer expression = BUFFER_IN(storage);
     if (reg->flags & JITSYM_REGISTER_ABSOLUTE) {
-        put_u8(&expression, DW_OP_addr);
-        put_address(&expression, (uintptr_t)reg->offset);
+        put_u8(out, 1 + sizeof(void *));
+        put_u8(out, DW_OP_addr);
+        put_address(out, (uintptr_t)reg->offset);
     } else {
-        put_u8(&expression, DW_OP_bregx);
-        put_uleb(&expression, reg->base);
-        put_sleb(&expression, reg->offset);
+        put_register_offset(out, reg->base, reg->offset);
     }
-    put_u8(out, expression.size);
-    put_buffer(out, &expression);
 }
 
 uint32_t jitsym__put_register_set(struct buffer *out, size_t unit, const struct block_owner *owner)

@@ -1,6 +1,7 @@
 #include "gdb/descriptor.h"
 
 #include "elf/debugger_file.h"
+#include "gdb/link.h"
 
 enum {
     JIT_NOACTION,
@@ -27,7 +28,6 @@ struct entry jitsym__first_entry, jitsym__last_entry;
 
 static struct jit_code_entry empty_file;
 static bool unsettled;
-static _Atomic bool any_quiet;
 
 /* Restores the descriptor, since the helper's call may have interrupted another notification. */
 static void notify(uint32_t action, struct entry *entry, bool nested)
@@ -67,7 +67,7 @@ void jitsym__descriptor_open(void)
 
 void jitsym__descriptor_close(void)
 {
-    any_quiet = false;
+    jitsym__request.any_quiet = false;
     struct jit_code_entry *before = jitsym__first_entry.link.prev_entry;
     struct jit_code_entry *after = jitsym__last_entry.link.next_entry;
     if (after)
@@ -105,7 +105,7 @@ void jitsym__announce(struct entry *entry)
 void jitsym__keep_quiet(struct entry *entry)
 {
     entry->state = ENTRY_QUIET;
-    any_quiet = true;
+    jitsym__request.any_quiet = true;
 }
 
 void jitsym__retire(struct entry *entry)
@@ -142,7 +142,7 @@ void jitsym__settle(void)
 
 void jitsym__announce_quiet_entries(void)
 {
-    if (!any_quiet)
+    if (!jitsym__request.any_quiet)
         return;
     for (struct jit_code_entry *link = &jitsym__first_entry.link; link != &jitsym__last_entry.link;
          link = link->next_entry) {
@@ -151,5 +151,5 @@ void jitsym__announce_quiet_entries(void)
         if (atomic_compare_exchange_strong(&entry->state, &quiet, ENTRY_ANNOUNCED))
             notify(JIT_REGISTER_FN, entry, true);
     }
-    any_quiet = false;
+    jitsym__request.any_quiet = false;
 }

@@ -11,20 +11,20 @@ struct helper_request jitsym__request;
 static volatile bool changing_list;
 
 /* Runs at a stop, with every other thread held, so it is like a signal handler to them. */
-static int catch_up(void)
+static void catch_up(void)
 {
     if (!jitsym__first_entry.link.next_entry)
-        return 0;
+        return;
     jitsym__announce_quiet_entries();
     if (!changing_list) {
         jitsym__sites_update();
         jitsym__settle();
     }
-    return 0;
 }
 
 __attribute__((used, visibility("default"))) const struct gdb_link jitsym_gdb_link = {
     .version = LINK_VERSION,
+    .self = &jitsym_gdb_link,
     .first = &jitsym__first_entry,
     .last = &jitsym__last_entry,
     .catch_up = catch_up,
@@ -62,9 +62,10 @@ bool jitsym__helper_wants(struct block_list list)
     if (!is_filtering())
         return true;
     bool wanted = false;
-    for (uint32_t i = 0; i < jitsym__request.pattern_count && i < MOST_PATTERNS; i++) {
-        for (size_t slot = 0; slot < list.count; slot++)
-            wanted |= jitsym__pattern_matches(&jitsym__request.patterns[i], list.blocks[slot]);
+    for (const struct block *const *block = list.blocks; block < list.blocks + list.count; block++) {
+        wanted |= jitsym__has_site(*block);
+        for (uint32_t i = 0; i < jitsym__request.pattern_count && i < MOST_PATTERNS; i++)
+            wanted |= jitsym__pattern_matches(&jitsym__request.patterns[i], *block);
     }
     return wanted;
 }

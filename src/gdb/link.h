@@ -18,18 +18,21 @@ struct pattern {
 };
 
 struct helper_request {
-    uint32_t filtering; /* set only while the process runs, so that a detach leaves none */
-    uint32_t pattern_count;
-    uint32_t watched_count;
+    /* Set only while the process runs, so that a detach leaves neither. */
+    uint32_t armed, filtering;
+    uint32_t pattern_count, watched_count;
+    /* Work for catch_up. */
     uint32_t watched_changed;
+    _Atomic uint32_t any_quiet;
     uint64_t watched[MOST_WATCHED_PCS]; /* guest PCs, for `jitsym break` */
     struct pattern patterns[MOST_PATTERNS];
 };
 
 struct gdb_link {
     uintptr_t version;
+    const struct gdb_link *self; /* wrong until the dynamic linker has relocated us */
     struct entry *first, *last;
-    int (*catch_up)(void);
+    void (*catch_up)(void);
     struct helper_request *request;
 };
 

@@ -53,8 +53,7 @@ static bool merge(struct run run)
     return merged;
 }
 
-/* The small entries below a breakpoint will get no more neighbours, so they would stay small. */
-static void close_run_below(size_t position)
+void jitsym__merge_below(size_t position)
 {
     struct run run = {position, position, 0};
     extend_down(&run, FULL_ENTRY / FAN_IN_DEBUGGED, true);
@@ -68,10 +67,6 @@ void jitsym__merge_around(size_t position)
     if (added->solitary)
         return;
     bool debugged = jitsym__debugger_attached();
-    if (debugged && jitsym__entry_holds_breakpoint(added)) {
-        close_run_below(position);
-        return;
-    }
 
     /* Each merge lifts all its blocks past a target, so a block is rewritten once a level. */
     size_t fan_in = debugged ? FAN_IN_DEBUGGED : FAN_IN_ALONE;

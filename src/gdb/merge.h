@@ -4,7 +4,10 @@
 
 #include <stddef.h>
 
-/* Call it with the position of an entry that was just added. Without memory it does nothing. */
+/* Each takes the position of an entry that was just added, and does nothing without memory. */
 void jitsym__merge_around(size_t position);
+
+/* For an entry with a breakpoint: the small ones below it will get no more neighbours. */
+void jitsym__merge_below(size_t position);
 
 #endif

@@ -109,6 +109,20 @@ static void keep_breakpoints_alive(const struct settings *settings, const struct
     }
 }
 
+static void insert_added_entry(void)
+{
+    size_t position = jitsym__table_seek(list_start(plan.added->list));
+    jitsym__table_replace(position, 0, plan.added);
+    jitsym__sites_update();
+    if (!jitsym__entry_holds_breakpoint(plan.added)) {
+        jitsym__merge_around(position);
+        return;
+    }
+    jitsym__merge_below(position);
+    /* A stop is likely, and gdb warns of a lost location if entries arrive during one. */
+    jitsym__announce_quiet_entries();
+}
+
 static int commit(const struct settings *settings, const struct change *change)
 {
     jitsym__helper_enter();
@@ -122,13 +136,10 @@ static int commit(const struct settings *settings, const struct change *change)
     }
     jitsym__repair_from(&snapshot);
 
-    if (plan.added) {
-        size_t position = jitsym__table_seek(change->added->start);
-        jitsym__table_replace(position, 0, plan.added);
-        jitsym__merge_around(position);
-    }
     if (change->added)
         jitsym__sites_note((struct block_list){&change->added, 1}, NULL);
+    if (plan.added)
+        insert_added_entry();
     jitsym__standins_prune(change->added);
     jitsym__helper_leave();
     return 0;

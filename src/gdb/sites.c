@@ -32,14 +32,20 @@ static bool is_watched(const struct block *block, const struct jitsym_insn *insn
     return false;
 }
 
+bool jitsym__has_site(const struct block *block)
+{
+    for (uint32_t i = 0; watched_count() && i < block->insn_count; i++) {
+        if (is_watched(block, &block_insns(block)[i]))
+            return true;
+    }
+    return false;
+}
+
 void jitsym__sites_note(struct block_list list, const struct change *change)
 {
-    for (size_t slot = 0; watched_count() && slot < list.count; slot++) {
-        const struct block *block = list.blocks[slot];
-        if (change && !change_removes(change, block))
-            continue;
-        for (uint32_t i = 0; i < block->insn_count; i++)
-            jitsym__request.watched_changed |= is_watched(block, &block_insns(block)[i]);
+    for (size_t i = 0; watched_count() && i < list.count; i++) {
+        if ((!change || change_removes(change, list.blocks[i])) && jitsym__has_site(list.blocks[i]))
+            jitsym__request.watched_changed = true;
     }
 }
 

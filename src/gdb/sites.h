@@ -8,6 +8,8 @@
 #include "core/change.h"
 #include "elf/blocks.h"
 
+bool jitsym__has_site(const struct block *block);
+
 /* Notes blocks that came, or with a change, those of them that it removes. */
 void jitsym__sites_note(struct block_list list, const struct change *change);
 

@@ -85,14 +85,20 @@ static Dwarf_Word number_attribute(Dwarf_Die *die, unsigned name, Dwarf_Word oth
     return dwarf_formudata(dwarf_attr(die, name, &attribute), &value) == 0 ? value : otherwise;
 }
 
-static const char *function_name(Dwarf_Die *die)
+static const char *name_attribute(Dwarf_Die *die, unsigned attribute)
 {
-    const char *name = text_attribute(die, DW_AT_linkage_name);
-    if (!name)
-        name = text_attribute(die, DW_AT_MIPS_linkage_name);
-    if (!name || !is_mangled(name))
-        name = text_attribute(die, DW_AT_name);
+    const char *name = text_attribute(die, attribute);
     return name && *name && strlen(name) <= LIMIT_NAME_LENGTH ? name : NULL;
+}
+
+static struct inlined_call named_call(Dwarf_Die *die)
+{
+    const char *linkage = name_attribute(die, DW_AT_linkage_name);
+    if (!linkage)
+        linkage = name_attribute(die, DW_AT_MIPS_linkage_name);
+    struct inlined_call call = {.short_name = name_attribute(die, DW_AT_name), .depth = 1};
+    call.name.symbol = linkage && is_mangled(linkage) ? linkage : call.short_name;
+    return call;
 }
 
 /* Returns the call's index, or NO_CALL if it is left out. Its entry is that of its first range. */
@@ -100,7 +106,7 @@ static ptrdiff_t add_call(const struct decoder *decoder, Dwarf_Die *die, ptrdiff
 {
     struct unit *unit = decoder->unit;
     ptrdiff_t index = BUFFER_COUNT(&unit->calls, struct inlined_call);
-    struct inlined_call call = {.name.symbol = function_name(die), .depth = 1};
+    struct inlined_call call = named_call(die);
     if (caller != NO_CALL) {
         call.caller = index - caller;
         call.depth += ((struct inlined_call *)unit->calls.data)[caller].depth;

@@ -40,9 +40,11 @@ static struct place locate(const struct resolver *resolver, const struct guest_s
 }
 
 static void open_function(struct draft *draft, struct scope scope, struct guest_name *name,
-                          uint64_t entry, const struct place *place)
+                          const char *short_name, uint64_t entry, const struct place *place)
 {
     const char *readable = jitsym__readable_name(name);
+    if (readable == name->symbol && short_name)
+        readable = short_name;
     if (!readable)
         draft_out_of_memory(draft);
     scope.name = jitsym__draft_string(draft, readable);
@@ -91,7 +93,7 @@ static void follow_function(struct resolver *resolver, const struct place *place
         .identity = (uint32_t)(place->function->start ^ place->function->start >> 32),
         .flags = place->function->shadows_host ? SCOPE_SHADOWS_HOST : 0,
     };
-    open_function(resolver->draft, scope, &place->function->name, place->function->start, place);
+    open_function(resolver->draft, scope, &place->function->name, NULL, place->function->start, place);
 }
 
 /* Returns whether an inlined call begins here. */
@@ -119,7 +121,7 @@ static bool follow_calls(struct resolver *resolver, const struct place *place, u
                               .call_file = jitsym__draft_string(resolver->draft, call->call_file),
                               .call_line = call->call_line,
                               .depth = level};
-        open_function(resolver->draft, scope, &call->name, call->entry, place);
+        open_function(resolver->draft, scope, &call->name, call->short_name, call->entry, place);
         resolver->calls[level] = call;
         entered |= call->entry == place->address;
     }

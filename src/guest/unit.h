@@ -16,6 +16,7 @@ struct guest_line {
 struct inlined_call {
     uint64_t entry;
     struct guest_name name;
+    const char *short_name; /* unqualified, for when a mangled name cannot be demangled */
     const char *call_file;
     uint32_t call_line;
     uint32_t caller; /* how many places back the inlined call around this one is; 0: none */

@@ -1,0 +1,134 @@
+"""The helper script: what it announces, and its commands."""
+import re
+
+import pytest
+
+from testlib.debugger import count_hits, frames, gdb, runs_in, stops
+from testlib.guests import build_guest, counts_in, functions, line_of
+from testlib.tools import SOURCE, jitsym, run, rvjit, scriptjit
+
+COUNT_ARRIVALS = ["python arrivals = []", "python gdb.events.new_objfile.connect(arrivals.append)"]
+PRINT_ARRIVALS = "python print('arrivals', len(arrivals))"
+
+
+def arrivals_in(output):
+    return int(re.search(r"^arrivals (\d+)", output, re.M)[1])
+
+
+@pytest.mark.parametrize("place", ["block_99999", "blocks.src:999991", "blocks.src:999990",
+                                   "-function block_99999", "-source blocks.src -line 999991"])
+def test_100000_blocks_take_few_notifications(place):
+    output = gdb([*COUNT_ARRIVALS, f"break {place}", "run", PRINT_ARRIVALS, "info line block_5"],
+                 scriptjit("add-and-run 0-99999"), helper=True)
+    assert stops(output) == [("block_99999", 999991)]
+    assert arrivals_in(output) < 100
+    assert 'Line 51 of "blocks.src"' in output
+    assert "warning" not in output
+
+
+def test_the_script_can_be_sourced_twice():
+    source = f"source {SOURCE / 'src/gdb/jitsym-gdb.py'}"
+    output = gdb([source, source, *COUNT_ARRIVALS, "break block_4999", "run", PRINT_ARRIVALS],
+                 scriptjit("add-and-run 0-4999"))
+    assert stops(output) == [("block_4999", 49991)] and arrivals_in(output) < 100
+
+
+def test_breakpoints_added_at_a_stop(helper):
+    output = gdb(["tbreak block_300", "run", "break block_7", "break block_400",
+                  "break block_8 if $rsi == 2", *["continue"] * 5],
+                 scriptjit("add-and-run 0-499 run 0-300 spin 2 run 7-9"), helper)
+    assert [function for function, _ in stops(output)] == [
+        "block_300", "block_400", "block_7", "block_7", "block_8"]
+
+
+def test_a_crash_in_a_block_that_was_never_announced(helper):
+    output = gdb(["run", "bt", "continue"], scriptjit("add 0-499 crash-in 321"), helper)
+    assert re.search(r"block_321 \(\) at blocks.src:3211\n(.*\n)+#0", output)
+    assert frames(output)[-1][0] == "main"
+    assert "terminated with signal SIGSEGV" in output
+
+
+def test_breakpoint_commands_see_every_block_and_run_once(helper):
+    script = "add 0 start-runner 0 add 1-99 checkpoint add 100-199 checkpoint join-runner"
+    output = gdb(["tbreak checkpoint", "commands", "info line block_99", "break checkpoint",
+                  "continue", "end", "run", "info line block_199", "show scheduler-locking"],
+                 scriptjit(script), helper)
+    assert re.findall(r"^Line (\d+) of", output, re.M) == ["991", "1991"]
+    assert 'execution is "replay"' in output
+
+
+def test_other_threads_stay_stopped_while_it_catches_up():
+    output = gdb(["break checkpoint", "define hook-stop", "set $before = jit.runs[0]", "end", "run",
+                  "print jit.runs[0] == $before", "info line block_999"],
+                 scriptjit("add 0 start-runner 0 add 1-999 checkpoint"), helper=True)
+    assert "$1 = 1\n" in output and "Line 9991" in output
+
+
+def test_a_breakpoint_that_it_cannot_match_makes_it_announce_everything():
+    output = gdb(['dprintf block_40,"passed\\n"', "break checkpoint", "run", "continue"],
+                 scriptjit("add-and-run 0-49 checkpoint run 40"), helper=True)
+    assert output.count("passed\n") == 2
+    assert output.count("announcing every block") == 1
+
+
+def test_where_it_cannot_call_it_says_so():
+    output = gdb(["set may-call-functions off", "break checkpoint", "run", "break block_3",
+                  "continue"], scriptjit("add 0-9 checkpoint add 10 run 3"), helper=True)
+    assert "gdb cannot call into it here" in output
+    assert stops(output)[-1] == ("block_3", 31)
+
+
+def test_a_second_run_and_a_forked_child():
+    hits, output = count_hits(["block_70"], scriptjit("add 0-49 fork add-and-run 50-99 "
+                                                      "print-runs 70"),
+                              first=["tbreak block_60", "run", "starti"], helper=True)
+    assert hits == [1] and runs_in(output)[-2:] == [1, 1]
+
+
+def test_blocks_and_where():
+    guest = build_guest("counted.c", "runtime.c")
+    leaf = functions(guest)["leaf"]
+    output = gdb(["tbreak leaf", "run", "set $leaf = $pc", "break late", "continue",
+                  "jitsym blocks leaf", "echo all\\n", "jitsym blocks", "jitsym where",
+                  "jitsym where $leaf"], [rvjit(), guest], helper=True)
+    only_leaf, _, everything = output.partition("all\n")
+    assert re.findall(r"^0x\w+ +\d+ +(\w+) +(\S+)$", only_leaf, re.M) == [(hex(leaf[0]), "leaf")]
+    assert "rvjit_prologue (permanent)" in everything and "branches+0x" in everything
+    assert re.search(rf"is in late, .* guest PC {functions(guest)['late'][0]:#x}, ", output)
+    assert re.search(rf"is in leaf, .*{leaf[0]:#x}, .*:{line_of('counted.c', 'leaf entry')}", output)
+
+
+def test_where_outside_every_block():
+    output = gdb(["break checkpoint", "run", "jitsym where"], scriptjit("add 0 checkpoint"),
+                 helper=True, status=1)
+    assert "No live block holds 0x" in output
+
+
+@pytest.mark.parametrize("cache", ["1024", "1000000"])
+@pytest.mark.parametrize("first", [[], ["tbreak rvjit_prologue", "run"]], ids=["pending", "running"])
+def test_break_at_a_guest_pc_without_symbols(first, cache):
+    pc = functions(build_guest("counted.c", "runtime.c"))["leaf"][3]
+    guest = build_guest("counted.c", "runtime.c", flags="-O0 -s")
+    hits, output = count_hits([f"jitsym break *{pc:#x}"], [rvjit(), "--cache-size", cache, guest],
+                              first=first, helper=True)
+    assert hits == [counts_in(output)["leaf"]]
+
+
+def test_break_at_a_translated_guest_pc_with_a_condition():
+    guest = build_guest("counted.c", "runtime.c")
+    pc = functions(guest)["leaf"][1]
+    output = gdb([f"jitsym break *{pc:#x} if a0 == 5", "run", "print a0", "delete",
+                  f"jitsym break *{pc:#x} + 4 if a0 == 9", "continue", "print a0", "jitsym where"],
+                 [rvjit(), guest], helper=True)
+    assert "$1 = 5\n" in output and "$2 = 9\n" in output
+    assert f"guest PC {pc + 4:#x}," in output
+
+
+@pytest.mark.parametrize("command", ["blocks", "where", "break"])
+def test_help(command):
+    assert f"Usage: jitsym {command}" in gdb([f"help jitsym {command}"], ["true"], helper=True)
+
+
+def test_a_missing_gdb_is_named():
+    result = run([jitsym(), "gdb", "--", "true"], 127, GDB="no-such-gdb")
+    assert "no-such-gdb is not installed" in result.stderr

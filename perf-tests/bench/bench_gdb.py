@@ -1,0 +1,47 @@
+"""What blocks cost under gdb, with a pending breakpoint on the last."""
+from measure import cost, show, show_ratio
+from testlib.debugger import gdb_command, stops
+from testlib.tools import scriptjit
+
+
+def under_gdb(script, commands, stop_count=1, helper=False, words="gdb", rounds=3):
+    command = gdb_command(commands, helper) + ["--" if helper else "--args", *scriptjit(script)]
+    result = cost(command, rounds, JITSYM=words)
+    assert len(stops(result.output)) == stop_count, result.output
+    return result
+
+
+def adding(count, layout="", **options):
+    return under_gdb(f"{layout} add-and-run 0-{count - 1}", [f"break block_{count - 1}", "run"],
+                     **options)
+
+
+def removal_script(count):
+    return f"add 0-{count - 1} shuffled 1 remove 0-{count - 1} add-and-run {count}"
+
+
+def removing(count):
+    return under_gdb(removal_script(count), [f"break block_{count}", "run"])
+
+
+def main():
+    for name, layout in [("", ""), (", 4 regions with gaps", "regions 4 stride 200")]:
+        many = adding(10000, layout)
+        show_ratio(f"Plain gdb, 10,000 blocks / 1,000{name}", many, adding(1000, layout), at_most=13)
+        show(f"Plain gdb, 10,000 blocks{name}", many.megabytes, "MB", at_most=200)
+
+    lazy = adding(100000, helper=True)
+    show_ratio("jitsym gdb, 100,000 blocks / plain gdb, 4,000", lazy, adding(4000), at_most=1)
+    places = ["block_20000", "blocks.src:400003", "block_60000", "block_99999"]
+    busy = under_gdb("add-and-run 0-79999 run 20000 add-and-run 80000-99999",
+                     [*(f"break {place}" for place in places), "run", *["continue"] * 4],
+                     stop_count=5, helper=True)
+    show_ratio("The same with four breakpoints and five stops / with one", busy, lazy, at_most=3)
+
+    show_ratio("Removing 10,000 in random order / 1,000, in gdb", removing(10000), removing(1000),
+               at_most=13)
+    show_ratio("Removing 10,000 in random order / 1,000, alone",
+               *(cost(scriptjit(removal_script(count)), 15, JITSYM="gdb") for count in (10000, 1000)),
+               at_most=13)
+    show_ratio("Plain gdb, 2,000 blocks: no-merge / merging",
+               adding(2000, words="gdb,no-merge", rounds=1), adding(2000), at_least=10)

@@ -1,0 +1,49 @@
+"""What the benchmarks share: CPU time and memory of a command, and the table of results."""
+import os
+import statistics
+import subprocess
+import threading
+from collections import namedtuple
+
+from testlib.tools import environment
+
+ROUNDS = 3
+TIME_LIMIT = 900
+Cost = namedtuple("Cost", "seconds megabytes output")
+
+
+def cost_once(command, **variables):
+    """User and system time of the command and its children, and their largest resident size."""
+    with open("output", "w+", errors="replace") as output:
+        process = subprocess.Popen([str(word) for word in command], stdin=subprocess.DEVNULL,
+                                   stdout=output, stderr=subprocess.STDOUT,
+                                   env=environment(**variables))
+        timer = threading.Timer(TIME_LIMIT, process.kill)
+        timer.start()
+        _, status, usage = os.wait4(process.pid, 0)
+        timer.cancel()
+        process.returncode = status
+        output.seek(0)
+        text = output.read()
+    assert status == 0, f"{command}\n{text}"
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, text)
+
+
+def cost(command, rounds=ROUNDS, **variables):
+    costs = [cost_once(command, **variables) for _ in range(rounds)]
+    return Cost(statistics.median(each.seconds for each in costs),
+                statistics.median(each.megabytes for each in costs), costs[-1].output)
+
+
+def show(case, value, unit, at_most=None, at_least=None, detail=""):
+    verdict = ""
+    if at_most is not None:
+        verdict = f"target <= {at_most:g}: {'met' if value <= at_most else 'MISSED'}"
+    if at_least is not None:
+        verdict = f"target >= {at_least:g}: {'met' if value >= at_least else 'MISSED'}"
+    print(f"{case:<62}{value:>9.2f} {unit:<7}{verdict:<25}{detail}", flush=True)
+
+
+def show_ratio(case, first, second, **target):
+    show(case, first.seconds / second.seconds, "times", **target,
+         detail=f"{first.seconds:.3f} s / {second.seconds:.3f} s")

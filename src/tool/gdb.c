@@ -1,0 +1,61 @@
+/* jitsym gdb */
+#include "tool/tool.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const char usage[] =
+    "usage: jitsym gdb [GDB-OPTIONS] -- PROGRAM [ARGUMENT...]\n"
+    "       jitsym gdb [GDB-OPTIONS]\n"
+    "\n"
+    "Switches the gdb output on and starts gdb, or $GDB, with the helper loaded.\n"
+    "In gdb, `help jitsym` lists the helper's commands.\n";
+
+/* Beside the program in the build tree, or in its prefix, wherever that has been moved. */
+static char *find_helper(void)
+{
+    static const char *const folders[] = {".", "../share/libjitsym"};
+    char *self = realpath("/proc/self/exe", NULL);
+    const char *own_folder = self ? dirname(self) : "/";
+    char *helper = NULL;
+    for (size_t i = 0; !helper && i < COUNT_OF(folders); i++) {
+        char *path = format_text("%s/%s/jitsym-gdb.py", own_folder, folders[i]);
+        helper = realpath(path, NULL);
+        free(path);
+    }
+    free(self);
+    if (!helper && access(HELPER_PATH, R_OK) != 0)
+        die(EXIT_FAILURE, "the helper script is missing: %s: %s", HELPER_PATH, strerror(errno));
+    return helper ? helper : HELPER_PATH;
+}
+
+int command_gdb(int argc, char **argv)
+{
+    if (argc == 2 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)) {
+        fputs(usage, stdout);
+        return EXIT_SUCCESS;
+    }
+    for (int i = 1; i < argc && strcmp(argv[i], "--args") != 0; i++) {
+        if (strcmp(argv[i], "--") != 0)
+            continue;
+        if (i + 1 == argc)
+            die(EXIT_USAGE, "gdb: no program after --");
+        argv[i] = "--args";
+        break;
+    }
+
+    const char *gdb = program_from("GDB", "gdb");
+    /* No guest function exists before the run, so every breakpoint on one starts out pending. */
+    const char *const start[] = {gdb, "-ix", find_helper(), "-iex", "set breakpoint pending on"};
+    struct buffer command = {0};
+    put_bytes(&command, start, sizeof start);
+    put_bytes(&command, argv + 1, argc * sizeof *argv);
+    require_memory(!command.failed);
+
+    add_to_jitsym_variable("gdb");
+    execvp(gdb, (char **)command.data);
+    die_of_exec(gdb, errno, "gdb");
+}

@@ -1,0 +1,34 @@
+/* What the parts of the jitsym command share. */
+#ifndef JITSYM_TOOL_TOOL_H
+#define JITSYM_TOOL_TOOL_H
+
+#include "core/buffer.h"
+
+enum {
+    EXIT_BAD_INPUT = 1,
+    EXIT_USAGE = 2,
+    EXIT_CANNOT_RUN = 126,
+    EXIT_NOT_FOUND = 127
+};
+
+/* Each takes the arguments from its own name on, and returns the exit status. */
+int command_gdb(int argc, char **argv);
+
+/* One line on stderr, with control characters escaped. */
+void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void die(int status, const char *format, ...) __attribute__((format(printf, 2, 3), noreturn));
+
+/* These exit without memory. */
+char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void require_memory(bool available);
+
+/* Adds words to JITSYM, after the user's own so that they win. */
+void add_to_jitsym_variable(const char *words);
+
+/* The program that an environment variable names, or the usual one. */
+const char *program_from(const char *variable, const char *usual);
+
+/* Exits with the shell's status for a program that did not start. */
+void die_of_exec(const char *program, int error, const char *package) __attribute__((noreturn));
+
+#endif

@@ -1,0 +1,1 @@
+"""What the tests in src/tests, gdb-tests and perf-tests share."""

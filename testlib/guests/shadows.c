@@ -1,0 +1,29 @@
+/* Functions with the names of the host's. */
+#include "runtime.h"
+
+void *malloc(unsigned long size);
+int atoi(const char *text);
+int machine_fetch(void);
+
+static char heap[64];
+
+void *malloc(unsigned long size)
+{
+    return heap + size;
+}
+
+int atoi(const char *text)
+{
+    return -*text;
+}
+
+int machine_fetch(void)
+{
+    return 1;
+}
+
+int main(void)
+{
+    report("sum", (char *)malloc(1) - (char *)malloc(0) + atoi("") + machine_fetch());
+    return 0;
+}

@@ -1,0 +1,61 @@
+"""A reader of jitdump files, written from perf's specification and apart from the product's."""
+import struct
+from collections import namedtuple
+from pathlib import Path
+
+LOAD, MOVE, DEBUG, CLOSE, UNWINDING = range(5)
+MAGIC = 0x4A695444
+
+
+class Load(namedtuple("Load", "name address code lines")):
+    """lines: (address, file, line)"""
+
+    def place(self, address):
+        covering = [(file, line) for start, file, line in self.lines if start <= address]
+        return covering[-1] if covering and covering[-1][1] else None
+
+
+def only_dump():
+    [path] = Path().glob("jit-*.dump")
+    return path
+
+
+def records(path):
+    """(kind, offset, body)"""
+    data = Path(path).read_bytes()
+    magic, version, offset = struct.unpack_from("=III", data)
+    assert (magic, version) == (MAGIC, 1)
+    while offset < len(data):
+        kind, size = struct.unpack_from("=II", data, offset)
+        assert 16 <= size <= len(data) - offset
+        yield kind, offset, data[offset + 16:offset + size]
+        offset += size
+
+
+def read_lines(body):
+    lines, offset = [], 16
+    for _ in range(struct.unpack_from("=Q", body, 8)[0]):
+        address, line = struct.unpack_from("=QI", body, offset)
+        end = body.index(0, offset + 16)
+        lines.append((address, body[offset + 16:end].decode(), line))
+        offset = end + 1
+    return lines
+
+
+def loads(path=None):
+    found, lines = [], []
+    for kind, _, body in records(path or only_dump()):
+        if kind == DEBUG:
+            lines = read_lines(body)
+        elif kind == LOAD:
+            address, size = struct.unpack_from("=QQ", body, 16)
+            name, _, code = body[40:].partition(b"\0")
+            assert len(code) == size
+            found.append(Load(name.decode(), address, code, lines))
+            lines = []
+    return found
+
+
+def load_at(all_loads, address):
+    [load] = [load for load in all_loads if 0 <= address - load.address < len(load.code)]
+    return load
