@@ -27,18 +27,18 @@ noinst_LTLIBRARIES = libinternal.la
 libinternal_la_LIBADD = $(LIBDW_LIBS)
 libinternal_la_SOURCES = \
 	src/core/block.c src/core/block.h src/core/blocks.c src/core/bounds.h src/core/buffer.c \
-	src/core/buffer.h src/core/change.h src/core/check.c src/core/check.h src/core/context.c \
-	src/core/context.h src/core/draft.c src/core/draft.h src/core/guests.c src/core/host.c \
-	src/core/host.h src/core/index.c src/core/index.h src/core/log.c src/core/log.h \
-	src/core/memory.c src/core/memory.h src/core/observer.h src/core/outline.c \
-	src/core/outline.h src/core/outputs.c src/core/outputs.h src/core/process.c \
-	src/core/process.h src/core/settings.c src/core/settings.h src/core/text.c \
-	src/core/text.h src/core/traps.c src/core/traps.h src/core/variable.c \
-	src/core/variable.h \
+	src/core/buffer.h src/core/cache.c src/core/cache.h src/core/change.h src/core/check.c \
+	src/core/check.h src/core/context.c src/core/context.h src/core/draft.c src/core/draft.h \
+	src/core/guests.c src/core/host.c src/core/host.h src/core/index.c src/core/index.h \
+	src/core/log.c src/core/log.h src/core/memory.c src/core/memory.h src/core/observer.h \
+	src/core/outline.c src/core/outline.h src/core/outputs.c src/core/outputs.h \
+	src/core/process.c src/core/process.h src/core/settings.c src/core/settings.h \
+	src/core/sorted.h src/core/text.c src/core/text.h src/core/traps.c src/core/traps.h \
+	src/core/variable.c src/core/variable.h \
 	src/elf/abbrev.c src/elf/abbrev.h src/elf/blocks.h src/elf/cfi.c src/elf/cfi.h \
 	src/elf/debugger_file.c src/elf/debugger_file.h src/elf/encoding.h src/elf/file.c \
 	src/elf/file.h src/elf/info.c src/elf/info.h src/elf/lines.c src/elf/lines.h \
-	src/elf/registers.c src/elf/registers.h \
+	src/elf/profiler_file.c src/elf/profiler_file.h src/elf/registers.c src/elf/registers.h \
 	src/gdb/catalog.c src/gdb/catalog.h src/gdb/debugger.c src/gdb/debugger.h \
 	src/gdb/descriptor.c src/gdb/descriptor.h src/gdb/entry.c src/gdb/entry.h \
 	src/gdb/helper.c src/gdb/helper.h src/gdb/link.h src/gdb/merge.c src/gdb/merge.h \
@@ -49,17 +49,27 @@ libinternal_la_SOURCES = \
 	src/guest/dwarf_unit.h src/guest/elf_file.c src/guest/elf_file.h src/guest/elf_guest.c \
 	src/guest/elf_symbols.c src/guest/elf_symbols.h src/guest/guest.c src/guest/guest.h \
 	src/guest/name.c src/guest/name.h src/guest/outline.c src/guest/resolve.c \
-	src/guest/resolve.h src/guest/sorted.h src/guest/symbols.c src/guest/symbols.h \
-	src/guest/unit.c src/guest/unit.h \
-	src/perf/held_file.c src/perf/held_file.h src/perf/jitdump.c src/perf/jitdump.h \
+	src/guest/resolve.h src/guest/symbols.c src/guest/symbols.h src/guest/unit.c \
+	src/guest/unit.h \
+	src/perf/held_file.c src/perf/held_file.h src/perf/image.c src/perf/image.h \
+	src/perf/image_file.c src/perf/image_file.h src/perf/jitdump.c src/perf/jitdump.h \
 	src/perf/jitdump_format.h src/perf/perfmap.c src/perf/perfmap.h src/perf/records.c \
-	src/perf/records.h src/perf/spans.c src/perf/spans.h
+	src/perf/records.h src/perf/spans.c src/perf/spans.h src/perf/writer.c src/perf/writer.h
 
 # The command and the gdb helper
 
 bin_PROGRAMS = src/tool/jitsym
 src_tool_jitsym_SOURCES = \
-	src/tool/gdb.c src/tool/main.c src/tool/tool.c src/tool/tool.h
+	src/tool/child.c src/tool/child.h src/tool/code_file.c src/tool/code_file.h \
+	src/tool/cursor.h src/tool/diagnosis.c src/tool/diagnosis.h src/tool/dump.c \
+	src/tool/dump_reader.c src/tool/dump_reader.h src/tool/dumps.c src/tool/dumps.h \
+	src/tool/fields.c src/tool/fields.h src/tool/files.c src/tool/files.h \
+	src/tool/frame_reader.c src/tool/frame_reader.h src/tool/gdb.c src/tool/inject.c \
+	src/tool/injection.c src/tool/injection.h src/tool/load_record.c src/tool/load_record.h \
+	src/tool/main.c src/tool/perf_data.c src/tool/perf_data.h src/tool/processes.c \
+	src/tool/processes.h src/tool/progress.c src/tool/progress.h src/tool/record.c \
+	src/tool/sample.c src/tool/sample.h src/tool/summary.c src/tool/summary.h \
+	src/tool/timeline.c src/tool/timeline.h src/tool/tool.c src/tool/tool.h
 src_tool_jitsym_CPPFLAGS = $(AM_CPPFLAGS) -DHELPER_PATH='"$(pkgdatadir)/jitsym-gdb.py"'
 src_tool_jitsym_LDADD = libinternal.la
 
@@ -106,15 +116,19 @@ python_tests = \
 	gdb-tests/test_attach.py gdb-tests/test_changes.py gdb-tests/test_every_instruction.py \
 	gdb-tests/test_guest.py gdb-tests/test_helper.py gdb-tests/test_lldb.py \
 	gdb-tests/test_names.py \
-	perf-tests/test_stock_perf.py \
-	src/tests/test_elflint.py src/tests/test_install.py src/tests/test_rvjit.py
+	perf-tests/test_diagnosis.py perf-tests/test_image.py perf-tests/test_inject.py \
+	perf-tests/test_record.py perf-tests/test_stock_perf.py \
+	src/tests/test_dump.py src/tests/test_elflint.py src/tests/test_install.py \
+	src/tests/test_rvjit.py
 TESTS = $(python_tests)
 EXTRA_DIST += $(python_tests) conftest.py src/tests/no-cmocka.sh \
 	testlib/__init__.py testlib/debugger.py testlib/guests.py testlib/jitdump.py \
 	testlib/profiler.py testlib/run-pytest testlib/tools.py \
-	testlib/guests/arithmetic.c testlib/guests/counted.c testlib/guests/runtime.c \
-	testlib/guests/runtime.h testlib/guests/shadows.c testlib/guests/shapes.cc \
-	perf-tests/bench/bench_gdb.py perf-tests/bench/measure.py perf-tests/bench/run.py
+	testlib/guests/arithmetic.c testlib/guests/busy.c testlib/guests/busy_twin.c \
+	testlib/guests/counted.c testlib/guests/runtime.c testlib/guests/runtime.h \
+	testlib/guests/shadows.c testlib/guests/shapes.cc \
+	perf-tests/bench/bench_gdb.py perf-tests/bench/bench_inject.py \
+	perf-tests/bench/measure.py perf-tests/bench/run.py
 
 check_PROGRAMS =
 if HOST_X86_64
@@ -126,8 +140,9 @@ testlib_scriptjit_scriptjit_CFLAGS = $(AM_CFLAGS) -fno-omit-frame-pointer -fno-o
 testlib_scriptjit_scriptjit_LDADD = libinternal.la
 
 unit_tests = \
-	src/tests/arguments_test src/tests/blocks_test src/tests/files_test \
-	src/tests/guest_test src/tests/property_test src/tests/variable_test
+	src/tests/arguments_test src/tests/blocks_test src/tests/cache_test \
+	src/tests/files_test src/tests/guest_test src/tests/property_test \
+	src/tests/variable_test
 if HAVE_CMOCKA
 check_PROGRAMS += $(unit_tests)
 check_LTLIBRARIES = src/tests/libsupport.la

@@ -33,7 +33,8 @@ enum {
     JITSYM_IGNORE_ENV = 1,    /* do not read the JITSYM variable */
     JITSYM_FORCE_CATALOG = 2, /* publish guests' functions and lines even if no debugger shows */
     JITSYM_NO_MERGE = 4,      /* keep one debugger entry a block */
-    JITSYM_LLDB = 8           /* name blocks as lldb needs them, even if it does not show */
+    JITSYM_LLDB = 8,          /* name blocks as lldb needs them, even if it does not show */
+    JITSYM_MAPPED = 16        /* write the jitdump faster, for readers that come afterwards */
 };
 
 /* Log levels. */
@@ -149,6 +150,15 @@ int jitsym_flush(struct jitsym *js);
 
 /* Completes the files, before exec or a raw exit. The context stays usable. */
 int jitsym_sync(struct jitsym *js);
+
+/*
+ * Maps a code cache, at `at` unless that is NULL, also with no context or output. After a flush,
+ * only permanent blocks' bytes remain, and the protection is `prot` again.
+ */
+int jitsym_cache_map(struct jitsym *js, void *at, size_t size, int prot, void **code);
+
+/* Removes the cache's blocks and unmaps it. A cache outlives its context: then pass NULL. */
+int jitsym_cache_unmap(struct jitsym *js, void *code);
 
 #ifdef __cplusplus
 }

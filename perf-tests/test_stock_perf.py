@@ -7,11 +7,7 @@ import pytest
 from testlib import jitdump
 from testlib.profiler import (by_function, function_of, generated_samples, record, report, samples,
                               stock_inject)
-from testlib.tools import built, rvjit, scriptjit
-
-
-def workload(*options):
-    return [rvjit(), *options, built("examples/rvjit/guest/workload")]
+from testlib.tools import scriptjit, workload
 
 
 def share_equal(found, expected):

@@ -59,3 +59,34 @@ def loads(path=None):
 def load_at(all_loads, address):
     [load] = [load for load in all_loads if 0 <= address - load.address < len(load.code)]
     return load
+
+
+class Writer:
+    """Makes a jitdump as another runtime would."""
+
+    def __init__(self, pid=1, order="="):
+        self.order = order
+        self.data = struct.pack(order + "6IQQ", MAGIC, 1, 40, 62, 0, pid, 0, 0)
+        self.pid, self.count, self.time = pid, 0, 0
+
+    def record(self, kind, layout, *fields, rest=b""):
+        body = struct.pack(self.order + layout, *fields) + rest
+        self.data += struct.pack(self.order + "IIQ", kind, 16 + len(body), self.time) + body
+        return self
+
+    def lines(self, address, entries, count=None):
+        rest = b"".join(struct.pack(self.order + "QII", at, line, 0) + file + b"\0"
+                        for at, file, line in entries)
+        return self.record(DEBUG, "QQ", address, count or len(entries), rest=rest)
+
+    def load(self, name, address, code=b"\xc3"):
+        self.count += 1
+        return self.record(LOAD, "II4Q", self.pid, self.pid, address, address, len(code),
+                           self.count, rest=name + b"\0" + code)
+
+    def move(self, index, old, new, size):
+        return self.record(MOVE, "II5Q", self.pid, self.pid, new, old, new, size, index)
+
+    def save(self, path="made.dump"):
+        Path(path).write_bytes(self.data)
+        return path

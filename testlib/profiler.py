@@ -4,7 +4,7 @@ from collections import Counter, namedtuple
 
 import pytest
 
-from testlib.tools import need, run
+from testlib.tools import jitsym, need, run
 
 # A hardware counter may be missing, and kernel samples need privileges.
 SAMPLING = ["-e", "cpu-clock:u", "-F", "4000"]
@@ -31,6 +31,20 @@ def quietly(command):
 def stock_inject(output="stock.data"):
     quietly(["perf", "inject", "-j", "-i", "raw.data", "-o", output])
     return output
+
+
+def inject(*options, status=0, output="out.data"):
+    """Returns what it says."""
+    return run([jitsym(), "inject", "-i", "raw.data", "-o", output, *options], status).stderr
+
+
+def stacks(path):
+    """Each sample's functions, innermost first, with the file of the innermost."""
+    listing = quietly(["perf", "script", "-i", path, "-F", "ip,sym,dso"])
+    found = [re.findall(r"^\s*\w+ (.*?) \((inlined|[/\[].*)\)$", stack, re.M)
+             for stack in listing.split("\n\n")]
+    return [([name for name, _ in stack], next(dso for _, dso in stack if dso != "inlined"))
+            for stack in found if stack]
 
 
 def samples(path):

@@ -30,6 +30,10 @@ def rvjit():
     return built("examples/rvjit/rvjit")
 
 
+def workload(*options):
+    return [rvjit(), *options, built("examples/rvjit/guest/workload")]
+
+
 def scriptjit(script):
     return [built("testlib/scriptjit/scriptjit"), *script.split()]
 
@@ -54,9 +58,10 @@ def run(command, status=0, merge_output=False, stdin_text="", timeout=TIMEOUT, *
 class Waiting:
     """A scriptjit that has reached the word `wait`."""
 
-    def __init__(self, command, **variables):
+    def __init__(self, command, own_group=False, **variables):
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                                        text=True, env=environment(**variables))
+                                        text=True, start_new_session=own_group,
+                                        env=environment(**variables))
         self.output = ""
 
     def __enter__(self):
@@ -74,3 +79,11 @@ class Waiting:
     def __exit__(self, *exception):
         self.process.kill()
         self.process.communicate()
+
+
+def in_namespaces(setup, command, options=("--mount",)):
+    """The command in namespaces of its own, after a shell command that prepares them."""
+    start = [need("unshare"), *(["--map-root-user"] if os.geteuid() else []), *options]
+    if run([*start, "true"], None).returncode:
+        pytest.skip("namespaces cannot be made here")
+    return [*start, "sh", "-ec", f'{setup}; exec "$@"', "sh", *map(str, command)]

@@ -4,7 +4,6 @@
 
 #include <err.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 static size_t instruction_count(const struct machine *machine)
 {
@@ -21,11 +20,10 @@ static void forget_blocks(struct cache *cache, struct machine *machine)
 
 void cache_open(struct cache *cache, struct machine *machine, size_t size)
 {
-    cache->start = mmap(NULL, size, PROT_READ | PROT_WRITE | PROT_EXEC,
-                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    cache->start = symbols_map_cache(size);
     cache->offsets = calloc(instruction_count(machine), sizeof *cache->offsets);
-    if (cache->start == MAP_FAILED || !cache->offsets)
-        err(EXIT_EMULATOR_ERROR, "cannot make the code cache");
+    if (!cache->start || !cache->offsets)
+        errx(EXIT_EMULATOR_ERROR, "no memory for the code cache");
     cache->end = cache->start + size;
     forget_blocks(cache, machine);
     emit_prologue(cache->start);

@@ -5,6 +5,7 @@
 #include "symbols.h"
 
 #include <jitsym.h>
+#include <sys/mman.h>
 
 /* DWARF's numbers for x86-64. */
 enum {
@@ -44,6 +45,14 @@ void symbols_open(const char *guest_path)
                                            .register_count = REG_COUNT - 1};
     jitsym_open(&options, &js);
     jitsym_load_elf(js, guest_path, 0);
+}
+
+/* Under JITSYM=image this memory is a file that perf reads. */
+uint8_t *symbols_map_cache(size_t size)
+{
+    void *code = NULL;
+    jitsym_cache_map(js, NULL, size, PROT_READ | PROT_WRITE | PROT_EXEC, &code);
+    return code;
 }
 
 void symbols_add_prologue(const uint8_t *code)

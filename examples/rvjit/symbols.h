@@ -5,6 +5,7 @@
 #include "translate.h"
 
 void symbols_open(const char *guest_path);
+uint8_t *symbols_map_cache(size_t size); /* NULL on failure */
 void symbols_add_prologue(const uint8_t *code);
 void symbols_add_block(const struct translation *block);
 void symbols_flush(void);

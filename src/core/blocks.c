@@ -63,21 +63,28 @@ static void log_eviction(struct jitsym *js, const struct block *block, size_t co
     js->has_evicted = true;
 }
 
-static int apply(struct jitsym *js, struct change *change)
+int jitsym__apply_locked(struct jitsym *js, struct change *change)
 {
     change->owner = &js->settings.owner;
-    jitsym__publish_catalogs(js);
-
-    jitsym__lock();
     size_t removed = jitsym__index_select(&js->blocks, change);
     int error = change->added ? jitsym__index_reserve(&js->blocks) : 0;
     if (!error)
         error = jitsym__outputs_apply(js, change);
-    if (!error) {
-        jitsym__index_apply(&js->blocks, change);
-        if (change->added && removed)
-            log_eviction(js, change->added, removed);
-    }
+    if (error)
+        return error;
+    jitsym__index_apply(&js->blocks, change);
+    if (change->added && removed)
+        log_eviction(js, change->added, removed);
+    if (change->flush)
+        jitsym__caches_reset_protection(change->owner);
+    return 0;
+}
+
+static int apply(struct jitsym *js, struct change *change)
+{
+    jitsym__publish_catalogs(js);
+    jitsym__lock();
+    int error = jitsym__apply_locked(js, change);
     jitsym__unlock();
     return error;
 }
@@ -118,7 +125,7 @@ PUBLIC int jitsym_remove(struct jitsym *js, const void *code, size_t size)
 
 PUBLIC int jitsym_flush(struct jitsym *js)
 {
-    if (!outputs_of(js))
+    if (!outputs_of(js) && !(js && js->has_caches))
         return 0;
     struct call call = jitsym__enter();
     struct change change = {.high = UINT64_MAX, .flush = true};

@@ -8,6 +8,7 @@ struct change {
     const struct block_owner *owner;
     uint64_t low, high; /* the owner's blocks that overlap this range go */
     bool flush;         /* except the permanent ones */
+    bool replay;        /* the added block is not new, only new to this output */
     const struct block *added;
     const unsigned char *bytes; /* the added block's code, readable during the call */
 };

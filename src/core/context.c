@@ -52,6 +52,7 @@ PUBLIC void jitsym_close(struct jitsym *js)
     struct call call = jitsym__enter();
     jitsym__lock();
     jitsym__outputs_close(js);
+    jitsym__caches_disown(&js->settings.owner);
     jitsym__unlist_context(js);
     jitsym__unlock();
     free_context(js);

@@ -21,6 +21,7 @@ struct jitsym {
     /* Under the process lock. */
     struct index blocks;
     bool has_evicted;
+    _Atomic bool has_caches; /* read without it too */
     struct jitsym *next;
 };
 
@@ -28,6 +29,9 @@ static inline uint32_t outputs_of(const struct jitsym *js)
 {
     return js ? atomic_load_explicit(&js->outputs, memory_order_relaxed) : 0;
 }
+
+/* Makes a change to the context's blocks, under the process lock. */
+int jitsym__apply_locked(struct jitsym *js, struct change *change);
 
 /* Gives a debugger that has appeared the guests' functions and lines. Call it with no lock. */
 void jitsym__publish_catalogs(struct jitsym *js);

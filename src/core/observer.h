@@ -5,6 +5,7 @@
 #ifndef JITSYM_CORE_OBSERVER_H
 #define JITSYM_CORE_OBSERVER_H
 
+#include "core/cache.h"
 #include "core/change.h"
 #include "core/settings.h"
 
@@ -19,6 +20,9 @@ struct observer {
     void (*cancel)(void);
     int (*commit)(const struct settings *settings, const struct change *change);
     int (*sync)(const struct settings *settings);
+    /* May put other memory in a new cache's place. */
+    int (*cache_mapped)(const struct settings *settings, const struct cache *cache);
+    int (*cache_unmapping)(const struct settings *settings, const struct cache *cache);
     /* In a forked child, lets go of the parent's files. `open` and the live blocks follow. */
     void (*forget_parent)(void);
 };

@@ -3,16 +3,21 @@
 #include "core/memory.h"
 #include "gdb/catalog.h"
 #include "gdb/observer.h"
+#include "perf/image.h"
 #include "perf/jitdump.h"
 #include "perf/perfmap.h"
 
 #include <errno.h>
 
-/* gdb comes last: its breakpoints are in the code as soon as it hears of a block. */
+/*
+ * gdb's breakpoints are in the code as soon as it hears of a block, so the jitdump copies that
+ * first. They are out again before the image replaces the cache.
+ */
 static const struct observer *const observers[] = {
     &jitsym__jitdump_observer,
     &jitsym__perfmap_observer,
     &jitsym__gdb_observer,
+    &jitsym__image_observer,
 };
 
 enum {
@@ -100,6 +105,22 @@ int jitsym__outputs_sync(struct jitsym *js)
     return 0;
 }
 
+int jitsym__outputs_cache(struct jitsym *js, const struct cache *cache, bool mapped)
+{
+    for (size_t i = 0; i < OBSERVER_COUNT; i++) {
+        const struct observer *observer = observers[i];
+        if (!is_on(js, observer) || !observer->cache_mapped)
+            continue;
+        int error = mapped ? observer->cache_mapped(&js->settings, cache)
+                           : observer->cache_unmapping(&js->settings, cache);
+        if (error == -ENOMEM)
+            return error;
+        if (error)
+            switch_off(js, observer);
+    }
+    return 0;
+}
+
 void jitsym__outputs_forget_parent(void)
 {
     for (size_t i = 0; i < OBSERVER_COUNT; i++) {
@@ -122,7 +143,7 @@ static int replay(struct jitsym *js, const struct observer *observer)
         }
         if (!jitsym__read_memory(code.data, block->start, block->size))
             memset(code.data, 0, block->size);
-        struct change change = {.owner = block->owner, .added = block, .bytes = code.data};
+        struct change change = {.owner = block->owner, .replay = true, .added = block, .bytes = code.data};
         error = apply_to(js, observer->output, &change);
     }
     jitsym__buffer_free(&code);

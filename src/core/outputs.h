@@ -2,6 +2,7 @@
 #ifndef JITSYM_CORE_OUTPUTS_H
 #define JITSYM_CORE_OUTPUTS_H
 
+#include "core/cache.h"
 #include "core/context.h"
 #include "core/outline.h"
 
@@ -13,6 +14,9 @@ void jitsym__outputs_close(struct jitsym *js);
 int jitsym__outputs_apply(struct jitsym *js, const struct change *change);
 
 int jitsym__outputs_sync(struct jitsym *js);
+
+/* Tells of a cache that was just mapped, or else is about to be unmapped. */
+int jitsym__outputs_cache(struct jitsym *js, const struct cache *cache, bool mapped);
 
 /* In a forked child: once, then a restart for each context. */
 void jitsym__outputs_forget_parent(void);

@@ -7,11 +7,12 @@
 
 enum {
     ALL_OUTPUTS = JITSYM_GDB | JITSYM_JITDUMP | JITSYM_PERFMAP | JITSYM_IMAGE,
-    ALL_OPTION_FLAGS = JITSYM_IGNORE_ENV | JITSYM_FORCE_CATALOG | JITSYM_NO_MERGE | JITSYM_LLDB
+    ALL_OPTION_FLAGS = JITSYM_IGNORE_ENV | JITSYM_FORCE_CATALOG | JITSYM_NO_MERGE | JITSYM_LLDB | JITSYM_MAPPED
 };
 
 struct settings {
     uint32_t outputs, flags;
+    uint64_t max_file_size; /* 0: none */
     char *dir; /* absolute, since the emulator may change its directory */
     struct logger log;
     struct block_owner owner;

@@ -17,6 +17,7 @@ static const struct {
     {"image", JITSYM_IMAGE, 0, false},
     {"catalog", 0, JITSYM_FORCE_CATALOG, false},
     {"merge", 0, JITSYM_NO_MERGE, true},
+    {"mapped", 0, JITSYM_MAPPED, false},
     {"lldb", 0, JITSYM_LLDB, false},
 };
 

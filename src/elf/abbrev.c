@@ -14,9 +14,10 @@
 #define DECLARATION DW_AT_decl_file, DW_FORM_udata, DW_AT_decl_line, DW_FORM_udata
 #define INLINE DW_AT_inline, DW_FORM_data1
 
+/* The origin comes first, or binutils would take its lack of a name for the name. */
 #define WITH_AN_ORIGIN(code, tag, ...) \
-    PARENT((code) + WITH_ORIGIN, tag, NAME, ORIGIN, __VA_ARGS__), \
-    PARENT((code) + WITH_LINKAGE + WITH_ORIGIN, tag, NAME, LINKAGE, ORIGIN, __VA_ARGS__)
+    PARENT((code) + WITH_ORIGIN, tag, ORIGIN, NAME, __VA_ARGS__), \
+    PARENT((code) + WITH_LINKAGE + WITH_ORIGIN, tag, ORIGIN, NAME, LINKAGE, __VA_ARGS__)
 #define FUNCTIONS(code, ...) \
     PARENT(code, DW_TAG_subprogram, NAME, __VA_ARGS__), \
     PARENT((code) + WITH_LINKAGE, DW_TAG_subprogram, NAME, LINKAGE, __VA_ARGS__), \

@@ -46,7 +46,7 @@ static inline struct block_list take_run(struct block_list *list, size_t most)
 enum naming {
     NAMING_GDB,  /* `fn` nested in `fn+0x18`: shown as fn, but no place for `break fn` */
     NAMING_LLDB, /* `fn+0x18`, since lldb stops in nested functions too */
-    NAMING_PERF  /* `fn` throughout */
+    NAMING_PERF  /* `fn+0x18`, as its symbol is; inlined calls by their plain names */
 };
 
 #endif

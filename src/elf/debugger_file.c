@@ -39,11 +39,7 @@ static void put_symbol(struct buffer *out, struct buffer *names, const struct bl
         .st_size = scope->end - scope->start,
     };
     put_bytes(out, &symbol, sizeof symbol);
-    if (scope->flags & SCOPE_CONTINUES)
-        jitsym__put_continuation_name(names, block, scope);
-    else
-        put_text(names, block_string(block, scope->linkage ? scope->linkage : scope->name));
-    put_u8(names, 0);
+    jitsym__put_symbol_name(names, block, scope);
 }
 
 /* gdb's index knows an inlined C++ function by no name that a user would type, but this does. */
@@ -93,25 +89,14 @@ static void put_code_and_symbols(struct elf_writer *writer, struct block_list li
     struct buffer *out = writer->out;
     char names_storage[512];
     struct buffer names = BUFFER_IN(names_storage);
-    put_u8(&names, 0);
-
-    put_padding(out, sizeof(void *));
-    size_t table = out->size;
-    put_zeros(out, sizeof(ElfW(Sym)));
+    size_t table = jitsym__elf_begin_symbols(writer, &names);
     while (list.count) {
         struct block_list run = take_section(&list, next_section(writer) - 1);
         size_t section = add_code_section(writer, list_start(run), list_end(run));
         for (size_t i = 0; i < run.count; i++)
             put_block_symbols(out, &names, run.blocks[i], section);
     }
-    jitsym__elf_end_section(writer, (ElfW(Shdr)){.sh_name = SECTION_NAME(symtab),
-                                                 .sh_type = SHT_SYMTAB,
-                                                 .sh_offset = table,
-                                                 .sh_link = next_section(writer) + 1,
-                                                 .sh_info = (out->size - table) / sizeof(ElfW(Sym)),
-                                                 .sh_addralign = sizeof(void *),
-                                                 .sh_entsize = sizeof(ElfW(Sym))});
-    jitsym__elf_put_section(writer, SECTION_NAME(strtab), SHT_STRTAB, &names);
+    jitsym__elf_end_symbols(writer, SHT_SYMTAB, table, &names);
 }
 
 static ElfW(Shdr) begin_debug_section(const struct elf_writer *writer, size_t name)

@@ -24,7 +24,6 @@ void jitsym__elf_begin(struct elf_writer *writer, struct buffer *out, size_t seg
                 [EI_DATA] = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? ELFDATA2LSB : ELFDATA2MSB,
                 [EI_VERSION] = EV_CURRENT,
             },
-        .e_type = ET_EXEC,
         .e_machine = jitsym__host_machine(),
         .e_version = EV_CURRENT,
         .e_phoff = sizeof(ElfW(Ehdr)),
@@ -36,6 +35,8 @@ void jitsym__elf_begin(struct elf_writer *writer, struct buffer *out, size_t seg
     put_bytes(out, &header, sizeof header);
     put_zeros(out, segment_count * sizeof(ElfW(Phdr)));
     writer->out = out;
+    writer->skipped = 0;
+    writer->type = ET_EXEC;
     writer->sections = BUFFER_IN(writer->section_storage);
     put_zeros(&writer->sections, sizeof(ElfW(Shdr)));
 }
@@ -57,7 +58,34 @@ size_t jitsym__elf_add_section(struct elf_writer *writer, ElfW(Shdr) header)
 size_t jitsym__elf_end_section(struct elf_writer *writer, ElfW(Shdr) header)
 {
     header.sh_size = writer->out->size - header.sh_offset;
+    header.sh_offset += writer->skipped;
     return jitsym__elf_add_section(writer, header);
+}
+
+size_t jitsym__elf_begin_symbols(struct elf_writer *writer, struct buffer *names)
+{
+    put_u8(names, 0);
+    put_padding(writer->out, sizeof(void *));
+    size_t table = writer->out->size;
+    put_zeros(writer->out, sizeof(ElfW(Sym)));
+    return table;
+}
+
+void jitsym__elf_end_symbols(struct elf_writer *writer, ElfW(Word) type, size_t table,
+                             struct buffer *names)
+{
+    bool dynamic = type == SHT_DYNSYM;
+    size_t local_count = (writer->out->size - table) / sizeof(ElfW(Sym)); /* all of them */
+    jitsym__elf_end_section(
+        writer, (ElfW(Shdr)){.sh_name = dynamic ? SECTION_NAME(dynsym) : SECTION_NAME(symtab),
+                             .sh_type = type,
+                             .sh_offset = table,
+                             .sh_link = next_section(writer) + 1,
+                             .sh_info = local_count,
+                             .sh_addralign = sizeof(void *),
+                             .sh_entsize = sizeof(ElfW(Sym))});
+    jitsym__elf_put_section(writer, dynamic ? SECTION_NAME(dynstr) : SECTION_NAME(strtab),
+                            SHT_STRTAB, names);
 }
 
 size_t jitsym__elf_put_section(struct elf_writer *writer, size_t name, ElfW(Word) type,
@@ -85,7 +113,8 @@ int jitsym__elf_finish(struct elf_writer *writer)
 
     ElfW(Ehdr) header;
     memcpy(&header, out->data, sizeof header);
-    header.e_shoff = table_offset;
+    header.e_type = writer->type;
+    header.e_shoff = table_offset + writer->skipped;
     header.e_shnum = count;
     header.e_shstrndx = names_index;
     patch_bytes(out, 0, &header, sizeof header);

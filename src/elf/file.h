@@ -15,7 +15,11 @@
     X(debug_info)                                                                                  \
     X(debug_abbrev)                                                                                \
     X(debug_line)                                                                                  \
-    X(debug_frame)
+    X(debug_frame) \
+    X(eh_frame) \
+    X(eh_frame_hdr) \
+    X(dynsym) \
+    X(dynstr)
 
 /* Laid out as a string table, so that a member's offset is a section's name. */
 struct section_names {
@@ -29,6 +33,8 @@ struct section_names {
 struct elf_writer {
     struct buffer *out;
     struct buffer sections;
+    uint64_t skipped; /* bytes of the file, before the end of `out`, that are not in it */
+    ElfW(Half) type;
     ElfW(Shdr) section_storage[12];
 };
 
@@ -42,6 +48,13 @@ size_t jitsym__elf_add_section(struct elf_writer *writer, ElfW(Shdr) header);
 
 /* Adds the section whose contents were just written, from header.sh_offset on. */
 size_t jitsym__elf_end_section(struct elf_writer *writer, ElfW(Shdr) header);
+
+/* Writes the null symbol and its name, and returns the table's offset. */
+size_t jitsym__elf_begin_symbols(struct elf_writer *writer, struct buffer *names);
+
+/* Adds the symbol table that was just written, from `table` on, and its names, which it frees. */
+void jitsym__elf_end_symbols(struct elf_writer *writer, ElfW(Word) type, size_t table,
+                             struct buffer *names);
 
 /* Adds a section that is not loaded, and frees its contents. */
 size_t jitsym__elf_put_section(struct elf_writer *writer, size_t name, ElfW(Word) type,

@@ -31,12 +31,23 @@ static size_t length_before_parameters(const char *name)
     return strlen(name);
 }
 
-void jitsym__put_continuation_name(struct buffer *out, const struct block *block,
+/* `fn+0xOFF`. No parameters, or gdb would take it for `fn` itself. */
+static void put_continuation_name(struct buffer *out, const struct block *block,
                                    const struct scope *scope)
 {
     const char *name = block_string(block, scope->name);
     put_bytes(out, name, scope->linkage ? length_before_parameters(name) : strlen(name));
     jitsym__put_scope_offset(out, scope);
+}
+
+void jitsym__put_symbol_name(struct buffer *out, const struct block *block,
+                             const struct scope *scope)
+{
+    if (scope->flags & SCOPE_CONTINUES)
+        put_continuation_name(out, block, scope);
+    else
+        put_text(out, block_string(block, scope->linkage ? scope->linkage : scope->name));
+    put_u8(out, 0);
 }
 
 /* The length of `fn` in the compiler's clone `fn.constprop.0`; 0 for any other name. */
@@ -70,26 +81,20 @@ static void put_range(struct buffer *out, const struct block *block, const struc
     put_uleb(out, scope->end - scope->start);
 }
 
-static void put_names(struct buffer *out, uint8_t abbrev, const struct block *block,
-                      const struct scope *scope, bool with_offset)
+static void put_function_start(struct buffer *out, uint8_t abbrev, const struct block *block,
+                               const struct scope *scope, bool with_offset, uint32_t origin)
 {
     bool with_linkage = scope->linkage && !with_offset;
-    put_u8(out, abbrev + (with_linkage ? WITH_LINKAGE : 0));
+    put_u8(out, abbrev + (with_linkage ? WITH_LINKAGE : 0) + (origin ? WITH_ORIGIN : 0));
+    if (origin)
+        put_u32(out, origin);
     if (with_offset)
-        jitsym__put_continuation_name(out, block, scope);
+        put_continuation_name(out, block, scope);
     else
         put_text(out, block_string(block, scope->name));
     put_u8(out, 0);
     if (with_linkage)
         put_string(out, block_string(block, scope->linkage));
-}
-
-static void put_function_start(struct buffer *out, uint8_t abbrev, const struct block *block,
-                               const struct scope *scope, bool with_offset, uint32_t origin)
-{
-    put_names(out, abbrev + (origin ? WITH_ORIGIN : 0), block, scope, with_offset);
-    if (origin)
-        put_u32(out, origin);
     put_range(out, block, scope);
 }
 
@@ -205,8 +210,8 @@ static void put_stretch(struct unit_writer *writer, const struct block *block,
     if (writer->naming == NAMING_GDB)
         put_inline_origins(writer->out, block, stretch);
 
-    struct scope pieces[2];
-    size_t count = split_at_entry(block, stretch->scope, pieces);
+    struct scope pieces[2] = {*stretch->scope};
+    size_t count = writer->naming == NAMING_PERF ? 1 : split_at_entry(block, stretch->scope, pieces);
     for (size_t i = 0; i < count; i++) {
         const struct scope *piece = &pieces[i];
         bool nested = writer->naming == NAMING_GDB && open_outer_function(writer, block, piece);
@@ -215,7 +220,8 @@ static void put_stretch(struct unit_writer *writer, const struct block *block,
                                piece->flags & SCOPE_CONTINUES, origin);
             put_declaration(writer, block, stretch, 0);
         } else {
-            open_function(writer, block, piece, false, origin);
+            bool with_offset = writer->naming == NAMING_PERF && piece->flags & SCOPE_CONTINUES;
+            open_function(writer, block, piece, with_offset, origin);
         }
         if (i + 1 == count)
             put_inlined_calls(writer, block, stretch, origin);

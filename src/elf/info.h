@@ -8,9 +8,9 @@
 void jitsym__put_debug_sections(struct elf_writer *writer, struct block_list list,
                                 enum naming naming);
 
-/* `fn+0xOFF`, without a terminator. No parameters, or gdb would take it for `fn` itself. */
-void jitsym__put_continuation_name(struct buffer *out, const struct block *block,
-                                   const struct scope *scope);
+/* The name for an ELF symbol: mangled where the reader can demangle it. With a terminator. */
+void jitsym__put_symbol_name(struct buffer *out, const struct block *block,
+                             const struct scope *scope);
 
 /*
  * For a debugger, the bytes before a block's entry are a piece of their own that continues the

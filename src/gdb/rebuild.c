@@ -9,9 +9,10 @@
 enum {
     /*
      * A removal cuts an entry into pieces of this size, which bounds what later ones rebuild.
-     * Smaller pieces would be too many for gdb.
+     * gdb slows down with each entry, so under it they are larger.
      */
-    PIECE = 256
+    PIECE_ALONE = 64,
+    PIECE_DEBUGGED = 256
 };
 
 struct survivors {
@@ -20,6 +21,11 @@ struct survivors {
     size_t gap;                    /* the added block goes before this one; 0: outside */
     size_t pinned_first, pinned_end; /* from the first to the last block with a breakpoint */
 };
+
+static size_t piece_size(void)
+{
+    return jitsym__debugger_attached() ? PIECE_DEBUGGED : PIECE_ALONE;
+}
 
 void jitsym__drop_successors(struct entry *entry)
 {
@@ -54,7 +60,7 @@ static bool should_absorb(const struct survivors *survivors, const struct change
 {
     bool near_below = blocks_are_near(survivors->blocks[survivors->gap - 1], change->added);
     bool near_above = blocks_are_near(change->added, survivors->blocks[survivors->gap]);
-    return gap_is_pinned(survivors) || (survivors->count < PIECE && near_below == near_above &&
+    return gap_is_pinned(survivors) || (survivors->count < piece_size() && near_below == near_above &&
                                         !change_removes_any(change));
 }
 
@@ -133,7 +139,7 @@ int jitsym__rebuild(struct rebuild *rebuild, struct entry *entry)
         absorb(&survivors, change->added);
         rebuild->absorbed = true;
     }
-    int error = make_successors(rebuild, entry, &survivors, shrinks ? PIECE : SIZE_MAX);
+    int error = make_successors(rebuild, entry, &survivors, shrinks ? piece_size() : SIZE_MAX);
     free(survivors.blocks);
     return error;
 }

@@ -2,7 +2,7 @@
 
 #include "guest/dwarf_unit.h"
 #include "guest/elf_file.h"
-#include "guest/sorted.h"
+#include "core/sorted.h"
 #include "jitsym.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "guest/symbols.h"
 
-#include "guest/sorted.h"
+#include "core/sorted.h"
 
 #include <dlfcn.h>
 #include <errno.h>

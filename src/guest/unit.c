@@ -1,6 +1,6 @@
 #include "guest/unit.h"
 
-#include "guest/sorted.h"
+#include "core/sorted.h"
 
 #include <errno.h>
 

@@ -80,10 +80,31 @@ int jitsym__held_check(struct held_file *file)
     return 0;
 }
 
-uint64_t jitsym__file_size_limit(void)
+uint64_t jitsym__held_limit(const struct held_file *file)
 {
-    struct rlimit limit;
-    return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
+    struct rlimit limit = {.rlim_cur = RLIM_INFINITY};
+    getrlimit(RLIMIT_FSIZE, &limit);
+    return file->cap && file->cap < limit.rlim_cur ? file->cap : limit.rlim_cur;
+}
+
+/* Linux ignores the offset under O_APPEND. */
+static int write_all(int fd, const char *bytes, size_t size, uint64_t offset)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = pwrite(fd, bytes + done, size - done, (off_t)(offset + done));
+        if (written > 0)
+            done += written;
+        else if (written == 0 || errno != EINTR)
+            return written ? -errno : -EIO;
+    }
+    return 0;
+}
+
+int jitsym__held_write_at(struct held_file *file, const void *bytes, size_t size, uint64_t offset)
+{
+    if (offset + size > jitsym__held_limit(file))
+        return -EFBIG;
+    return write_all(file->fd, bytes, size, offset);
 }
 
 int jitsym__held_append(struct held_file *file, const void *bytes, size_t size)
@@ -91,20 +112,12 @@ int jitsym__held_append(struct held_file *file, const void *bytes, size_t size)
     int error = jitsym__held_check(file);
     if (error)
         return error;
-    if (file->size + size > jitsym__file_size_limit())
-        return -EFBIG;
-
-    for (size_t done = 0; done < size;) {
-        ssize_t written = write(file->fd, (const char *)bytes + done, size - done);
-        if (written > 0) {
-            done += written;
-        } else if (written == 0 || errno != EINTR) {
-            error = written ? -errno : -EIO;
-            return done && ftruncate(file->fd, (off_t)file->size) != 0 ? -errno : error;
-        }
-    }
-    file->size += size;
-    return 0;
+    error = jitsym__held_write_at(file, bytes, size, file->size);
+    if (!error)
+        file->size += size;
+    else if (error != -EFBIG)
+        (void)!ftruncate(file->fd, (off_t)file->size);
+    return error;
 }
 
 void jitsym__held_close(struct held_file *file)

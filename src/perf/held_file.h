@@ -17,6 +17,7 @@ struct held_file {
     dev_t device;
     ino_t inode;
     uint64_t size; /* at the last check, and after our appends since */
+    uint64_t cap;  /* 0: none */
     char path[PATH_MAX];
 };
 
@@ -34,7 +35,10 @@ int jitsym__held_append(struct held_file *file, const void *bytes, size_t size);
 
 void jitsym__held_close(struct held_file *file);
 
-/* RLIMIT_FSIZE. A write past it raises SIGXFSZ. */
-uint64_t jitsym__file_size_limit(void);
+/* The most that the file may hold: its cap, or RLIMIT_FSIZE, past which a write raises SIGXFSZ. */
+uint64_t jitsym__held_limit(const struct held_file *file);
+
+/* For a file that was just opened, without O_APPEND. */
+int jitsym__held_write_at(struct held_file *file, const void *bytes, size_t size, uint64_t offset);
 
 #endif

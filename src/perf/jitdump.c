@@ -2,9 +2,9 @@
 #include "perf/jitdump.h"
 
 #include "core/host.h"
-#include "perf/held_file.h"
 #include "perf/jitdump_format.h"
 #include "perf/records.h"
+#include "perf/writer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 static struct held_file file;
+static const struct dump_writer *writer;
 static void *marker;
 static struct record_stamp stamp;
 
@@ -84,6 +85,8 @@ static void let_go(void)
     if (marker)
         munmap(marker, 1);
     marker = NULL;
+    if (file.is_open)
+        writer->abandon();
     jitsym__held_close(&file);
 }
 
@@ -98,6 +101,7 @@ static int open_jitdump(const struct settings *settings)
     if (file.is_open)
         return 0;
     stamp = (struct record_stamp){.pid = getpid()};
+    writer = settings->flags & JITSYM_MAPPED ? &jitsym__mapped_writer : &jitsym__direct_writer;
     int error = create(settings->dir);
     if (error)
         return report(settings, error);
@@ -147,16 +151,29 @@ static int commit(const struct settings *settings, const struct change *change)
 {
     if (!change->added)
         return 0;
-    int error = jitsym__held_append(&file, pending.data, pending.size);
+    int error = writer->append(&file, pending.data, pending.size);
     cancel();
     return error ? report(settings, error) : 0;
+}
+
+static int sync_jitdump(const struct settings *settings)
+{
+    int error = file.is_open ? writer->complete(&file) : 0;
+    return error ? report(settings, error) : 0;
+}
+
+static void close_jitdump(const struct settings *settings)
+{
+    sync_jitdump(settings);
 }
 
 const struct observer jitsym__jitdump_observer = {
     .output = JITSYM_JITDUMP,
     .open = open_jitdump,
+    .close = close_jitdump,
     .prepare = prepare,
     .cancel = cancel,
     .commit = commit,
+    .sync = sync_jitdump,
     .forget_parent = let_go,
 };

@@ -10,7 +10,8 @@
 enum {
     JITDUMP_MAGIC = 0x4a695444,
     JITDUMP_VERSION = 1,
-    JITDUMP_FLAG_ARCH_TIMESTAMP = 1
+    JITDUMP_FLAG_ARCH_TIMESTAMP = 1,
+    JITDUMP_LARGEST_RECORD = 1 << 30 /* our own limit */
 };
 
 struct jitdump_header {

@@ -96,6 +96,12 @@ static void put_tail(struct buffer *out, const struct load *load)
         put_call(out, load, &stretch->scope[i]);
 }
 
+/* Without a tail, readers take a name such as `fn+0x18` for a part of `fn`. */
+static bool needs_tail(const struct block *block)
+{
+    return block->insn_count || strchr(block_name(block), '+');
+}
+
 static void put_debug_record(struct buffer *out, const struct load *load)
 {
     size_t record = begin_record(out, JIT_CODE_DEBUG_INFO, load);
@@ -104,7 +110,7 @@ static void put_debug_record(struct buffer *out, const struct load *load)
     put_bytes(out, &debug, sizeof debug);
     debug.nr_entry = put_lines(out, load);
     patch_bytes(out, debug_offset, &debug, sizeof debug);
-    if (load->block->insn_count)
+    if (needs_tail(load->block))
         put_tail(out, load);
     pad_record(out, record);
     end_record(out, record);
@@ -161,7 +167,7 @@ void jitsym__put_records(struct buffer *out, const struct block *block, const un
     while (jitsym__next_stretch(block, &load.stretch)) {
         load.address = block->start + load.stretch.scope->start;
         load.size = load.stretch.scope->end - load.stretch.scope->start;
-        if (load.stretch.row_count || block->insn_count)
+        if (load.stretch.row_count || needs_tail(block))
             put_debug_record(out, &load);
         put_unwinding_record(out, &load);
         put_load_record(out, &load, code, stamp);

@@ -55,7 +55,7 @@ int command_gdb(int argc, char **argv)
     put_bytes(&command, argv + 1, argc * sizeof *argv);
     require_memory(!command.failed);
 
-    add_to_jitsym_variable("gdb");
+    add_to_jitsym_variable("", "gdb");
     execvp(gdb, (char **)command.data);
     die_of_exec(gdb, errno, "gdb");
 }

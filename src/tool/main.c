@@ -1,5 +1,6 @@
 #include "tool/tool.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -7,6 +8,9 @@ static const struct {
     const char *name, *summary;
     int (*run)(int argc, char **argv);
 } commands[] = {
+    {"record", "profile a program with perf, with its generated code named", command_record},
+    {"inject", "name the generated code in a recording", command_inject},
+    {"dump", "print a jitdump's records, or a summary by function", command_dump},
     {"gdb", "debug a program, with its generated code named", command_gdb},
 };
 
@@ -45,6 +49,6 @@ int main(int argc, char **argv)
 {
     int status = run(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout))
-        die(EXIT_FAILURE, "cannot write the output: %m");
+        die(EXIT_FAILURE, "cannot write the output: %s", strerror(errno));
     return status;
 }

@@ -1,8 +1,10 @@
 #include "tool/tool.h"
 
 #include "core/text.h"
+#include "tool/progress.h"
 
 #include <errno.h>
+#include <getopt.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,16 +33,34 @@ char *format_text(const char *format, ...)
     return text;
 }
 
+void *allocate(size_t count, size_t size)
+{
+    void *memory = calloc(count ? count : 1, size);
+    require_memory(memory);
+    return memory;
+}
+
+void append(struct buffer *buffer, const void *item, size_t size)
+{
+    put_bytes(buffer, item, size);
+    require_memory(!buffer->failed);
+}
+
+const char *printable(const char *text)
+{
+    static struct buffer line;
+    line.size = 0;
+    jitsym__put_printable(&line, text);
+    append(&line, "", 1);
+    return (const char *)line.data;
+}
+
 __attribute__((format(printf, 1, 0))) static void say_list(const char *format, va_list list)
 {
     char *text = format_list(format, list);
-    struct buffer line = {0};
-    jitsym__put_printable(&line, text);
-    put_u8(&line, 0);
-    require_memory(!line.failed);
+    end_progress();
     fflush(stdout);
-    fprintf(stderr, "jitsym: %s\n", line.data);
-    jitsym__buffer_free(&line);
+    fprintf(stderr, "jitsym: %s\n", printable(text));
     free(text);
 }
 
@@ -61,10 +81,18 @@ void die(int status, const char *format, ...)
     exit(status);
 }
 
-void add_to_jitsym_variable(const char *words)
+void die_of_option(char **argv, int option)
+{
+    die(EXIT_USAGE, "%s: %s %s; see `jitsym %s --help`", argv[0], argv[optind - 1],
+        option == ':' ? "needs a value" : "is not an option", argv[0]);
+}
+
+void add_to_jitsym_variable(const char *defaults, const char *required)
 {
     const char *users = getenv("JITSYM");
-    char *all = users && *users ? format_text("%s,%s", users, words) : format_text("%s", words);
+    users = users ? users : "";
+    char *all = format_text("%s%s%s%s%s", defaults, *defaults ? "," : "", users, *users ? "," : "",
+                            required);
     require_memory(setenv("JITSYM", all, 1) == 0);
     free(all);
 }

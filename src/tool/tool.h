@@ -7,11 +7,15 @@
 enum {
     EXIT_BAD_INPUT = 1,
     EXIT_USAGE = 2,
+    EXIT_UNUSABLE_DUMP = 3,
     EXIT_CANNOT_RUN = 126,
     EXIT_NOT_FOUND = 127
 };
 
 /* Each takes the arguments from its own name on, and returns the exit status. */
+int command_dump(int argc, char **argv);
+int command_inject(int argc, char **argv);
+int command_record(int argc, char **argv);
 int command_gdb(int argc, char **argv);
 
 /* One line on stderr, with control characters escaped. */
@@ -22,8 +26,17 @@ void die(int status, const char *format, ...) __attribute__((format(printf, 2, 3
 char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void require_memory(bool available);
 
-/* Adds words to JITSYM, after the user's own so that they win. */
-void add_to_jitsym_variable(const char *words);
+void *allocate(size_t count, size_t size); /* zeroed */
+void append(struct buffer *buffer, const void *item, size_t size);
+
+/* With control characters escaped. Valid until the next call. */
+const char *printable(const char *text);
+
+/* Exits with a message about the option that getopt_long() has just refused. */
+void die_of_option(char **argv, int option) __attribute__((noreturn));
+
+/* The user's own words can undo `defaults`, but not `required`. */
+void add_to_jitsym_variable(const char *defaults, const char *required);
 
 /* The program that an environment variable names, or the usual one. */
 const char *program_from(const char *variable, const char *usual);

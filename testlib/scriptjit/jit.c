@@ -37,6 +37,7 @@ static int sized(int fd)
 
 void jit_map(const char *kind)
 {
+    jit.size = CACHE_SIZE;
     if (strcmp(kind, "private") == 0) {
         jit.executable = map(RWX, MAP_PRIVATE | MAP_ANONYMOUS, -1);
     } else if (strcmp(kind, "shared") == 0) {
@@ -46,6 +47,12 @@ void jit_map(const char *kind)
     } else if (strcmp(kind, "unlinked") == 0) {
         jit.executable = map(RWX, MAP_SHARED, sized(open("cache", O_RDWR | O_CREAT, 0600)));
         unlink("cache");
+    } else if (strcmp(kind, "library") == 0 || strcmp(kind, "library-fixed") == 0) {
+        /* In the middle of a reservation, so that there is no free page beside it. */
+        void *at = strchr(kind, '-') ? map(PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1) + (8 << 20) : NULL;
+        if (jitsym_cache_map(jit.js, at, 1 << 20, RWX, (void **)&jit.executable) != 0)
+            errx(1, "jitsym_cache_map failed");
+        jit.size = 1 << 20;
     } else if (strcmp(kind, "dual") == 0) {
         int fd = sized(memfd_create("cache", 0));
         jit.writable = map(PROT_READ | PROT_WRITE, MAP_SHARED, fd);
@@ -60,8 +67,8 @@ void jit_map(const char *kind)
 void jit_flip_protection(void)
 {
     int usual = jit.writable == jit.executable ? RWX : PROT_READ | PROT_EXEC;
-    if (mprotect(jit.executable, CACHE_SIZE, PROT_READ | PROT_WRITE) != 0 ||
-        mprotect(jit.executable, CACHE_SIZE, usual) != 0)
+    if (mprotect(jit.executable, jit.size, PROT_READ | PROT_WRITE) != 0 ||
+        mprotect(jit.executable, jit.size, usual) != 0)
         err(1, "mprotect");
 }
 
@@ -70,7 +77,7 @@ static size_t offset_of(long number)
 {
     if (jit.wrap)
         number %= jit.wrap;
-    return jit.shift + number % jit.regions * (CACHE_SIZE / jit.regions) +
+    return jit.shift + number % jit.regions * (jit.size / jit.regions) +
            number / jit.regions * jit.stride;
 }
 

@@ -16,6 +16,7 @@ enum {
 struct jit {
     struct jitsym *js;
     unsigned char *writable, *executable;
+    size_t size;
     /* Where block N goes: see offset_of(). */
     long stride, regions, shift, wrap;
     long generation; /* changes the code, and with `renamed` the names */
@@ -25,7 +26,7 @@ struct jit {
 
 extern struct jit jit;
 
-/* Kinds: private, shared, memfd, dual, unlinked and library. */
+/* Kinds: private, shared, memfd, dual, unlinked, library and library-fixed. */
 void jit_map(const char *kind);
 
 /* Makes the cache read-execute and writable again, as a W^X JIT does. */

@@ -1,6 +1,6 @@
 /* Arrays of structs that begin with a uint64_t address and are sorted by it. */
-#ifndef JITSYM_GUEST_SORTED_H
-#define JITSYM_GUEST_SORTED_H
+#ifndef JITSYM_CORE_SORTED_H
+#define JITSYM_CORE_SORTED_H
 
 #include "core/buffer.h"
 

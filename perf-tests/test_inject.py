@@ -1,0 +1,144 @@
+"""jitsym inject, beside perf's own."""
+import os
+import re
+import struct
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from testlib import jitdump
+from testlib.guests import build_guest
+from testlib.profiler import (by_function, generated_samples, inject, quietly, record, report,
+                              samples, stacks, stock_inject)
+from testlib.tools import in_namespaces, need, run, rvjit, scriptjit, workload
+
+SPIN = "spin 100000000"
+
+
+def names_in_order(path="out.data"):
+    names = [after.symbol for _, after in generated_samples(path)]
+    return [name for name, previous in zip(names, [None] + names) if name != previous]
+
+
+def generated(path):
+    return [after for _, after in generated_samples(path)]
+
+
+def test_counts_equal_stock_perfs_with_one_row_a_function():
+    record(workload("--cache-size", "2048"), "jitdump")
+    before = Path("raw.data").read_bytes()
+    assert inject() == ""
+    assert Path("raw.data").read_bytes() == before
+    [code] = Path().glob("*.so")
+    assert run([need("eu-elflint"), code]).stdout == "No errors\n"
+
+    expected = by_function(generated(stock_inject()))
+    rows = [(symbol, count) for count, dso, symbol in report("out.data", "dso,sym")
+            if dso == code.name]
+    assert sorted(rows) == sorted(expected.items())
+
+
+def test_lines_blocks_and_annotation_equal_stock_perfs():
+    record(workload(), "jitdump")
+    inject()
+    inject("--by-block", output="blocks.data")
+    stock = stock_inject()
+    assert [sample.symbol for sample in generated("blocks.data")] == [
+        sample.symbol for sample in generated(stock)]
+
+    def guest_lines(path):
+        return {line: count for count, line in report(path, "srcline")
+                if line.startswith(("sort.c", "numbers.c"))}
+    assert guest_lines("out.data") == guest_lines(stock) != {}
+    listing = run(["perf", "annotate", "-i", "out.data", "--stdio", "-s", "is_prime"]).stdout
+    assert "number % divisor" in listing and re.search(r"[1-9]\d*\.\d\d +: +\w+: +\w+", listing)
+
+
+@pytest.mark.parametrize("method", ["dwarf", "fp"])
+def test_call_graphs_reach_main(method):
+    record(workload("--cache-size", "2048"), "jitdump", ["-k", "1", "-F", "300", "--call-graph", method])
+    inject()
+    found = [names for names, dso in stacks("out.data") if "jit-code" in dso]
+    assert len(found) > 100
+    assert sum("main" in names[1:] and "cache_run" in names for names in found) > 0.99 * len(found)
+
+
+def test_inline_frames_and_static_functions_of_one_name():
+    guest = build_guest("busy.c", "busy_twin.c", "runtime.c", flags="-g -O1")
+    record([rvjit(), guest], "jitdump", ["-k", "1", "-g"])
+    inject()
+    assert [symbol for _, symbol in report("out.data", "sym")[:2]] == ["twin", "twin"]
+    tops = Counter(tuple(names[:2]) for names, _ in stacks("out.data"))
+    assert {top for top, _ in tops.most_common(2)} == {("inlined_loop", "twin"),
+                                                       ("twin", "cache_run")}
+
+
+@pytest.mark.parametrize("memory", ["private", "shared", "memfd", "dual", "unlinked"])
+@pytest.mark.parametrize("flip", ["", "mprotect"])
+def test_every_kind_of_cache_before_and_after_mprotect(memory, flip):
+    record(scriptjit(f"memory {memory} {SPIN} renamed 1 add-and-run 0 {flip} add-and-run 1 {flip} "
+                     f"run 0 flush {flip} add-and-run 0"), "jitdump")
+    assert inject() == ""
+    assert names_in_order() == ["block_0_v0", "block_1_v0", "block_0_v0", "block_0_v1"]
+
+
+def test_one_row_across_threads_and_processes():
+    script = f"{SPIN} add 0 start-runner 0 run 0 join-runner fork run 0 add-and-run 1"
+    record(["sh", "-c", '"$@"; "$@"', "sh", *scriptjit(script)], "jitdump")
+    assert inject() == ""
+    assert len(list(Path().glob("*.dump"))) == 4 and len(list(Path().glob("*.so"))) == 1
+    rows = {symbol: count for count, symbol in report("out.data", "sym") if "block" in symbol}
+    assert rows == by_function(generated("out.data")) and set(rows) == {"block_0", "block_1"}
+
+
+@pytest.mark.parametrize("events", [["-e", "task-clock/call-graph=dwarf/u"], ["-d", "--sample-cpu"],
+                                    ["-e", "{cpu-clock,page-faults}:Su", "-g"]])
+def test_other_sample_layouts(events):
+    record(scriptjit(f"{SPIN} add-and-run 0-1"), "jitdump", ["-k", "1", *events])
+    assert inject() == ""
+    assert names_in_order() == ["block_0", "block_1"]
+    assert "cmdline" in quietly(["perf", "report", "-i", "out.data", "--header-only"])
+
+
+def test_thousands_of_sampled_blocks():
+    record(scriptjit("spin 2000000 add-and-run 0-2999"), "jitdump")
+    inject()
+    found = generated_samples("out.data")
+    loads = {load.address: load.name for load in jitdump.loads()}
+    assert len({after.symbol for _, after in found}) > 2000
+    assert all(loads[before.address & ~31] == after.symbol for before, after in found)
+    assert sum(line.startswith("blocks.src") for _, line in report("out.data", "srcline")) > 2000
+
+
+def test_moves_and_another_writers_names():
+    record(scriptjit(f"{SPIN} add 0-1 run 0-1"), "jitdump")
+    path, (first, second) = jitdump.only_dump(), jitdump.loads()
+    writer = jitdump.Writer(int(path.stem[4:]))
+    [writer.time] = struct.unpack_from("=Q", path.read_bytes(), 48)
+    writer.load(b"fn", first.address, first.code).load(b"fn+0x18", 0x1000, second.code)
+    writer.move(2, 0x1000, second.address, len(second.code)).save(path)
+    assert inject() == inject("--by-block", output="blocks.data") == ""
+    assert names_in_order() == ["fn"] and names_in_order("blocks.data") == ["fn", "fn+0x18"]
+
+
+def test_node():
+    Path("hot.js").write_text("function hot(n) {\n let s = 0;\n for (let i = 0; i < n; i++)\n"
+                              "  s = (s + i * i) % 1000003;\n return s;\n}\n"
+                              "for (let i = 0; i < 300; i++) hot(300000);\n")
+    record([need("node"), "--perf-prof", "hot.js"], "")
+    inject()
+    ours, theirs = by_function(generated("out.data")), by_function(generated(stock_inject()))
+    [(name, count)] = ours.most_common(1)
+    assert "hot" in name and count == theirs[name]
+    assert report("out.data", "srcline")[0][1] in ("hot.js:3", "hot.js:4")
+
+
+def test_a_process_in_a_container():
+    os.mkdir("volume")
+    setup = "mount --bind volume /mnt; cd /mnt; export JITDUMPDIR=/mnt"
+    record(in_namespaces(setup, scriptjit(f"{SPIN} add-and-run 0"), ["--mount", "--pid", "--fork"]),
+           "jitdump")
+    assert os.listdir("volume") == ["jit-1.dump"]
+    assert inject("--dump-dir", "volume") == ""
+    assert by_function(samples("out.data")).most_common(1)[0][0] == "block_0"

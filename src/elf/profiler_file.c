@@ -1,0 +1,207 @@
+#include "elf/profiler_file.h"
+
+#include "elf/cfi.h"
+#include "elf/info.h"
+
+enum {
+    HEAD_SEGMENT,
+    CODE_SEGMENT,
+    FRAME_SEGMENT,
+    SEGMENT_COUNT
+};
+
+enum {
+    FDE_BOUND = 40, /* with its row of the search table */
+    STEP_BOUND = 16,
+    /*
+     * addr2line, which perf runs, scans .symtab at every look-up. Beyond this many blocks their
+     * symbols go in .dynsym, which perf reads and addr2line does not.
+     */
+    MOST_SYMTAB_BLOCKS = 2000
+};
+
+uint64_t jitsym__profiler_head_bound(struct block_list list)
+{
+    uint64_t size = SMALLEST_PAGE;
+    for (size_t i = 0; i < list.count; i++)
+        size += FDE_BOUND + STEP_BOUND * block_frame(list.blocks[i]).count;
+    return align_up(size, SMALLEST_PAGE);
+}
+
+static bool is_same_constant_frame(struct frame a, struct frame b)
+{
+    return a.count == b.count &&
+           (!a.count || (!a.steps[a.count - 1].host_offset &&
+                         memcmp(a.steps, b.steps, a.count * sizeof *a.steps) == 0));
+}
+
+static void list_frame_ranges(struct buffer *ranges, struct block_list list)
+{
+    struct frame_range open = {0};
+    for (size_t i = 0; i < list.count; i++) {
+        const struct block *block = list.blocks[i];
+        bool known = !(block->flags & BLOCK_UNKNOWN_FRAME);
+        if (known && open.size && is_same_constant_frame(open.frame, block_frame(block))) {
+            open.size = block_end(block) - open.address;
+            continue;
+        }
+        if (open.size)
+            put_bytes(ranges, &open, sizeof open);
+        open = (struct frame_range){block_frame(block), 0, known ? block->size : 0, block->start};
+    }
+    if (open.size)
+        put_bytes(ranges, &open, sizeof open);
+}
+
+static void add_loaded_section(struct elf_writer *writer, size_t name, size_t start, size_t end)
+{
+    jitsym__elf_add_section(writer, (ElfW(Shdr)){.sh_name = name,
+                                                 .sh_type = SHT_PROGBITS,
+                                                 .sh_flags = SHF_ALLOC,
+                                                 .sh_addr = start,
+                                                 .sh_offset = start,
+                                                 .sh_size = end - start,
+                                                 .sh_addralign = sizeof(uint32_t)});
+}
+
+static ElfW(Phdr) segment(ElfW(Word) type, ElfW(Word) flags, uint64_t offset, uint64_t address,
+                          uint64_t size)
+{
+    return (ElfW(Phdr)){.p_type = type,
+                        .p_flags = flags,
+                        .p_offset = offset,
+                        .p_vaddr = address,
+                        .p_paddr = address,
+                        .p_filesz = size,
+                        .p_memsz = size,
+                        .p_align = type == PT_LOAD ? SMALLEST_PAGE : sizeof(uint32_t)};
+}
+
+static bool put_frames(struct elf_writer *writer, struct block_list list,
+                       const struct profiler_layout *layout)
+{
+    struct buffer *out = writer->out;
+    struct buffer ranges = {0};
+    list_frame_ranges(&ranges, list);
+    put_padding(out, sizeof(uint64_t));
+    size_t start = out->size;
+    size_t table_size = jitsym__put_eh_frame(out, start, (const struct frame_range *)ranges.data,
+                                             BUFFER_COUNT(&ranges, struct frame_range));
+    out->failed |= ranges.failed;
+    jitsym__buffer_free(&ranges);
+
+    if (!table_size || out->size > layout->code_offset ||
+        layout->code_address + layout->code_size > INT32_MAX) {
+        out->size = start;
+        return false;
+    }
+    size_t table = out->size - table_size;
+    add_loaded_section(writer, SECTION_NAME(eh_frame), start, table);
+    add_loaded_section(writer, SECTION_NAME(eh_frame_hdr), table, out->size);
+    jitsym__elf_set_segment(writer, FRAME_SEGMENT,
+                            segment(PT_GNU_EH_FRAME, PF_R, table, table, table_size));
+    return true;
+}
+
+static bool is_same_function(const struct block *a, const struct block *b)
+{
+    return block_scopes(a)->identity == block_scopes(b)->identity &&
+           strcmp(block_name(a), block_name(b)) == 0;
+}
+
+static void put_function(struct buffer *out, struct buffer *names, ElfW(Sym) symbol,
+                         const struct block *block, const struct scope *scope, uint64_t end)
+{
+    symbol.st_name = names->size;
+    symbol.st_info = ELF32_ST_INFO(STB_LOCAL, STT_FUNC);
+    symbol.st_value = block->start + scope->start;
+    symbol.st_size = end - symbol.st_value;
+    put_bytes(out, &symbol, sizeof symbol);
+    jitsym__put_symbol_name(names, block, scope);
+}
+
+/* Marks a block in `perf annotate`. Hidden, or perf would give it a row. */
+static void put_label(struct buffer *out, struct buffer *names, ElfW(Sym) symbol,
+                      const struct block *block)
+{
+    symbol.st_name = names->size;
+    symbol.st_other = STV_HIDDEN;
+    symbol.st_value = block->start;
+    put_bytes(out, &symbol, sizeof symbol);
+    put_text(names, ".block");
+    jitsym__put_scope_offset(names, block_scopes(block));
+    put_u8(names, 0);
+}
+
+static void put_symbols(struct elf_writer *writer, ElfW(Word) type, struct block_list list,
+                        size_t code_section, bool fold)
+{
+    struct buffer *out = writer->out;
+    struct buffer names = {0};
+    size_t table = jitsym__elf_begin_symbols(writer, &names);
+
+    const ElfW(Sym) in_code = {.st_shndx = code_section};
+    for (size_t first = 0, end; first < list.count; first = end) {
+        const struct block *block = list.blocks[first];
+        for (end = first + 1; fold && end < list.count && is_same_function(block, list.blocks[end]);
+             end++) {
+            if (type == SHT_SYMTAB)
+                put_label(out, &names, in_code, list.blocks[end]);
+        }
+        for (struct stretch stretch = {0}; jitsym__next_stretch(block, &stretch);)
+            put_function(out, &names, in_code, block, stretch.scope,
+                         fold ? block_end(list.blocks[end - 1]) : block->start + stretch.scope->end);
+    }
+    jitsym__elf_end_symbols(writer, type, table, &names);
+}
+
+static void put_lone_symbol(struct elf_writer *writer, const struct block *block,
+                            size_t code_section)
+{
+    struct buffer names = {0};
+    size_t table = jitsym__elf_begin_symbols(writer, &names);
+    put_label(writer->out, &names, (ElfW(Sym)){.st_shndx = code_section}, block);
+    jitsym__elf_end_symbols(writer, SHT_SYMTAB, table, &names);
+}
+
+int jitsym__write_profiler_file(struct profiler_file *file, struct block_list list,
+                                const struct profiler_layout *layout)
+{
+    *file = (struct profiler_file){0};
+    struct elf_writer writer;
+    jitsym__elf_begin(&writer, &file->bytes, SEGMENT_COUNT);
+    writer.type = ET_DYN;
+    file->has_frames = put_frames(&writer, list, layout);
+    put_padding(&file->bytes, sizeof(uint64_t));
+    file->head_size = file->bytes.size;
+    file->tail_offset = align_up(layout->code_offset + layout->code_size, sizeof(uint64_t));
+    writer.skipped = file->tail_offset - file->head_size;
+
+    jitsym__elf_set_segment(&writer, HEAD_SEGMENT, segment(PT_LOAD, PF_R, 0, 0, file->head_size));
+    jitsym__elf_set_segment(&writer, CODE_SEGMENT,
+                            segment(PT_LOAD, PF_R | PF_X, layout->code_offset, layout->code_address,
+                                    layout->code_size));
+    size_t code = jitsym__elf_add_section(&writer, (ElfW(Shdr)){.sh_name = SECTION_NAME(text),
+                                                                .sh_type = SHT_PROGBITS,
+                                                                .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
+                                                                .sh_addr = layout->code_address,
+                                                                .sh_offset = layout->code_offset,
+                                                                .sh_size = layout->code_size});
+    if (list.count <= MOST_SYMTAB_BLOCKS) {
+        put_symbols(&writer, SHT_SYMTAB, list, code, layout->fold);
+    } else {
+        /* With no .symtab at all, addr2line would turn to .dynsym. */
+        put_symbols(&writer, SHT_DYNSYM, list, code, layout->fold);
+        put_lone_symbol(&writer, list.blocks[0], code);
+    }
+    if (list.count)
+        jitsym__put_debug_sections(&writer, list, NAMING_PERF);
+    return jitsym__elf_finish(&writer);
+}
+
+void jitsym__write_placeholder(struct buffer *out)
+{
+    struct elf_writer writer;
+    jitsym__elf_begin(&writer, out, 1);
+    patch_bytes(out, offsetof(ElfW(Ehdr), e_type), &(ElfW(Half)){ET_DYN}, sizeof(ElfW(Half)));
+}

@@ -1,0 +1,276 @@
+#include "perf/image_file.h"
+
+#include "core/memory.h"
+#include "elf/profiler_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <linux/magic.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+enum {
+    LOWEST_MAPPING = 1 << 16,
+    HEAD_SEARCH_STEP = 16 << 20,
+    HEAD_SEARCH_STEPS = 64
+};
+
+/* Under the process lock, and too large for an emulator's small stacks. */
+static struct held_file scratch_file;
+
+static bool try_head_at(struct image_file *image, uintptr_t address)
+{
+    void *head = mmap((void *)address, image->head_size, PROT_NONE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (head == MAP_FAILED)
+        return false;
+    if ((unsigned char *)head < image->cache->start && (!address || head == (void *)address))
+        image->head = head;
+    else
+        munmap(head, image->head_size);
+    return image->head;
+}
+
+/* Near enough for the tables' 32-bit offsets, if it can be. */
+int jitsym__image_reserve(struct image_file *image)
+{
+    image->head_size = cache_headroom(image->cache);
+    uintptr_t start = (uintptr_t)image->cache->start;
+    for (size_t step = 0; step < HEAD_SEARCH_STEPS; step++) {
+        size_t distance = image->head_size + step * HEAD_SEARCH_STEP;
+        if (distance < start && try_head_at(image, start - distance))
+            return 0;
+    }
+    return try_head_at(image, 0) || try_head_at(image, LOWEST_MAPPING) ? 0 : -EADDRNOTAVAIL;
+}
+
+void jitsym__image_release(struct image_file *image)
+{
+    if (image->head)
+        munmap(image->head, image->head_size);
+    image->head = NULL;
+}
+
+static int create_named(struct held_file *file, const struct settings *settings, const char *suffix)
+{
+    static unsigned serial;
+    int error;
+    do {
+        int length = snprintf(file->path, sizeof file->path, "%s/" IMAGE_PREFIX "%d-%u%s",
+                              settings->dir, getpid(), serial++, suffix);
+        error = length < (int)sizeof file->path ? jitsym__held_open(file, O_RDWR | O_CREAT | O_EXCL)
+                                                : -ENAMETOOLONG;
+    } while (error == -EEXIST);
+    return error;
+}
+
+static int discard_on_error(struct held_file *file, int error)
+{
+    jitsym__held_close(file);
+    if (error)
+        unlink(file->path);
+    return error;
+}
+
+/* Copies what can be read of a range of the cache. Pages of zeros stay holes. */
+static int copy_code(struct held_file *file, const struct image_file *image, uintptr_t start,
+                     uintptr_t end)
+{
+    static const unsigned char zeros[SMALLEST_PAGE];
+    static unsigned char page[SMALLEST_PAGE];
+    int error = 0;
+    for (size_t size; !error && start < end; start += size) {
+        size = SMALLEST_PAGE - start % SMALLEST_PAGE;
+        size = size < end - start ? size : end - start;
+        if (jitsym__read_memory(page, start, size) && memcmp(page, zeros, size) != 0)
+            error = jitsym__held_write_at(
+                file, page, size, image->head_size + (start - (uintptr_t)image->cache->start));
+    }
+    return error;
+}
+
+static int size_placeholder(struct held_file *file, const struct image_file *image)
+{
+    uint64_t size = (uint64_t)image->head_size + image->cache->size;
+    if (size > jitsym__held_limit(file))
+        return -EFBIG;
+    struct statfs system;
+    if (ftruncate(file->fd, (off_t)size) != 0 || fstatfs(file->fd, &system) != 0)
+        return -errno;
+    /* tmpfs fills a hole when it is touched, even privately, and raises SIGBUS if it cannot. */
+    if (system.f_type == TMPFS_MAGIC &&
+        fallocate(file->fd, 0, (off_t)image->head_size, (off_t)image->cache->size) != 0)
+        return -errno;
+
+    unsigned char storage[256];
+    struct buffer header = BUFFER_IN(storage);
+    jitsym__write_placeholder(&header);
+    return jitsym__held_write_at(file, header.data, header.size, 0);
+}
+
+static int map_part(const struct held_file *file, void *at, size_t size, int prot, uint64_t offset)
+{
+    int flags = MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE;
+    return mmap(at, size, prot, flags, file->fd, (off_t)offset) == MAP_FAILED ? -errno : 0;
+}
+
+/* The head is executable, so a noexec folder fails here and not in the caller's later mprotect. */
+static int open_placeholder(struct held_file *file, const struct image_file *image,
+                            const struct settings *settings)
+{
+    int error = create_named(file, settings, ".so");
+    if (error)
+        return error;
+    error = size_placeholder(file, image);
+    if (!error)
+        error = map_part(file, image->head, image->head_size, PROT_READ | PROT_EXEC, 0);
+    return error ? discard_on_error(file, error) : 0;
+}
+
+static int close_placeholder(struct held_file *file, struct image_file *image, int error)
+{
+    if (!error)
+        memcpy(image->path, file->path, sizeof image->path);
+    return discard_on_error(file, error);
+}
+
+int jitsym__image_begin(struct image_file *image, const struct settings *settings,
+                        struct block_list blocks)
+{
+    const struct cache *cache = image->cache;
+    struct held_file *file = &scratch_file;
+    int error = open_placeholder(file, image, settings);
+    if (error)
+        return error;
+    if (blocks.count && mprotect(cache->start, cache->size, cache->prot | PROT_READ) != 0)
+        error = -errno;
+    for (size_t i = 0; !error && i < blocks.count; i++) {
+        const struct block *block = blocks.blocks[i];
+        uintptr_t start = (uintptr_t)image->head + block->start;
+        if (block->flags & BLOCK_PERMANENT)
+            error = copy_code(file, image, start, start + block->size);
+    }
+    if (!error)
+        error = map_part(file, cache->start, cache->size, cache->prot, image->head_size);
+    return close_placeholder(file, image, error);
+}
+
+struct protected_range {
+    uintptr_t start, end;
+    int prot;
+};
+
+static int list_protections(const struct cache *cache, struct buffer *ranges)
+{
+    FILE *maps = fopen("/proc/self/maps", "re");
+    if (!maps)
+        return -errno;
+    uintptr_t low = (uintptr_t)cache->start;
+    uintptr_t high = low + cache->size;
+    struct protected_range range;
+    char modes[5];
+    while (fscanf(maps, "%" SCNxPTR "-%" SCNxPTR " %4s%*[^\n]", &range.start, &range.end, modes) == 3) {
+        range.start = range.start > low ? range.start : low;
+        range.end = range.end < high ? range.end : high;
+        range.prot = (modes[0] == 'r' ? PROT_READ : 0) | (modes[1] == 'w' ? PROT_WRITE : 0) |
+                     (modes[2] == 'x' ? PROT_EXEC : 0);
+        if (range.start < range.end)
+            put_bytes(ranges, &range, sizeof range);
+    }
+    fclose(maps);
+    return ranges->failed ? -ENOMEM : 0;
+}
+
+static int adopt_range(struct held_file *file, const struct image_file *image,
+                       const struct protected_range *range)
+{
+    void *start = (void *)range->start;
+    size_t size = range->end - range->start;
+    if (mprotect(start, size, range->prot | PROT_READ) != 0)
+        return -errno;
+    int error = copy_code(file, image, range->start, range->end);
+    if (!error)
+        error = map_part(file, start, size, range->prot,
+                         image->head_size + (range->start - (uintptr_t)image->cache->start));
+    if (error)
+        mprotect(start, size, range->prot);
+    return error;
+}
+
+int jitsym__image_adopt(struct image_file *image, const struct settings *settings)
+{
+    struct held_file *file = &scratch_file;
+    struct buffer ranges = {0};
+    int error = list_protections(image->cache, &ranges);
+    if (!error)
+        error = open_placeholder(file, image, settings);
+    if (!error) {
+        for (size_t i = 0; !error && i < BUFFER_COUNT(&ranges, struct protected_range); i++)
+            error = adopt_range(file, image, (struct protected_range *)ranges.data + i);
+        close_placeholder(file, image, error);
+    }
+    jitsym__buffer_free(&ranges);
+    return error;
+}
+
+static int write_finished(struct held_file *file, const struct image_file *image,
+                          struct block_list blocks, const struct profiler_file *elf)
+{
+    const unsigned char *tail = elf->bytes.data + elf->head_size;
+    int error = jitsym__held_write_at(file, elf->bytes.data, elf->head_size, 0);
+    while (!error && blocks.count) {
+        struct block_list run = take_run(&blocks, SIZE_MAX);
+        error = copy_code(file, image, (uintptr_t)image->head + list_start(run),
+                          (uintptr_t)image->head + list_end(run));
+    }
+    return error ? error
+                 : jitsym__held_write_at(file, tail, elf->bytes.size - elf->head_size,
+                                         elf->tail_offset);
+}
+
+/* The cap is on what all generations take of the disk, since each flush makes a file. */
+static int count_towards_cap(const struct held_file *file, struct image_file *image,
+                             const struct settings *settings, bool last)
+{
+    struct stat status;
+    if (fstat(file->fd, &status) != 0)
+        return -errno;
+    uint64_t total = image->bytes_finished + (uint64_t)status.st_blocks * S_BLKSIZE;
+    if (settings->max_file_size && total > settings->max_file_size)
+        return -EFBIG;
+    if (last)
+        image->bytes_finished = total;
+    return 0;
+}
+
+int jitsym__image_finish(struct image_file *image, const struct settings *settings,
+                         struct block_list blocks, bool last)
+{
+    uint64_t code_address = image->cache->start - image->head;
+    const struct profiler_layout layout = {
+        .code_offset = image->head_size,
+        .code_address = code_address,
+        .code_size = blocks.count ? list_end(blocks) - code_address : 0,
+    };
+    struct held_file *file = &scratch_file;
+    struct profiler_file elf;
+    int error = jitsym__write_profiler_file(&elf, blocks, &layout);
+    if (!error)
+        error = create_named(file, settings, ".tmp");
+    if (!error) {
+        error = write_finished(file, image, blocks, &elf);
+        if (!error)
+            error = count_towards_cap(file, image, settings, last);
+        if (!error && rename(file->path, image->path) != 0)
+            error = -errno;
+        discard_on_error(file, error);
+    }
+    if (!error && !elf.has_frames)
+        jitsym__log(&settings->log, JITSYM_LOG_INFO, "%s has no room for unwinding tables",
+                    image->path);
+    jitsym__buffer_free(&elf.bytes);
+    return error;
+}

@@ -1,0 +1,42 @@
+/*
+ * One generation of a cache as a file. While it runs, the cache is a private mapping of a
+ * placeholder; the finished ELF then takes that name, which is all that perf recorded.
+ */
+#ifndef JITSYM_PERF_IMAGE_FILE_H
+#define JITSYM_PERF_IMAGE_FILE_H
+
+#include "core/cache.h"
+#include "core/settings.h"
+#include "elf/blocks.h"
+#include "perf/held_file.h"
+
+/* The start of every image's name. */
+#define IMAGE_PREFIX "jit-image-"
+
+struct image_file {
+    const struct cache *cache;
+    /* perf reads unwinding tables only where it saw the file mapped, so the head is mapped too. */
+    unsigned char *head;
+    size_t head_size;
+    uint64_t bytes_finished; /* by earlier generations, which count towards the cap */
+    char path[PATH_MAX];     /* empty until the first generation */
+};
+
+/* Each returns 0 or a negative errno. The blocks' addresses count from the head. */
+
+/* Finds the head a place below the cache. */
+int jitsym__image_reserve(struct image_file *image);
+void jitsym__image_release(struct image_file *image);
+
+/* Maps a new placeholder that holds only the permanent blocks' bytes. On failure the cache stays. */
+int jitsym__image_begin(struct image_file *image, const struct settings *settings,
+                        struct block_list blocks);
+
+/* The same, but keeps every byte and every protection. */
+int jitsym__image_adopt(struct image_file *image, const struct settings *settings);
+
+/* `last`: this generation is over. */
+int jitsym__image_finish(struct image_file *image, const struct settings *settings,
+                         struct block_list blocks, bool last);
+
+#endif

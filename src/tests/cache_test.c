@@ -1,0 +1,144 @@
+/* jitsym_cache_map() and the image's files. */
+#include "expect.h"
+
+#include <fcntl.h>
+#include <glob.h>
+#include <sys/mman.h>
+
+enum {
+    SIZE = 1 << 16,
+    RW = PROT_READ | PROT_WRITE
+};
+
+static unsigned char *map_cache(void)
+{
+    void *code = NULL;
+    assert_int_equal(jitsym_cache_map(js, NULL, SIZE, RW, &code), 0);
+    return code;
+}
+
+static void add_in(unsigned char *code, const char *name, size_t flags)
+{
+    struct jitsym_block block = named_block(name, 0, 8);
+    block.code = memset(code, *name, 8);
+    block.flags = flags;
+    add(block);
+}
+
+/* How many images hold the text. */
+static size_t images_with(const char *text)
+{
+    glob_t found = {0};
+    size_t count = 0;
+    glob("jit-image-*", 0, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        size_t size;
+        char *bytes = read_file(found.gl_pathv[i], &size);
+        count += memmem(bytes, size, text, strlen(text)) != NULL;
+        free(bytes);
+    }
+    globfree(&found);
+    return count;
+}
+
+static void memory_comes_without_a_context(void)
+{
+    unsigned char *code = map_cache();
+    code[SIZE - 1] = 1;
+    assert_int_equal(jitsym_cache_unmap(NULL, code + 1), -EINVAL);
+    assert_int_equal(jitsym_cache_unmap(NULL, code), 0);
+    assert_int_equal(msync(code, SIZE, MS_ASYNC), -1);
+}
+
+static void a_flush_keeps_permanent_bytes_and_resets_protections(void)
+{
+    const uint32_t choices[] = {0, JITSYM_GDB, JITSYM_IMAGE};
+    for (size_t i = 0; i < COUNT_OF(choices); i++) {
+        jitsym_close(js);
+        open_with(choices[i]);
+        unsigned char *code = map_cache();
+        add_in(code + 4092, "stub", JITSYM_BLOCK_PERMANENT);
+        add_in(code, "body", 0);
+        assert_int_equal(mprotect(code, SIZE, PROT_NONE), 0);
+        assert_int_equal(jitsym_flush(js), 0);
+        assert_memory_equal(code + 4092, "ssssssss", 8);
+        code[0] = 1;
+        assert_int_equal(jitsym_outputs(js), choices[i]);
+    }
+}
+
+static void each_generation_is_a_file(void)
+{
+    open_with(JITSYM_IMAGE);
+    unsigned char *code = map_cache();
+    add_in(code, "permanent", JITSYM_BLOCK_PERMANENT);
+    add_in(code + 8, "first", 0);
+    assert_int_equal(images_with("first"), 0);
+    assert_int_equal(jitsym_flush(js), 0);
+    assert_int_equal(jitsym_flush(js), 0);
+    add_in(code + 8, "second", 0);
+    assert_int_equal(jitsym_sync(js), 0);
+    assert_int_equal(images_with("ppppppppssssssss"), 1);
+    add_in(code + 16, "third", 0);
+    assert_int_equal(jitsym_cache_unmap(js, code), 0);
+
+    assert_int_equal(images_with("\177ELF"), 2);
+    assert_int_equal(images_with("permanent"), 2);
+    assert_int_equal(images_with("ppppppppffffffff"), 1);
+    assert_int_equal(images_with("third"), 1);
+    assert_string_equal(logged, "");
+}
+
+static void a_reused_address_shows_its_last_block(void)
+{
+    open_with(JITSYM_IMAGE);
+    unsigned char *code = map_cache();
+    const char *const names[] = {"first", "second", "third"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        assert_int_equal(jitsym_remove(js, code, 8), 0);
+        add_in(code, names[i], 0);
+    }
+    jitsym_close(js);
+    js = NULL;
+    assert_int_equal(count_of(logged, "reused without a flush"), 1);
+    assert_int_equal(images_with("third"), 1);
+    assert_int_equal(images_with("second"), 0);
+    assert_int_equal(*code, 't');
+    assert_int_equal(jitsym_cache_unmap(NULL, code), 0);
+}
+
+static void unmapping_removes_the_blocks(void)
+{
+    open_with(JITSYM_GDB);
+    unsigned char *code = map_cache();
+    add_in(code, "inside", JITSYM_BLOCK_PERMANENT);
+    add(named_block("outside", 0, 8));
+    assert_int_equal(jitsym_cache_unmap(js, code), 0);
+    assert_int_equal(gdb_symbol_count(), 1);
+}
+
+static void wrong_arguments_are_named(void)
+{
+    open_with(JITSYM_IMAGE);
+    void *code = map_cache();
+    void *other = NULL;
+    assert_int_equal(jitsym_cache_map(js, NULL, 0, RW, &other), -EINVAL);
+    assert_int_equal(jitsym_cache_map(js, (char *)code + 1, SIZE, RW, &other), -EINVAL);
+    assert_int_equal(jitsym_cache_map(js, code, SIZE, RW, &other), -EEXIST);
+    assert_int_equal(jitsym_cache_map(js, NULL, SIZE, RW, NULL), -EINVAL);
+    assert_int_equal(count_of(logged, "jitsym_cache_map: "), 4);
+    assert_null(other);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ISOLATED(memory_comes_without_a_context),
+        ISOLATED(a_flush_keeps_permanent_bytes_and_resets_protections),
+        ISOLATED(each_generation_is_a_file),
+        ISOLATED(a_reused_address_shows_its_last_block),
+        ISOLATED(unmapping_removes_the_blocks),
+        ISOLATED(wrong_arguments_are_named),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,73 @@
+/* Reads a jitdump of any runtime, in either byte order. */
+#ifndef JITSYM_TOOL_DUMP_READER_H
+#define JITSYM_TOOL_DUMP_READER_H
+
+#include "perf/jitdump_format.h"
+#include "tool/cursor.h"
+
+struct dump_reader {
+    const unsigned char *start;
+    struct cursor rest;
+    struct jitdump_header header;
+    const char *damage; /* a bad header or an impossible size, at damage_offset */
+    uint64_t damage_offset;
+    const unsigned char *debug, *unwinding; /* records that wait for their load */
+};
+
+struct dump_record {
+    struct jitdump_prefix prefix;
+    uint64_t offset;
+    const unsigned char *start;
+    struct cursor body;
+};
+
+/* A load record with the two that came before it, which may be NULL. */
+struct load_records {
+    const unsigned char *load, *debug, *unwinding;
+};
+
+struct dump_load {
+    struct jitdump_load fields;
+    const char *name;
+    const unsigned char *code;
+    struct cursor lines; /* for take_line() */
+    uint64_t line_count, line_base;
+    bool has_bad_lines;
+    struct jitdump_tail tail; /* from the name, if the dump has none */
+    const char *linkage;
+    struct cursor calls;
+    size_t function_length; /* of the name without "+0xOFF" */
+    struct cursor eh_frame;
+};
+
+struct dump_line {
+    uint64_t address;
+    uint32_t line;
+    const char *file;
+};
+
+/* Sets reader->damage for a bad header. */
+void begin_dump(struct dump_reader *reader, struct cursor contents);
+
+/* False at the end, at a cut last record, and at damage. */
+bool next_record(struct dump_reader *reader, struct dump_record *record);
+
+/* Call it for each load record, as it comes. */
+struct load_records claim_load(struct dump_reader *reader, const struct dump_record *record);
+
+struct dump_load read_load(const struct dump_reader *reader, struct load_records records);
+struct jitdump_move read_move(const struct dump_record *record);
+struct dump_line take_line(struct cursor *lines);
+
+struct function_key {
+    const char *name;
+    size_t length;
+    uint32_t identity;
+};
+
+int compare_functions(struct function_key a, struct function_key b);
+
+/* Says what was wrong with a dump that has been read, and returns whether it is damaged. */
+bool report_dump(const struct dump_reader *reader, const char *path, size_t bad_line_blocks);
+
+#endif

@@ -1,0 +1,89 @@
+#include "tool/files.h"
+
+#include "tool/tool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *map_descriptor(int fd, struct cursor *contents)
+{
+    struct stat status;
+    if (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode))
+        return "not a regular file";
+    const void *bytes = "";
+    if (status.st_size)
+        bytes = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+    if (bytes == MAP_FAILED)
+        return strerror(errno);
+    *contents = (struct cursor){.at = bytes, .end = (const unsigned char *)bytes + status.st_size};
+    return NULL;
+}
+
+const char *map_input(const char *path, struct cursor *contents)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return strerror(errno);
+    const char *failure = map_descriptor(fd, contents);
+    close(fd);
+    return failure;
+}
+
+/* One output is under way at a time. */
+static const char *volatile unfinished;
+
+static void remove_unfinished(void)
+{
+    if (unfinished)
+        unlink(unfinished);
+}
+
+static void on_fatal_signal(int number)
+{
+    remove_unfinished();
+    raise(number);
+}
+
+struct output begin_output(const char *folder)
+{
+    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP, SIGBUS};
+    const struct sigaction action = {.sa_handler = on_fatal_signal, .sa_flags = SA_RESETHAND};
+    for (size_t i = 0; i < COUNT_OF(fatal); i++)
+        sigaction(fatal[i], &action, NULL);
+    signal(SIGXFSZ, SIG_IGN);
+    atexit(remove_unfinished);
+
+    struct output output = {.temporary = format_text("%s/.jitsym-XXXXXX", folder)};
+    int fd = mkostemp(output.temporary, O_CLOEXEC);
+    if (fd < 0)
+        die(EXIT_FAILURE, "cannot write in %s: %s", folder, strerror(errno));
+    unfinished = output.temporary;
+    output.stream = fdopen(fd, "w");
+    require_memory(output.stream);
+    return output;
+}
+
+void commit_output(struct output *output, const char *path)
+{
+    bool failed = ferror(output->stream);
+    if (fclose(output->stream) != 0 || failed || rename(output->temporary, path) != 0)
+        die(EXIT_FAILURE, "cannot write %s: %s", path, strerror(errno));
+    unfinished = NULL;
+    free(output->temporary);
+}
+
+char *folder_of(const char *path)
+{
+    char *copy = format_text("%s", path);
+    char *folder = realpath(dirname(copy), NULL);
+    if (!folder)
+        die(EXIT_FAILURE, "cannot use the folder of %s: %s", path, strerror(errno));
+    free(copy);
+    return folder;
+}

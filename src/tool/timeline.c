@@ -1,0 +1,134 @@
+#include "tool/timeline.h"
+
+#include "core/sorted.h"
+#include "tool/tool.h"
+
+void timeline_add(struct timeline *timeline, uint64_t time, uint64_t start, uint64_t size,
+                  uint32_t value)
+{
+    struct span span = {time, start, start + size, value, BUFFER_COUNT(&timeline->spans, struct span)};
+    if (span.start < span.end)
+        append(&timeline->spans, &span, sizeof span);
+}
+
+static int by_time(const void *left, const void *right)
+{
+    const struct span *a = left;
+    const struct span *b = right;
+    return a->time != b->time ? compare_u64(a->time, b->time) : compare_u64(a->order, b->order);
+}
+
+/* Dumps are mostly in order already, by time and often by address. */
+static void sort_unless_sorted(struct buffer *items, size_t size,
+                               int (*compare)(const void *, const void *))
+{
+    for (size_t at = size; at < items->size; at += size) {
+        if (compare(items->data + at - size, items->data + at) > 0) {
+            sort_items(items, size, compare);
+            return;
+        }
+    }
+}
+
+static void list_points(struct timeline *timeline)
+{
+    const struct span *spans = (const struct span *)timeline->spans.data;
+    for (size_t i = 0; i < BUFFER_COUNT(&timeline->spans, struct span); i++) {
+        append(&timeline->points, &spans[i].start, sizeof(uint64_t));
+        append(&timeline->points, &spans[i].end, sizeof(uint64_t));
+    }
+    sort_unless_sorted(&timeline->points, sizeof(uint64_t), compare_addresses);
+    uint64_t *points = (uint64_t *)timeline->points.data;
+    size_t kept = 1;
+    for (size_t i = 1; i < BUFFER_COUNT(&timeline->points, uint64_t); i++) {
+        if (points[i] != points[kept - 1])
+            points[kept++] = points[i];
+    }
+    timeline->points.size = kept * sizeof *points;
+}
+
+static size_t leaf_count(const struct timeline *timeline)
+{
+    return BUFFER_COUNT(&timeline->points, uint64_t);
+}
+
+/* For an address that is not below the first point. Tries the places after `hint` first. */
+static size_t leaf_of(const struct timeline *timeline, uint64_t address, size_t hint)
+{
+    const uint64_t *points = (const uint64_t *)timeline->points.data;
+    for (size_t leaf = hint; leaf < hint + 2 && leaf < leaf_count(timeline); leaf++) {
+        if (points[leaf] == address)
+            return leaf;
+    }
+    return (const uint64_t *)last_at_or_below(&timeline->points, sizeof *points, address) - points;
+}
+
+static void place(struct timeline *timeline, size_t node, uint32_t span)
+{
+    if (timeline->node_spans)
+        timeline->node_spans[timeline->node_starts[node + 1]++] = span;
+    else
+        timeline->node_starts[node + 2]++;
+}
+
+/* Counts each node's spans the first time, and stores them the second. */
+static void place_spans(struct timeline *timeline)
+{
+    const struct span *spans = (const struct span *)timeline->spans.data;
+    size_t leaves = leaf_count(timeline);
+    size_t end = 0;
+    for (size_t i = 0; i < BUFFER_COUNT(&timeline->spans, struct span); i++) {
+        size_t first = leaf_of(timeline, spans[i].start, end);
+        end = leaf_of(timeline, spans[i].end, first + 1);
+        for (size_t low = first + leaves, high = end + leaves; low < high; low /= 2, high /= 2) {
+            if (low & 1)
+                place(timeline, low++, i);
+            if (high & 1)
+                place(timeline, --high, i);
+        }
+    }
+}
+
+void timeline_index(struct timeline *timeline)
+{
+    if (!timeline->spans.size)
+        return;
+    sort_unless_sorted(&timeline->spans, sizeof(struct span), by_time);
+    list_points(timeline);
+
+    size_t nodes = 2 * leaf_count(timeline);
+    timeline->node_starts = allocate(nodes + 2, sizeof(uint32_t));
+    place_spans(timeline);
+    for (size_t node = 1; node < nodes + 2; node++)
+        require_memory(!__builtin_add_overflow(timeline->node_starts[node],
+                                               timeline->node_starts[node - 1],
+                                               &timeline->node_starts[node]));
+    timeline->node_spans = allocate(timeline->node_starts[nodes + 1], sizeof(uint32_t));
+    place_spans(timeline);
+}
+
+const struct span *timeline_find(const struct timeline *timeline, uint64_t address, uint64_t time)
+{
+    const uint64_t *points = (const uint64_t *)timeline->points.data;
+    size_t leaves = leaf_count(timeline);
+    if (!leaves || address < points[0] || address >= points[leaves - 1])
+        return NULL;
+
+    const struct span *spans = (const struct span *)timeline->spans.data;
+    const struct span *latest = NULL;
+    for (size_t node = leaf_of(timeline, address, 0) + leaves; node; node /= 2) {
+        size_t low = timeline->node_starts[node];
+        for (size_t high = timeline->node_starts[node + 1]; low < high;) {
+            size_t middle = (low + high) / 2;
+            if (spans[timeline->node_spans[middle]].time <= time)
+                low = middle + 1;
+            else
+                high = middle;
+        }
+        const struct span *found =
+            low > timeline->node_starts[node] ? &spans[timeline->node_spans[low - 1]] : NULL;
+        if (found && (!latest || found > latest))
+            latest = found;
+    }
+    return latest;
+}
