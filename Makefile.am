@@ -26,15 +26,16 @@ EXTRA_libjitsym_la_DEPENDENCIES = src/libjitsym.map
 noinst_LTLIBRARIES = libinternal.la
 libinternal_la_LIBADD = $(LIBDW_LIBS)
 libinternal_la_SOURCES = \
-	src/core/block.c src/core/block.h src/core/blocks.c src/core/bounds.h src/core/buffer.c \
-	src/core/buffer.h src/core/cache.c src/core/cache.h src/core/change.h src/core/check.c \
-	src/core/check.h src/core/context.c src/core/context.h src/core/draft.c src/core/draft.h \
-	src/core/guests.c src/core/host.c src/core/host.h src/core/index.c src/core/index.h \
-	src/core/log.c src/core/log.h src/core/memory.c src/core/memory.h src/core/observer.h \
-	src/core/outline.c src/core/outline.h src/core/outputs.c src/core/outputs.h \
-	src/core/process.c src/core/process.h src/core/settings.c src/core/settings.h \
-	src/core/sorted.h src/core/text.c src/core/text.h src/core/traps.c src/core/traps.h \
-	src/core/variable.c src/core/variable.h \
+	src/core/adapter.c src/core/adapter.h src/core/block.c src/core/block.h \
+	src/core/blocks.c src/core/bounds.h src/core/buffer.c src/core/buffer.h src/core/cache.c \
+	src/core/cache.h src/core/change.h src/core/check.c src/core/check.h src/core/context.c \
+	src/core/context.h src/core/draft.c src/core/draft.h src/core/guests.c src/core/host.c \
+	src/core/host.h src/core/index.c src/core/index.h src/core/log.c src/core/log.h \
+	src/core/memory.c src/core/memory.h src/core/observer.h src/core/outline.c \
+	src/core/outline.h src/core/outputs.c src/core/outputs.h src/core/process.c \
+	src/core/process.h src/core/settings.c src/core/settings.h src/core/sorted.h \
+	src/core/text.c src/core/text.h src/core/traps.c src/core/traps.h src/core/variable.c \
+	src/core/variable.h \
 	src/elf/abbrev.c src/elf/abbrev.h src/elf/blocks.h src/elf/cfi.c src/elf/cfi.h \
 	src/elf/debugger_file.c src/elf/debugger_file.h src/elf/encoding.h src/elf/file.c \
 	src/elf/file.h src/elf/info.c src/elf/info.h src/elf/lines.c src/elf/lines.h \
@@ -45,16 +46,24 @@ libinternal_la_SOURCES = \
 	src/gdb/observer.c src/gdb/observer.h src/gdb/pattern.c src/gdb/pattern.h \
 	src/gdb/rebuild.c src/gdb/rebuild.h src/gdb/repair.c src/gdb/repair.h src/gdb/sites.c \
 	src/gdb/sites.h src/gdb/standin.c src/gdb/standin.h src/gdb/table.c src/gdb/table.h \
-	src/guest/dwarf_index.c src/guest/dwarf_index.h src/guest/dwarf_unit.c \
-	src/guest/dwarf_unit.h src/guest/elf_file.c src/guest/elf_file.h src/guest/elf_guest.c \
-	src/guest/elf_symbols.c src/guest/elf_symbols.h src/guest/guest.c src/guest/guest.h \
-	src/guest/name.c src/guest/name.h src/guest/outline.c src/guest/resolve.c \
-	src/guest/resolve.h src/guest/symbols.c src/guest/symbols.h src/guest/unit.c \
-	src/guest/unit.h \
+	src/guest/guest.c src/guest/guest.h src/guest/guest_file.c src/guest/guest_file.h \
+	src/guest/listed_guest.c src/guest/listed_guest.h src/guest/name.c src/guest/name.h \
+	src/guest/outline.c src/guest/resolve.c src/guest/resolve.h src/guest/symbol_line.c \
+	src/guest/symbol_line.h src/guest/symbols.c src/guest/symbols.h src/guest/text_guest.c \
+	src/guest/unit.c src/guest/unit.h \
 	src/perf/held_file.c src/perf/held_file.h src/perf/image.c src/perf/image.h \
 	src/perf/image_file.c src/perf/image_file.h src/perf/jitdump.c src/perf/jitdump.h \
 	src/perf/jitdump_format.h src/perf/perfmap.c src/perf/perfmap.h src/perf/records.c \
 	src/perf/records.h src/perf/spans.c src/perf/spans.h src/perf/writer.c src/perf/writer.h
+if HAVE_LIBDW
+libinternal_la_SOURCES += \
+	src/guest/debug_file.c src/guest/debug_file.h src/guest/discarded.c \
+	src/guest/discarded.h src/guest/dwarf_index.c src/guest/dwarf_index.h \
+	src/guest/dwarf_unit.c src/guest/dwarf_unit.h src/guest/elf_file.c src/guest/elf_file.h \
+	src/guest/elf_guest.c src/guest/elf_symbols.c src/guest/elf_symbols.h
+else
+libinternal_la_SOURCES += src/guest/no_libdw.c
+endif
 
 # The command and the gdb helper
 

@@ -20,13 +20,15 @@ AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 AC_SEARCH_LIBS([pthread_rwlock_rdlock], [pthread])
 AC_SEARCH_LIBS([dlsym], [dl])
 
-AC_CHECK_HEADER([gelf.h], [],
-    [AC_MSG_ERROR([libelf's headers are missing (Debian: libelf-dev)])])
-AC_CHECK_HEADER([elfutils/libdw.h], [],
-    [AC_MSG_ERROR([libdw's headers are missing (Debian: libdw-dev)])])
-AC_CHECK_LIB([dw], [dwarf_get_units], [AC_SUBST([LIBDW_LIBS], ["-ldw -lelf"])],
-    [AC_MSG_ERROR([libdw 0.171 or later is missing (Debian: libdw-dev)])], [-lelf])
-AC_SUBST([PC_REQUIRES], ["libdw libelf"])
+AC_ARG_WITH([libdw], [AS_HELP_STRING([--without-libdw], [read no ELF guests, and need no library])])
+AS_IF([test "$with_libdw" != no], [
+    AC_CHECK_HEADER([elfutils/libdw.h], [],
+        [AC_MSG_ERROR([libdw's headers are missing: install libdw-dev, or pass --without-libdw])])
+    AC_CHECK_LIB([dw], [dwarf_get_units], [AC_SUBST([LIBDW_LIBS], ["-ldw -lelf"])],
+        [AC_MSG_ERROR([libdw 0.171 or later is missing: install it, or pass --without-libdw])],
+        [-lelf])
+    AC_SUBST([PC_REQUIRES], ["libdw libelf"])])
+AM_CONDITIONAL([HAVE_LIBDW], [test "$with_libdw" != no])
 
 dnl What only the examples' guest and the tests need.
 AC_ARG_VAR([RISCV_CC], [C compiler for rvjit's guests])
@@ -37,7 +39,7 @@ AS_IF([test -z "$RISCV_CC"],
 
 AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [have_cmocka=yes],
     [AC_MSG_NOTICE([no cmocka: the unit tests skip])])
-AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes && test "$with_libdw" != no])
 
 dnl So that the command finds its helper in the build tree.
 AC_CONFIG_LINKS([src/tool/jitsym-gdb.py:src/gdb/jitsym-gdb.py])

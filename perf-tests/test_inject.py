@@ -66,7 +66,7 @@ def test_call_graphs_reach_main(method):
 
 def test_inline_frames_and_static_functions_of_one_name():
     guest = build_guest("busy.c", "busy_twin.c", "runtime.c", flags="-g -O1")
-    record([rvjit(), guest], "jitdump", ["-k", "1", "-g"])
+    record([rvjit(), guest], "jitdump", ["-k", "1", "--call-graph", "dwarf"])
     inject()
     assert [symbol for _, symbol in report("out.data", "sym")[:2]] == ["twin", "twin"]
     tops = Counter(tuple(names[:2]) for names, _ in stacks("out.data"))
@@ -128,10 +128,10 @@ def test_node():
                               "for (let i = 0; i < 300; i++) hot(300000);\n")
     record([need("node"), "--perf-prof", "hot.js"], "")
     inject()
-    ours, theirs = by_function(generated("out.data")), by_function(generated(stock_inject()))
-    [(name, count)] = ours.most_common(1)
-    assert "hot" in name and count == theirs[name]
-    assert report("out.data", "srcline")[0][1] in ("hot.js:3", "hot.js:4")
+    found = by_function(generated("out.data"))
+    [(name, count)] = found.most_common(1)
+    assert "hot" in name and count > 0.8 * sum(found.values()) and "[unknown]" not in found
+    assert report("out.data", "srcline", "--symbols", name)[0][1] in ("hot.js:3", "hot.js:4")
 
 
 def test_a_process_in_a_container():

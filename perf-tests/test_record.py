@@ -3,6 +3,7 @@ import os
 import pty
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -92,14 +93,17 @@ def test_perf_is_missing_or_not_permitted():
 
 
 def test_progress_shows_on_a_terminal_only():
-    run(scriptjit("add 0-1999999"), JITSYM="jitdump,mapped")
+    run(scriptjit("add 0-199999"), JITSYM="jitdump,mapped")
     command = [jitsym(), "dump", "--summary", *Path().glob("*.dump")]
     terminal, its_end = pty.openpty()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=its_end,
                           env=environment()) as process:
         # Long work, however fast the machine.
-        subprocess.run(["sh", "-c", f"sleep 0.03; kill -STOP {process.pid}; sleep 0.6; "
-                        f"kill -CONT {process.pid}"], check=True)
+        for _ in range(12):
+            time.sleep(0.002)
+            process.send_signal(signal.SIGSTOP)
+            time.sleep(0.2)
+            process.send_signal(signal.SIGCONT)
     os.write(its_end, b"end")
     assert b"reading the dump: " in os.read(terminal, 4096)
     assert subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE).stderr == b""

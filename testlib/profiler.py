@@ -64,10 +64,10 @@ def generated_samples(path, raw="raw.data"):
     return [(before, after) for before, after in pairs if is_generated(before)]
 
 
-def report(path, sort):
+def report(path, sort, *options):
     """[(count, columns...)], one a row."""
     listing = quietly(["perf", "report", "-i", path, "--stdio", "--no-children", "-g", "none",
-                       "-t", "\t", "-F", f"sample,{sort}"])
+                       "-t", "\t", "-F", f"sample,{sort}", *options])
     rows = [[column.strip().removeprefix("[.] ") for column in line.split("\t")]
             for line in listing.splitlines() if line.strip() and not line.startswith("#")]
     return [(int(count), *columns) for count, *columns in rows]

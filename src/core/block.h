@@ -52,7 +52,8 @@ struct row {
 enum {
     BLOCK_PERMANENT = 1,
     BLOCK_OWN_FRAME = 2,
-    BLOCK_UNKNOWN_FRAME = 4 /* from a jitdump that says nothing of it */
+    BLOCK_CONTINUES = 4,
+    BLOCK_UNKNOWN_FRAME = 8 /* from a jitdump that says nothing of it */
 };
 
 /* Followed by its instructions, scopes, rows, frame steps and strings. */

@@ -12,8 +12,6 @@
 
 static void draft_callers_lines(struct draft *draft, const struct jitsym_block *given)
 {
-    const struct scope whole = {.name = jitsym__draft_string(draft, given->name)};
-    jitsym__draft_open(draft, &whole);
     for (size_t i = 0; i < given->line_count; i++) {
         const struct jitsym_line *line = &given->lines[i];
         jitsym__draft_line(draft, line->host_offset, line->file, line->line, true);
@@ -28,19 +26,27 @@ static int make_record(struct jitsym *js, const struct jitsym_block *given, stru
         .insn_count = given->insn_count,
         .step_count = given->frame ? given->frame->step_count : 0,
         .flags = (given->flags & JITSYM_BLOCK_PERMANENT ? BLOCK_PERMANENT : 0) |
+                 (given->flags & JITSYM_BLOCK_CONTINUES ? BLOCK_CONTINUES : 0) |
                  (given->frame ? BLOCK_OWN_FRAME : 0),
         .owner = &js->settings.owner,
     };
     struct draft draft;
     jitsym__draft_init(&draft);
+    if (given->insn_count || given->line_count)
+        head.entry = given->insn_count ? given->insns->host_offset : given->lines->host_offset;
+    if (given->name) {
+        const struct scope whole = {
+            .start = head.entry,
+            .name = jitsym__draft_prefixed(&draft, js->settings.prefix, given->name),
+            .flags = head.flags & BLOCK_CONTINUES ? SCOPE_CONTINUES : 0,
+        };
+        jitsym__draft_open(&draft, &whole);
+    }
+    draft_callers_lines(&draft, given);
     if (given->insn_count) {
-        head.entry = given->insns->host_offset;
         jitsym__read_guests();
-        jitsym__resolve(&js->guests, given, &draft, &js->settings.log);
+        jitsym__resolve(&js->guests, given, &draft, &js->settings);
         jitsym__release_guests();
-    } else {
-        head.entry = given->line_count ? given->lines->host_offset : 0;
-        draft_callers_lines(&draft, given);
     }
 
     int error = jitsym__draft_finish(&draft, &head, given->insns,
@@ -50,7 +56,7 @@ static int make_record(struct jitsym *js, const struct jitsym_block *given, stru
                     "the block's names and lines are past the record size limit of %d bytes",
                     LIMIT_RECORD_SIZE);
     if (!error && outputs_of(js) & JITSYM_GDB)
-        (*out)->own_traps = jitsym__count_traps(*out, given->code);
+        (*out)->own_traps = jitsym__count_traps(*out, given->bytes);
     return error;
 }
 
@@ -66,6 +72,7 @@ static void log_eviction(struct jitsym *js, const struct block *block, size_t co
 int jitsym__apply_locked(struct jitsym *js, struct change *change)
 {
     change->owner = &js->settings.owner;
+    change->index = &js->blocks;
     size_t removed = jitsym__index_select(&js->blocks, change);
     int error = change->added ? jitsym__index_reserve(&js->blocks) : 0;
     if (!error)
@@ -73,7 +80,7 @@ int jitsym__apply_locked(struct jitsym *js, struct change *change)
     if (error)
         return error;
     jitsym__index_apply(&js->blocks, change);
-    if (change->added && removed)
+    if (change->added && removed && !change->moved)
         log_eviction(js, change->added, removed);
     if (change->flush)
         jitsym__caches_reset_protection(change->owner);
@@ -100,7 +107,7 @@ __attribute__((noinline)) static int add_block(struct jitsym *js, const struct j
         error = make_record(js, &checked, &block);
     if (!error) {
         struct change change = {
-            .low = block->start, .high = block_end(block), .added = block, .bytes = checked.code};
+            .low = block->start, .high = block_end(block), .added = block, .bytes = checked.bytes};
         error = apply(js, &change);
         if (error)
             free(block);
@@ -111,6 +118,65 @@ __attribute__((noinline)) static int add_block(struct jitsym *js, const struct j
 PUBLIC int jitsym_add_block(struct jitsym *js, const struct jitsym_block *block)
 {
     return outputs_of(js) ? add_block(js, block) : 0;
+}
+
+/* The first block that overlaps the range, other than `except`. */
+static const struct block *block_in(const struct jitsym *js, uint64_t address, uint64_t size,
+                                    const struct block *except)
+{
+    struct index_cursor cursor = jitsym__index_seek(&js->blocks, address);
+    const struct block *block = jitsym__index_next(&js->blocks, &cursor);
+    if (block && block == except)
+        block = jitsym__index_next(&js->blocks, &cursor);
+    return block && block->start < address + size ? block : NULL;
+}
+
+static int move_locked(struct jitsym *js, const void *code, const void *to, const void *bytes)
+{
+    const struct logger *log = &js->settings.log;
+    const struct block *old = block_in(js, (uintptr_t)code, 1, NULL);
+    if (!old || old->start != (uintptr_t)code)
+        return LOG_FAILURE(log, -ENOENT, "jitsym_move: no block starts at %p", code);
+    if (!to || old->size > UINTPTR_MAX - (uintptr_t)to)
+        return LOG_FAILURE(log, -EINVAL, "jitsym_move: to is NULL, or too near the end of memory");
+    if (block_in(js, (uintptr_t)to, old->size, old))
+        return LOG_FAILURE(log, -EEXIST, "jitsym_move: a live block is at %p; remove it first", to);
+
+    struct block *copy = jitsym__block_copy(old, (uintptr_t)to);
+    struct change change = {.low = old->start,
+                            .high = block_end(old),
+                            .moved = old,
+                            .added = copy,
+                            .bytes = bytes ? bytes : to};
+    int error = copy ? jitsym__apply_locked(js, &change) : -ENOMEM;
+    if (error)
+        free(copy);
+    return error;
+}
+
+PUBLIC int jitsym_move(struct jitsym *js, const void *code, const void *to, const void *bytes)
+{
+    if (!outputs_of(js))
+        return 0;
+    struct call call = jitsym__enter();
+    jitsym__lock();
+    int error = move_locked(js, code, to, bytes);
+    jitsym__unlock();
+    return jitsym__leave(call, error);
+}
+
+PUBLIC int jitsym_reread(struct jitsym *js, const void *code, const void *bytes)
+{
+    if (!(outputs_of(js) & JITSYM_JITDUMP))
+        return 0;
+    struct call call = jitsym__enter();
+    jitsym__lock();
+    const struct block *block = block_in(js, (uintptr_t)code, 1, NULL);
+    int error = block ? jitsym__outputs_reread(js, block, bytes)
+                      : LOG_FAILURE(&js->settings.log, -ENOENT, "jitsym_reread: no block holds %p",
+                                    code);
+    jitsym__unlock();
+    return jitsym__leave(call, error);
 }
 
 PUBLIC int jitsym_remove(struct jitsym *js, const void *code, size_t size)

@@ -8,6 +8,8 @@ enum {
     LIMIT_INSNS = 1 << 20, /* and lines */
     LIMIT_FRAME_STEPS = 4096,
     LIMIT_REGISTERS = 4096,
+    LIMIT_SYMBOLS = 1 << 26,
+    LIMIT_SYMBOL_FILE = 1 << 30,
     LIMIT_INLINE_DEPTH = 255,
     LIMIT_RECORD_SIZE = 128 << 20
 };

@@ -11,7 +11,8 @@
 enum {
     LARGEST_STRUCT = 4096,
     LARGEST_REGISTER = 64,
-    ALL_BLOCK_FLAGS = JITSYM_BLOCK_PERMANENT,
+    ALL_BLOCK_FLAGS = JITSYM_BLOCK_PERMANENT | JITSYM_BLOCK_CONTINUES,
+    ALL_GUEST_FLAGS = JITSYM_GUEST_FD | JITSYM_GUEST_MAPPING | JITSYM_GUEST_TEXT,
     ALL_REGISTER_FLAGS = JITSYM_REGISTER_SIGNED | JITSYM_REGISTER_FLOAT | JITSYM_REGISTER_ABSOLUTE
 };
 
@@ -123,12 +124,69 @@ int jitsym__take_options(struct jitsym_options *out, const struct jitsym_options
     if (out->flags & JITSYM_IGNORE_ENV)
         log->to_stderr = false;
 
-    if (out->outputs & ~ALL_OUTPUTS)
-        return INVALID(log, "options.outputs has unknown bits: %#x", out->outputs);
     if (out->flags & ~ALL_OPTION_FLAGS)
         return INVALID(log, "options.flags has unknown bits: %#x", out->flags);
-    error = check_frame(out->frame, LIMIT_BLOCK_SIZE, log);
+    struct jitsym_observer observer;
+    if (out->observer) {
+        out->outputs |= JITSYM_OBSERVER;
+        error = take_struct(&observer, sizeof observer, sizeof observer, out->observer,
+                            "options.observer", log);
+    }
+    if (!error)
+        error = jitsym__check_outputs("options.outputs", out->outputs, out->observer, log);
+    if (!error && out->prefix)
+        error = check_text("the length of options.prefix", out->prefix, log);
+    if (!error)
+        error = check_frame(out->frame, LIMIT_BLOCK_SIZE, log);
     return error ? error : check_registers(out, log);
+}
+
+int jitsym__check_outputs(const char *field, uint32_t outputs, bool has_observer,
+                          const struct logger *log)
+{
+    if (outputs & ~ALL_OUTPUTS)
+        return INVALID(log, "%s has unknown bits: %#x", field, outputs);
+    if (outputs & JITSYM_OBSERVER && !has_observer)
+        return INVALID(log, "%s has JITSYM_OBSERVER, but options.observer is NULL", field);
+    return 0;
+}
+
+int jitsym__take_guest(struct jitsym_guest *out, const struct jitsym_guest *given,
+                       const struct logger *log)
+{
+    if (!given)
+        return INVALID(log, "guest is NULL");
+    int error = take_struct(out, sizeof *out, sizeof *out, given, "guest", log);
+    if (error)
+        return error;
+    if (out->flags & ~ALL_GUEST_FLAGS || out->reserved)
+        return INVALID(log, "guest.flags or guest.reserved has unknown bits");
+    if (out->bytes && out->flags & JITSYM_GUEST_FD)
+        return INVALID(log, "guest.bytes and JITSYM_GUEST_FD are both set");
+    if (!out->path && !out->bytes && !(out->flags & JITSYM_GUEST_FD))
+        return INVALID(log, "guest.path is NULL, and there are no bytes and no descriptor");
+    if (out->flags & JITSYM_GUEST_MAPPING && (out->flags & JITSYM_GUEST_TEXT || out->bias))
+        return INVALID(log, "JITSYM_GUEST_MAPPING goes with neither guest.bias nor a text file");
+    if (out->flags & JITSYM_GUEST_MAPPING &&
+        (!out->map_size || out->map_size > UINT64_MAX - out->map_offset))
+        return INVALID(log, "guest.map_size is 0, or passes the end of any file");
+    return 0;
+}
+
+int jitsym__check_symbols(const struct jitsym_symbol *symbols, size_t count,
+                          const struct logger *log)
+{
+    int error = check_array("symbols", symbols, "count", count, LIMIT_SYMBOLS, log);
+    for (size_t i = 0; !error && i < count; i++) {
+        if (!symbols[i].name || !*symbols[i].name)
+            return INVALID(log, "symbols[%zu].name is missing", i);
+        if (symbols[i].reserved)
+            return INVALID(log, "symbols[%zu].reserved is not 0", i);
+        if (symbols[i].size > UINT64_MAX - symbols[i].address)
+            return INVALID(log, "symbols[%zu].size passes the end of the address space", i);
+        error = check_text("the length of a symbol's name", symbols[i].name, log);
+    }
+    return error;
 }
 
 static int check_insns(const struct jitsym_block *block, const struct logger *log)
@@ -175,14 +233,16 @@ int jitsym__take_block(struct jitsym_block *out, const struct jitsym_block *give
 
     if (!out->code)
         return INVALID(log, "block.code is NULL");
+    if (!out->bytes)
+        out->bytes = out->code;
     if (!out->code_size)
         return INVALID(log, "block.code_size is 0");
     if (out->code_size > UINTPTR_MAX - (uintptr_t)out->code)
         return INVALID(log, "block.code_size passes the end of the address space");
     if (out->name && !*out->name)
         return INVALID(log, "block.name is empty");
-    if (out->flags & ~(size_t)ALL_BLOCK_FLAGS)
-        return INVALID(log, "block.flags has unknown bits: %#zx", out->flags);
+    if (out->flags & ~ALL_BLOCK_FLAGS)
+        return INVALID(log, "block.flags has unknown bits: %#x", out->flags);
     if (out->insn_count && out->line_count)
         return INVALID(log, "block.insns and block.lines are both set");
 

@@ -15,4 +15,12 @@ int jitsym__take_options(struct jitsym_options *out, const struct jitsym_options
 int jitsym__take_block(struct jitsym_block *out, const struct jitsym_block *given,
                        const struct logger *log);
 
+int jitsym__take_guest(struct jitsym_guest *out, const struct jitsym_guest *given,
+                       const struct logger *log);
+
+int jitsym__check_outputs(const char *field, uint32_t outputs, bool has_observer,
+                          const struct logger *log);
+int jitsym__check_symbols(const struct jitsym_symbol *symbols, size_t count,
+                          const struct logger *log);
+
 #endif

@@ -1,6 +1,7 @@
 /* The calls that concern a context as a whole. */
 #include "core/context.h"
 
+#include "core/check.h"
 #include "core/outputs.h"
 #include "core/process.h"
 
@@ -27,7 +28,7 @@ static int open_context(const struct jitsym_options *options, struct jitsym **ou
         error = jitsym__watch_forks();
     if (!error) {
         jitsym__lock();
-        error = jitsym__outputs_open(js);
+        error = jitsym__outputs_set(js, js->settings.outputs);
         if (!error)
             jitsym__list_context(js);
         jitsym__unlock();
@@ -51,7 +52,7 @@ PUBLIC void jitsym_close(struct jitsym *js)
         return;
     struct call call = jitsym__enter();
     jitsym__lock();
-    jitsym__outputs_close(js);
+    jitsym__outputs_set(js, 0);
     jitsym__caches_disown(&js->settings.owner);
     jitsym__unlist_context(js);
     jitsym__unlock();
@@ -62,6 +63,40 @@ PUBLIC void jitsym_close(struct jitsym *js)
 PUBLIC uint32_t jitsym_outputs(const struct jitsym *js)
 {
     return outputs_of(js);
+}
+
+static int set_outputs_locked(struct jitsym *js, uint32_t outputs)
+{
+    /* With every output off, removals went unnoticed. */
+    if (!outputs_of(js)) {
+        jitsym__index_free(&js->blocks);
+        jitsym__guests_free(&js->guests);
+    }
+    int error = jitsym__outputs_set(js, outputs);
+    if (!(outputs_of(js) & JITSYM_GDB)) {
+        for (struct guest *guest = js->guests.newest; guest; guest = guest->older)
+            guest->in_catalog = false;
+        js->lacks_catalog = js->guests.newest != NULL;
+    }
+    return error;
+}
+
+PUBLIC int jitsym_set_outputs(struct jitsym *js, uint32_t outputs)
+{
+    if (!js)
+        return 0;
+    struct call call = jitsym__enter();
+    int error = jitsym__check_outputs("jitsym_set_outputs: outputs", outputs,
+                                      js->settings.observer.struct_size, &js->settings.log);
+    if (!error) {
+        jitsym__write_guests();
+        jitsym__lock();
+        error = set_outputs_locked(js, outputs);
+        jitsym__unlock();
+        jitsym__release_guests();
+        jitsym__publish_catalogs(js);
+    }
+    return jitsym__leave(call, error);
 }
 
 PUBLIC int jitsym_sync(struct jitsym *js)

@@ -8,38 +8,51 @@ void jitsym__draft_init(struct draft *draft)
     draft->scopes = BUFFER_IN(draft->scope_storage);
     draft->rows = BUFFER_IN(draft->row_storage);
     draft->strings = BUFFER_IN(draft->string_storage);
-    draft->too_large = false;
+    draft->text_size = 0;
     draft->open_count = 0;
     draft->recent_count = 0;
     put_u8(&draft->strings, 0);
 }
 
-static bool has_room(struct draft *draft)
+static bool is_too_large(const struct draft *draft)
 {
-    if (draft->scopes.size + draft->rows.size + draft->strings.size > LIMIT_RECORD_SIZE)
-        draft->too_large = true;
-    return !draft->too_large && !draft->scopes.failed && !draft->strings.failed;
+    return draft->scopes.size + draft->rows.size + draft->text_size > LIMIT_RECORD_SIZE;
+}
+
+static bool has_room(const struct draft *draft)
+{
+    return !is_too_large(draft) && !draft->scopes.failed && !draft->strings.failed;
 }
 
 uint32_t jitsym__draft_string(struct draft *draft, const char *text)
 {
-    if (!text || !has_room(draft))
+    if (!text || !has_room(draft) || !*text)
         return 0;
-    for (size_t i = 0; i < draft->recent_count && i < DRAFT_RECENT_STRINGS; i++) {
-        if (draft->recent[i].text == text)
-            return draft->recent[i].string;
+    size_t size = strlen(text) + 1;
+    draft->text_size += size;
+    for (size_t age = 1; age <= draft->recent_count && age <= DRAFT_RECENT_STRINGS; age++) {
+        uint32_t string = draft->recent[(draft->recent_count - age) % DRAFT_RECENT_STRINGS];
+        if (strcmp((const char *)draft->strings.data + string, text) == 0)
+            return string;
     }
-    /* A caller may pass one file name at many addresses. */
-    if (draft->recent_count) {
-        size_t last = (draft->recent_count - 1) % DRAFT_RECENT_STRINGS;
-        if (strcmp(draft->recent[last].text, text) == 0)
-            return draft->recent[last].string;
-    }
-    size_t slot = draft->recent_count++ % DRAFT_RECENT_STRINGS;
-    draft->recent[slot].text = text;
-    draft->recent[slot].string = (uint32_t)draft->strings.size;
-    put_string(&draft->strings, text);
-    return draft->recent[slot].string;
+    uint32_t string = draft->strings.size;
+    put_bytes(&draft->strings, text, size);
+    draft->recent[draft->recent_count++ % DRAFT_RECENT_STRINGS] = string;
+    return string;
+}
+
+uint32_t jitsym__draft_prefixed(struct draft *draft, const char *prefix, const char *text)
+{
+    if (!prefix || !text)
+        return jitsym__draft_string(draft, text);
+    char storage[256];
+    struct buffer joined = BUFFER_IN(storage);
+    put_text(&joined, prefix);
+    put_string(&joined, text);
+    draft->strings.failed |= joined.failed;
+    uint32_t string = jitsym__draft_string(draft, (const char *)joined.data);
+    jitsym__buffer_free(&joined);
+    return string;
 }
 
 static struct scope *open_scope(const struct draft *draft, size_t depth)
@@ -71,6 +84,11 @@ void jitsym__draft_open(struct draft *draft, const struct scope *scope)
 static struct row *last_row(const struct draft *draft)
 {
     return draft->rows.size ? (struct row *)(draft->rows.data + draft->rows.size) - 1 : NULL;
+}
+
+bool jitsym__draft_is_at_line(const struct draft *draft, uint32_t line)
+{
+    return last_row(draft) && last_row(draft)->line == line;
 }
 
 static bool same_line(const struct row *a, const struct row *b)
@@ -110,7 +128,9 @@ static int assemble(const struct draft *draft, struct block head, const struct j
     size_t steps_size = head.step_count * sizeof *steps;
     size_t size = sizeof head + insns_size + draft->scopes.size + draft->rows.size + steps_size +
                   draft->strings.size;
-    if (draft->too_large || size > LIMIT_RECORD_SIZE)
+    /* The jitdump repeats the frame for each stretch. */
+    uint64_t frame_steps = head.flags & BLOCK_OWN_FRAME ? head.step_count : head.owner->frame.count;
+    if (is_too_large(draft) || head.scope_count * frame_steps * sizeof *steps > LIMIT_RECORD_SIZE)
         return -E2BIG;
     if (draft->scopes.failed || draft->rows.failed || draft->strings.failed)
         return -ENOMEM;

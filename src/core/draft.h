@@ -11,13 +11,10 @@ enum {
 
 struct draft {
     struct buffer scopes, rows, strings;
-    bool too_large;
+    size_t text_size; /* of every use of a string, since the jitdump repeats them */
     uint32_t open_scopes[LIMIT_INLINE_DEPTH + 1]; /* indexes into scopes, by depth */
     size_t open_count;
-    struct {
-        const char *text;
-        uint32_t string;
-    } recent[DRAFT_RECENT_STRINGS];
+    uint32_t recent[DRAFT_RECENT_STRINGS];
     size_t recent_count;
     struct scope scope_storage[8];
     struct row row_storage[32];
@@ -32,8 +29,11 @@ static inline void draft_out_of_memory(struct draft *draft)
     draft->scopes.failed = true;
 }
 
-/* Copies the text; NULL gives string 0. It must not change until the draft is finished. */
+/* Copies the text, unless it did so lately. NULL gives string 0. */
 uint32_t jitsym__draft_string(struct draft *draft, const char *text);
+
+/* The same, after a prefix that may be NULL. */
+uint32_t jitsym__draft_prefixed(struct draft *draft, const char *prefix, const char *text);
 
 /* Ends the open scopes of this depth and deeper. One that is left empty is dropped. */
 void jitsym__draft_close(struct draft *draft, size_t depth, uint32_t offset);
@@ -44,6 +44,8 @@ void jitsym__draft_open(struct draft *draft, const struct scope *scope);
 /* Sets the line from `offset` on. Open the stretch that starts there first. */
 void jitsym__draft_line(struct draft *draft, uint32_t offset, const char *file, uint32_t line,
                         bool statement);
+
+bool jitsym__draft_is_at_line(const struct draft *draft, uint32_t line);
 
 /*
  * Frees the draft and makes the record. `head` gives its range, entry, flags, owner and the counts

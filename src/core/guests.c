@@ -1,4 +1,5 @@
-/* The calls that load guests, and the guests' way into the debugger's catalog. */
+/* The calls that load and unload guests, and the guests' way into the debugger's catalog. */
+#include "core/check.h"
 #include "core/outputs.h"
 #include "core/process.h"
 #include "guest/resolve.h"
@@ -8,10 +9,10 @@
 static void publish_catalog(struct jitsym *js, struct guest *guest)
 {
     struct outline outline = {0};
-    int error = jitsym__outline(guest, &js->settings.owner, &outline, &js->settings.log);
+    int error = jitsym__outline(guest, &js->settings, &outline);
     if (!error) {
         jitsym__lock();
-        error = jitsym__outputs_add_catalog(js, &outline);
+        error = jitsym__outputs_add_catalog(js, guest, &outline);
         jitsym__unlock();
     }
     if (error)
@@ -21,41 +22,122 @@ static void publish_catalog(struct jitsym *js, struct guest *guest)
     jitsym__outline_free(&outline);
 }
 
-void jitsym__publish_catalogs(struct jitsym *js)
+static void publish_catalogs_locked(struct jitsym *js)
 {
-    if (!js->lacks_catalog || !jitsym__outputs_want_catalog(js))
+    if (!jitsym__outputs_want_catalog(js))
         return;
-    jitsym__write_guests();
     for (struct guest *guest = js->guests.newest; guest; guest = guest->older) {
         if (!guest->in_catalog)
             publish_catalog(js, guest);
         guest->in_catalog = true;
     }
     js->lacks_catalog = false;
+}
+
+void jitsym__publish_catalogs(struct jitsym *js)
+{
+    if (!js->lacks_catalog || !jitsym__outputs_want_catalog(js))
+        return;
+    jitsym__write_guests();
+    publish_catalogs_locked(js);
     jitsym__release_guests();
 }
 
-static int load_elf(struct jitsym *js, const char *path, uint64_t bias)
+/* From `link` on, with the guest lock. */
+static void unload_range(struct jitsym *js, struct guest **link, uint32_t space, uint64_t address,
+                         uint64_t size, bool wholly)
 {
-    if (!path)
-        return LOG_FAILURE(&js->settings.log, -EINVAL, "jitsym_load_elf: path is NULL");
-    struct guest *guest;
-    int error = jitsym__guest_from_elf(path, bias, &js->settings.log, &guest);
-    if (error)
-        return error;
+    while (*link) {
+        struct guest *guest = *link;
+        if ((guest->space != space && space != JITSYM_ALL_SPACES) ||
+            !jitsym__guest_is_in(guest, address, size, wholly)) {
+            link = &guest->older;
+            continue;
+        }
+        *link = guest->older;
+        if (guest->in_catalog) {
+            jitsym__lock();
+            jitsym__outputs_drop_catalog(js, guest);
+            jitsym__unlock();
+        }
+        jitsym__guest_free(guest);
+    }
+}
 
+/* Takes the guest, which may be NULL for lack of memory, and the result of reading it. */
+static int keep_guest(struct jitsym *js, struct guest *guest, int error)
+{
+    if (error == -ENOMEM)
+        jitsym__log(&js->settings.log, JITSYM_LOG_ERROR, "cannot load a guest: %s", strerror(ENOMEM));
+    if (error || guest->low >= guest->high) {
+        if (guest)
+            jitsym__guest_free(guest);
+        return error;
+    }
     jitsym__write_guests();
-    jitsym__guests_add(&js->guests, guest);
+    guest->older = js->guests.newest;
+    js->guests.newest = guest;
     js->lacks_catalog = true;
+    /* The new catalog first, so that breakpoints never lose their last location. */
+    publish_catalogs_locked(js);
+    if (!guest->has_gaps)
+        unload_range(js, &guest->older, guest->space, guest->low + guest->bias,
+                     guest->high - guest->low, true);
     jitsym__release_guests();
-    jitsym__publish_catalogs(js);
     return 0;
 }
 
-PUBLIC int jitsym_load_elf(struct jitsym *js, const char *path, uint64_t bias)
+static int load_guest(struct jitsym *js, const struct jitsym_guest *given)
+{
+    struct jitsym_guest request;
+    int error = jitsym__take_guest(&request, given, &js->settings.log);
+    if (error)
+        return error;
+    struct guest *guest = jitsym__guest_new(&request);
+    if (!guest)
+        error = -ENOMEM;
+    else if (request.flags & JITSYM_GUEST_TEXT)
+        error = jitsym__read_text_guest(guest, &request, &js->settings.log);
+    else
+        error = jitsym__read_elf_guest(guest, &request, &js->settings);
+    return keep_guest(js, guest, error);
+}
+
+PUBLIC int jitsym_load_guest(struct jitsym *js, const struct jitsym_guest *guest)
 {
     if (!outputs_of(js))
         return 0;
     struct call call = jitsym__enter();
-    return jitsym__leave(call, load_elf(js, path, bias));
+    return jitsym__leave(call, load_guest(js, guest));
+}
+
+PUBLIC int jitsym_load_elf(struct jitsym *js, const char *path, uint64_t bias)
+{
+    const struct jitsym_guest guest = {.struct_size = sizeof guest, .path = path, .bias = bias};
+    return jitsym_load_guest(js, &guest);
+}
+
+PUBLIC int jitsym_add_symbols(struct jitsym *js, uint32_t space, const struct jitsym_symbol *symbols,
+                              size_t count)
+{
+    if (!outputs_of(js))
+        return 0;
+    struct call call = jitsym__enter();
+    int error = jitsym__check_symbols(symbols, count, &js->settings.log);
+    if (!error) {
+        struct guest *guest = jitsym__guest_new(&(struct jitsym_guest){.space = space});
+        error = keep_guest(js, guest, guest ? jitsym__read_listed_guest(guest, symbols, count) : -ENOMEM);
+    }
+    return jitsym__leave(call, error);
+}
+
+PUBLIC int jitsym_unload(struct jitsym *js, uint32_t space, uint64_t address, uint64_t size)
+{
+    if (!outputs_of(js))
+        return 0;
+    struct call call = jitsym__enter();
+    jitsym__write_guests();
+    unload_range(js, &js->guests.newest, space, address, size, false);
+    jitsym__release_guests();
+    return jitsym__leave(call, 0);
 }

@@ -2,25 +2,26 @@
 
 #include "core/buffer.h"
 
-#include <elf.h>
+#include <link.h>
 
 static const struct host hosts[] = {
-    {
-        .machine = EM_X86_64,
-        .stack_register = 7,
-        .return_column = 16,
-        .pushed_by_call = 8,
-        .trap_size = 1,
-        .trap = {0xcc},
-    },
+    {EM_X86_64, 7, 16, 8, {{1, {0xcc}}}},
+    {EM_386, 4, 8, 4, {{1, {0xcc}}}},
+    {EM_AARCH64, 31, 30, 0, {{4, {0x00, 0x00, 0x20, 0xd4}}}},
+    {EM_RISCV, 2, 1, 0, {{2, {0x02, 0x90}}, {4, {0x73, 0x00, 0x10, 0x00}}}},
 };
+
+/* The linker defines this as the header of the file that holds this code. */
+extern const ElfW(Ehdr) own_header __asm__("__ehdr_start") __attribute__((visibility("hidden")));
 
 uint16_t jitsym__host_machine(void)
 {
-    /* The linker defines this as the header of the file that holds this code. */
-    extern const Elf32_Ehdr own_header __asm__("__ehdr_start")
-        __attribute__((visibility("hidden")));
-    return own_header.e_machine; /* at the same offset in both classes */
+    return own_header.e_machine;
+}
+
+uint32_t jitsym__host_flags(void)
+{
+    return own_header.e_flags;
 }
 
 const struct host *jitsym__host(void)

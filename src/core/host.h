@@ -9,14 +9,17 @@ struct host {
     /* A function that was just called. Registers go by their DWARF numbers. */
     uint8_t stack_register, return_column;
     uint8_t pushed_by_call; /* bytes; 0 where the return address stays in a register */
-    /* The first bytes of the breakpoint instruction that debuggers write. */
-    uint8_t trap_size, trap[4];
+    /* The breakpoint instructions that debuggers write, smallest first. */
+    struct trap {
+        uint8_t size, bytes[4];
+    } traps[2];
 };
 
 /* NULL on an architecture that has no row: it gets names and lines, but no frames. */
 const struct host *jitsym__host(void);
 
-/* The ELF machine number of this process. */
+/* This process's ELF machine number and flags. */
 uint16_t jitsym__host_machine(void);
+uint32_t jitsym__host_flags(void);
 
 #endif

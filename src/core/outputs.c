@@ -1,7 +1,10 @@
 #include "core/outputs.h"
 
-#include "core/memory.h"
+#include "core/adapter.h"
+#include "core/traps.h"
 #include "gdb/catalog.h"
+#include "gdb/debugger.h"
+#include "gdb/helper.h"
 #include "gdb/observer.h"
 #include "perf/image.h"
 #include "perf/jitdump.h"
@@ -18,6 +21,7 @@ static const struct observer *const observers[] = {
     &jitsym__perfmap_observer,
     &jitsym__gdb_observer,
     &jitsym__image_observer,
+    &jitsym__callers_observer,
 };
 
 enum {
@@ -34,31 +38,6 @@ static void switch_off(struct jitsym *js, const struct observer *observer)
     js->outputs &= ~observer->output;
     if (observer->close)
         observer->close(&js->settings);
-}
-
-int jitsym__outputs_open(struct jitsym *js)
-{
-    for (size_t i = 0; i < OBSERVER_COUNT; i++) {
-        const struct observer *observer = observers[i];
-        if (!(js->settings.outputs & observer->output))
-            continue;
-        int error = observer->open ? observer->open(&js->settings) : 0;
-        if (error == -ENOMEM) {
-            jitsym__outputs_close(js);
-            return error;
-        }
-        if (!error)
-            js->outputs |= observer->output;
-    }
-    return 0;
-}
-
-void jitsym__outputs_close(struct jitsym *js)
-{
-    for (size_t i = 0; i < OBSERVER_COUNT; i++) {
-        if (is_on(js, observers[i]))
-            switch_off(js, observers[i]);
-    }
 }
 
 static int apply_to(struct jitsym *js, uint32_t outputs, const struct change *change)
@@ -89,6 +68,18 @@ static int apply_to(struct jitsym *js, uint32_t outputs, const struct change *ch
 int jitsym__outputs_apply(struct jitsym *js, const struct change *change)
 {
     return apply_to(js, outputs_of(js), change);
+}
+
+int jitsym__outputs_reread(struct jitsym *js, const struct block *block, const void *bytes)
+{
+    /* The older copy is better than one with a debugger's traps in it. */
+    if (outputs_of(js) & JITSYM_GDB && jitsym__debugger_attached() && jitsym__holds_breakpoint(block))
+        return 0;
+    const struct change change = {.owner = block->owner,
+                                  .reread = true,
+                                  .added = block,
+                                  .bytes = bytes ? bytes : (const void *)(uintptr_t)block->start};
+    return apply_to(js, outputs_of(js) & JITSYM_JITDUMP, &change);
 }
 
 int jitsym__outputs_sync(struct jitsym *js)
@@ -150,6 +141,39 @@ static int replay(struct jitsym *js, const struct observer *observer)
     return error;
 }
 
+static void keep_only(struct jitsym *js, uint32_t outputs)
+{
+    if (outputs_of(js) & ~outputs & JITSYM_OBSERVER) {
+        const struct change all = {&js->settings.owner, .high = UINT64_MAX, .index = &js->blocks};
+        apply_to(js, JITSYM_OBSERVER, &all);
+    }
+    for (size_t i = 0; i < OBSERVER_COUNT; i++) {
+        if (is_on(js, observers[i]) && !(outputs & observers[i]->output))
+            switch_off(js, observers[i]);
+    }
+}
+
+int jitsym__outputs_set(struct jitsym *js, uint32_t outputs)
+{
+    uint32_t before = outputs_of(js);
+    for (size_t i = 0; i < OBSERVER_COUNT; i++) {
+        const struct observer *observer = observers[i];
+        if (!(outputs & ~before & observer->output))
+            continue;
+        int error = observer->open ? observer->open(&js->settings) : 0;
+        if (!error) {
+            js->outputs |= observer->output;
+            error = replay(js, observer);
+        }
+        if (error == -ENOMEM) {
+            keep_only(js, before);
+            return error;
+        }
+    }
+    keep_only(js, outputs);
+    return 0;
+}
+
 void jitsym__outputs_restart(struct jitsym *js)
 {
     for (size_t i = 0; i < OBSERVER_COUNT; i++) {
@@ -172,7 +196,15 @@ bool jitsym__outputs_want_catalog(const struct jitsym *js)
     return is_on(js, &jitsym__gdb_observer) && jitsym__catalog_is_wanted(&js->settings);
 }
 
-int jitsym__outputs_add_catalog(struct jitsym *js, struct outline *outline)
+int jitsym__outputs_add_catalog(struct jitsym *js, const struct guest *guest,
+                                struct outline *outline)
 {
-    return jitsym__catalog_add(&js->settings, outline);
+    return jitsym__catalog_add(&js->settings.owner, guest, outline);
+}
+
+void jitsym__outputs_drop_catalog(struct jitsym *js, const struct guest *guest)
+{
+    jitsym__helper_enter();
+    jitsym__catalogs_drop(&js->settings.owner, guest);
+    jitsym__helper_leave();
 }

@@ -6,13 +6,13 @@
 #include "core/context.h"
 #include "core/outline.h"
 
-/* Opens the outputs that the settings ask for. Only -ENOMEM is an error. */
-int jitsym__outputs_open(struct jitsym *js);
-void jitsym__outputs_close(struct jitsym *js);
+/* Opens and closes outputs, and tells new ones of the live blocks. Only -ENOMEM is an error. */
+int jitsym__outputs_set(struct jitsym *js, uint32_t outputs);
 
 /* Shows the change in every output, or in none and returns -ENOMEM. */
 int jitsym__outputs_apply(struct jitsym *js, const struct change *change);
 
+int jitsym__outputs_reread(struct jitsym *js, const struct block *block, const void *bytes);
 int jitsym__outputs_sync(struct jitsym *js);
 
 /* Tells of a cache that was just mapped, or else is about to be unmapped. */
@@ -26,6 +26,8 @@ void jitsym__outputs_restart(struct jitsym *js);
 bool jitsym__outputs_want_catalog(const struct jitsym *js);
 
 /* Takes the outline, on success. */
-int jitsym__outputs_add_catalog(struct jitsym *js, struct outline *outline);
+int jitsym__outputs_add_catalog(struct jitsym *js, const struct guest *guest,
+                                struct outline *outline);
+void jitsym__outputs_drop_catalog(struct jitsym *js, const struct guest *guest);
 
 #endif

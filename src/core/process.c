@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <sys/mman.h>
 
 static pthread_rwlock_t guest_lock = PTHREAD_RWLOCK_INITIALIZER;
 static pthread_mutex_t process_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -11,7 +12,12 @@ static pthread_once_t fork_handlers_once = PTHREAD_ONCE_INIT;
 static int fork_handlers_error;
 
 static struct jitsym *contexts;
-static _Atomic bool has_parents_files;
+
+/* Cleared in a child: by our handler, or after a raw clone by the kernel, which wipes its page. */
+static bool *owns_files;
+
+/* The explicit hooks may be called around fork(), which calls ours too. */
+static _Thread_local unsigned fork_depth;
 
 struct call jitsym__enter(void)
 {
@@ -45,7 +51,7 @@ void jitsym__release_guests(void)
 /* Not done in the fork handler: most children only exec, and should leave no files. */
 static void make_own_files(void)
 {
-    has_parents_files = false;
+    *owns_files = true;
     jitsym__outputs_forget_parent();
     for (struct jitsym *js = contexts; js; js = js->next)
         jitsym__outputs_restart(js);
@@ -54,7 +60,7 @@ static void make_own_files(void)
 void jitsym__lock(void)
 {
     pthread_mutex_lock(&process_lock);
-    if (has_parents_files)
+    if (owns_files && !*owns_files)
         make_own_files();
 }
 
@@ -77,29 +83,58 @@ void jitsym__unlist_context(struct jitsym *js)
     *link = js->next;
 }
 
-static void before_fork(void)
+PUBLIC void jitsym_before_fork(void)
 {
-    pthread_rwlock_wrlock(&guest_lock);
-    pthread_mutex_lock(&process_lock);
+    if (fork_depth++ == 0) {
+        pthread_rwlock_wrlock(&guest_lock);
+        pthread_mutex_lock(&process_lock);
+    }
 }
 
-static void after_fork_in_parent(void)
+PUBLIC void jitsym_after_fork_parent(void)
 {
-    pthread_mutex_unlock(&process_lock);
-    pthread_rwlock_unlock(&guest_lock);
+    if (fork_depth && --fork_depth == 0) {
+        pthread_mutex_unlock(&process_lock);
+        pthread_rwlock_unlock(&guest_lock);
+    }
 }
 
 static void after_fork_in_child(void)
 {
-    has_parents_files = true;
+    if (!fork_depth || --fork_depth)
+        return;
+    if (owns_files)
+        *owns_files = false;
     pthread_mutex_unlock(&process_lock);
     /* The lock remembers its writer's thread id, and the child's thread has another. */
     pthread_rwlock_init(&guest_lock, NULL);
 }
 
+PUBLIC void jitsym_after_fork_child(void)
+{
+    after_fork_in_child();
+    if (fork_depth)
+        return;
+    struct call call = jitsym__enter();
+    jitsym__lock();
+    jitsym__unlock();
+    jitsym__leave(call, 0);
+}
+
 static void install_fork_handlers(void)
 {
-    fork_handlers_error = pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    bool *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (page == MAP_FAILED) {
+        fork_handlers_error = ENOMEM;
+        return;
+    }
+    madvise(page, 1, MADV_WIPEONFORK);
+    *page = true;
+    pthread_mutex_lock(&process_lock);
+    owns_files = page;
+    pthread_mutex_unlock(&process_lock);
+    fork_handlers_error =
+        pthread_atfork(jitsym_before_fork, jitsym_after_fork_parent, after_fork_in_child);
 }
 
 int jitsym__watch_forks(void)
@@ -113,7 +148,7 @@ __attribute__((destructor)) static void complete_files_at_exit(void)
 {
     if (pthread_mutex_trylock(&process_lock) != 0)
         return;
-    if (has_parents_files)
+    if (owns_files && !*owns_files)
         make_own_files();
     for (struct jitsym *js = contexts; js; js = js->next)
         jitsym__outputs_sync(js);

@@ -30,6 +30,14 @@ static int set_dir(struct settings *settings, const char *dir)
     return path.failed ? -ENOMEM : 0;
 }
 
+static int copy_text(char **copy, const char *text)
+{
+    if (!text || !*text)
+        return 0;
+    *copy = strdup(text);
+    return *copy ? 0 : -ENOMEM;
+}
+
 static int copy_frame(struct block_owner *owner, const struct jitsym_frame *frame)
 {
     if (!frame || !frame->step_count)
@@ -88,9 +96,18 @@ int jitsym__settings_read(struct settings *settings, const struct jitsym_options
     }
     settings->outputs = options.outputs;
     settings->flags = options.flags;
+    settings->max_file_size = options.max_file_size;
+    settings->resolve = options.resolve;
+    settings->resolve_data = options.resolve_data;
+    if (options.observer)
+        settings->observer = *options.observer;
     error = set_dir(settings, options.dir);
+    if (!error)
+        error = copy_text(&settings->sysroot, options.sysroot);
     free(words);
 
+    if (!error)
+        error = copy_text(&settings->prefix, options.prefix);
     if (!error)
         error = copy_frame(&settings->owner, options.frame);
     if (!error)
@@ -101,6 +118,8 @@ int jitsym__settings_read(struct settings *settings, const struct jitsym_options
 void jitsym__settings_free(struct settings *settings)
 {
     free(settings->dir);
+    free(settings->prefix);
+    free(settings->sysroot);
     free((void *)settings->owner.frame.steps);
     free((void *)settings->owner.registers);
 }

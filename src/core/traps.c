@@ -8,35 +8,45 @@ enum {
     USUAL_BLOCK_SIZE = 2048
 };
 
-static bool matches_trap(const struct host *host, const unsigned char *code)
+static size_t trap_size(const struct host *host, const unsigned char *code, size_t available)
 {
-    return code[0] == host->trap[0] && memcmp(code, host->trap, host->trap_size) == 0;
+    for (const struct trap *trap = host->traps; trap < host->traps + COUNT_OF(host->traps); trap++) {
+        if (trap->size && trap->size <= available && code[0] == trap->bytes[0] &&
+            memcmp(code, trap->bytes, trap->size) == 0)
+            return trap->size;
+    }
+    return 0;
 }
 
-bool jitsym__is_trap(const unsigned char *code)
+size_t jitsym__trap_size(const unsigned char *code, size_t available)
 {
     const struct host *host = jitsym__host();
-    return host && matches_trap(host, code);
+    return host ? trap_size(host, code, available) : 0;
+}
+
+static bool trap_at(const struct host *host, const struct block *block, const unsigned char *code,
+                    uint32_t offset)
+{
+    return offset < block->size && trap_size(host, code + offset, block->size - offset);
 }
 
 uint8_t jitsym__count_traps(const struct block *block, const unsigned char *code)
 {
     const struct host *host = jitsym__host();
-    if (!host || block->size < host->trap_size)
+    if (!host)
         return 0;
-    uint32_t last = block->size - host->trap_size;
     size_t count = 0;
 
     /* Rows and inlined calls start at instructions, where the block has those. */
     for (uint32_t i = 0; i < (block->insn_count ? block->insn_count : block->row_count); i++) {
         uint32_t offset =
             block->insn_count ? block_insns(block)[i].host_offset : block_rows(block)[i].offset;
-        count += offset <= last && matches_trap(host, code + offset);
+        count += trap_at(host, block, code, offset);
     }
     for (struct stretch stretch = {0}; jitsym__next_stretch(block, &stretch);) {
         uint32_t entry = stretch.scope->start ? stretch.scope->start : block->entry;
         for (uint32_t offset = entry; !stretch.row_count && offset < entry + PROLOGUE_SIZE; offset++)
-            count += offset <= last && matches_trap(host, code + offset);
+            count += trap_at(host, block, code, offset);
     }
     return count < UINT8_MAX ? count : UINT8_MAX;
 }

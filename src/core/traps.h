@@ -9,7 +9,8 @@
 #include "core/block.h"
 #include "core/memory.h"
 
-bool jitsym__is_trap(const unsigned char *code);
+/* 0 if no breakpoint instruction starts there. */
+size_t jitsym__trap_size(const unsigned char *code, size_t available);
 
 /* Stops at UINT8_MAX. */
 uint8_t jitsym__count_traps(const struct block *block, const unsigned char *code);

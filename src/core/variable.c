@@ -2,6 +2,8 @@
 
 #include "core/buffer.h"
 
+#include <errno.h>
+#include <stdlib.h>
 #include <strings.h>
 
 static const char blanks[] = " \t\r\n";
@@ -40,6 +42,22 @@ static uint32_t with_bits(uint32_t value, uint32_t bits, bool set)
     return set ? value | bits : value & ~bits;
 }
 
+/* Bytes, or with K, M or G after the number, KiB, MiB or GiB. */
+static bool parse_size(const char *text, size_t *size)
+{
+    static const char units[] = "KkMmGg";
+    char *end;
+    errno = 0;
+    unsigned long long number = strtoull(text, &end, 10);
+    const char *unit = *end ? strchr(units, *end) : NULL;
+    size_t bytes;
+    if (errno || *text < '0' || *text > '9' || end[unit != NULL] ||
+        __builtin_mul_overflow(number, unit ? 1024 << (unit - units) / 2 * 10 : 1, &bytes))
+        return false;
+    *size = bytes;
+    return true;
+}
+
 static bool apply_word(struct jitsym_options *options, const char *word)
 {
     if (strcasecmp(word, "off") == 0) {
@@ -50,6 +68,12 @@ static bool apply_word(struct jitsym_options *options, const char *word)
         options->dir = after(word, "dir=");
         return true;
     }
+    if (after(word, "sysroot=")) {
+        options->sysroot = after(word, "sysroot=");
+        return true;
+    }
+    if (after(word, "max-size="))
+        return parse_size(after(word, "max-size="), &options->max_file_size);
     const char *negated = after(word, "no-");
     for (size_t i = 0; i < COUNT_OF(switches); i++) {
         if (strcasecmp(negated ? negated : word, switches[i].word) == 0) {
@@ -70,7 +94,7 @@ void jitsym__apply_variable(struct jitsym_options *options, char *words, const s
         if (*word && !apply_word(options, word))
             jitsym__log(log, JITSYM_LOG_ERROR,
                         "JITSYM: unknown word \"%s\" skipped; commas separate words such as gdb, "
-                        "jitdump, perfmap, image, off and dir=PATH",
+                        "jitdump, perfmap, image, off, dir=PATH and max-size=100M",
                         word);
     }
 }

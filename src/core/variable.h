@@ -5,7 +5,7 @@
 #include "core/log.h"
 #include "jitsym.h"
 
-/* Cuts `words` into pieces; options->dir may point into it afterwards. */
+/* Cuts `words` into pieces; the options may point into it afterwards. */
 void jitsym__apply_variable(struct jitsym_options *options, char *words, const struct logger *log);
 
 #endif

@@ -27,6 +27,7 @@ void jitsym__elf_begin(struct elf_writer *writer, struct buffer *out, size_t seg
         .e_machine = jitsym__host_machine(),
         .e_version = EV_CURRENT,
         .e_phoff = sizeof(ElfW(Ehdr)),
+        .e_flags = jitsym__host_flags(),
         .e_ehsize = sizeof(ElfW(Ehdr)),
         .e_phentsize = sizeof(ElfW(Phdr)),
         .e_phnum = segment_count,

@@ -10,6 +10,7 @@
 struct catalog {
     struct catalog *next;
     const struct block_owner *owner;
+    const void *key;
     struct outline outline;
     struct entry *entry;
 };
@@ -21,7 +22,7 @@ bool jitsym__catalog_is_wanted(const struct settings *settings)
     return settings->flags & JITSYM_FORCE_CATALOG || jitsym__debugger_attached();
 }
 
-int jitsym__catalog_add(const struct settings *settings, struct outline *outline)
+int jitsym__catalog_add(const struct block_owner *owner, const void *key, struct outline *outline)
 {
     struct block_list list = {(const void *)outline->blocks.data,
                               BUFFER_COUNT(&outline->blocks, struct block *)};
@@ -33,7 +34,7 @@ int jitsym__catalog_add(const struct settings *settings, struct outline *outline
         free(catalog);
         return -ENOMEM;
     }
-    *catalog = (struct catalog){catalogs, &settings->owner, *outline, entry};
+    *catalog = (struct catalog){catalogs, owner, key, *outline, entry};
     *outline = (struct outline){0};
     catalogs = catalog;
 
@@ -43,11 +44,11 @@ int jitsym__catalog_add(const struct settings *settings, struct outline *outline
     return 0;
 }
 
-void jitsym__catalogs_drop(const struct block_owner *owner)
+void jitsym__catalogs_drop(const struct block_owner *owner, const void *key)
 {
     for (struct catalog **link = &catalogs; *link;) {
         struct catalog *catalog = *link;
-        if (catalog->owner != owner) {
+        if (catalog->owner != owner || (key && catalog->key != key)) {
             link = &catalog->next;
             continue;
         }

@@ -11,9 +11,10 @@
 /* Needs no lock. */
 bool jitsym__catalog_is_wanted(const struct settings *settings);
 
-/* Takes the outline, on success. */
-int jitsym__catalog_add(const struct settings *settings, struct outline *outline);
+/* Takes the outline, on success. The key only tells catalogs apart. */
+int jitsym__catalog_add(const struct block_owner *owner, const void *key, struct outline *outline);
 
-void jitsym__catalogs_drop(const struct block_owner *owner);
+/* A NULL key drops all of the owner's. */
+void jitsym__catalogs_drop(const struct block_owner *owner, const void *key);
 
 #endif

@@ -13,7 +13,7 @@ static bool lldb_expected;
 /* Both debuggers keep a breakpoint on the hook's first instruction. */
 bool jitsym__debugger_attached(void)
 {
-    return jitsym__is_trap((const unsigned char *)(uintptr_t)__jit_debug_register_code);
+    return jitsym__trap_size((const unsigned char *)(uintptr_t)__jit_debug_register_code, SIZE_MAX);
 }
 
 static void read_start_of(const char *path, char *text, size_t size)

@@ -128,7 +128,7 @@ static int commit(const struct settings *settings, const struct change *change)
     jitsym__helper_enter();
     keep_breakpoints_alive(settings, change);
 
-    struct snapshot snapshot = jitsym__snapshot_before_eviction(change);
+    struct snapshot snapshot = jitsym__snapshot_new_code(change);
     replace_doomed_entries(change);
     if (change_removes_any(change)) {
         jitsym__sites_update();
@@ -168,7 +168,7 @@ static void close_gdb(const struct settings *settings)
     drop_blocks(settings);
     jitsym__sites_update();
     jitsym__standins_drop(&settings->owner);
-    jitsym__catalogs_drop(&settings->owner);
+    jitsym__catalogs_drop(&settings->owner, NULL);
     if (--open_count == 0)
         jitsym__sites_drop();
     jitsym__settle();

@@ -1,6 +1,6 @@
 /*
- * When a block is added over a live one, its code is already in place, and gdb lifts the old
- * block's breakpoints by writing the old bytes over it. This puts the new ones back.
+ * When a block is added over a live one, or moved, its code is already in place. gdb then lifts the
+ * old breakpoints by writing the old bytes, and knows nothing of traps that were copied.
  */
 #ifndef JITSYM_GDB_REPAIR_H
 #define JITSYM_GDB_REPAIR_H
@@ -12,9 +12,10 @@ struct snapshot {
     unsigned char *code; /* NULL where there is nothing to fear */
 };
 
-struct snapshot jitsym__snapshot_before_eviction(const struct change *change);
+/* Before gdb hears of the change. */
+struct snapshot jitsym__snapshot_new_code(const struct change *change);
 
-/* Frees the snapshot. Code that is not writable stays as gdb left it. */
+/* After gdb has lifted the old breakpoints. Code that is not writable stays as it is. */
 void jitsym__repair_from(struct snapshot *snapshot);
 
 #endif

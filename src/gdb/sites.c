@@ -27,7 +27,7 @@ static bool is_watched(const struct block *block, const struct jitsym_insn *insn
 {
     for (size_t i = 0; i < watched_count(); i++) {
         if (jitsym__request.watched[i] == insn->guest_pc)
-            return !(insn->flags & JITSYM_INSN_NO_PC) && insn->host_offset < block->size;
+            return !(insn->flags & JITSYM_INSN_NO_PC) && !(block->flags & BLOCK_CONTINUES) && insn->host_offset < block->size;
     }
     return false;
 }

@@ -23,7 +23,7 @@ struct unit_range {
 
 struct dwarf_index {
     const struct guest *guest;
-    Dwarf *dwarf;
+    Dwarf *dwarf, *shared;
     struct buffer units, ranges;
     pthread_mutex_t libdw_lock; /* taken only under the guest lock, so a fork never holds it */
     bool abandoned;             /* libdw ran out of memory, and its state is unknown */
@@ -59,7 +59,7 @@ static void add_unit(struct dwarf_index *index, Dwarf_Die *die)
     bool has_code = false;
     Dwarf_Addr base;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &range.start, &range.end)) > 0;) {
-        if (is_live_code(index->guest, range.start, range.end)) {
+        if (jitsym__is_live_range(index->guest, range.start, range.end)) {
             put_bytes(&index->ranges, &range, sizeof range);
             has_code = true;
         }
@@ -86,18 +86,16 @@ static int list_units(struct dwarf_index *index, struct lazy_unit *unused)
     return status < 0 ? -ENOEXEC : 0;
 }
 
-static bool has_dwarf(Elf *elf)
+bool jitsym__has_dwarf(Elf *elf)
 {
     GElf_Shdr header;
     return jitsym__elf_section_named(elf, ".debug_info", &header) ||
            jitsym__elf_section_named(elf, ".zdebug_info", &header);
 }
 
-int jitsym__dwarf_open(Elf *elf, const struct guest *guest, struct dwarf_index **out,
+int jitsym__dwarf_open(Elf *elf, Elf *shared, const struct guest *guest, struct dwarf_index **out,
                        const char **cause)
 {
-    if (!has_dwarf(elf))
-        return 0;
     struct dwarf_index *index = calloc(1, sizeof *index);
     if (!index)
         return -ENOMEM;
@@ -107,6 +105,11 @@ int jitsym__dwarf_open(Elf *elf, const struct guest *guest, struct dwarf_index *
     errno = 0;
     int error = -ENOEXEC;
     index->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    index->shared = index->dwarf && shared ? dwarf_begin_elf(shared, DWARF_C_READ, NULL) : NULL;
+    if (index->shared) {
+        dwarf_new_oom_handler(index->shared, leave_libdw);
+        dwarf_setalt(index->dwarf, index->shared);
+    }
     if (index->dwarf) {
         dwarf_new_oom_handler(index->dwarf, leave_libdw);
         error = guard(list_units, index, NULL);
@@ -128,6 +131,7 @@ void jitsym__dwarf_close(struct dwarf_index *index)
     jitsym__buffer_free(&index->units);
     jitsym__buffer_free(&index->ranges);
     dwarf_end(index->dwarf);
+    dwarf_end(index->shared);
     pthread_mutex_destroy(&index->libdw_lock);
     free(index);
 }

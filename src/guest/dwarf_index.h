@@ -8,8 +8,10 @@
 
 struct dwarf_index;
 
-/* Reads all that it will need of the file. *out stays NULL if that has no DWARF. */
-int jitsym__dwarf_open(Elf *elf, const struct guest *guest, struct dwarf_index **out,
+bool jitsym__has_dwarf(Elf *elf);
+
+/* Reads all that it will need of the files. `shared`, which may be NULL, is what dwz split off. */
+int jitsym__dwarf_open(Elf *elf, Elf *shared, const struct guest *guest, struct dwarf_index **out,
                        const char **cause);
 void jitsym__dwarf_close(struct dwarf_index *index);
 

@@ -15,6 +15,8 @@ struct decoder {
     struct unit *unit;
     Dwarf_Files *files;
     const char *compile_dir;
+    struct source_functions *functions;
+    bool is_split;
 };
 
 /* libdw leaves a path relative where the compiler's directory entry is. NULL without memory. */
@@ -67,7 +69,8 @@ static bool read_lines(const struct decoder *decoder, Dwarf_Die *die)
             row.file = file_path(decoder, file);
             row.line = row.file ? number : 0;
         }
-        put_bytes(&decoder->unit->lines, &row, sizeof row);
+        if (!jitsym__is_discarded_row(decoder->functions, &row, ends))
+            put_bytes(&decoder->unit->lines, &row, sizeof row);
     }
     return true;
 }
@@ -85,18 +88,28 @@ static Dwarf_Word number_attribute(Dwarf_Die *die, unsigned name, Dwarf_Word oth
     return dwarf_formudata(dwarf_attr(die, name, &attribute), &value) == 0 ? value : otherwise;
 }
 
-static const char *name_attribute(Dwarf_Die *die, unsigned attribute)
+static const char *name_attribute(const struct decoder *decoder, Dwarf_Die *die, unsigned attribute)
 {
     const char *name = text_attribute(die, attribute);
-    return name && *name && strlen(name) <= LIMIT_NAME_LENGTH ? name : NULL;
+    if (!name || !*name || strlen(name) > LIMIT_NAME_LENGTH)
+        return NULL;
+    if (!decoder->is_split)
+        return name;
+    /* libdw maps a .dwo file, which a rebuild would pull from under us. */
+    struct buffer *owned = &decoder->unit->names;
+    char *copy = buffer_reserve(owned, sizeof copy) ? strdup(name) : NULL;
+    owned->failed |= !copy;
+    if (copy)
+        put_pointer(owned, copy);
+    return copy;
 }
 
-static struct inlined_call named_call(Dwarf_Die *die)
+static struct inlined_call named_call(const struct decoder *decoder, Dwarf_Die *die)
 {
-    const char *linkage = name_attribute(die, DW_AT_linkage_name);
+    const char *linkage = name_attribute(decoder, die, DW_AT_linkage_name);
     if (!linkage)
-        linkage = name_attribute(die, DW_AT_MIPS_linkage_name);
-    struct inlined_call call = {.short_name = name_attribute(die, DW_AT_name), .depth = 1};
+        linkage = name_attribute(decoder, die, DW_AT_MIPS_linkage_name);
+    struct inlined_call call = {.short_name = name_attribute(decoder, die, DW_AT_name), .depth = 1};
     call.name.symbol = linkage && is_mangled(linkage) ? linkage : call.short_name;
     return call;
 }
@@ -106,7 +119,7 @@ static ptrdiff_t add_call(const struct decoder *decoder, Dwarf_Die *die, ptrdiff
 {
     struct unit *unit = decoder->unit;
     ptrdiff_t index = BUFFER_COUNT(&unit->calls, struct inlined_call);
-    struct inlined_call call = named_call(die);
+    struct inlined_call call = named_call(decoder, die);
     if (caller != NO_CALL) {
         call.caller = index - caller;
         call.depth += ((struct inlined_call *)unit->calls.data)[caller].depth;
@@ -119,7 +132,7 @@ static ptrdiff_t add_call(const struct decoder *decoder, Dwarf_Die *die, ptrdiff
     bool has_code = false;
     Dwarf_Addr base;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &range.start, &range.end)) > 0;) {
-        if (!is_live_code(decoder->guest, range.start, range.end))
+        if (range.start >= range.end)
             continue;
         if (!has_code)
             call.entry = range.start;
@@ -134,13 +147,21 @@ static ptrdiff_t add_call(const struct decoder *decoder, Dwarf_Die *die, ptrdiff
     return index;
 }
 
-static bool is_live_function(const struct decoder *decoder, Dwarf_Die *die)
+/* Returns whether the linker kept it. */
+static bool add_function(const struct decoder *decoder, Dwarf_Die *die)
 {
+    struct source_function function = {0};
     Dwarf_Addr base;
-    Dwarf_Addr start;
-    Dwarf_Addr end;
-    return dwarf_ranges(die, 0, &base, &start, &end) <= 0 ||
-           is_live_code(decoder->guest, start, end);
+    if (dwarf_ranges(die, 0, &base, &function.start, &function.end) <= 0)
+        return true;
+    function.is_live = jitsym__is_live_range(decoder->guest, function.start, function.end);
+    Dwarf_Attribute attribute;
+    Dwarf_Word file = SIZE_MAX;
+    dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &file);
+    function.file = file_path(decoder, file);
+    dwarf_decl_line(die, &function.line);
+    jitsym__add_source_function(decoder->functions, function);
+    return function.is_live;
 }
 
 /* Whether the children can hold code. *caller becomes the inlined call that they are in. */
@@ -152,7 +173,7 @@ static bool enter(const struct decoder *decoder, Dwarf_Die *die, ptrdiff_t *call
         return *caller != NO_CALL;
     case DW_TAG_subprogram:
         *caller = NO_CALL;
-        return !dwarf_hasattr(die, DW_AT_declaration) && is_live_function(decoder, die);
+        return !dwarf_hasattr(die, DW_AT_declaration) && add_function(decoder, die);
     case DW_TAG_lexical_block:
     case DW_TAG_try_block:
     case DW_TAG_catch_block:
@@ -196,13 +217,23 @@ int jitsym__decode_unit(Dwarf_Die *die, const struct guest *guest, struct unit *
 {
     if (!dwarf_hasattr(die, DW_AT_stmt_list))
         return 0;
-    struct decoder decoder = {guest, unit, NULL, text_attribute(die, DW_AT_comp_dir)};
+    struct source_functions functions = {0};
+    struct decoder decoder = {guest, unit, NULL, text_attribute(die, DW_AT_comp_dir), &functions, false};
     size_t file_count;
     if (dwarf_getsrcfiles(die, &decoder.files, &file_count) != 0)
         return -ENOEXEC;
     put_zeros(&unit->paths, file_count * sizeof(char *));
-    if (!read_lines(&decoder, die))
-        return -ENOEXEC;
-    read_calls(&decoder, die);
-    return jitsym__unit_finish(unit);
+
+    /* A skeleton has the lines. Its functions are in a .dwo file, if libdw finds that. */
+    Dwarf_Die split = {0};
+    uint8_t type = DW_UT_compile;
+    dwarf_cu_info(die->cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
+    decoder.is_split = type == DW_UT_skeleton && split.addr;
+    read_calls(&decoder, decoder.is_split ? &split : die);
+
+    int error = jitsym__finish_source_functions(&functions);
+    if (!error && !read_lines(&decoder, die))
+        error = -ENOEXEC;
+    jitsym__buffer_free(&functions.items);
+    return error ? error : jitsym__unit_finish(unit);
 }

@@ -1,10 +1,11 @@
 #include "guest/elf_file.h"
 
+#include "guest/guest_file.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static const char cut_short[] = "the file is cut short";
@@ -43,34 +44,34 @@ static const char *find_damage(struct elf_file *file, uint64_t size)
     return NULL;
 }
 
-static int begin(struct elf_file *file, const char **cause)
+static int begin(struct elf_file *file, const struct jitsym_guest *source, const char **cause)
 {
-    struct stat status;
-    if (fstat(file->fd, &status) != 0 || !S_ISREG(status.st_mode)) {
-        *cause = "not a regular file";
-        return -ENOEXEC;
-    }
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, set_libelf_version);
 
+    uint64_t size = source->size;
+    if (source->bytes) {
+        file->image = malloc(size + 1);
+        if (!file->image)
+            return -ENOMEM;
+        memcpy(file->image, source->bytes, size);
+    } else {
+        file->fd = jitsym__open_guest_file(source, &size, cause);
+        if (file->fd < 0)
+            return file->fd;
+    }
     errno = 0;
-    file->elf = elf_begin(file->fd, ELF_C_READ, NULL);
-    *cause = file->elf ? find_damage(file, status.st_size) : elf_errmsg(-1);
+    file->elf = file->image ? elf_memory(file->image, size) : elf_begin(file->fd, ELF_C_READ, NULL);
+    *cause = file->elf ? find_damage(file, size) : elf_errmsg(-1);
     if (!*cause)
         return 0;
     return errno == ENOMEM ? -ENOMEM : -ENOEXEC;
 }
 
-int jitsym__elf_open(struct elf_file *file, const char *path, const char **cause)
+int jitsym__elf_open(struct elf_file *file, const struct jitsym_guest *source, const char **cause)
 {
-    /* Without O_NONBLOCK, a FIFO would hang the emulator. */
-    *file = (struct elf_file){.fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
-    if (file->fd < 0) {
-        int error = errno;
-        *cause = strerror(error);
-        return -error;
-    }
-    int error = begin(file, cause);
+    *file = (struct elf_file){.fd = -1};
+    int error = begin(file, source, cause);
     if (error)
         jitsym__elf_close(file);
     return error;
@@ -78,10 +79,10 @@ int jitsym__elf_open(struct elf_file *file, const char *path, const char **cause
 
 void jitsym__elf_detach(struct elf_file *file)
 {
-    if (file->fd < 0)
-        return;
-    elf_cntl(file->elf, ELF_C_FDDONE);
-    close(file->fd);
+    if (file->fd >= 0) {
+        elf_cntl(file->elf, ELF_C_FDDONE);
+        close(file->fd);
+    }
     file->fd = -1;
 }
 
@@ -89,7 +90,8 @@ void jitsym__elf_close(struct elf_file *file)
 {
     jitsym__elf_detach(file);
     elf_end(file->elf);
-    file->elf = NULL;
+    free(file->image);
+    *file = (struct elf_file){.fd = -1};
 }
 
 Elf_Scn *jitsym__elf_section_of_type(Elf *elf, GElf_Word type, GElf_Shdr *header)

@@ -2,17 +2,20 @@
 #ifndef JITSYM_GUEST_ELF_FILE_H
 #define JITSYM_GUEST_ELF_FILE_H
 
+#include "jitsym.h"
+
 #include <gelf.h>
 #include <stdbool.h>
 
 struct elf_file {
     Elf *elf;
     GElf_Ehdr header;
-    int fd; /* -1 once detached */
+    int fd;      /* ours to close; -1 if none */
+    char *image; /* our copy of a file that came as bytes */
 };
 
 /* On failure, *cause says what is wrong, and there is nothing to close. */
-int jitsym__elf_open(struct elf_file *file, const char *path, const char **cause);
+int jitsym__elf_open(struct elf_file *file, const struct jitsym_guest *source, const char **cause);
 
 /* Closes the descriptor. Sections that were not read by now cannot be. */
 void jitsym__elf_detach(struct elf_file *file);

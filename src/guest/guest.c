@@ -2,13 +2,15 @@
 
 #include <stdlib.h>
 
-struct guest *jitsym__guest_new(const char *path, uint64_t bias)
+struct guest *jitsym__guest_new(const struct jitsym_guest *request)
 {
+    const char *path = request->path ? request->path : "(without a path)";
     size_t path_size = strlen(path) + 1;
     struct guest *guest = calloc(1, sizeof *guest + path_size);
     if (guest) {
         guest->path = memcpy(guest + 1, path, path_size);
-        guest->bias = bias;
+        guest->bias = request->bias;
+        guest->space = request->space;
     }
     return guest;
 }
@@ -21,18 +23,22 @@ void jitsym__guest_free(struct guest *guest)
     free(guest);
 }
 
-void jitsym__guests_add(struct guest_set *set, struct guest *guest)
+bool jitsym__guest_is_in(const struct guest *guest, uint64_t address, uint64_t size, bool wholly)
 {
-    guest->older = set->newest;
-    set->newest = guest;
+    uint64_t distance = guest->low + guest->bias - address;
+    if (wholly)
+        return distance < size && guest->high - guest->low <= size - distance;
+    return size && (distance < size || guest_covers(guest, address));
 }
 
-struct guest *jitsym__guests_find(const struct guest_set *set, uint64_t pc)
+struct guest *jitsym__guests_find(const struct guest_set *set, uint32_t space, uint64_t pc)
 {
-    struct guest *guest = set->newest;
-    while (guest && !guest_covers(guest, pc))
-        guest = guest->older;
-    return guest;
+    for (struct guest *guest = set->newest; guest; guest = guest->older) {
+        if ((guest->space == space || guest->space == JITSYM_ALL_SPACES) && guest_covers(guest, pc) &&
+            (!guest->has_gaps || jitsym__symbols_find(&guest->symbols, pc - guest->bias)))
+            return guest;
+    }
+    return NULL;
 }
 
 void jitsym__guests_free(struct guest_set *set)

@@ -2,7 +2,7 @@
 #ifndef JITSYM_GUEST_GUEST_H
 #define JITSYM_GUEST_GUEST_H
 
-#include "core/log.h"
+#include "core/settings.h"
 #include "guest/symbols.h"
 #include "guest/unit.h"
 
@@ -18,6 +18,8 @@ struct guest {
     struct guest *older;
     char *path;
     uint64_t bias;
+    uint32_t space;
+    bool has_gaps;      /* only its symbols are its own, not all that lies between them */
     uint64_t low, high; /* its code, at link time */
     struct symbols symbols;
     struct guest_source *source;
@@ -29,21 +31,26 @@ struct guest_set {
 };
 
 /* NULL without memory. */
-struct guest *jitsym__guest_new(const char *path, uint64_t bias);
+struct guest *jitsym__guest_new(const struct jitsym_guest *request);
 void jitsym__guest_free(struct guest *guest);
 
-/* Logs why it fails. */
-int jitsym__guest_from_elf(const char *path, uint64_t bias, const struct logger *log,
-                           struct guest **out);
+/* Each fills a new guest. Only -ENOMEM is not logged. */
+int jitsym__read_elf_guest(struct guest *guest, const struct jitsym_guest *request,
+                           const struct settings *settings);
+int jitsym__read_text_guest(struct guest *guest, const struct jitsym_guest *request,
+                            const struct logger *log);
+int jitsym__read_listed_guest(struct guest *guest, const struct jitsym_symbol *symbols, size_t count);
 
 static inline bool guest_covers(const struct guest *guest, uint64_t pc)
 {
     return pc - guest->bias - guest->low < guest->high - guest->low;
 }
 
-/* The set takes the guest, which hides older ones at its addresses. */
-void jitsym__guests_add(struct guest_set *set, struct guest *guest);
-struct guest *jitsym__guests_find(const struct guest_set *set, uint64_t pc);
+/* Whether it has code in the range, or with `wholly`, none outside it. */
+bool jitsym__guest_is_in(const struct guest *guest, uint64_t address, uint64_t size, bool wholly);
+
+/* The newest guest that has the PC. */
+struct guest *jitsym__guests_find(const struct guest_set *set, uint32_t space, uint64_t pc);
 void jitsym__guests_free(struct guest_set *set);
 
 #endif

@@ -17,7 +17,7 @@ static void add_unit_points(struct buffer *insns, const struct guest *guest,
     const struct guest_line *line = jitsym__unit_line(unit, function->start);
     const struct guest_line *lines_end = (const void *)(unit->lines.data + unit->lines.size);
     for (; line && line < lines_end && line->address < function->end; line++) {
-        if (line->statement && line->address > function->start)
+        if (line->statement && line->address > function->start && line->address < guest->high)
             add_point(insns, guest, line->address);
     }
 
@@ -62,16 +62,17 @@ static int list_points(struct buffer *insns, struct guest *guest, const struct s
 }
 
 static int add_function(struct outline *outline, struct guest *guest, const struct buffer *insns,
-                        const struct block_owner *owner, const struct logger *log)
+                        const struct settings *settings)
 {
     const struct jitsym_block points = {
         .insns = (const struct jitsym_insn *)insns->data,
         .insn_count = BUFFER_COUNT(insns, struct jitsym_insn),
+        .space = guest->space,
     };
     const struct block head = {
         .start = outline->memory_size,
         .size = points.insn_count * OUTLINE_SLOT_SIZE,
-        .owner = owner,
+        .owner = &settings->owner,
     };
     if (!buffer_reserve(&outline->blocks, sizeof(struct block *)))
         return -ENOMEM;
@@ -80,7 +81,7 @@ static int add_function(struct outline *outline, struct guest *guest, const stru
     alone.older = NULL;
     struct draft draft;
     jitsym__draft_init(&draft);
-    jitsym__resolve(&(struct guest_set){&alone}, &points, &draft, log);
+    jitsym__resolve(&(struct guest_set){&alone}, &points, &draft, settings);
     struct block *block;
     int error = jitsym__draft_finish(&draft, &head, NULL, NULL, &block);
     if (error)
@@ -102,16 +103,17 @@ static int place_in_memory(struct outline *outline)
     return 0;
 }
 
-int jitsym__outline(struct guest *guest, const struct block_owner *owner, struct outline *outline,
-                    const struct logger *log)
+int jitsym__outline(struct guest *guest, const struct settings *settings, struct outline *outline)
 {
     const struct symbol *functions = (const struct symbol *)guest->symbols.items.data;
     struct buffer insns = {0};
     int error = 0;
     for (size_t i = 0; !error && i < BUFFER_COUNT(&guest->symbols.items, struct symbol); i++) {
-        error = list_points(&insns, guest, &functions[i], log);
+        if (functions[i].start < guest->low || functions[i].start >= guest->high)
+            continue;
+        error = list_points(&insns, guest, &functions[i], &settings->log);
         if (!error)
-            error = add_function(outline, guest, &insns, owner, log);
+            error = add_function(outline, guest, &insns, settings);
     }
     jitsym__buffer_free(&insns);
     return error || !outline->memory_size ? error : place_in_memory(outline);

@@ -2,98 +2,172 @@
 
 #include "core/text.h"
 
+/* All that is known of one guest PC. */
 struct place {
-    struct guest *guest;
+    uint64_t pc;
+    const char *name, *symbol; /* of its function; NULL if unknown */
+    uint64_t offset;           /* from the function's entry */
+    uint32_t identity;
+    uint16_t flags;
+    const char *file;
+    uint32_t line;
+    bool statement;
     uint64_t address; /* at link time */
-    struct symbol *function;
-    const struct guest_line *line;
     struct inlined_call *call;
 };
 
 struct resolver {
     struct draft *draft;
-    const struct logger *log;
-    bool in_stretch;
-    const struct symbol *function; /* of the open stretch */
+    const struct settings *settings;
+    const struct guest_set *guests;
+    const struct jitsym_block *block;
+    bool in_stretch, in_function;
+    uint64_t function_start;
     const struct inlined_call *calls[LIMIT_INLINE_DEPTH + 1]; /* the open ones, by depth */
     size_t depth;
 };
 
-static struct place locate(const struct resolver *resolver, const struct guest_set *guests,
-                           uint64_t pc)
+static uint32_t identity_of(uint64_t function_start)
 {
-    struct place place = {.guest = jitsym__guests_find(guests, pc)};
-    if (!place.guest)
-        return place;
-    place.address = pc - place.guest->bias;
-    place.function = jitsym__symbols_find(&place.guest->symbols, place.address);
+    return (uint32_t)(function_start ^ function_start >> 32);
+}
 
-    struct guest_source *source = place.guest->source;
-    const struct unit *unit = NULL;
-    if (source->find_unit && source->find_unit(source, place.address, resolver->log, &unit) != 0)
+static const char *readable(const struct resolver *resolver, struct guest_name *name)
+{
+    const char *text = jitsym__readable_name(name);
+    if (!text)
         draft_out_of_memory(resolver->draft);
-    if (unit) {
-        place.line = jitsym__unit_line(unit, place.address);
-        place.call = jitsym__unit_call(unit, place.address);
+    return text ? text : name->symbol;
+}
+
+static void ask_guest(const struct resolver *resolver, struct guest *guest, struct place *place)
+{
+    place->address = place->pc - guest->bias;
+    place->flags = SCOPE_FROM_GUEST | (guest->symbols.has_cxx ? SCOPE_CXX : 0);
+    struct symbol *function = jitsym__symbols_find(&guest->symbols, place->address);
+    if (function) {
+        place->name = readable(resolver, &function->name);
+        place->symbol = function->name.symbol;
+        place->offset = place->address - function->start;
+        place->identity = identity_of(function->start);
+        place->flags |= function->shadows_host ? SCOPE_SHADOWS_HOST : 0;
     }
+
+    struct guest_source *source = guest->source;
+    const struct unit *unit = NULL;
+    if (source->find_unit &&
+        source->find_unit(source, place->address, &resolver->settings->log, &unit) != 0)
+        draft_out_of_memory(resolver->draft);
+    const struct guest_line *line = unit ? jitsym__unit_line(unit, place->address) : NULL;
+    if (line) {
+        place->file = line->file;
+        place->line = line->line;
+        place->statement = line->statement && line->address == place->address;
+        place->call = jitsym__unit_call(unit, place->address);
+    }
+}
+
+static bool is_usable(const char *text)
+{
+    return text && *text && strnlen(text, LIMIT_NAME_LENGTH + 1) <= LIMIT_NAME_LENGTH;
+}
+
+static void ask_caller(const struct resolver *resolver, struct place *place)
+{
+    const struct settings *settings = resolver->settings;
+    struct jitsym_place answer = {.struct_size = sizeof answer, .function_start = place->pc};
+    settings->resolve(settings->resolve_data, resolver->block->space, place->pc, &answer);
+    if (is_usable(answer.function) && answer.function_start <= place->pc) {
+        place->name = place->symbol = answer.function;
+        place->offset = place->pc - answer.function_start;
+        place->identity = identity_of(answer.function_start);
+        place->flags = is_mangled(answer.function) ? SCOPE_CXX : 0;
+    }
+    if (!place->line && is_usable(answer.file)) {
+        place->file = answer.file;
+        place->line = answer.line;
+        /* A resolver knows no statements, so each change of line counts as one. */
+        place->statement = !jitsym__draft_is_at_line(resolver->draft, place->line);
+    }
+}
+
+static struct place locate(const struct resolver *resolver, uint64_t pc)
+{
+    struct place place = {.pc = pc};
+    struct guest *guest = jitsym__guests_find(resolver->guests, resolver->block->space, pc);
+    if (guest)
+        ask_guest(resolver, guest, &place);
+    if (!place.name && resolver->settings->resolve)
+        ask_caller(resolver, &place);
     return place;
 }
 
-static void open_function(struct draft *draft, struct scope scope, struct guest_name *name,
-                          const char *short_name, uint64_t entry, const struct place *place)
+static bool has_entries(const struct resolver *resolver)
 {
-    const char *readable = jitsym__readable_name(name);
-    if (readable == name->symbol && short_name)
-        readable = short_name;
-    if (!readable)
-        draft_out_of_memory(draft);
-    scope.name = jitsym__draft_string(draft, readable);
-    if (is_mangled(name->symbol))
-        scope.linkage = jitsym__draft_string(draft, name->symbol);
-
-    /* Part of an inlined call can lie before its entry. */
-    scope.guest_offset = place->address >= entry ? place->address - entry : entry - place->address;
-    scope.flags |= SCOPE_FROM_GUEST;
-    if (place->address != entry)
-        scope.flags |= SCOPE_CONTINUES;
-    if (place->guest->symbols.has_cxx)
-        scope.flags |= SCOPE_CXX;
-    jitsym__draft_open(draft, &scope);
+    return !(resolver->block->flags & JITSYM_BLOCK_CONTINUES);
 }
 
-static void open_unknown_code(struct draft *draft, uint32_t offset, uint64_t pc)
+static bool at_function_entry(const struct resolver *resolver, const struct place *place)
 {
-    /* Written in place: the draft would remember the address of a temporary. */
-    struct scope scope = {.start = offset, .name = draft->strings.size};
-    put_text(&draft->strings, "guest-0x");
-    jitsym__put_hex(&draft->strings, pc);
-    put_u8(&draft->strings, 0);
-    jitsym__draft_open(draft, &scope);
+    return place->name && !place->offset && has_entries(resolver);
 }
 
-static bool at_function_entry(const struct place *place)
+static void open_stretch(const struct resolver *resolver, const struct place *place, uint32_t start)
 {
-    return place->function && place->function->start == place->address;
-}
-
-static void follow_function(struct resolver *resolver, const struct place *place, uint64_t pc,
-                            uint32_t offset)
-{
-    if (resolver->in_stretch && place->function == resolver->function && !at_function_entry(place))
-        return;
-    resolver->in_stretch = true;
-    resolver->function = place->function;
-    resolver->depth = 0;
-    if (!place->function) {
-        open_unknown_code(resolver->draft, offset, pc);
-        return;
+    const char *prefix = resolver->settings->prefix;
+    struct scope scope = {.start = start, .guest_offset = place->offset, .identity = place->identity};
+    char storage[sizeof "guest-0x" + 2 * sizeof place->pc];
+    if (place->name) {
+        scope.flags = prefix ? place->flags & ~SCOPE_SHADOWS_HOST : place->flags;
+    } else {
+        struct buffer name = BUFFER_IN(storage);
+        put_text(&name, "guest-0x");
+        jitsym__put_hex(&name, place->pc);
+        put_u8(&name, 0);
     }
+    scope.name = jitsym__draft_prefixed(resolver->draft, prefix, place->name ? place->name : storage);
+    /* Tools show a linkage name in place of the name, which would lose the prefix. */
+    if (place->name && !prefix && is_mangled(place->symbol))
+        scope.linkage = jitsym__draft_string(resolver->draft, place->symbol);
+    if (place->offset || !has_entries(resolver))
+        scope.flags |= SCOPE_CONTINUES;
+    jitsym__draft_open(resolver->draft, &scope);
+}
+
+static void follow_function(struct resolver *resolver, const struct place *place, uint32_t offset)
+{
+    uint64_t start = place->name ? place->pc - place->offset : 0;
+    if (resolver->in_stretch && resolver->in_function == (place->name != NULL) &&
+        resolver->function_start == start && !at_function_entry(resolver, place))
+        return;
+    open_stretch(resolver, place, resolver->in_stretch ? offset : resolver->block->insns->host_offset);
+    resolver->in_stretch = true;
+    resolver->in_function = place->name != NULL;
+    resolver->function_start = start;
+    resolver->depth = 0;
+}
+
+static void open_call(const struct resolver *resolver, struct inlined_call *call,
+                      const struct place *place, uint32_t start)
+{
+    struct draft *draft = resolver->draft;
+    const char *name = readable(resolver, &call->name);
+    uint64_t address = place->address;
     struct scope scope = {
-        .start = offset,
-        .identity = (uint32_t)(place->function->start ^ place->function->start >> 32),
-        .flags = place->function->shadows_host ? SCOPE_SHADOWS_HOST : 0,
+        .start = start,
+        .name = jitsym__draft_string(draft, is_mangled(name) && call->short_name ? call->short_name : name),
+        /* Part of an inlined call can lie before its entry. */
+        .guest_offset = address >= call->entry ? address - call->entry : call->entry - address,
+        .call_file = jitsym__draft_string(draft, call->call_file),
+        .call_line = call->call_line,
+        .depth = call->depth,
+        .flags = SCOPE_FROM_GUEST,
     };
-    open_function(resolver->draft, scope, &place->function->name, NULL, place->function->start, place);
+    if (is_mangled(call->name.symbol))
+        scope.linkage = jitsym__draft_string(draft, call->name.symbol);
+    if (scope.guest_offset || !has_entries(resolver))
+        scope.flags |= SCOPE_CONTINUES;
+    jitsym__draft_open(draft, &scope);
 }
 
 /* Returns whether an inlined call begins here. */
@@ -116,55 +190,35 @@ static bool follow_calls(struct resolver *resolver, const struct place *place, u
 
     bool entered = false;
     for (size_t level = kept + 1; level <= depth; level++) {
-        call = chain[level];
-        struct scope scope = {.start = offset,
-                              .call_file = jitsym__draft_string(resolver->draft, call->call_file),
-                              .call_line = call->call_line,
-                              .depth = level};
-        open_function(resolver->draft, scope, &call->name, call->short_name, call->entry, place);
-        resolver->calls[level] = call;
-        entered |= call->entry == place->address;
+        open_call(resolver, chain[level], place, offset);
+        resolver->calls[level] = chain[level];
+        entered |= chain[level]->entry == place->address;
     }
     resolver->depth = depth;
     return entered;
 }
 
-static void follow_line(struct draft *draft, const struct place *place, uint32_t offset,
-                        bool at_entry)
-{
-    const struct guest_line *line = place->line;
-    if (line)
-        jitsym__draft_line(draft, offset, line->file, line->line,
-                           at_entry || (line->statement && line->address == place->address));
-    else
-        jitsym__draft_line(draft, offset, NULL, 0, false);
-}
-
 void jitsym__resolve(const struct guest_set *guests, const struct jitsym_block *block,
-                     struct draft *draft, const struct logger *log)
+                     struct draft *draft, const struct settings *settings)
 {
     struct resolver resolver; /* its array stays unset, for speed */
     resolver.draft = draft;
-    resolver.log = log;
-    resolver.in_stretch = false;
-    resolver.function = NULL;
-    resolver.depth = 0;
+    resolver.settings = settings;
+    resolver.guests = guests;
+    resolver.block = block;
+    resolver.in_stretch = resolver.in_function = false;
+    resolver.function_start = resolver.depth = 0;
 
-    uint32_t entry = block->insns->host_offset;
-    if (block->name) {
-        struct scope whole = {.start = entry, .name = jitsym__draft_string(draft, block->name)};
-        jitsym__draft_open(draft, &whole);
-    }
-    for (size_t i = 0; i < block->insn_count; i++) {
-        const struct jitsym_insn *insn = &block->insns[i];
+    for (const struct jitsym_insn *insn = block->insns; insn < block->insns + block->insn_count; insn++) {
         struct place place = {0};
         if (!(insn->flags & JITSYM_INSN_NO_PC)) {
-            place = locate(&resolver, guests, insn->guest_pc);
+            place = locate(&resolver, insn->guest_pc);
             if (!block->name)
-                follow_function(&resolver, &place, insn->guest_pc,
-                                resolver.in_stretch ? insn->host_offset : entry);
+                follow_function(&resolver, &place, insn->host_offset);
         }
-        bool entered_call = follow_calls(&resolver, &place, insn->host_offset);
-        follow_line(draft, &place, insn->host_offset, entered_call || at_function_entry(&place));
+        bool statement = follow_calls(&resolver, &place, insn->host_offset) || place.statement ||
+                         at_function_entry(&resolver, &place);
+        jitsym__draft_line(draft, insn->host_offset, place.file, place.line,
+                           statement && has_entries(&resolver));
     }
 }

@@ -6,12 +6,11 @@
 #include "core/outline.h"
 #include "guest/guest.h"
 
-/* Fills the draft from the block's name and instructions. */
+/* Fills the draft from the block's instructions. If the block has a name, its stretch is open. */
 void jitsym__resolve(const struct guest_set *guests, const struct jitsym_block *block,
-                     struct draft *draft, const struct logger *log);
+                     struct draft *draft, const struct settings *settings);
 
 /* Decodes the whole guest. Free the outline after a failure too. */
-int jitsym__outline(struct guest *guest, const struct block_owner *owner, struct outline *outline,
-                    const struct logger *log);
+int jitsym__outline(struct guest *guest, const struct settings *settings, struct outline *outline);
 
 #endif

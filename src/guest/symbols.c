@@ -18,6 +18,8 @@ static int compare_symbols(const void *left, const void *right)
     const struct symbol *b = right;
     int order = compare_u64(a->start, b->start);
     if (!order)
+        order = !*a->name.symbol - !*b->name.symbol;
+    if (!order)
         order = b->sized - a->sized;
     if (!order)
         order = compare_u64(strspn(a->name.symbol, "_"), strspn(b->name.symbol, "_"));
@@ -46,7 +48,7 @@ static size_t keep_functions(struct symbol *items, size_t count)
             previous->end = symbol->start;
 
         struct symbol *around = innermost(previous, symbol->start);
-        if (around && !symbol->sized)
+        if ((around && !symbol->sized) || !*symbol->name.symbol)
             continue;
         symbol->enclosing = around ? &items[kept] - around : 0;
         memmove(&items[kept++], symbol, sizeof *symbol);

@@ -20,7 +20,7 @@ struct symbols {
     bool has_cxx;
 };
 
-/* The name must outlive the table. */
+/* The name must outlive the table. An empty one only ends the symbol before it. */
 void jitsym__symbols_add(struct symbols *symbols, struct symbol symbol);
 
 /* Makes the table ready for look-ups. Takes the dynamic linker's lock, so hold none of ours. */

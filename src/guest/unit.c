@@ -107,7 +107,7 @@ static const struct inlined_range *innermost(const struct inlined_range *range, 
 
 int jitsym__unit_finish(struct unit *unit)
 {
-    if (unit->lines.failed || unit->calls.failed || unit->ranges.failed || unit->paths.failed)
+    if (unit->lines.failed || unit->calls.failed || unit->ranges.failed || unit->paths.failed || unit->names.failed)
         return -ENOMEM;
     sort_items(&unit->ranges, sizeof(struct inlined_range), compare_ranges);
     struct inlined_range *ranges = (struct inlined_range *)unit->ranges.data;
@@ -130,14 +130,20 @@ struct inlined_call *jitsym__unit_call(const struct unit *unit, uint64_t address
     return range ? (struct inlined_call *)unit->calls.data + range->call : NULL;
 }
 
+static void free_strings(struct buffer *strings)
+{
+    for (size_t i = 0; i < BUFFER_COUNT(strings, char *); i++)
+        free(((char **)strings->data)[i]);
+    jitsym__buffer_free(strings);
+}
+
 void jitsym__unit_free(struct unit *unit)
 {
     for (size_t i = 0; i < BUFFER_COUNT(&unit->calls, struct inlined_call); i++)
         jitsym__name_free(&((struct inlined_call *)unit->calls.data)[i].name);
-    for (size_t i = 0; i < BUFFER_COUNT(&unit->paths, char *); i++)
-        free(((char **)unit->paths.data)[i]);
     jitsym__buffer_free(&unit->lines);
     jitsym__buffer_free(&unit->calls);
     jitsym__buffer_free(&unit->ranges);
-    jitsym__buffer_free(&unit->paths);
+    free_strings(&unit->paths);
+    free_strings(&unit->names);
 }

@@ -31,7 +31,7 @@ struct inlined_range {
 
 struct unit {
     struct buffer lines, calls, ranges;
-    struct buffer paths; /* char *, owned */
+    struct buffer paths, names; /* char *, owned */
 };
 
 /*

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -118,6 +119,13 @@ int jitsym__held_append(struct held_file *file, const void *bytes, size_t size)
     else if (error != -EFBIG)
         (void)!ftruncate(file->fd, (off_t)file->size);
     return error;
+}
+
+const char *jitsym__file_error(int error)
+{
+    if (error == -EFBIG)
+        return "File too large for max_file_size (JITSYM=max-size=) or RLIMIT_FSIZE";
+    return error == -ESTALE ? "another file has taken its name" : strerror(-error);
 }
 
 void jitsym__held_close(struct held_file *file)

@@ -33,6 +33,8 @@ int jitsym__held_check(struct held_file *file);
 /* For a file opened with O_APPEND. Writes all or nothing. */
 int jitsym__held_append(struct held_file *file, const void *bytes, size_t size);
 
+const char *jitsym__file_error(int error);
+
 void jitsym__held_close(struct held_file *file);
 
 /* The most that the file may hold: its cap, or RLIMIT_FSIZE, past which a write raises SIGXFSZ. */

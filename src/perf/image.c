@@ -34,7 +34,7 @@ static int report(const struct settings *settings, int error)
 {
     const char *hint = error == -EPERM ? " (a noexec folder?)" : "";
     return LOG_FAILURE(&settings->log, -EIO, "the image is off: cannot keep one in %s: %s%s",
-                       settings->dir, strerror(-error), hint);
+                       settings->dir, jitsym__file_error(error), hint);
 }
 
 static struct block_list list_blocks(const struct image *image, struct buffer *list)

@@ -93,7 +93,7 @@ static void let_go(void)
 static int report(const struct settings *settings, int error)
 {
     return LOG_FAILURE(&settings->log, -EIO, "the jitdump is off: %s: %s", file.path,
-                       strerror(-error));
+                       jitsym__file_error(error));
 }
 
 static int open_jitdump(const struct settings *settings)
@@ -101,6 +101,7 @@ static int open_jitdump(const struct settings *settings)
     if (file.is_open)
         return 0;
     stamp = (struct record_stamp){.pid = getpid()};
+    file.cap = settings->max_file_size;
     writer = settings->flags & JITSYM_MAPPED ? &jitsym__mapped_writer : &jitsym__direct_writer;
     int error = create(settings->dir);
     if (error)
@@ -139,6 +140,7 @@ static int prepare(const struct settings *settings, const struct change *change)
         return 0; /* a later load at the same address replaces an earlier one */
     stamp.timestamp = monotonic_time();
     stamp.tid = thread_id();
+    stamp.repeats = change->reread || change->moved;
     pending = BUFFER_IN(pending_storage);
     jitsym__put_records(&pending, change->added, change->bytes, &stamp);
     if (!pending.failed)

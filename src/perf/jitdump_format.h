@@ -62,7 +62,8 @@ enum {
     TAIL_MAGIC = 0x6d79734a, /* "Jsym" in a little-endian file */
     TAIL_VERSION = 1,
     TAIL_HAS_GUEST_PC = 1,
-    TAIL_CONTINUES = 2 /* the load's name ends in "+0x" and guest_offset */
+    TAIL_CONTINUES = 2, /* the load's name ends in "+0x" and guest_offset */
+    TAIL_REPEATS = 4    /* moved or read again: not a new translation */
 };
 
 /* After a debug record's last entry. Followed by the mangled name, then the inlined calls. */

@@ -27,7 +27,7 @@ static int report(const struct settings *settings, int error)
 {
     const char *cause = error == -EPERM || error == -ELOOP
                             ? "it is a link, or not a regular file of this user's"
-                            : strerror(-error);
+                            : jitsym__file_error(error);
     return LOG_FAILURE(&settings->log, -EIO, "the perf map is off: %s: %s", file.path, cause);
 }
 
@@ -36,6 +36,7 @@ static int open_perfmap(const struct settings *settings)
     if (file.is_open)
         return 0;
     snprintf(file.path, sizeof file.path, "/tmp/perf-%d.map", getpid());
+    file.cap = settings->max_file_size;
     int error = jitsym__held_open(&file, O_WRONLY | O_APPEND | O_CREAT);
     return error ? report(settings, error) : 0;
 }

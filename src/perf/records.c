@@ -12,12 +12,12 @@ struct load {
     struct stretch stretch;
     uint64_t address;
     uint32_t size;
-    uint64_t timestamp;
+    const struct record_stamp *stamp;
 };
 
 static size_t begin_record(struct buffer *out, uint32_t id, const struct load *load)
 {
-    const struct jitdump_prefix prefix = {.id = id, .timestamp = load->timestamp};
+    const struct jitdump_prefix prefix = {.id = id, .timestamp = load->stamp->timestamp};
     size_t record = out->size;
     put_bytes(out, &prefix, sizeof prefix);
     return record;
@@ -79,7 +79,8 @@ static void put_tail(struct buffer *out, const struct load *load)
     struct jitdump_tail tail = {
         .magic = TAIL_MAGIC,
         .version = TAIL_VERSION,
-        .flags = stretch->scope->flags & SCOPE_CONTINUES ? TAIL_CONTINUES : 0,
+        .flags = (stretch->scope->flags & SCOPE_CONTINUES ? TAIL_CONTINUES : 0) |
+ (load->stamp->repeats ? TAIL_REPEATS : 0),
         .guest_offset = stretch->scope->guest_offset,
         .identity = stretch->scope->identity,
         .call_count = stretch->inline_count,
@@ -97,9 +98,9 @@ static void put_tail(struct buffer *out, const struct load *load)
 }
 
 /* Without a tail, readers take a name such as `fn+0x18` for a part of `fn`. */
-static bool needs_tail(const struct block *block)
+static bool needs_tail(const struct load *load)
 {
-    return block->insn_count || strchr(block_name(block), '+');
+    return load->block->insn_count || load->stamp->repeats || strchr(block_name(load->block), '+');
 }
 
 static void put_debug_record(struct buffer *out, const struct load *load)
@@ -110,7 +111,7 @@ static void put_debug_record(struct buffer *out, const struct load *load)
     put_bytes(out, &debug, sizeof debug);
     debug.nr_entry = put_lines(out, load);
     patch_bytes(out, debug_offset, &debug, sizeof debug);
-    if (needs_tail(load->block))
+    if (needs_tail(load))
         put_tail(out, load);
     pad_record(out, record);
     end_record(out, record);
@@ -163,11 +164,11 @@ static void put_load_record(struct buffer *out, const struct load *load, const u
 void jitsym__put_records(struct buffer *out, const struct block *block, const unsigned char *code,
                          struct record_stamp *stamp)
 {
-    struct load load = {.block = block, .timestamp = stamp->timestamp};
+    struct load load = {.block = block, .stamp = stamp};
     while (jitsym__next_stretch(block, &load.stretch)) {
         load.address = block->start + load.stretch.scope->start;
         load.size = load.stretch.scope->end - load.stretch.scope->start;
-        if (load.stretch.row_count || needs_tail(block))
+        if (load.stretch.row_count || needs_tail(&load))
             put_debug_record(out, &load);
         put_unwinding_record(out, &load);
         put_load_record(out, &load, code, stamp);

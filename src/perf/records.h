@@ -7,6 +7,7 @@
 struct record_stamp {
     uint64_t timestamp, next_index;
     uint32_t pid, tid;
+    bool repeats; /* the block is not a new translation */
 };
 
 /* Advances stamp->next_index. */

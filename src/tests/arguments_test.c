@@ -77,7 +77,7 @@ static void older_and_newer_structs_work(void)
     open_with(USUAL_OUTPUTS);
     struct jitsym_block older = named_block("older", 0, 16);
     older.struct_size = offsetof(struct jitsym_block, frame);
-    older.flags = SIZE_MAX;
+    older.flags = UINT32_MAX;
     assert_int_equal(jitsym_add_block(js, &older), 0);
 
     struct {

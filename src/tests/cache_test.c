@@ -17,7 +17,7 @@ static unsigned char *map_cache(void)
     return code;
 }
 
-static void add_in(unsigned char *code, const char *name, size_t flags)
+static void add_in(unsigned char *code, const char *name, uint32_t flags)
 {
     struct jitsym_block block = named_block(name, 0, 8);
     block.code = memset(code, *name, 8);

@@ -1,3 +1,3 @@
 #!/bin/sh
-echo "SKIPPED the unit tests: cmocka is not installed"
+echo "SKIPPED the unit tests: they need cmocka and libdw"
 exit 77

@@ -1,7 +1,6 @@
 #include "tool/load_record.h"
 
 #include "core/draft.h"
-#include "core/text.h"
 #include "tool/frame_reader.h"
 #include "tool/tool.h"
 
@@ -10,12 +9,8 @@
 /* perf prints names as they are, and talks to addr2line in lines. */
 static uint32_t draft_name(struct draft *draft, const char *name, size_t length)
 {
-    if (!length)
-        return 0;
-    uint32_t string = draft->strings.size;
     char *part = format_text("%.*s", (int)length, name);
-    jitsym__put_printable(&draft->strings, part);
-    put_u8(&draft->strings, 0);
+    uint32_t string = jitsym__draft_string(draft, printable(part));
     free(part);
     return string;
 }
@@ -70,22 +65,17 @@ static void draft_calls(struct draft *draft, struct dump_load *load)
         jitsym__draft_close(draft, depth, ends[depth]);
 }
 
-static void draft_lines(struct draft *draft, struct dump_load *load, struct buffer *escaped_files)
+static void draft_lines(struct draft *draft, struct dump_load *load)
 {
     uint64_t position = 0;
-    const char *previous = NULL;
-    char *file = NULL;
+    const char *file = "";
     for (uint64_t i = 0; i < load->line_count; i++) {
         struct dump_line line = take_line(&load->lines);
         uint64_t offset = line.address - load->line_base;
-        /* "\xff" repeats the last file, by the specification. */
-        if (!previous || (strcmp(line.file, previous) != 0 && strcmp(line.file, "\xff") != 0)) {
-            previous = line.file;
-            file = format_text("%s", printable(line.file));
-            append(escaped_files, &file, sizeof file);
-        }
+        if (strcmp(line.file, "\xff") != 0) /* the specification's "same file again" */
+            file = line.file;
         if (offset >= position && offset < load->fields.code_size)
-            jitsym__draft_line(draft, position = offset, file, line.line, true);
+            jitsym__draft_line(draft, position = offset, printable(file), line.line, true);
     }
 }
 
@@ -99,20 +89,16 @@ struct block *record_from_load(struct dump_load load, bool fold)
         head.step_count = BUFFER_COUNT(&steps, struct jitsym_frame_step);
     }
 
-    struct buffer escaped_files = {0};
     struct draft draft;
     jitsym__draft_init(&draft);
     draft_function(&draft, &load, fold);
     draft_calls(&draft, &load);
-    draft_lines(&draft, &load, &escaped_files);
+    draft_lines(&draft, &load);
 
     struct block *block = NULL;
     int error = jitsym__draft_finish(&draft, &head, NULL, (const void *)steps.data, &block);
     if (error)
         die(EXIT_BAD_INPUT, "cannot describe the block %.200s: %s", load.name, strerror(-error));
-    for (size_t i = 0; i < BUFFER_COUNT(&escaped_files, char *); i++)
-        free(((char **)escaped_files.data)[i]);
-    jitsym__buffer_free(&escaped_files);
     jitsym__buffer_free(&steps);
     return block;
 }

@@ -113,7 +113,8 @@ size_t print_summary(struct dump_reader *reader, bool json)
             .blocks = 1,
             .bytes = load.fields.code_size,
         };
-        append(&tallies, &tally, sizeof tally);
+        if (!(load.tail.flags & TAIL_REPEATS))
+            append(&tallies, &tally, sizeof tally);
         bad_line_blocks += load.has_bad_lines;
     }
     add_up(&tallies);

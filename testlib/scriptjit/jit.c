@@ -45,8 +45,7 @@ void jit_map(const char *kind)
     } else if (strcmp(kind, "memfd") == 0) {
         jit.executable = map(RWX, MAP_SHARED, sized(memfd_create("cache", 0)));
     } else if (strcmp(kind, "unlinked") == 0) {
-        jit.executable = map(RWX, MAP_SHARED, sized(open("cache", O_RDWR | O_CREAT, 0600)));
-        unlink("cache");
+        jit.executable = map(RWX, MAP_SHARED, sized(open(".", O_RDWR | O_TMPFILE, 0600)));
     } else if (strcmp(kind, "library") == 0 || strcmp(kind, "library-fixed") == 0) {
         /* In the middle of a reservation, so that there is no free page beside it. */
         void *at = strchr(kind, '-') ? map(PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1) + (8 << 20) : NULL;
