@@ -4,7 +4,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir)/include -I$(srcdi
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wundef -Wvla -fvisibility=hidden $(WERROR)
 
-EXTRA_DIST = README.md dev setup.cfg src/libjitsym.map \
+EXTRA_DIST = README.md dev setup.cfg src/libjitsym.map src/libjitsym.abi \
 	docs/architecture.md
 CLEANFILES =
 
@@ -68,30 +68,48 @@ endif
 # The command and the gdb helper
 
 bin_PROGRAMS = src/tool/jitsym
-src_tool_jitsym_SOURCES = \
+src_tool_jitsym_SOURCES = src/tool/main.c src/tool/gdb.c
+src_tool_jitsym_CPPFLAGS = $(AM_CPPFLAGS) -DHELPER_PATH='"$(pkgdatadir)/jitsym-gdb.py"'
+src_tool_jitsym_LDADD = src/tool/libcommands.la libinternal.la
+
+noinst_LTLIBRARIES += src/tool/libcommands.la
+src_tool_libcommands_la_SOURCES = \
 	src/tool/child.c src/tool/child.h src/tool/code_file.c src/tool/code_file.h \
 	src/tool/cursor.h src/tool/diagnosis.c src/tool/diagnosis.h src/tool/dump.c \
 	src/tool/dump_reader.c src/tool/dump_reader.h src/tool/dumps.c src/tool/dumps.h \
 	src/tool/fields.c src/tool/fields.h src/tool/files.c src/tool/files.h \
-	src/tool/frame_reader.c src/tool/frame_reader.h src/tool/gdb.c src/tool/inject.c \
-	src/tool/injection.c src/tool/injection.h src/tool/load_record.c src/tool/load_record.h \
-	src/tool/main.c src/tool/perf_data.c src/tool/perf_data.h src/tool/processes.c \
-	src/tool/processes.h src/tool/progress.c src/tool/progress.h src/tool/record.c \
-	src/tool/sample.c src/tool/sample.h src/tool/summary.c src/tool/summary.h \
-	src/tool/timeline.c src/tool/timeline.h src/tool/tool.c src/tool/tool.h
-src_tool_jitsym_CPPFLAGS = $(AM_CPPFLAGS) -DHELPER_PATH='"$(pkgdatadir)/jitsym-gdb.py"'
-src_tool_jitsym_LDADD = libinternal.la
+	src/tool/frame_reader.c src/tool/frame_reader.h src/tool/inject.c src/tool/injection.c \
+	src/tool/injection.h src/tool/load_record.c src/tool/load_record.h src/tool/perf_data.c \
+	src/tool/perf_data.h src/tool/processes.c src/tool/processes.h src/tool/progress.c \
+	src/tool/progress.h src/tool/record.c src/tool/sample.c src/tool/sample.h \
+	src/tool/summary.c src/tool/summary.h src/tool/timeline.c src/tool/timeline.h \
+	src/tool/tool.c src/tool/tool.h
 
 dist_pkgdata_DATA = src/gdb/jitsym-gdb.py
+
+# The manual
+
+dist_man_MANS = \
+	docs/man/jitsym.1
+bashcompletiondir = $(datadir)/bash-completion/completions
+dist_bashcompletion_DATA = src/tool/completion/jitsym
 
 # The examples, which generate x86-64
 
 noinst_PROGRAMS =
 if HOST_X86_64
-noinst_PROGRAMS += examples/hello examples/rvjit/rvjit
+noinst_PROGRAMS += examples/hello examples/observer examples/rvjit/rvjit
 endif
 
 examples_hello_LDADD = libinternal.la
+examples_observer_LDADD = libinternal.la
+
+if HAVE_ASMJIT
+noinst_PROGRAMS += examples/asmjit
+endif
+examples_asmjit_SOURCES = examples/asmjit.cc
+examples_asmjit_CXXFLAGS = -std=c++17 -Wall -Wextra $(WERROR)
+examples_asmjit_LDADD = libinternal.la -lasmjit
 
 examples_rvjit_rvjit_SOURCES = \
 	examples/rvjit/arithmetic.c examples/rvjit/arithmetic.h examples/rvjit/cache.c \
@@ -127,17 +145,20 @@ python_tests = \
 	gdb-tests/test_names.py \
 	perf-tests/test_diagnosis.py perf-tests/test_image.py perf-tests/test_inject.py \
 	perf-tests/test_record.py perf-tests/test_stock_perf.py \
-	src/tests/test_dump.py src/tests/test_elflint.py src/tests/test_install.py \
-	src/tests/test_rvjit.py
+	src/tests/test_dump.py src/tests/test_elflint.py src/tests/test_examples.py \
+	src/tests/test_folders.py src/tests/test_install.py src/tests/test_rvjit.py \
+	src/tests/test_symbol_files.py src/tests/test_toolchains.py
 TESTS = $(python_tests)
-EXTRA_DIST += $(python_tests) conftest.py src/tests/no-cmocka.sh \
+EXTRA_DIST += $(python_tests) conftest.py gdb-tests/test_hosts.py src/tests/no-cmocka.sh \
 	testlib/__init__.py testlib/debugger.py testlib/guests.py testlib/jitdump.py \
 	testlib/profiler.py testlib/run-pytest testlib/tools.py \
-	testlib/guests/arithmetic.c testlib/guests/busy.c testlib/guests/busy_twin.c \
-	testlib/guests/counted.c testlib/guests/runtime.c testlib/guests/runtime.h \
-	testlib/guests/shadows.c testlib/guests/shapes.cc \
-	perf-tests/bench/bench_gdb.py perf-tests/bench/bench_inject.py \
-	perf-tests/bench/measure.py perf-tests/bench/run.py
+	testlib/consumers/loader.c testlib/consumers/manual_main.c testlib/consumers/plain.c \
+	testlib/consumers/second_jit.c testlib/guests/arithmetic.c testlib/guests/busy.c \
+	testlib/guests/busy_twin.c testlib/guests/counted.c testlib/guests/portable.c \
+	testlib/guests/runtime.c testlib/guests/runtime.h testlib/guests/shadows.c \
+	testlib/guests/shapes.cc \
+	perf-tests/bench/bench_cost.py perf-tests/bench/bench_gdb.py \
+	perf-tests/bench/bench_inject.py perf-tests/bench/measure.py perf-tests/bench/run.py
 
 check_PROGRAMS =
 if HOST_X86_64
@@ -148,10 +169,15 @@ testlib_scriptjit_scriptjit_SOURCES = \
 testlib_scriptjit_scriptjit_CFLAGS = $(AM_CFLAGS) -fno-omit-frame-pointer -fno-optimize-sibling-calls
 testlib_scriptjit_scriptjit_LDADD = libinternal.la
 
+check_PROGRAMS += testlib/hostjit testlib/resolve
+testlib_hostjit_LDADD = libinternal.la
+testlib_resolve_LDADD = libinternal.la
+
 unit_tests = \
-	src/tests/arguments_test src/tests/blocks_test src/tests/cache_test \
-	src/tests/files_test src/tests/guest_test src/tests/property_test \
-	src/tests/variable_test
+	src/tests/allocation_test src/tests/arguments_test src/tests/blocks_test \
+	src/tests/cache_test src/tests/concurrency_test src/tests/emulator_test \
+	src/tests/faults_test src/tests/files_test src/tests/guest_test \
+	src/tests/property_test src/tests/variable_test
 if HAVE_CMOCKA
 check_PROGRAMS += $(unit_tests)
 check_LTLIBRARIES = src/tests/libsupport.la
@@ -165,11 +191,35 @@ LDADD = src/tests/libsupport.la libinternal.la -lcmocka
 src_tests_libsupport_la_SOURCES = \
 	src/tests/expect.c src/tests/expect.h src/tests/read_gdb.c src/tests/read_gdb.h \
 	src/tests/read_perf.c src/tests/read_perf.h src/tests/self_guest.c \
-	src/tests/self_guest.h src/tests/support.c src/tests/support.h
+	src/tests/self_guest.h src/tests/support.c src/tests/support.h src/tests/writers.h
 # The tests read their own lines, whatever CFLAGS says.
 src_tests_libsupport_la_CFLAGS = $(AM_CFLAGS) -g
+
+src_tests_allocation_test_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup
+
+fuzzers = \
+	src/tests/fuzz/jitdump src/tests/fuzz/perf_data src/tests/fuzz/symbols \
+	src/tests/fuzz/variable
+EXTRA_PROGRAMS = $(fuzzers) perf-tests/bench/cost/cost
+EXTRA_DIST += src/tests/fuzz/target.h
+CLEANFILES += $(EXTRA_PROGRAMS)
+fuzzer_libs = src/tool/libcommands.la libinternal.la
+src_tests_fuzz_jitdump_LDADD = $(fuzzer_libs)
+src_tests_fuzz_perf_data_LDADD = $(fuzzer_libs)
+src_tests_fuzz_symbols_LDADD = $(fuzzer_libs)
+src_tests_fuzz_variable_LDADD = $(fuzzer_libs)
+
+# Needs clang, configured with -fsanitize=fuzzer-no-link in CFLAGS.
+fuzzers:
+	$(MAKE) $(AM_MAKEFLAGS) libinternal.la src/tool/libcommands.la
+	$(MAKE) $(AM_MAKEFLAGS) LDFLAGS='$(LDFLAGS) -Wc,-fsanitize=fuzzer' $(fuzzers)
+
+perf_tests_bench_cost_cost_SOURCES = \
+	perf-tests/bench/cost/baseline.c perf-tests/bench/cost/baseline.h \
+	perf-tests/bench/cost/main.c
+perf_tests_bench_cost_cost_LDADD = libinternal.la
 
 check-unit:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(unit_tests)'
 
-.PHONY: check-unit
+.PHONY: check-unit fuzzers

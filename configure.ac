@@ -7,6 +7,7 @@ AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+AC_PROG_CXX dnl only for one example, and may be missing
 AM_PROG_AR
 LT_INIT
 AC_CANONICAL_HOST
@@ -36,6 +37,11 @@ AC_CHECK_PROGS([RISCV_CC], [riscv64-linux-gnu-gcc])
 AM_CONDITIONAL([HAVE_RISCV_CC], [test -n "$RISCV_CC"])
 AS_IF([test -z "$RISCV_CC"],
     [AC_MSG_NOTICE([no riscv64-linux-gnu-gcc: rvjit's guest is not built, and its tests skip])])
+
+AC_LANG_PUSH([C++])
+AC_CHECK_HEADER([asmjit/x86.h], [have_asmjit=yes], [], [/* nothing else */])
+AC_LANG_POP([C++])
+AM_CONDITIONAL([HAVE_ASMJIT], [test "$have_asmjit" = yes && test "$host_cpu" = x86_64])
 
 AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [have_cmocka=yes],
     [AC_MSG_NOTICE([no cmocka: the unit tests skip])])

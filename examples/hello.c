@@ -7,7 +7,9 @@
 
 int main(void)
 {
-    enum { FIRST_LINE = __LINE__ + 2 };
+    enum {
+        FIRST_LINE = __LINE__ + 2
+    };
     static const unsigned char countdown[] = {
         0x89, 0xf9,             /* mov ecx, edi */
         0xff, 0xc9, 0x75, 0xfc, /* again: dec ecx; jnz again */
@@ -18,15 +20,18 @@ int main(void)
 
     struct jitsym *js;
     struct jitsym_options options = {.struct_size = sizeof options, .outputs = JITSYM_GDB};
-    void *code = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
-                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *code =
+        mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (code == MAP_FAILED || jitsym_open(&options, &js) != 0)
         return 1;
 
     memcpy(code, countdown, sizeof countdown);
-    struct jitsym_block block = {.struct_size = sizeof block, .name = "countdown",
-                                 .code = code, .code_size = sizeof countdown,
-                                 .lines = lines, .line_count = 3};
+    struct jitsym_block block = {.struct_size = sizeof block,
+                                 .name = "countdown",
+                                 .code = code,
+                                 .code_size = sizeof countdown,
+                                 .lines = lines,
+                                 .line_count = 3};
     jitsym_add_block(js, &block);
 
     printf("%d\n", ((int (*)(int))code)(500000000));

@@ -81,6 +81,14 @@ def test_a_breakpoint_on_existing_code_stops_again_elsewhere(place, helper):
     assert hits == runs_in(output) == [3]
 
 
+@pytest.mark.parametrize("distance", [4096, 8])
+def test_breakpoints_move_with_their_block(distance, helper):
+    script = f"stride 64 add 0-9 checkpoint run 5 shift {distance} move 5 run 5 run 5"
+    hits, _ = count_hits(["block_5", "blocks.src:55"], scriptjit(script), first=AT_CHECKPOINT,
+                         helper=helper)
+    assert hits == [3, 3]
+
+
 @pytest.mark.parametrize("step", ["delete 2", "echo"], ids=["deleted", "returned"])
 def test_a_stand_in_goes_when_it_has_served(step):
     again = "add 7" if step == "delete 2" else "add 5"

@@ -22,10 +22,10 @@ struct jitsym;
 
 /* Outputs. */
 enum {
-    JITSYM_GDB = 1,     /* gdb's JIT interface, which lldb reads too */
-    JITSYM_JITDUMP = 2, /* jit-PID.dump */
-    JITSYM_PERFMAP = 4, /* /tmp/perf-PID.map */
-    JITSYM_IMAGE = 8,   /* the memory from jitsym_cache_map() is a mapped ELF file */
+    JITSYM_GDB = 1,      /* gdb's JIT interface, which lldb reads too */
+    JITSYM_JITDUMP = 2,  /* jit-PID.dump */
+    JITSYM_PERFMAP = 4,  /* /tmp/perf-PID.map */
+    JITSYM_IMAGE = 8,    /* the memory from jitsym_cache_map() is a mapped ELF file */
     JITSYM_OBSERVER = 16 /* jitsym_options.observer, which switches this on */
 };
 

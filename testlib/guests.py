@@ -2,7 +2,7 @@
 import os
 import re
 
-from testlib.tools import GUESTS, need, run
+from testlib.tools import GUESTS, built, need, run
 
 RISCV_FLAGS = "-march=rv64im -mabi=lp64 -nostdlib -static -Wl,--no-relax -ffreestanding".split()
 
@@ -47,3 +47,13 @@ def write_guest_blocks(blocks):
 def counts_in(output):
     """What a guest's report() printed."""
     return {name: int(count) for name, count in re.findall(r"^(\w+)=(\d+)$", output, re.M)}
+
+
+def resolve(arguments, pcs, status=0, **variables):
+    """({pc: (name, file, line)}, the log), by testlib/resolve."""
+    result = run([built("testlib/resolve"), *arguments], status,
+                 stdin_text="".join(f"{pc:x}\n" for pc in pcs), **variables)
+    assert result.returncode in (0, 1), result.stderr
+    places = [line.rsplit("\t", 2) for line in result.stdout.split("\n") if line.count("\t") >= 2]
+    return ({pc: (name, file, int(line)) for pc, (name, file, line) in zip(pcs, places)},
+            result.stderr)

@@ -29,8 +29,9 @@ void symbols_open(const char *guest_path)
     const struct jitsym_frame frame = {sizeof frame, steps, sizeof steps / sizeof *steps};
 
     static const char *const names[REG_COUNT - 1] = {
-        "ra", "sp", "gp", "tp", "t0", "t1", "t2", "s0", "s1",  "a0",  "a1", "a2", "a3", "a4", "a5", "a6",
-        "a7", "s2", "s3", "s4", "s5", "s6", "s7", "s8", "s9", "s10", "s11", "t3", "t4", "t5", "t6"};
+        "ra", "sp", "gp", "tp",  "t0",  "t1", "t2", "s0", "s1", "a0", "a1",
+        "a2", "a3", "a4", "a5",  "a6",  "a7", "s2", "s3", "s4", "s5", "s6",
+        "s7", "s8", "s9", "s10", "s11", "t3", "t4", "t5", "t6"};
     struct jitsym_register registers[REG_COUNT - 1];
     for (int i = 1; i < REG_COUNT; i++)
         registers[i - 1] = (struct jitsym_register){.name = names[i - 1],

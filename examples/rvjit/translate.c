@@ -129,8 +129,8 @@ static enum outcome translate_jalr(struct translator *t)
 
 static enum outcome translate_jal(struct translator *t)
 {
-    int32_t distance = sign_from(t, 20) |
-                       (int32_t)(bits(t, 19, 12) << 12 | bits(t, 20, 20) << 11 | bits(t, 30, 21) << 1);
+    int32_t distance = sign_from(t, 20) | (int32_t)(bits(t, 19, 12) << 12 | bits(t, 20, 20) << 11 |
+                                                    bits(t, 30, 21) << 1);
     set_rd(t, t->pc + 4);
     return jump_to(t, t->pc + distance);
 }
@@ -209,7 +209,8 @@ static enum outcome translate_immediate(struct translator *t, bool wide)
     load_rs1(t);
     emit_constant(&t->out, RCX, i_immediate(t));
     return finish_operation(
-        t, !(shift_kind & ~0x20) && emit_base_operation(&t->out, funct3(t), shift_kind, wide), wide);
+        t, !(shift_kind & ~0x20) && emit_base_operation(&t->out, funct3(t), shift_kind, wide),
+        wide);
 }
 
 static enum outcome translate_instruction(struct translator *t)

@@ -172,9 +172,9 @@ PUBLIC int jitsym_reread(struct jitsym *js, const void *code, const void *bytes)
     struct call call = jitsym__enter();
     jitsym__lock();
     const struct block *block = block_in(js, (uintptr_t)code, 1, NULL);
-    int error = block ? jitsym__outputs_reread(js, block, bytes)
-                      : LOG_FAILURE(&js->settings.log, -ENOENT, "jitsym_reread: no block holds %p",
-                                    code);
+    int error =
+        block ? jitsym__outputs_reread(js, block, bytes)
+              : LOG_FAILURE(&js->settings.log, -ENOENT, "jitsym_reread: no block holds %p", code);
     jitsym__unlock();
     return jitsym__leave(call, error);
 }

@@ -52,8 +52,9 @@ static int map_locked(struct jitsym *js, struct cache *cache)
     if (overlaps_a_cache(at, cache->size))
         return LOG_FAILURE(log_of(js), -EEXIST, "jitsym_cache_map: a cache is already at %p", at);
     size_t headroom = at ? 0 : cache_headroom(cache);
-    unsigned char *memory = mmap(at, headroom + cache->size, cache->prot,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (at ? MAP_FIXED : 0), -1, 0);
+    unsigned char *memory =
+        mmap(at, headroom + cache->size, cache->prot,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (at ? MAP_FIXED : 0), -1, 0);
     if (memory == MAP_FAILED) {
         int error = errno;
         return LOG_FAILURE(log_of(js), -error, "jitsym_cache_map: cannot map %zu bytes: %s",

@@ -8,10 +8,10 @@ struct index;
 
 struct change {
     const struct block_owner *owner;
-    uint64_t low, high; /* the owner's blocks that overlap this range go */
-    bool flush;         /* except the permanent ones */
-    bool replay;        /* the added block is not new, only new to this output */
-    bool reread;        /* or not even that */
+    uint64_t low, high;        /* the owner's blocks that overlap this range go */
+    bool flush;                /* except the permanent ones */
+    bool replay;               /* the added block is not new, only new to this output */
+    bool reread;               /* or not even that */
     const struct index *index; /* the owner's blocks before the change */
     const struct block *moved; /* the one that goes, if the added block is its copy */
     const struct block *added;

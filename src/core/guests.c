@@ -68,7 +68,8 @@ static void unload_range(struct jitsym *js, struct guest **link, uint32_t space,
 static int keep_guest(struct jitsym *js, struct guest *guest, int error)
 {
     if (error == -ENOMEM)
-        jitsym__log(&js->settings.log, JITSYM_LOG_ERROR, "cannot load a guest: %s", strerror(ENOMEM));
+        jitsym__log(&js->settings.log, JITSYM_LOG_ERROR, "cannot load a guest: %s",
+                    strerror(ENOMEM));
     if (error || guest->low >= guest->high) {
         if (guest)
             jitsym__guest_free(guest);
@@ -117,8 +118,8 @@ PUBLIC int jitsym_load_elf(struct jitsym *js, const char *path, uint64_t bias)
     return jitsym_load_guest(js, &guest);
 }
 
-PUBLIC int jitsym_add_symbols(struct jitsym *js, uint32_t space, const struct jitsym_symbol *symbols,
-                              size_t count)
+PUBLIC int jitsym_add_symbols(struct jitsym *js, uint32_t space,
+                              const struct jitsym_symbol *symbols, size_t count)
 {
     if (!outputs_of(js))
         return 0;
@@ -126,7 +127,8 @@ PUBLIC int jitsym_add_symbols(struct jitsym *js, uint32_t space, const struct ji
     int error = jitsym__check_symbols(symbols, count, &js->settings.log);
     if (!error) {
         struct guest *guest = jitsym__guest_new(&(struct jitsym_guest){.space = space});
-        error = keep_guest(js, guest, guest ? jitsym__read_listed_guest(guest, symbols, count) : -ENOMEM);
+        error = keep_guest(js, guest,
+                           guest ? jitsym__read_listed_guest(guest, symbols, count) : -ENOMEM);
     }
     return jitsym__leave(call, error);
 }

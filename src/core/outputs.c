@@ -17,11 +17,8 @@
  * first. They are out again before the image replaces the cache.
  */
 static const struct observer *const observers[] = {
-    &jitsym__jitdump_observer,
-    &jitsym__perfmap_observer,
-    &jitsym__gdb_observer,
-    &jitsym__image_observer,
-    &jitsym__callers_observer,
+    &jitsym__jitdump_observer, &jitsym__perfmap_observer, &jitsym__gdb_observer,
+    &jitsym__image_observer,   &jitsym__callers_observer,
 };
 
 enum {
@@ -73,7 +70,8 @@ int jitsym__outputs_apply(struct jitsym *js, const struct change *change)
 int jitsym__outputs_reread(struct jitsym *js, const struct block *block, const void *bytes)
 {
     /* The older copy is better than one with a debugger's traps in it. */
-    if (outputs_of(js) & JITSYM_GDB && jitsym__debugger_attached() && jitsym__holds_breakpoint(block))
+    if (outputs_of(js) & JITSYM_GDB && jitsym__debugger_attached() &&
+        jitsym__holds_breakpoint(block))
         return 0;
     const struct change change = {.owner = block->owner,
                                   .reread = true,
@@ -134,7 +132,8 @@ static int replay(struct jitsym *js, const struct observer *observer)
         }
         if (!jitsym__read_memory(code.data, block->start, block->size))
             memset(code.data, 0, block->size);
-        struct change change = {.owner = block->owner, .replay = true, .added = block, .bytes = code.data};
+        struct change change = {
+            .owner = block->owner, .replay = true, .added = block, .bytes = code.data};
         error = apply_to(js, observer->output, &change);
     }
     jitsym__buffer_free(&code);

@@ -7,13 +7,14 @@
 
 enum {
     ALL_OUTPUTS = JITSYM_GDB | JITSYM_JITDUMP | JITSYM_PERFMAP | JITSYM_IMAGE | JITSYM_OBSERVER,
-    ALL_OPTION_FLAGS = JITSYM_IGNORE_ENV | JITSYM_FORCE_CATALOG | JITSYM_NO_MERGE | JITSYM_LLDB | JITSYM_MAPPED
+    ALL_OPTION_FLAGS =
+        JITSYM_IGNORE_ENV | JITSYM_FORCE_CATALOG | JITSYM_NO_MERGE | JITSYM_LLDB | JITSYM_MAPPED
 };
 
 struct settings {
     uint32_t outputs, flags;
     uint64_t max_file_size; /* 0: none */
-    char *dir; /* absolute, since the emulator may change its directory */
+    char *dir;              /* absolute, since the emulator may change its directory */
     char *prefix, *sysroot; /* may be NULL */
     void (*resolve)(void *data, uint32_t space, uint64_t pc, struct jitsym_place *place);
     void *resolve_data;

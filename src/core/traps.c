@@ -10,7 +10,8 @@ enum {
 
 static size_t trap_size(const struct host *host, const unsigned char *code, size_t available)
 {
-    for (const struct trap *trap = host->traps; trap < host->traps + COUNT_OF(host->traps); trap++) {
+    for (const struct trap *trap = host->traps; trap < host->traps + COUNT_OF(host->traps);
+         trap++) {
         if (trap->size && trap->size <= available && code[0] == trap->bytes[0] &&
             memcmp(code, trap->bytes, trap->size) == 0)
             return trap->size;
@@ -45,7 +46,8 @@ uint8_t jitsym__count_traps(const struct block *block, const unsigned char *code
     }
     for (struct stretch stretch = {0}; jitsym__next_stretch(block, &stretch);) {
         uint32_t entry = stretch.scope->start ? stretch.scope->start : block->entry;
-        for (uint32_t offset = entry; !stretch.row_count && offset < entry + PROLOGUE_SIZE; offset++)
+        for (uint32_t offset = entry; !stretch.row_count && offset < entry + PROLOGUE_SIZE;
+             offset++)
             count += trap_at(host, block, code, offset);
     }
     return count < UINT8_MAX ? count : UINT8_MAX;

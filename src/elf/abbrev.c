@@ -15,13 +15,13 @@
 #define INLINE DW_AT_inline, DW_FORM_data1
 
 /* The origin comes first, or binutils would take its lack of a name for the name. */
-#define WITH_AN_ORIGIN(code, tag, ...) \
-    PARENT((code) + WITH_ORIGIN, tag, ORIGIN, NAME, __VA_ARGS__), \
-    PARENT((code) + WITH_LINKAGE + WITH_ORIGIN, tag, ORIGIN, NAME, LINKAGE, __VA_ARGS__)
-#define FUNCTIONS(code, ...) \
-    PARENT(code, DW_TAG_subprogram, NAME, __VA_ARGS__), \
-    PARENT((code) + WITH_LINKAGE, DW_TAG_subprogram, NAME, LINKAGE, __VA_ARGS__), \
-    WITH_AN_ORIGIN(code, DW_TAG_subprogram, __VA_ARGS__)
+#define WITH_AN_ORIGIN(code, tag, ...)                                                             \
+    PARENT((code) + WITH_ORIGIN, tag, ORIGIN, NAME, __VA_ARGS__),                                  \
+        PARENT((code) + WITH_LINKAGE + WITH_ORIGIN, tag, ORIGIN, NAME, LINKAGE, __VA_ARGS__)
+#define FUNCTIONS(code, ...)                                                                       \
+    PARENT(code, DW_TAG_subprogram, NAME, __VA_ARGS__),                                            \
+        PARENT((code) + WITH_LINKAGE, DW_TAG_subprogram, NAME, LINKAGE, __VA_ARGS__),              \
+        WITH_AN_ORIGIN(code, DW_TAG_subprogram, __VA_ARGS__)
 
 /* Every number here is below 128, so it is its own LEB128. */
 static const unsigned char abbreviations[] = {

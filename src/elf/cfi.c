@@ -142,7 +142,8 @@ size_t jitsym__put_eh_frame(struct buffer *out, uint64_t address, const struct f
     put_cie(out, host, true);
 
     size_t first_fde = out->size;
-    for (const struct frame_range *range = ranges; range < ranges + count; range++) {
+    for (size_t i = 0; i < count; i++) {
+        const struct frame_range *range = &ranges[i];
         size_t record = begin_length(out);
         put_u32(out, out->size - cie);
         put_u32(out, range->address - (origin + out->size));

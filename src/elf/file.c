@@ -4,10 +4,9 @@
 
 #include <errno.h>
 
-static const struct section_names section_names = {
-    "",
+static const struct section_names section_names = {"",
 #define X(name) "." #name,
-    SECTION_NAMES(X)
+                                                   SECTION_NAMES(X)
 #undef X
 };
 
@@ -102,7 +101,8 @@ int jitsym__elf_finish(struct elf_writer *writer)
 {
     struct buffer *out = writer->out;
     struct buffer names = {.data = (void *)&section_names, .size = sizeof section_names};
-    size_t names_index = jitsym__elf_put_section(writer, SECTION_NAME(shstrtab), SHT_STRTAB, &names);
+    size_t names_index =
+        jitsym__elf_put_section(writer, SECTION_NAME(shstrtab), SHT_STRTAB, &names);
 
     put_padding(out, sizeof(void *));
     size_t table_offset = out->size;

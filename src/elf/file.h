@@ -15,10 +15,10 @@
     X(debug_info)                                                                                  \
     X(debug_abbrev)                                                                                \
     X(debug_line)                                                                                  \
-    X(debug_frame) \
-    X(eh_frame) \
-    X(eh_frame_hdr) \
-    X(dynsym) \
+    X(debug_frame)                                                                                 \
+    X(eh_frame)                                                                                    \
+    X(eh_frame_hdr)                                                                                \
+    X(dynsym)                                                                                      \
     X(dynstr)
 
 /* Laid out as a string table, so that a member's offset is a section's name. */

@@ -33,7 +33,7 @@ static size_t length_before_parameters(const char *name)
 
 /* `fn+0xOFF`. No parameters, or gdb would take it for `fn` itself. */
 static void put_continuation_name(struct buffer *out, const struct block *block,
-                                   const struct scope *scope)
+                                  const struct scope *scope)
 {
     const char *name = block_string(block, scope->name);
     put_bytes(out, name, scope->linkage ? length_before_parameters(name) : strlen(name));
@@ -182,7 +182,8 @@ static void put_inlined_calls(struct unit_writer *writer, const struct block *bl
         /* Any call of the plain name would count as an entry. */
         bool with_offset = call->flags & SCOPE_CONTINUES && writer->naming != NAMING_PERF;
         bool declared = writer->naming == NAMING_LLDB;
-        put_function_start(out, declared ? ABBREV_DECLARED_CALL : ABBREV_INLINED_CALL, block, call, with_offset, origin);
+        put_function_start(out, declared ? ABBREV_DECLARED_CALL : ABBREV_INLINED_CALL, block, call,
+                           with_offset, origin);
         put_uleb(out, jitsym__lines_file(&writer->lines, block_string(block, call->call_file)));
         put_uleb(out, call->call_line);
         if (declared)
@@ -211,7 +212,8 @@ static void put_stretch(struct unit_writer *writer, const struct block *block,
         put_inline_origins(writer->out, block, stretch);
 
     struct scope pieces[2] = {*stretch->scope};
-    size_t count = writer->naming == NAMING_PERF ? 1 : split_at_entry(block, stretch->scope, pieces);
+    size_t count =
+        writer->naming == NAMING_PERF ? 1 : split_at_entry(block, stretch->scope, pieces);
     for (size_t i = 0; i < count; i++) {
         const struct scope *piece = &pieces[i];
         bool nested = writer->naming == NAMING_GDB && open_outer_function(writer, block, piece);

@@ -64,8 +64,8 @@ static void add_loaded_section(struct elf_writer *writer, size_t name, size_t st
                                                  .sh_addralign = sizeof(uint32_t)});
 }
 
-static ElfW(Phdr) segment(ElfW(Word) type, ElfW(Word) flags, uint64_t offset, uint64_t address,
-                          uint64_t size)
+static ElfW(Phdr)
+    segment(ElfW(Word) type, ElfW(Word) flags, uint64_t offset, uint64_t address, uint64_t size)
 {
     return (ElfW(Phdr)){.p_type = type,
                         .p_flags = flags,
@@ -150,7 +150,8 @@ static void put_symbols(struct elf_writer *writer, ElfW(Word) type, struct block
         }
         for (struct stretch stretch = {0}; jitsym__next_stretch(block, &stretch);)
             put_function(out, &names, in_code, block, stretch.scope,
-                         fold ? block_end(list.blocks[end - 1]) : block->start + stretch.scope->end);
+                         fold ? block_end(list.blocks[end - 1])
+                              : block->start + stretch.scope->end);
     }
     jitsym__elf_end_symbols(writer, type, table, &names);
 }
@@ -181,12 +182,13 @@ int jitsym__write_profiler_file(struct profiler_file *file, struct block_list li
     jitsym__elf_set_segment(&writer, CODE_SEGMENT,
                             segment(PT_LOAD, PF_R | PF_X, layout->code_offset, layout->code_address,
                                     layout->code_size));
-    size_t code = jitsym__elf_add_section(&writer, (ElfW(Shdr)){.sh_name = SECTION_NAME(text),
-                                                                .sh_type = SHT_PROGBITS,
-                                                                .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
-                                                                .sh_addr = layout->code_address,
-                                                                .sh_offset = layout->code_offset,
-                                                                .sh_size = layout->code_size});
+    size_t code =
+        jitsym__elf_add_section(&writer, (ElfW(Shdr)){.sh_name = SECTION_NAME(text),
+                                                      .sh_type = SHT_PROGBITS,
+                                                      .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
+                                                      .sh_addr = layout->code_address,
+                                                      .sh_offset = layout->code_offset,
+                                                      .sh_size = layout->code_size});
     if (list.count <= MOST_SYMTAB_BLOCKS) {
         put_symbols(&writer, SHT_SYMTAB, list, code, layout->fold);
     } else {

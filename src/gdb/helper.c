@@ -62,7 +62,8 @@ bool jitsym__helper_wants(struct block_list list)
     if (!is_filtering())
         return true;
     bool wanted = false;
-    for (const struct block *const *block = list.blocks; block < list.blocks + list.count; block++) {
+    for (const struct block *const *block = list.blocks; block < list.blocks + list.count;
+         block++) {
         wanted |= jitsym__has_site(*block);
         for (uint32_t i = 0; i < jitsym__request.pattern_count && i < MOST_PATTERNS; i++)
             wanted |= jitsym__pattern_matches(&jitsym__request.patterns[i], *block);

@@ -24,7 +24,8 @@ static bool can_join(const struct entry *entry, size_t target, bool debugged)
 static void extend_down(struct run *run, size_t target, bool debugged)
 {
     struct entry **entries = jitsym__table().entries;
-    while (run->blocks < target && run->first && can_join(entries[run->first - 1], target, debugged))
+    while (run->blocks < target && run->first &&
+           can_join(entries[run->first - 1], target, debugged))
         run->blocks += entries[--run->first]->list.count;
 }
 

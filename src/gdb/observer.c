@@ -19,7 +19,7 @@ static size_t open_count;
 
 /* From prepare to commit or cancel. */
 static struct plan {
-    size_t first, end; /* the entries that may be doomed */
+    size_t first, end;   /* the entries that may be doomed */
     struct entry *added; /* NULL if there is no new block, or a successor holds it */
 } plan;
 

@@ -15,7 +15,8 @@ static bool has_word(const char *name, const char *word, bool mangled)
 {
     size_t length = strlen(word);
     for (const char *at = name; length && (at = strstr(at, word)); at++) {
-        if (mangled || ((at == name || !is_word_character(at[-1])) && !is_word_character(at[length])))
+        if (mangled ||
+            ((at == name || !is_word_character(at[-1])) && !is_word_character(at[length])))
             return true;
     }
     return false;

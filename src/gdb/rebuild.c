@@ -18,7 +18,7 @@ enum {
 struct survivors {
     const struct block **blocks;
     size_t count;
-    size_t gap;                    /* the added block goes before this one; 0: outside */
+    size_t gap;                      /* the added block goes before this one; 0: outside */
     size_t pinned_first, pinned_end; /* from the first to the last block with a breakpoint */
 };
 
@@ -60,8 +60,8 @@ static bool should_absorb(const struct survivors *survivors, const struct change
 {
     bool near_below = blocks_are_near(survivors->blocks[survivors->gap - 1], change->added);
     bool near_above = blocks_are_near(change->added, survivors->blocks[survivors->gap]);
-    return gap_is_pinned(survivors) || (survivors->count < piece_size() && near_below == near_above &&
-                                        !change_removes_any(change));
+    return gap_is_pinned(survivors) || (survivors->count < piece_size() &&
+                                        near_below == near_above && !change_removes_any(change));
 }
 
 static void absorb(struct survivors *survivors, const struct block *added)

@@ -46,7 +46,8 @@ void jitsym__repair_from(struct snapshot *snapshot)
         return;
     const struct change *change = snapshot->change;
     size_t size = change->added->size;
-    if (change->moved && !jitsym__read_memory(snapshot->code + 2 * size, change->moved->start, size))
+    if (change->moved &&
+        !jitsym__read_memory(snapshot->code + 2 * size, change->moved->start, size))
         memcpy(snapshot->code + 2 * size, snapshot->code + size, size);
 
     size_t step = jitsym__host()->traps->size;
@@ -54,7 +55,8 @@ void jitsym__repair_from(struct snapshot *snapshot)
         /* A trap that gdb has lifted itself must not come back. */
         size_t trap = original_of_copied_trap(snapshot, offset);
         if (!trap && memcmp(change->bytes + offset, snapshot->code + offset, step) != 0)
-            jitsym__write_memory((uintptr_t)(change->bytes + offset), snapshot->code + offset, step);
+            jitsym__write_memory((uintptr_t)(change->bytes + offset), snapshot->code + offset,
+                                 step);
         offset += trap ? trap : step;
     }
     free(snapshot->code);

@@ -27,7 +27,8 @@ static bool is_watched(const struct block *block, const struct jitsym_insn *insn
 {
     for (size_t i = 0; i < watched_count(); i++) {
         if (jitsym__request.watched[i] == insn->guest_pc)
-            return !(insn->flags & JITSYM_INSN_NO_PC) && !(block->flags & BLOCK_CONTINUES) && insn->host_offset < block->size;
+            return !(insn->flags & JITSYM_INSN_NO_PC) && !(block->flags & BLOCK_CONTINUES) &&
+                   insn->host_offset < block->size;
     }
     return false;
 }
@@ -92,8 +93,8 @@ void jitsym__sites_update(void)
     if (!watched_count())
         return;
 
-    static _Alignas(uint64_t) unsigned char storage[FILE_BYTES_FIXED +
-                                                    MOST_SITES * FILE_BYTES_A_SITE];
+    static _Alignas(
+        uint64_t) unsigned char storage[FILE_BYTES_FIXED + MOST_SITES * FILE_BYTES_A_SITE];
     struct buffer file = BUFFER_IN(storage);
     file.fixed = true;
     find_sites();

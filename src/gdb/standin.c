@@ -93,7 +93,8 @@ void jitsym__standins_prune(const struct block *added)
     for (struct standin **link = &standins; *link;) {
         const struct standin *standin = *link;
         if (!jitsym__count_traps(standin->block, standin->memory) ||
-            (added && same_name_and_lines(standin->block, added) && jitsym__holds_breakpoint(added)))
+            (added && same_name_and_lines(standin->block, added) &&
+             jitsym__holds_breakpoint(added)))
             drop(link);
         else
             link = &(*link)->next;

@@ -48,7 +48,8 @@ static bool is_same_build(const struct hunt *hunt)
            memcmp(id, hunt->build_id, hunt->build_id_size) == 0;
 }
 
-__attribute__((format(printf, 2, 3))) static void try_path(struct hunt *hunt, const char *format, ...)
+__attribute__((format(printf, 2, 3))) static void try_path(struct hunt *hunt, const char *format,
+                                                           ...)
 {
     char path[PATH_MAX];
     va_list arguments;
@@ -62,7 +63,8 @@ __attribute__((format(printf, 2, 3))) static void try_path(struct hunt *hunt, co
     const char *failure = NULL;
     int error = jitsym__elf_open(hunt->found, &(struct jitsym_guest){.path = path}, &failure);
     GElf_Shdr header;
-    bool is_own_link = !error && !jitsym__elf_section_of_type(hunt->found->elf, SHT_SYMTAB, &header) &&
+    bool is_own_link = !error &&
+                       !jitsym__elf_section_of_type(hunt->found->elf, SHT_SYMTAB, &header) &&
                        jitsym__elf_section_named(hunt->found->elf, ".text", &header);
     if (error == -ENOMEM || (!error && !is_own_link && is_same_build(hunt))) {
         hunt->result = error;
@@ -81,7 +83,8 @@ static void try_root(struct hunt *hunt, const char *root, int root_length, const
         char hex[2 * LONGEST_BUILD_ID + 1];
         for (ssize_t i = 0; i < hunt->build_id_size; i++)
             snprintf(hex + 2 * i, sizeof "ff", "%02x", hunt->build_id[i]);
-        try_path(hunt, "%.*s/usr/lib/debug/.build-id/%.2s/%s.debug", root_length, root, hex, hex + 2);
+        try_path(hunt, "%.*s/usr/lib/debug/.build-id/%.2s/%s.debug", root_length, root, hex,
+                 hex + 2);
     }
     if (hunt->name && *hunt->name == '/')
         try_path(hunt, "%.*s%s", root_length, root, hunt->name);

@@ -61,8 +61,8 @@ static const struct source_function *function_around(const struct source_functio
     return low && items[low - 1].file == row->file ? &items[low - 1] : NULL;
 }
 
-bool jitsym__is_discarded_row(const struct source_functions *functions, const struct guest_line *row,
-                              bool ends_sequence)
+bool jitsym__is_discarded_row(const struct source_functions *functions,
+                              const struct guest_line *row, bool ends_sequence)
 {
     if (!functions->doubtful_end || row->address > functions->doubtful_end)
         return false;

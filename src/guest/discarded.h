@@ -26,7 +26,7 @@ bool jitsym__is_live_range(const struct guest *guest, uint64_t start, uint64_t e
 void jitsym__add_source_function(struct source_functions *functions, struct source_function added);
 int jitsym__finish_source_functions(struct source_functions *functions);
 
-bool jitsym__is_discarded_row(const struct source_functions *functions, const struct guest_line *row,
-                              bool ends_sequence);
+bool jitsym__is_discarded_row(const struct source_functions *functions,
+                              const struct guest_line *row, bool ends_sequence);
 
 #endif

@@ -1,8 +1,8 @@
 #include "guest/dwarf_index.h"
 
+#include "core/sorted.h"
 #include "guest/dwarf_unit.h"
 #include "guest/elf_file.h"
-#include "core/sorted.h"
 #include "jitsym.h"
 
 #include <errno.h>

@@ -218,7 +218,8 @@ int jitsym__decode_unit(Dwarf_Die *die, const struct guest *guest, struct unit *
     if (!dwarf_hasattr(die, DW_AT_stmt_list))
         return 0;
     struct source_functions functions = {0};
-    struct decoder decoder = {guest, unit, NULL, text_attribute(die, DW_AT_comp_dir), &functions, false};
+    struct decoder decoder = {guest,      unit, NULL, text_attribute(die, DW_AT_comp_dir),
+                              &functions, false};
     size_t file_count;
     if (dwarf_getsrcfiles(die, &decoder.files, &file_count) != 0)
         return -ENOEXEC;

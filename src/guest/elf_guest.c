@@ -58,7 +58,8 @@ static bool place_mapping(Elf *elf, const struct jitsym_guest *request, struct g
             segment.p_offset >= request->map_offset + request->map_size ||
             request->map_offset >= segment.p_offset + segment.p_filesz)
             continue;
-        guest->bias = request->map_address - (segment.p_vaddr - segment.p_offset + request->map_offset);
+        guest->bias =
+            request->map_address - (segment.p_vaddr - segment.p_offset + request->map_offset);
         return true;
     }
     return false;
@@ -84,7 +85,8 @@ static int read_contents(struct elf_source *elf, struct guest *guest,
     bool has_table = jitsym__elf_section_of_type(debug->elf, SHT_SYMTAB, &header);
 
     errno = 0;
-    if (!jitsym__read_elf_symbols(&elf->program, has_table ? debug : &elf->program, &guest->symbols)) {
+    if (!jitsym__read_elf_symbols(&elf->program, has_table ? debug : &elf->program,
+                                  &guest->symbols)) {
         *cause = "its symbol table is corrupt";
         return errno == ENOMEM ? -ENOMEM : -ENOEXEC;
     }
@@ -96,8 +98,9 @@ static int read_contents(struct elf_source *elf, struct guest *guest,
     return jitsym__dwarf_open(debug->elf, elf->shared_debug.elf, guest, &elf->dwarf, cause);
 }
 
-static int read_guest(struct elf_source *elf, struct guest *guest, const struct jitsym_guest *request,
-                      const struct settings *settings, const char **cause)
+static int read_guest(struct elf_source *elf, struct guest *guest,
+                      const struct jitsym_guest *request, const struct settings *settings,
+                      const char **cause)
 {
     int error = jitsym__elf_open(&elf->program, request, cause);
     bool is_mapping = request->flags & JITSYM_GUEST_MAPPING;
@@ -125,6 +128,7 @@ int jitsym__read_elf_guest(struct guest *guest, const struct jitsym_guest *reque
     jitsym__elf_detach(&elf->debug);
     jitsym__elf_detach(&elf->shared_debug);
     if (error && error != -ENOMEM)
-        jitsym__log(&settings->log, JITSYM_LOG_ERROR, "cannot load the guest %s: %s", guest->path, cause);
+        jitsym__log(&settings->log, JITSYM_LOG_ERROR, "cannot load the guest %s: %s", guest->path,
+                    cause);
     return error;
 }

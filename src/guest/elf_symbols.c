@@ -62,10 +62,10 @@ static void add_symbol(const struct reader *reader, const GElf_Sym *symbol, size
     bool sized = symbol->st_size && symbol->st_size <= UINT64_MAX - start;
     uint64_t end = sized ? start + symbol->st_size : section.sh_addr + section.sh_size;
     jitsym__symbols_add(reader->symbols, (struct symbol){.start = start,
-                                                 .end = end,
-                                                 .name.symbol = name,
-                                                 .rank = rank_of(symbol),
-                                                 .sized = sized});
+                                                         .end = end,
+                                                         .name.symbol = name,
+                                                         .rank = rank_of(symbol),
+                                                         .sized = sized});
 }
 
 bool jitsym__read_elf_symbols(const struct elf_file *program, const struct elf_file *table_file,

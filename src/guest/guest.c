@@ -34,7 +34,8 @@ bool jitsym__guest_is_in(const struct guest *guest, uint64_t address, uint64_t s
 struct guest *jitsym__guests_find(const struct guest_set *set, uint32_t space, uint64_t pc)
 {
     for (struct guest *guest = set->newest; guest; guest = guest->older) {
-        if ((guest->space == space || guest->space == JITSYM_ALL_SPACES) && guest_covers(guest, pc) &&
+        if ((guest->space == space || guest->space == JITSYM_ALL_SPACES) &&
+            guest_covers(guest, pc) &&
             (!guest->has_gaps || jitsym__symbols_find(&guest->symbols, pc - guest->bias)))
             return guest;
     }

@@ -39,7 +39,8 @@ int jitsym__read_elf_guest(struct guest *guest, const struct jitsym_guest *reque
                            const struct settings *settings);
 int jitsym__read_text_guest(struct guest *guest, const struct jitsym_guest *request,
                             const struct logger *log);
-int jitsym__read_listed_guest(struct guest *guest, const struct jitsym_symbol *symbols, size_t count);
+int jitsym__read_listed_guest(struct guest *guest, const struct jitsym_symbol *symbols,
+                              size_t count);
 
 static inline bool guest_covers(const struct guest *guest, uint64_t pc)
 {

@@ -9,8 +9,9 @@
 int jitsym__open_guest_file(const struct jitsym_guest *source, uint64_t *size, const char **cause)
 {
     /* Without O_NONBLOCK, a FIFO would hang the emulator. */
-    int fd = source->flags & JITSYM_GUEST_FD ? fcntl(source->fd, F_DUPFD_CLOEXEC, 0)
-                                             : open(source->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int fd = source->flags & JITSYM_GUEST_FD
+                 ? fcntl(source->fd, F_DUPFD_CLOEXEC, 0)
+                 : open(source->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0) {
         int error = errno;
         *cause = strerror(error);

@@ -46,7 +46,8 @@ int jitsym__listed_finish(struct guest *guest)
     return error;
 }
 
-int jitsym__read_listed_guest(struct guest *guest, const struct jitsym_symbol *symbols, size_t count)
+int jitsym__read_listed_guest(struct guest *guest, const struct jitsym_symbol *symbols,
+                              size_t count)
 {
     size_t size = 0;
     for (size_t i = 0; i < count; i++) {

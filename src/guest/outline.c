@@ -1,6 +1,6 @@
 /* Outlines a guest by resolving, for each function, a block of its statements. */
-#include "guest/resolve.h"
 #include "core/sorted.h"
+#include "guest/resolve.h"
 
 #include <errno.h>
 #include <sys/mman.h>

@@ -115,7 +115,8 @@ static bool at_function_entry(const struct resolver *resolver, const struct plac
 static void open_stretch(const struct resolver *resolver, const struct place *place, uint32_t start)
 {
     const char *prefix = resolver->settings->prefix;
-    struct scope scope = {.start = start, .guest_offset = place->offset, .identity = place->identity};
+    struct scope scope = {
+        .start = start, .guest_offset = place->offset, .identity = place->identity};
     char storage[sizeof "guest-0x" + 2 * sizeof place->pc];
     if (place->name) {
         scope.flags = prefix ? place->flags & ~SCOPE_SHADOWS_HOST : place->flags;
@@ -125,7 +126,8 @@ static void open_stretch(const struct resolver *resolver, const struct place *pl
         jitsym__put_hex(&name, place->pc);
         put_u8(&name, 0);
     }
-    scope.name = jitsym__draft_prefixed(resolver->draft, prefix, place->name ? place->name : storage);
+    scope.name =
+        jitsym__draft_prefixed(resolver->draft, prefix, place->name ? place->name : storage);
     /* Tools show a linkage name in place of the name, which would lose the prefix. */
     if (place->name && !prefix && is_mangled(place->symbol))
         scope.linkage = jitsym__draft_string(resolver->draft, place->symbol);
@@ -140,7 +142,8 @@ static void follow_function(struct resolver *resolver, const struct place *place
     if (resolver->in_stretch && resolver->in_function == (place->name != NULL) &&
         resolver->function_start == start && !at_function_entry(resolver, place))
         return;
-    open_stretch(resolver, place, resolver->in_stretch ? offset : resolver->block->insns->host_offset);
+    open_stretch(resolver, place,
+                 resolver->in_stretch ? offset : resolver->block->insns->host_offset);
     resolver->in_stretch = true;
     resolver->in_function = place->name != NULL;
     resolver->function_start = start;
@@ -155,7 +158,8 @@ static void open_call(const struct resolver *resolver, struct inlined_call *call
     uint64_t address = place->address;
     struct scope scope = {
         .start = start,
-        .name = jitsym__draft_string(draft, is_mangled(name) && call->short_name ? call->short_name : name),
+        .name = jitsym__draft_string(draft, is_mangled(name) && call->short_name ? call->short_name
+                                                                                 : name),
         /* Part of an inlined call can lie before its entry. */
         .guest_offset = address >= call->entry ? address - call->entry : call->entry - address,
         .call_file = jitsym__draft_string(draft, call->call_file),
@@ -209,7 +213,8 @@ void jitsym__resolve(const struct guest_set *guests, const struct jitsym_block *
     resolver.in_stretch = resolver.in_function = false;
     resolver.function_start = resolver.depth = 0;
 
-    for (const struct jitsym_insn *insn = block->insns; insn < block->insns + block->insn_count; insn++) {
+    for (const struct jitsym_insn *insn = block->insns; insn < block->insns + block->insn_count;
+         insn++) {
         struct place place = {0};
         if (!(insn->flags & JITSYM_INSN_NO_PC)) {
             place = locate(&resolver, insn->guest_pc);

@@ -76,7 +76,8 @@ static const char *parse_after_address(const char *word, struct symbol_line *lin
     line->name = line->type ? next_word(word) : word;
     if (strlen(line->name) > LIMIT_NAME_LENGTH)
         return "the name is past the limit of 65535 bytes";
-    return line->size > UINT64_MAX - line->address || line->doubtful_size > UINT64_MAX - line->address
+    return line->size > UINT64_MAX - line->address ||
+                   line->doubtful_size > UINT64_MAX - line->address
                ? "the size passes the end of the address space"
                : NULL;
 }
@@ -91,7 +92,8 @@ const char *jitsym__parse_symbol_line(char *text, struct symbol_line *line)
     if (!*word || is_undefined || (!*next_word(word) && word[strlen(word) - 1] == ':'))
         return NULL;
     if (!parse_hex(word, &line->address))
-        return "it does not start with a 64-bit hex address and a blank; expected ADDRESS [SIZE] NAME";
+        return "it does not start with a 64-bit hex address and a blank; expected ADDRESS [SIZE] "
+               "NAME";
     line->is_symbol = true;
     return parse_after_address(next_word(word), line);
 }

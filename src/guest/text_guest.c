@@ -24,7 +24,8 @@ struct text_file {
 
 static int refuse(const struct text_file *file, int error, const char *cause)
 {
-    return LOG_FAILURE(file->log, error, "cannot load the symbols in %s: %s", file->guest->path, cause);
+    return LOG_FAILURE(file->log, error, "cannot load the symbols in %s: %s", file->guest->path,
+                       cause);
 }
 
 static int refuse_line(const struct text_file *file, size_t number, const char *cause)
@@ -80,7 +81,8 @@ static int decode(const struct text_file *file, const struct buffer *bytes, char
     }
     *out = '\0';
     if (left || *text + strlen(*text) != out)
-        return refuse(file, -EINVAL, "it is not text in UTF-8, or in UTF-16 with a byte order mark");
+        return refuse(file, -EINVAL,
+                      "it is not text in UTF-8, or in UTF-16 with a byte order mark");
     return 0;
 }
 

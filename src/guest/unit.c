@@ -107,7 +107,8 @@ static const struct inlined_range *innermost(const struct inlined_range *range, 
 
 int jitsym__unit_finish(struct unit *unit)
 {
-    if (unit->lines.failed || unit->calls.failed || unit->ranges.failed || unit->paths.failed || unit->names.failed)
+    if (unit->lines.failed || unit->calls.failed || unit->ranges.failed || unit->paths.failed ||
+        unit->names.failed)
         return -ENOMEM;
     sort_items(&unit->ranges, sizeof(struct inlined_range), compare_ranges);
     struct inlined_range *ranges = (struct inlined_range *)unit->ranges.data;

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 enum {
@@ -16,7 +17,8 @@ static int move_high(int fd)
 {
     struct rlimit limit;
     int lowest = HIGH_DESCRIPTOR;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < HIGH_DESCRIPTOR + ROOM_BELOW_LIMIT)
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
+        limit.rlim_cur < HIGH_DESCRIPTOR + ROOM_BELOW_LIMIT)
         lowest = (int)limit.rlim_cur - ROOM_BELOW_LIMIT;
     int high = lowest > fd ? fcntl(fd, F_DUPFD_CLOEXEC, lowest) : -1;
     if (high < 0)
@@ -54,30 +56,32 @@ int jitsym__held_open(struct held_file *file, int flags)
     return 0;
 }
 
-static bool is_same_file(const struct held_file *file, const struct stat *status)
+/* Asks for no times: once someone has, the kernel stamps the next write finely, at twice the cost.
+ */
+static bool is_still_ours(struct held_file *file, int fd)
 {
-    return status->st_dev == file->device && status->st_ino == file->inode;
-}
-
-static bool is_still_ours(const struct held_file *file, struct stat *status)
-{
-    return fstat(file->fd, status) == 0 && is_same_file(file, status);
+    struct statx status;
+    if (statx(fd, "", AT_EMPTY_PATH, STATX_INO | STATX_SIZE, &status) != 0 ||
+        makedev(status.stx_dev_major, status.stx_dev_minor) != file->device ||
+        status.stx_ino != file->inode)
+        return false;
+    file->size = status.stx_size;
+    return true;
 }
 
 int jitsym__held_check(struct held_file *file)
 {
-    struct stat status = {0};
-    if (!is_still_ours(file, &status)) {
-        int fd = open_own(file->path, file->flags, &status);
-        if (fd < 0)
-            return fd;
-        if (!is_same_file(file, &status)) {
-            close(fd);
-            return -ESTALE;
-        }
-        file->fd = fd;
+    if (is_still_ours(file, file->fd))
+        return 0;
+    struct stat status;
+    int fd = open_own(file->path, file->flags, &status);
+    if (fd < 0)
+        return fd;
+    if (!is_still_ours(file, fd)) {
+        close(fd);
+        return -ESTALE;
     }
-    file->size = status.st_size;
+    file->fd = fd;
     return 0;
 }
 
@@ -130,8 +134,7 @@ const char *jitsym__file_error(int error)
 
 void jitsym__held_close(struct held_file *file)
 {
-    struct stat status;
-    if (file->is_open && is_still_ours(file, &status))
+    if (file->is_open && is_still_ours(file, file->fd))
         close(file->fd);
     file->is_open = false;
 }

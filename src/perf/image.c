@@ -59,7 +59,8 @@ static int finish(struct image *image, const struct settings *settings, bool las
 
 static int begin(struct image *image, const struct settings *settings)
 {
-    struct change all_but_permanent = {.owner = &settings->owner, .high = UINT64_MAX, .flush = true};
+    struct change all_but_permanent = {
+        .owner = &settings->owner, .high = UINT64_MAX, .flush = true};
     jitsym__index_apply(&image->blocks, &all_but_permanent);
 
     struct buffer list = {0};

@@ -172,7 +172,8 @@ static int list_protections(const struct cache *cache, struct buffer *ranges)
     uintptr_t high = low + cache->size;
     struct protected_range range;
     char modes[5];
-    while (fscanf(maps, "%" SCNxPTR "-%" SCNxPTR " %4s%*[^\n]", &range.start, &range.end, modes) == 3) {
+    while (fscanf(maps, "%" SCNxPTR "-%" SCNxPTR " %4s%*[^\n]", &range.start, &range.end, modes) ==
+           3) {
         range.start = range.start > low ? range.start : low;
         range.end = range.end < high ? range.end : high;
         range.prot = (modes[0] == 'r' ? PROT_READ : 0) | (modes[1] == 'w' ? PROT_WRITE : 0) |

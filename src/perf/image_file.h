@@ -28,7 +28,8 @@ struct image_file {
 int jitsym__image_reserve(struct image_file *image);
 void jitsym__image_release(struct image_file *image);
 
-/* Maps a new placeholder that holds only the permanent blocks' bytes. On failure the cache stays. */
+/* Maps a new placeholder that holds only the permanent blocks' bytes. On failure the cache stays.
+ */
 int jitsym__image_begin(struct image_file *image, const struct settings *settings,
                         struct block_list blocks);
 

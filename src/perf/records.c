@@ -80,7 +80,7 @@ static void put_tail(struct buffer *out, const struct load *load)
         .magic = TAIL_MAGIC,
         .version = TAIL_VERSION,
         .flags = (stretch->scope->flags & SCOPE_CONTINUES ? TAIL_CONTINUES : 0) |
- (load->stamp->repeats ? TAIL_REPEATS : 0),
+                 (load->stamp->repeats ? TAIL_REPEATS : 0),
         .guest_offset = stretch->scope->guest_offset,
         .identity = stretch->scope->identity,
         .call_count = stretch->inline_count,

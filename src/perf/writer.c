@@ -23,7 +23,8 @@ const struct dump_writer jitsym__direct_writer = {jitsym__held_append, always_co
                                                   nothing_to_abandon};
 
 enum {
-    WINDOW_SIZE = 4 << 20
+    WINDOW_SIZE = 4 << 20,
+    POPULATE_WRITE = 23 /* MADV_, of Linux 5.14; older kernels refuse it, which is harmless */
 };
 
 /* The end of the file: records up to `used`, then zeros. */
@@ -67,6 +68,7 @@ static bool map_window(struct held_file *file, size_t room)
         (void)!ftruncate(file->fd, (off_t)file->size);
         return false;
     }
+    madvise(memory, size, POPULATE_WRITE); /* half the cost of a fault for each page */
     window = (struct window){memory, offset, size, file->size - offset};
     return true;
 }

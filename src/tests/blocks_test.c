@@ -13,7 +13,7 @@ static void add_with_lines(const char *name, size_t size, const struct jitsym_li
 static void lines_reach_every_output(void)
 {
     char file[] = "a.src";
-    const struct jitsym_line lines[] = {{file, 10, 0},     {file, 11, 4},   {"b.src", 4000000, 4},
+    const struct jitsym_line lines[] = {{file, 10, 0},     {file, 11, 4},    {"b.src", 4000000, 4},
                                         {NULL, 0, 9},      {"a.src", 2, 12}, {"a.src", 3, 900},
                                         {"a.src", 4, 1000}};
     open_with(USUAL_OUTPUTS);

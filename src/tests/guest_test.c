@@ -12,7 +12,7 @@ static void open_with_self(void)
 
 static void each_stretch_goes_to_its_own_function(void)
 {
-    const struct jitsym_insn insns[] = {{BETA + 2, 0, 0}, {BETA + 1, 2, 0},  {ALPHA, 4, 0},
+    const struct jitsym_insn insns[] = {{BETA + 2, 0, 0},  {BETA + 1, 2, 0}, {ALPHA, 4, 0},
                                         {ALPHA + 1, 6, 0}, {ALPHA, 8, 0},    {0x20, 10, 0},
                                         {0x24, 12, 0},     {BETA + 3, 14, 0}};
     open_with_self();
@@ -27,7 +27,8 @@ static void each_stretch_goes_to_its_own_function(void)
 
 static void an_entry_without_host_code_is_still_the_entry(void)
 {
-    const struct jitsym_insn insns[] = {{BETA, 0, 0}, {ALPHA, 0, 0}, {ALPHA + 1, 0, 0}, {BETA, 4, 0}};
+    const struct jitsym_insn insns[] = {
+        {BETA, 0, 0}, {ALPHA, 0, 0}, {ALPHA + 1, 0, 0}, {BETA, 4, 0}};
     open_with_self();
     add(guest_block(0, 4, insns, COUNT_OF(insns)));
     expect_at(0, "guest_alpha", source, ALPHA_LINE);
@@ -36,8 +37,10 @@ static void an_entry_without_host_code_is_still_the_entry(void)
 
 static void code_without_a_guest_pc_has_a_function_but_no_line(void)
 {
-    const struct jitsym_insn insns[] = {
-        {BETA, 0, JITSYM_INSN_NO_PC}, {ALPHA, 2, 0}, {BETA, 4, JITSYM_INSN_NO_PC}, {ALPHA + 1, 6, 0}};
+    const struct jitsym_insn insns[] = {{BETA, 0, JITSYM_INSN_NO_PC},
+                                        {ALPHA, 2, 0},
+                                        {BETA, 4, JITSYM_INSN_NO_PC},
+                                        {ALPHA + 1, 6, 0}};
     open_with_self();
     add(guest_block(0, 8, insns, COUNT_OF(insns)));
     expect_at(1, "guest_alpha", NULL, 0);

@@ -42,7 +42,8 @@ static void add_at(size_t slot)
 {
     model[slot] = (struct slot){++last_id, below(50) == 0};
     const struct jitsym_line line = {"model.src", last_id, 0};
-    struct jitsym_block block = named_block(name_of(last_id), offset_of(slot), 1 + below(SLOT_SIZE));
+    struct jitsym_block block =
+        named_block(name_of(last_id), offset_of(slot), 1 + below(SLOT_SIZE));
     block.lines = &line;
     block.line_count = 1;
     block.flags = model[slot].permanent ? JITSYM_BLOCK_PERMANENT : 0;
@@ -57,6 +58,19 @@ static void remove_from(size_t first)
     size_t size = offset_of(last) + 1 - offset_of(first);
     assert_int_equal(jitsym_remove(js, arena + offset_of(first), size), 0);
     memset(&model[first], 0, (last + 1 - first) * sizeof *model);
+}
+
+static void move_block(size_t from, size_t to)
+{
+    int expected = !model[from].id ? -ENOENT : model[to].id && to != from ? -EEXIST : 0;
+    assert_int_equal(jitsym_move(js, arena + offset_of(from), arena + offset_of(to), NULL),
+                     expected);
+    if (!expected) {
+        struct slot moved = model[from];
+        model[from].id = 0;
+        model[to] = moved;
+        loads_written++;
+    }
 }
 
 static void flush(void)
@@ -76,7 +90,9 @@ static void make_random_call(void)
         flush();
     } else if (choice < 500) {
         remove_from(below(SLOTS));
-    } else if (choice < 1500) {
+    } else if (choice < 1000) {
+        move_block(below(SLOTS), below(SLOTS));
+    } else if (choice < 1700) {
         add_at(below(SLOTS));
     } else {
         size_t thread = below(2);

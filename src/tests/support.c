@@ -4,6 +4,8 @@
 #include <pthread.h>
 #include <sys/wait.h>
 
+#define FOLDER_TEMPLATE "/tmp/jitsym-test-XXXXXX"
+
 enum {
     LOG_SIZE = 1 << 16,
     TIME_LIMIT = 120,
@@ -13,6 +15,8 @@ enum {
 unsigned char arena[ARENA_SIZE];
 struct jitsym *js;
 char logged[LOG_SIZE];
+char scratch_folder[sizeof FOLDER_TEMPLATE];
+uint32_t extra_flags;
 
 static void keep_message(void *data, int level, const char *message)
 {
@@ -27,6 +31,7 @@ struct jitsym_options options_for(uint32_t outputs)
 {
     return (struct jitsym_options){.struct_size = sizeof(struct jitsym_options),
                                    .outputs = outputs,
+                                   .flags = extra_flags,
                                    .log = keep_message,
                                    .log_data = logged};
 }
@@ -89,14 +94,14 @@ static int remove_one(const char *path, const struct stat *status, int type, str
     return remove(path);
 }
 
-__attribute__((noreturn)) static void run_body(void (*body)(void), const char *folder)
+__attribute__((noreturn)) static void run_body(void (*body)(void))
 {
     /* Or a failed assertion would go on to the next test, in this process too. */
     setenv("CMOCKA_TEST_ABORT", "1", 1);
     unsetenv("JITSYM");
     unsetenv("JITDUMPDIR");
     alarm(TIME_LIMIT);
-    assert_int_equal(chdir(folder), 0);
+    assert_int_equal(chdir(scratch_folder), 0);
     for (size_t i = 0; i < sizeof arena; i++)
         arena[i] = i % 199;
     body();
@@ -106,18 +111,17 @@ __attribute__((noreturn)) static void run_body(void (*body)(void), const char *f
 
 void run_isolated(void **body)
 {
-    char folder[] = "/tmp/jitsym-test-XXXXXX";
-    assert_non_null(mkdtemp(folder));
+    assert_non_null(mkdtemp(memcpy(scratch_folder, FOLDER_TEMPLATE, sizeof FOLDER_TEMPLATE)));
     fflush(NULL);
     pid_t child = fork();
     if (child == 0)
-        run_body((void (*)(void)) * body, folder);
+        run_body((void (*)(void)) * body);
 
     int status = -1;
     waitpid(child, &status, 0);
     char map[64];
     snprintf(map, sizeof map, "/tmp/perf-%d.map", child);
     remove(map);
-    nftw(folder, remove_one, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    nftw(scratch_folder, remove_one, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
     assert_int_equal(status, 0);
 }

@@ -31,6 +31,10 @@ extern struct jitsym *js;
 /* Every message so far, a line each. */
 extern char logged[];
 
+/* The running test's folder, and flags for every context that it opens. */
+extern char scratch_folder[];
+extern uint32_t extra_flags;
+
 struct jitsym_options options_for(uint32_t outputs);
 void open_with(uint32_t outputs);
 
@@ -46,6 +50,9 @@ void write_file(const char *path, const void *bytes, size_t size);
 
 /* Runs the body in a process and a folder of its own, since the library's files are a process's. */
 void run_isolated(void **body);
-#define ISOLATED(body) {#body, run_isolated, NULL, NULL, (void *)(body)}
+#define ISOLATED(body)                                                                             \
+    {                                                                                              \
+#body, run_isolated, NULL, NULL, (void *)(body)                                            \
+    }
 
 #endif

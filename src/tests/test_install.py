@@ -1,10 +1,11 @@
 """What `make install` gives, used from outside the tree."""
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 
-from testlib.debugger import frames, gdb
+from testlib.debugger import frames, gdb, stops
 from testlib.profiler import record, report, stock_inject
 from testlib.tools import BUILD, SOURCE, built, need, run
 
@@ -64,15 +65,113 @@ def test_the_installed_command_finds_its_helper(install):
     assert "is in countdown" in output
 
 
+CMAKE = """cmake_minimum_required(VERSION 3.13)
+project(consumer C)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(JITSYM REQUIRED IMPORTED_TARGET libjitsym)
+add_executable(hello hello.c)
+target_link_libraries(hello PkgConfig::JITSYM)
+"""
+MESON = """project('consumer', 'c')
+executable('hello', 'hello.c', dependencies: dependency('libjitsym'))
+"""
+CONSUMERS = SOURCE / "testlib" / "consumers"
+STRICT = "-Wall -Wextra -pedantic -Werror"
+
+
+def expect_in_gdb(function, program, install):
+    output = gdb([f"set environment LD_LIBRARY_PATH {install.lib}", f"break {function}", "run", "bt"],
+                 program)
+    assert frames(output)[0][0] == function and frames(output)[0][2]
+
+
+@pytest.mark.parametrize("compiler", [
+    f"cc -std=c99 {STRICT}", f"c++ -std=c++11 {STRICT} -x c++", "cc -s",
+    "cc -static -O2 -flto -ffunction-sections -Wl,--gc-sections"])
+def test_consumers(install, compiler):
+    built("examples/hello")
+    program, *options = compiler.split()
+    flags = install.flags("--static") if "-static" in options else install.flags()
+    run([need(program), *options, CONSUMERS / "plain.c", "-o", "plain", *flags])
+    expect_in_gdb("generated", ["./plain"], install)
+
+
+@pytest.mark.parametrize("file, text, commands", [
+    ("CMakeLists.txt", CMAKE, ["cmake -S . -B out", "cmake --build out"]),
+    ("meson.build", MESON, ["meson setup out", "meson compile -C out"])], ids=["cmake", "meson"])
+def test_build_systems(install, file, text, commands):
+    built("examples/hello")
+    need(commands[0].split()[0])
+    Path(file).write_text(text)
+    shutil.copy(SOURCE / "examples/hello.c", ".")
+    Path("libjitsym.pc").write_text(
+        re.sub("^prefix=.*", f"prefix={install.lib.parent}", install.pc_file.read_text()))
+    for command in commands:
+        run(command.split(), PKG_CONFIG_PATH=str(Path.cwd()), MAKEFLAGS="")
+    expect_in_gdb("countdown", ["out/hello"], install)
+
+
+@pytest.mark.parametrize("words", ["gdb", "gdb,jitdump,mapped"])
+def test_dlopen_and_dlclose_leave_nothing_dangling(install, words):
+    built("examples/hello")
+    run([need("cc"), CONSUMERS / "loader.c", "-o", "loader", *install.flags()[:1], "-ldl"])
+    output = gdb(["break generated", "run", "continue"], ["./loader", install.lib / "libjitsym.so"],
+                 words=words)
+    assert stops(output) == [("generated", 1)] and "exited normally" in output
+
+
+@pytest.mark.parametrize("link", ["-ljitsym", "-l:libjitsym.a -ldw -lelf"])
+def test_a_second_jit_in_the_process(install, link):
+    built("examples/hello")
+    run([need("cc"), "-g", "-DWITH_SECOND_JIT", CONSUMERS / "plain.c", CONSUMERS / "second_jit.c",
+         "-o", "two", *install.flags()[:2], *link.split(), f"-Wl,-rpath,{install.lib}"])
+    Path("theirs.s").write_text(".globl theirs\n.type theirs, @function\ntheirs: ret\n")
+    run(["cc", "-nostdlib", "-static", "-Wl,-e,theirs,-Ttext=0x70000000", "-o", "theirs", "theirs.s"])
+    output = gdb(["break generated", "break theirs", "run", "continue", "continue"], ["./two"])
+    assert [function for function, _ in stops(output)] == ["generated", "theirs"]
+    assert "exited normally" in output
+
+
+def test_every_call_has_a_manual_page(install):
+    pages = {path.name for path in install.root.rglob("man?/*")}
+    assert pages == {f"{name}.3" for name in declared_calls()} | {"jitsym.1", "libjitsym.7"}
+    need("groff")
+    for page in install.root.rglob("man?/*"):
+        result = run(["sh", "-c", 'cd "$1" && groff -t -man -ww -Tutf8 "$2"', "sh", page.parent.parent,
+                      page])
+        assert result.stderr == "" and page.stem in result.stdout
+
+
+def test_bash_completion(install):
+    [script] = install.root.rglob("completions/jitsym")
+    complete = f'. {script}; COMP_WORDS=(jitsym dump --s); COMP_CWORD=2; _jitsym; echo "$COMPREPLY"'
+    assert run([need("bash"), "-c", complete]).stdout == "--summary\n"
+
+
+def code_in(document):
+    return "".join(re.findall(r"^```c\n(.*?)^```", (SOURCE / document).read_text(), re.M | re.S))
+
+
+def test_the_manuals_code_compiles_and_works(install):
+    built("examples/hello")
+    assert code_in("README.md") in (SOURCE / "examples/hello.c").read_text()
+    Path("manual.c").write_text(code_in("docs/integrating.md"))
+    run([need("cc"), "-g", "-Wall", "-Wextra", "-Werror", "manual.c", CONSUMERS / "manual_main.c",
+         "-no-pie", "-o", "manual", *install.flags()])
+    expect_in_gdb("guest_function", ["./manual"], install)
+
+
+def declared_calls():
+    return set(re.findall(r"^\w.*\b(jitsym_\w+)\(", (SOURCE / "include/jitsym.h").read_text(), re.M))
+
+
 def defined_symbols(*arguments):
     listing = run([need("nm"), "--defined-only", *arguments]).stdout
     return set(re.findall(r"^\w+ [B-Z] (\w+)", listing, re.M))
 
 
 def test_only_the_interface_is_exported(install):
-    declared = set(re.findall(r"^\w.*\b(jitsym_\w+)\(", (SOURCE / "include/jitsym.h").read_text(),
-                              re.M))
-    assert defined_symbols("-D", install.lib / "libjitsym.so") == declared | {
+    assert defined_symbols("-D", install.lib / "libjitsym.so") == declared_calls() | {
         "jitsym_gdb_link", "__jit_debug_descriptor", "__jit_debug_register_code"}
 
 

@@ -5,7 +5,7 @@
 #include "tool/dumps.h"
 
 struct code_file {
-    char *path; /* NULL if no block was sampled */
+    char *path;    /* NULL if no block was sampled */
     uint64_t size; /* of the part to map */
 };
 

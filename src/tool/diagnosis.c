@@ -43,10 +43,12 @@ char *find_dump_problem(struct dump_reader reader, const struct mapping *marker,
         return format_text("its dump %s is damaged", marker->path);
     if (!attr->use_clockid || !(attr->sample_type & PERF_SAMPLE_TIME))
         return format_text("it was recorded without -k 1, so the samples' clock is not the dump's; "
-                           "%s", record_again);
+                           "%s",
+                           record_again);
     if (reader.header.flags & JITDUMP_FLAG_ARCH_TIMESTAMP)
         return format_text("its dump is on another clock, the processor's; unset "
-                           "JITDUMP_USE_ARCH_TIMESTAMP and %s", record_again);
+                           "JITDUMP_USE_ARCH_TIMESTAMP and %s",
+                           record_again);
 
     /* The other monotonic clocks are close enough to pass this test, and still wrong. */
     uint64_t first = first_timestamp(&reader);
@@ -54,13 +56,15 @@ char *find_dump_problem(struct dump_reader reader, const struct mapping *marker,
     bool is_wall_clock = attr->clockid == CLOCK_REALTIME || attr->clockid == CLOCK_TAI;
     if (attr->clockid != CLOCK_MONOTONIC && !(is_wall_clock && fits && process->start_time))
         return format_text("it was recorded on another clock (-k %d) than the dump's "
-                           "CLOCK_MONOTONIC; %s", attr->clockid, record_again);
+                           "CLOCK_MONOTONIC; %s",
+                           attr->clockid, record_again);
     if (reader.header.pid != pid_of_dump(marker->path) && reader.header.pid != marker->pid)
         return format_text("its dump %s is from another run, of process %u; %s", marker->path,
                            reader.header.pid, record_again);
     if (!fits)
         return format_text("its dump %s is from another run, or on another clock: its times lie "
-                           "outside the process's; %s", marker->path, record_again);
+                           "outside the process's; %s",
+                           marker->path, record_again);
     return NULL;
 }
 
@@ -100,7 +104,8 @@ bool explain_unnamed_samples(const struct processes *processes)
             continue;
         any_unusable |= dumper && dumper->dump_problem;
         if (named++ < MOST_PROCESSES_NAMED)
-            say("%" PRIu64 " sample%s in the generated code of process %" PRIu64 " stay%s unnamed: %s",
+            say("%" PRIu64 " sample%s in the generated code of process %" PRIu64
+                " stay%s unnamed: %s",
                 process->unnamed, process->unnamed == 1 ? "" : "s", process->pid,
                 process->unnamed == 1 ? "s" : "", cause_for(process, dumper));
         else

@@ -1,4 +1,5 @@
-/* The command's inputs, which it never changes, and its outputs, which appear whole or not at all. */
+/* The command's inputs, which it never changes, and its outputs, which appear whole or not at all.
+ */
 #ifndef JITSYM_TOOL_FILES_H
 #define JITSYM_TOOL_FILES_H
 

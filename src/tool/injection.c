@@ -150,8 +150,10 @@ static void open_input(const char *path)
 {
     struct stat status;
     if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
-        die(EXIT_BAD_INPUT, "%s: a folder, as --threads and --kcore record; record without them: "
-            "`perf record -k 1 -o FILE`", path);
+        die(EXIT_BAD_INPUT,
+            "%s: a folder, as --threads and --kcore record; record without them: "
+            "`perf record -k 1 -o FILE`",
+            path);
     struct cursor contents;
     const char *failure = map_input(path, &contents);
     if (!failure)
@@ -177,6 +179,8 @@ int inject(const struct injection *injection)
     end_progress();
 
     bool any_unusable = explain_unnamed_samples(&job.processes);
+    free_processes(&job.processes);
+    free_perf_data(&job.data);
     if (job.dumps.any_damaged)
         return EXIT_BAD_INPUT;
     return any_unusable ? EXIT_UNUSABLE_DUMP : EXIT_SUCCESS;

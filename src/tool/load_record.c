@@ -83,7 +83,8 @@ struct block *record_from_load(struct dump_load load, bool fold)
 {
     static const struct block_owner nobody;
     struct buffer steps = {0};
-    struct block head = {.size = load.fields.code_size, .flags = BLOCK_UNKNOWN_FRAME, .owner = &nobody};
+    struct block head = {
+        .size = load.fields.code_size, .flags = BLOCK_UNKNOWN_FRAME, .owner = &nobody};
     if (read_frame_steps(load.eh_frame, &steps)) {
         head.flags = BLOCK_OWN_FRAME;
         head.step_count = BUFFER_COUNT(&steps, struct jitsym_frame_step);

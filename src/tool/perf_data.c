@@ -46,7 +46,8 @@ static const char *check_kind(const struct perf_header *header, bool is_whole)
     if (header->features[0] >> FEATURE_COMPRESSED & 1)
         return "it is compressed; record without -z: `perf record -k 1 -o FILE`";
     if (header->features[0] >> FEATURE_DIR_FORMAT & 1)
-        return "it is part of a --threads recording; record without that: `perf record -k 1 -o FILE`";
+        return "it is part of a --threads recording; record without that: `perf record -k 1 -o "
+               "FILE`";
     if (header->features[0] >> FEATURE_AUXTRACE & 1)
         return "it holds a hardware trace, which needs real addresses; use `perf inject -j`";
     if (!header->data.size)
@@ -118,7 +119,8 @@ static const struct perf_event_attr *attr_of(const struct perf_data *data, struc
         return data->attrs;
     uint64_t before = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR;
     uint64_t after = PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU;
-    size_t inset = type & PERF_SAMPLE_IDENTIFIER ? 0 : field_bytes(type, is_sample ? before : after);
+    size_t inset =
+        type & PERF_SAMPLE_IDENTIFIER ? 0 : field_bytes(type, is_sample ? before : after);
     take_bytes(&body, is_sample ? inset : bytes_left(&body) - inset - sizeof(uint64_t));
 
     uint64_t id = take_u64(&body);
@@ -194,7 +196,8 @@ void write_outside_events(const struct perf_data *data, bool after, uint64_t gro
     add_to_word(&part, offsetof(struct perf_header, data.size), 0);
     add_to_word(&part, offsetof(struct perf_header, attrs.offset), features.offset);
     for (size_t i = 1; i <= data->attr_count; i++)
-        add_to_word(&part, header->attrs.offset + i * header->attr_size - sizeof(struct file_section),
+        add_to_word(&part,
+                    header->attrs.offset + i * header->attr_size - sizeof(struct file_section),
                     features.offset);
     for (uint64_t at = 0; at < features.size; at += sizeof(struct file_section))
         add_to_word(&part, features.offset + at, features.offset);

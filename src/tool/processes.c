@@ -22,8 +22,8 @@ uint32_t pid_of_dump(const char *path)
 
 bool is_generated_memory(const char *path)
 {
-    static const char *const prefixes[] = {"//anon",  "/dev/zero", "/memfd:", "/anon_hugepage",
-                                           "/SYSV",   "[anon",     "[heap]",  "[stack"};
+    static const char *const prefixes[] = {"//anon", "/dev/zero", "/memfd:", "/anon_hugepage",
+                                           "/SYSV",  "[anon",     "[heap]",  "[stack"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
         if (strncmp(path, prefixes[i], strlen(prefixes[i])) == 0)
             return true;
@@ -77,7 +77,8 @@ static int by_pid_and_start(const void *left, const void *right)
 {
     const struct process *a = left;
     const struct process *b = right;
-    return a->pid != b->pid ? compare_u64(a->pid, b->pid) : compare_u64(a->start_time, b->start_time);
+    return a->pid != b->pid ? compare_u64(a->pid, b->pid)
+                            : compare_u64(a->start_time, b->start_time);
 }
 
 struct process *process_at(const struct processes *processes, uint32_t pid, uint64_t time)
@@ -135,7 +136,8 @@ void find_processes(struct processes *processes, const struct perf_data *data, c
 {
     struct cursor events = events_of(data);
     for (struct event event; next_event(data, &events, &event);) {
-        show_progress("reading the recording", event.start - data->file.at, bytes_left(&data->file));
+        show_progress("reading the recording", event.start - data->file.at,
+                      bytes_left(&data->file));
         note_event(processes, &event);
     }
     if (events.overrun)
@@ -143,6 +145,18 @@ void find_processes(struct processes *processes, const struct perf_data *data, c
             events.at - data->file.at);
     link_processes(processes);
     find_ends(processes, data);
+}
+
+void free_processes(struct processes *processes)
+{
+    for (size_t i = 0; i < BUFFER_COUNT(&processes->all, struct process); i++) {
+        struct process *process = (struct process *)processes->all.data + i;
+        timeline_free(&process->mappings);
+        timeline_free(&process->blocks);
+        free(process->dump_problem);
+    }
+    jitsym__buffer_free(&processes->all);
+    jitsym__buffer_free(&processes->mappings);
 }
 
 static const struct span *find_inherited(const struct process *process, bool blocks,

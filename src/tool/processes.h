@@ -43,6 +43,8 @@ struct processes {
 /* Exits if the events are damaged. */
 void find_processes(struct processes *processes, const struct perf_data *data, const char *path);
 
+void free_processes(struct processes *processes);
+
 /* NULL only for a PID that has no event. */
 struct process *process_at(const struct processes *processes, uint32_t pid, uint64_t time);
 

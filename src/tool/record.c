@@ -65,8 +65,10 @@ static void read_options(char **argv, struct request *request)
         else if (option == BY_BLOCK)
             request->by_block_position = optind - 1;
         else if (option == 'z' || option == THREADS)
-            die(EXIT_USAGE, "record: compressed and --threads recordings cannot be injected; "
-                            "leave %s out", argv[optind - 1]);
+            die(EXIT_USAGE,
+                "record: compressed and --threads recordings cannot be injected; "
+                "leave %s out",
+                argv[optind - 1]);
         else if (option == 'h')
             exit(fputs(usage, stdout) < 0);
     }
@@ -89,8 +91,10 @@ static bool check_process(const char *pid)
         found = pid_of_dump(line);
     }
     if (!found)
-        die(EXIT_FAILURE, "record: process %s writes no jitdump; start it with JITSYM=jitdump in "
-                          "its environment, or with `jitsym record -- PROGRAM`", pid);
+        die(EXIT_FAILURE,
+            "record: process %s writes no jitdump; start it with JITSYM=jitdump in "
+            "its environment, or with `jitsym record -- PROGRAM`",
+            pid);
     bool is_data = strstr(line, " r--");
     fclose(maps);
     free(line);
@@ -158,7 +162,8 @@ static bool has_new_recording(const char *path, const struct stat *before)
 
 int command_record(int argc, char **argv)
 {
-    struct request request = {.injection = {"perf.data", "perf.data"}, .program_position = 1};
+    struct request request = {.injection = {.input = "perf.data", .output = "perf.data"},
+                              .program_position = 1};
     while (request.program_position < argc && argv[1][0] == '-' &&
            strcmp(argv[request.program_position], "--") != 0)
         request.program_position++;
@@ -174,7 +179,8 @@ int command_record(int argc, char **argv)
     int status = run_recording(argc, argv, &request, needs_data);
     if (!has_new_recording(request.injection.output, &before))
         die(status ? status : EXIT_FAILURE,
-            "perf made no recording; it says why above. If perf is not permitted, run as root, or allow it with "
+            "perf made no recording; it says why above. If perf is not permitted, run as root, or "
+            "allow it with "
             "`sysctl kernel.perf_event_paranoid=2` (in a container: --cap-add PERFMON)");
 
     int injected = inject(&request.injection);

@@ -61,17 +61,18 @@ void visit_addresses(const struct event *sample, address_visitor *visit, void *c
     const struct perf_event_attr *attr = sample->attr;
     uint64_t type = attr->sample_type;
     struct walk walk = {sample, sample->body, visit, context};
-    bool in_user_code = (sample->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
+    bool in_user_code =
+        (sample->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
 
     skip_words(&walk, type & PERF_SAMPLE_IDENTIFIER ? 1 : 0);
     if (type & PERF_SAMPLE_IP && in_user_code)
         visit_words(&walk, 1, ADDRESS_SAMPLED);
     else
         skip_words(&walk, type & PERF_SAMPLE_IP ? 1 : 0);
-    skip_words(&walk, __builtin_popcountll(type & (PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
-                                                   PERF_SAMPLE_ADDR | PERF_SAMPLE_ID |
-                                                   PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU |
-                                                   PERF_SAMPLE_PERIOD)));
+    skip_words(&walk,
+               __builtin_popcountll(type & (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR |
+                                            PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
+                                            PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)));
     if (type & PERF_SAMPLE_READ)
         skip_counter_values(&walk, attr->read_format);
     if (type & PERF_SAMPLE_CALLCHAIN)

@@ -11,7 +11,8 @@ enum address_role {
 };
 
 /* `offset` is that of the address's 8 bytes in the event. */
-typedef void address_visitor(void *context, size_t offset, uint64_t address, enum address_role role);
+typedef void address_visitor(void *context, size_t offset, uint64_t address,
+                             enum address_role role);
 
 void visit_addresses(const struct event *sample, address_visitor *visit, void *context);
 

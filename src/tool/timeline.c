@@ -6,7 +6,8 @@
 void timeline_add(struct timeline *timeline, uint64_t time, uint64_t start, uint64_t size,
                   uint32_t value)
 {
-    struct span span = {time, start, start + size, value, BUFFER_COUNT(&timeline->spans, struct span)};
+    struct span span = {time, start, start + size, value,
+                        BUFFER_COUNT(&timeline->spans, struct span)};
     if (span.start < span.end)
         append(&timeline->spans, &span, sizeof span);
 }
@@ -131,4 +132,12 @@ const struct span *timeline_find(const struct timeline *timeline, uint64_t addre
             latest = found;
     }
     return latest;
+}
+
+void timeline_free(struct timeline *timeline)
+{
+    jitsym__buffer_free(&timeline->spans);
+    jitsym__buffer_free(&timeline->points);
+    free(timeline->node_starts);
+    free(timeline->node_spans);
 }

@@ -24,4 +24,6 @@ void timeline_index(struct timeline *timeline);
 
 const struct span *timeline_find(const struct timeline *timeline, uint64_t address, uint64_t time);
 
+void timeline_free(struct timeline *timeline);
+
 #endif

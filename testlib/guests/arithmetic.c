@@ -12,7 +12,7 @@ void report(const char *name, unsigned long number)
 typedef unsigned long u64;
 
 static volatile const u64 values[] = {
-    0,          1,          2,          31,   32,   63,        0x7fffffff,
+    0,          1,          2,         31,   32,   63,        0x7fffffff,
     0x80000000, 0xffffffff, 1UL << 32, -1UL, -2UL, 1UL << 63, 0x123456789abcdef0};
 enum {
     VALUE_COUNT = sizeof values / sizeof *values

@@ -8,10 +8,10 @@ static volatile unsigned long leaf_calls, inner_calls, outer_calls, odd_turns, s
 static volatile unsigned long late_calls, sink;
 
 CALLED static unsigned long leaf(unsigned long value)
-{ /* leaf entry */
+{                 /* leaf entry */
     leaf_calls++; /* leaf first */
 
-    sink = value; /* after blank */
+    sink = value;     /* after blank */
     return value * 3; /* leaf last */
 } /* leaf end */
 
@@ -31,11 +31,11 @@ INLINED void outer(unsigned long value)
 
 CALLED static void branches(unsigned long turn)
 {
-    sink = turn; /* branches first */
-    if (turn % 2) /* branches test */
-        odd_turns++; /* odd */
+    sink = turn;                         /* branches first */
+    if (turn % 2)                        /* branches test */
+        odd_turns++;                     /* odd */
     split_lines += 1 + (leaf(turn) & 0); /* split */
-    outer(turn); /* branches calls */
+    outer(turn);                         /* branches calls */
 }
 
 CALLED static void late(void)

@@ -48,7 +48,8 @@ void jit_map(const char *kind)
         jit.executable = map(RWX, MAP_SHARED, sized(open(".", O_RDWR | O_TMPFILE, 0600)));
     } else if (strcmp(kind, "library") == 0 || strcmp(kind, "library-fixed") == 0) {
         /* In the middle of a reservation, so that there is no free page beside it. */
-        void *at = strchr(kind, '-') ? map(PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1) + (8 << 20) : NULL;
+        void *at =
+            strchr(kind, '-') ? map(PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1) + (8 << 20) : NULL;
         if (jitsym_cache_map(jit.js, at, 1 << 20, RWX, (void **)&jit.executable) != 0)
             errx(1, "jitsym_cache_map failed");
         jit.size = 1 << 20;
@@ -101,15 +102,15 @@ void jit_add(long number)
     /* Generations differ at every place that a breakpoint can take. */
     static const unsigned char variants[2][BLOCK_SIZE] = {
         {
-            0x55, 0x48, 0x89, 0xe5, 0x5d,             /* push rbp; mov rbp, rsp; pop rbp */
-            0x48, 0xff, 0x07,                         /* inc qword [rdi] */
-            0x89, 0xf1, 0xff, 0xc9, 0x75, 0xfc,       /* mov ecx, esi; dec ecx; jnz */
-            NOP, 0xb8, 0, 0, 0, 0, RET,               /* mov eax, result */
+            0x55, 0x48, 0x89, 0xe5, 0x5d,            /* push rbp; mov rbp, rsp; pop rbp */
+            0x48, 0xff, 0x07,                        /* inc qword [rdi] */
+            0x89, 0xf1, 0xff, 0xc9, 0x75, 0xfc,      /* mov ecx, esi; dec ecx; jnz */
+            NOP,  0xb8, 0,    0,    0,    0,    RET, /* mov eax, result */
         },
         {
-            0x48, 0xff, 0x07, NOP, NOP, NOP, NOP, NOP,
-            0x56, 0x59, 0xff, 0xc9, 0x75, 0xfc,       /* push rsi; pop rcx; dec ecx; jnz */
-            0xf8, 0xb8, 0, 0, 0, 0, RET,              /* clc; mov eax, result */
+            0x48, 0xff, 0x07, NOP,  NOP,  NOP,  NOP,
+            NOP,  0x56, 0x59, 0xff, 0xc9, 0x75, 0xfc, /* push rsi; pop rcx; dec ecx; jnz */
+            0xf8, 0xb8, 0,    0,    0,    0,    RET,  /* clc; mov eax, result */
         },
     };
     unsigned char *code = jit.writable + offset_of(number);
@@ -153,6 +154,13 @@ void jit_crash_in(long number)
 void jit_remove(long number)
 {
     check(jitsym_remove(jit.js, jit_address(number), 1), "jitsym_remove");
+}
+
+void jit_move(long number)
+{
+    unsigned char *to = jit_address(number);
+    memmove(to, to - jit.shift, BLOCK_SIZE);
+    check(jitsym_move(jit.js, to - jit.shift, to, NULL), "jitsym_move");
 }
 
 static void add_guest_block(char *text)

@@ -36,6 +36,7 @@ unsigned char *jit_address(long number);
 void jit_add(long number);
 void jit_run(long number);
 void jit_remove(long number);
+void jit_move(long number); /* by `shift` bytes, from where it would be without them */
 void jit_crash_in(long number);
 
 /* Reads guest PCs in hex from a file, and adds one block a line: a byte for each PC, then `ret`. */

@@ -1,4 +1,5 @@
-/* Does what its arguments say, in order: `scriptjit add 0-99 run 42 flush`. JITSYM picks outputs. */
+/* Does what its arguments say, in order: `scriptjit add 0-99 run 42 flush`. JITSYM picks outputs.
+ */
 #include "jit.h"
 
 #include <err.h>
@@ -140,6 +141,7 @@ static const struct word {
     {"run", .for_each = jit_run},
     {"add-and-run", .for_each = add_and_run},
     {"remove", .for_each = jit_remove},
+    {"move", .for_each = jit_move},
     {"crash-in", .for_each = jit_crash_in},
     {"print-runs", .for_each = print_runs},
     {"print-address", .for_each = print_address},

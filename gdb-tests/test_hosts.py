@@ -1,0 +1,69 @@
+"""The other hosts, cross-built without libdw. Slow, so only `./dev test --all` runs this."""
+import struct
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from testlib import jitdump
+from testlib.debugger import frames, gdb, gdb_command
+from testlib.tools import SOURCE, environment, need, run
+
+MACHINES = {"i686": 3, "aarch64": 183, "riscv64": 243, "powerpc64": 21}
+COMMANDS = ["break answer", "continue", "bt", "next", "continue"]
+
+
+def cross_build(cpu):
+    need(f"{cpu}-linux-gnu-gcc")
+    run([SOURCE / "configure", f"--host={cpu}-linux-gnu", "--without-libdw", "--enable-werror"],
+        timeout=300)
+    run(["make", "-j2", "all", "testlib/hostjit"], timeout=600, MAKEFLAGS="")
+    needed = run([f"{cpu}-linux-gnu-readelf", "-d", ".libs/libjitsym.so"]).stdout
+    assert "libdw" not in needed and "libelf" not in needed
+    Path("header.c").write_text("#include <jitsym.h>\n")
+    run([f"{cpu}-linux-gnu-gcc", "-Wpadded", "-Werror", f"-I{SOURCE}/include", "-c", "header.c"])
+    return "testlib/hostjit"
+
+
+def emulated(cpu):
+    return [need("qemu-" + cpu.replace("powerpc", "ppc")), "-L", f"/usr/{cpu}-linux-gnu"]
+
+
+def debug_emulated(cpu, program):
+    with subprocess.Popen([*emulated(cpu), "-g", "socket", program], stdout=subprocess.PIPE, text=True,
+                          env=environment(JITSYM="gdb,jitdump,catalog,no-merge")) as process:
+        try:
+            while not Path("socket").exists() and process.poll() is None:
+                time.sleep(0.05)
+            commands = [f"set sysroot /usr/{cpu}-linux-gnu", "target remote ./socket", *COMMANDS]
+            output = run([*gdb_command(commands, False, "gdb-multiarch"), program], merge_output=True)
+            return output.stdout + process.communicate(timeout=60)[0]
+        finally:
+            process.kill()
+
+
+@pytest.mark.parametrize("cpu", ["i686", "aarch64", "riscv64"])
+def test_breakpoint_backtrace_and_jitdump(cpu):
+    program = cross_build(cpu)
+    if cpu == "i686":
+        output = gdb(["starti", *COMMANDS], [program], words="gdb,jitdump")
+    else:
+        output = debug_emulated(cpu, program)
+    assert frames(output)[0] == ("answer", "answer.src", 1)
+    assert [frame[0] for frame in frames(output)[1:]] == ["call_generated", "main"]
+    assert "\n2\t" in output and "added 0, result 42, load_elf -95" in output
+    assert struct.unpack_from("<I", jitdump.only_dump().read_bytes(), 12) == (MACHINES[cpu],)
+    assert [load.lines[1][1:] for load in jitdump.loads()] == [("answer.src", 2)]
+
+
+def test_a_host_without_a_row_gives_names_and_lines():
+    cross_build("powerpc64")
+    run(["make", "testlib/resolve"], MAKEFLAGS="")
+    Path("symbols").write_text("100 8 function\n")
+    output = run([*emulated("powerpc64"), "testlib/resolve", "symbols", "text"], stdin_text="104\n",
+                 JITSYM="gdb,jitdump").stdout
+    assert output == "function+0x4\t\t0\n"
+    listing = run([*emulated("powerpc64"), "src/tool/jitsym", "dump", jitdump.only_dump()]).stdout
+    assert f"byte_order=big elf_machine={MACHINES['powerpc64']}" in listing
+    assert "name=function+0x4" in listing

@@ -1,0 +1,206 @@
+/* Fails each of the library's allocations in turn. The linker routes them here. */
+#include "expect.h"
+#include "self_guest.h"
+
+#include <malloc.h>
+#include <sys/mman.h>
+
+static long allocations_until_failure = -1;
+static bool has_failed;
+
+static bool should_fail(void)
+{
+    if (allocations_until_failure < 0 || allocations_until_failure-- > 0)
+        return false;
+    has_failed = true;
+    errno = ENOMEM;
+    return true;
+}
+
+#define WRAP(type, name, parameters, arguments)                                                    \
+    type real_##name parameters __asm__("__real_" #name);                                          \
+    type failing_##name parameters __asm__("__wrap_" #name);                                       \
+    type failing_##name parameters                                                                 \
+    {                                                                                              \
+        return should_fail() ? NULL : real_##name arguments;                                       \
+    }
+
+WRAP(void *, malloc, (size_t size), (size))
+WRAP(void *, calloc, (size_t count, size_t size), (count, size))
+WRAP(void *, realloc, (void *old, size_t size), (old, size))
+WRAP(char *, strdup, (const char *text), (text))
+
+struct state {
+    size_t symbols, loads, map_size;
+    uint32_t outputs;
+};
+
+static struct state current_state(void)
+{
+    struct state state = {gdb_symbol_count(), 0, 0, jitsym_outputs(js)};
+    if (js) {
+        state.loads = own_load_count();
+        free(read_file(map_path(getpid()), &state.map_size));
+    }
+    return state;
+}
+
+/* Ends with the call done. It may do without memory that only saves work, as a merge's does. */
+static void fail_each_allocation(int (*call)(void))
+{
+    for (long attempt = 0;; attempt++) {
+        struct state before = current_state();
+        has_failed = false;
+        allocations_until_failure = attempt;
+        int error = call();
+        allocations_until_failure = -1;
+        if (!error) {
+            assert_int_not_equal(attempt, 0);
+            return;
+        }
+        assert_true(has_failed);
+        assert_int_equal(error, -ENOMEM);
+        struct state after = current_state();
+        assert_int_equal(after.symbols, before.symbols);
+        assert_int_equal(after.loads, before.loads);
+        assert_int_equal(after.map_size, before.map_size);
+        assert_int_equal(after.outputs, before.outputs);
+    }
+}
+
+static int open_everything(void)
+{
+    static const struct jitsym_frame_step step = {0, JITSYM_FRAME_CFA, 6, 16};
+    struct jitsym_options options = options_for(USUAL_OUTPUTS);
+    options.frame = &(struct jitsym_frame){sizeof(struct jitsym_frame), &step, 1};
+    options.registers = &(struct jitsym_register){.name = "r0", .size = 8};
+    options.register_count = 1;
+    options.observer = &(struct jitsym_observer){.struct_size = sizeof(struct jitsym_observer)};
+    setenv("JITSYM", "sysroot=/", 1);
+    return jitsym_open(&options, &js);
+}
+
+static int load_self(void)
+{
+    return jitsym_load_elf(js, SELF, self_bias());
+}
+
+static int load_text(void)
+{
+    static const char text[] = "100 8 listed\n";
+    return jitsym_load_guest(js, &(struct jitsym_guest){.struct_size = sizeof(struct jitsym_guest),
+                                                        .bytes = text,
+                                                        .size = strlen(text),
+                                                        .flags = JITSYM_GUEST_TEXT});
+}
+
+static int add_symbol(void)
+{
+    return jitsym_add_symbols(js, 0, &(struct jitsym_symbol){0x200, 8, "added", 0}, 1);
+}
+
+/* Large enough to outgrow every buffer on the stack, and over blocks in a merged entry. */
+static int add_large_block(void)
+{
+    static struct jitsym_insn insns[400];
+    const uint64_t pcs[] = {ALPHA, BETA, 0x100, 0x200};
+    for (uint32_t i = 0; i < COUNT_OF(insns); i++)
+        insns[i] = (struct jitsym_insn){pcs[i % COUNT_OF(pcs)], i, 0};
+    struct jitsym_block block = guest_block(1024, COUNT_OF(insns), insns, COUNT_OF(insns));
+    return jitsym_add_block(js, &block);
+}
+
+static int move_block(void)
+{
+    return jitsym_move(js, arena + 32, arena + 100000, NULL);
+}
+
+static int remove_block(void)
+{
+    return jitsym_remove(js, arena + 4000, 1);
+}
+
+static int flush(void)
+{
+    return jitsym_flush(js);
+}
+
+static int map_cache(void)
+{
+    void *code;
+    return jitsym_cache_map(js, NULL, 1, PROT_READ, &code);
+}
+
+static void every_call_fails_cleanly(void)
+{
+    fail_each_allocation(open_everything);
+    fail_each_allocation(load_self);
+    fail_each_allocation(load_text);
+    fail_each_allocation(add_symbol);
+    for (size_t i = 0; i < 320; i++) {
+        struct jitsym_block block = named_block("small", i * 16, 16);
+        block.flags = i == 300 ? JITSYM_BLOCK_PERMANENT : 0;
+        add(block);
+    }
+    fail_each_allocation(add_large_block);
+    expect_at(1024, "guest_alpha", "self_guest.c", ALPHA_LINE);
+    expect_at(1026, "listed", NULL, 0);
+    expect_at(1027, "added", NULL, 0);
+    fail_each_allocation(move_block);
+    fail_each_allocation(remove_block);
+    fail_each_allocation(flush);
+    assert_int_equal(gdb_symbol_count(), 1);
+    fail_each_allocation(map_cache);
+}
+
+static void a_merge_without_memory_loses_nothing(void)
+{
+    open_with(JITSYM_GDB);
+    size_t added = 0;
+    for (size_t i = 0; i < 1000; i++) {
+        struct jitsym_block block = named_block("block", i * 16, 16);
+        allocations_until_failure = (long)(i % 7);
+        added += jitsym_add_block(js, &block) == 0;
+    }
+    allocations_until_failure = -1;
+    assert_int_equal(gdb_symbol_count(), added);
+}
+
+static void closing_needs_no_memory(void)
+{
+    open_with(USUAL_OUTPUTS);
+    add(named_block("block", 0, 16));
+    allocations_until_failure = 0;
+    jitsym_close(js);
+    js = NULL;
+    assert_false(has_failed);
+}
+
+static void a_million_rounds_do_not_grow_the_heap(void)
+{
+    open_with(JITSYM_GDB);
+    size_t start = 0;
+    for (unsigned round = 0; round < 1000000; round++) {
+        char name[32];
+        snprintf(name, sizeof name, "name_%07u", round);
+        struct jitsym_block block = named_block(name, (size_t)round % 100000 * 16, 16);
+        block.lines = &(struct jitsym_line){name, 1, 0};
+        block.line_count = 1;
+        add(block);
+        assert_int_equal(jitsym_flush(js), 0);
+        if (round == 100)
+            start = mallinfo2().uordblks;
+    }
+    assert_true(mallinfo2().uordblks <= start);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ISOLATED(every_call_fails_cleanly),
+        ISOLATED(a_merge_without_memory_loses_nothing),
+        ISOLATED(closing_needs_no_memory),
+        ISOLATED(a_million_rounds_do_not_grow_the_heap),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
