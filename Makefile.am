@@ -4,8 +4,9 @@ AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir)/include -I$(srcdi
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wundef -Wvla -fvisibility=hidden $(WERROR)
 
-EXTRA_DIST = README.md dev setup.cfg src/libjitsym.map src/libjitsym.abi \
-	docs/architecture.md
+EXTRA_DIST = README.md examples/flamegraph.py dev setup.cfg src/libjitsym.map src/libjitsym.abi \
+	docs/architecture.md docs/flamegraph.svg docs/formats.md docs/gdb.md docs/guests.md \
+	docs/integrating.md docs/perf.md docs/performance.md
 CLEANFILES =
 
 # The library
@@ -90,7 +91,14 @@ dist_pkgdata_DATA = src/gdb/jitsym-gdb.py
 # The manual
 
 dist_man_MANS = \
-	docs/man/jitsym.1
+	docs/man/jitsym.1 docs/man/jitsym_add_block.3 docs/man/jitsym_add_symbols.3 \
+	docs/man/jitsym_after_fork_child.3 docs/man/jitsym_after_fork_parent.3 \
+	docs/man/jitsym_before_fork.3 docs/man/jitsym_cache_map.3 docs/man/jitsym_cache_unmap.3 \
+	docs/man/jitsym_close.3 docs/man/jitsym_flush.3 docs/man/jitsym_load_elf.3 \
+	docs/man/jitsym_load_guest.3 docs/man/jitsym_move.3 docs/man/jitsym_open.3 \
+	docs/man/jitsym_outputs.3 docs/man/jitsym_remove.3 docs/man/jitsym_reread.3 \
+	docs/man/jitsym_set_outputs.3 docs/man/jitsym_sync.3 docs/man/jitsym_unload.3 \
+	docs/man/libjitsym.7
 bashcompletiondir = $(datadir)/bash-completion/completions
 dist_bashcompletion_DATA = src/tool/completion/jitsym
 
@@ -201,7 +209,7 @@ fuzzers = \
 	src/tests/fuzz/jitdump src/tests/fuzz/perf_data src/tests/fuzz/symbols \
 	src/tests/fuzz/variable
 EXTRA_PROGRAMS = $(fuzzers) perf-tests/bench/cost/cost
-EXTRA_DIST += src/tests/fuzz/target.h
+EXTRA_DIST += src/tests/fuzz/target.h src/tests/fuzz/no-unwinding.dump
 CLEANFILES += $(EXTRA_PROGRAMS)
 fuzzer_libs = src/tool/libcommands.la libinternal.la
 src_tests_fuzz_jitdump_LDADD = $(fuzzer_libs)

@@ -7,16 +7,14 @@
 
 int main(void)
 {
-    enum {
-        FIRST_LINE = __LINE__ + 2
-    };
+    const unsigned first = __LINE__ + 2;
     static const unsigned char countdown[] = {
         0x89, 0xf9,             /* mov ecx, edi */
         0xff, 0xc9, 0x75, 0xfc, /* again: dec ecx; jnz again */
         0x8d, 0x41, 0x2a, 0xc3, /* lea eax, [rcx + 42]; ret */
     };
     const struct jitsym_line lines[] = {
-        {__FILE__, FIRST_LINE, 0}, {__FILE__, FIRST_LINE + 1, 2}, {__FILE__, FIRST_LINE + 2, 6}};
+        {__FILE__, first, 0}, {__FILE__, first + 1, 2}, {__FILE__, first + 2, 6}};
 
     struct jitsym *js;
     struct jitsym_options options = {.struct_size = sizeof options, .outputs = JITSYM_GDB};

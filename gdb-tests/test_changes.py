@@ -53,7 +53,8 @@ def test_a_block_that_begins_like_a_prologue_stops_at_its_entry(helper):
 def test_removal_takes_just_that_block(helper):
     commands = [f"info symbol jit.executable + {32 * number}" for number in (299, 300, 301)]
     output = gdb([*AT_CHECKPOINT, *commands], scriptjit("add 0-599 remove 300 checkpoint"), helper)
-    assert [line.split()[0] for line in output.splitlines()[-3:]] == ["block_299", "No", "block_301"]
+    assert [line.split()[0] for line in output.splitlines()[-3:]] == ["block_299", "No",
+                                                                      "block_301"]
 
 
 def test_removals_beside_a_breakpoint_keep_it(helper):

@@ -95,7 +95,8 @@ def test_blocks_and_where():
     assert re.findall(r"^0x\w+ +\d+ +(\w+) +(\S+)$", only_leaf, re.M) == [(hex(leaf[0]), "leaf")]
     assert "rvjit_prologue (permanent)" in everything and "branches+0x" in everything
     assert re.search(rf"is in late, .* guest PC {functions(guest)['late'][0]:#x}, ", output)
-    assert re.search(rf"is in leaf, .*{leaf[0]:#x}, .*:{line_of('counted.c', 'leaf entry')}", output)
+    assert re.search(rf"is in leaf, .*{leaf[0]:#x}, .*:{line_of('counted.c', 'leaf entry')}",
+                     output)
 
 
 def test_where_outside_every_block():
@@ -105,7 +106,8 @@ def test_where_outside_every_block():
 
 
 @pytest.mark.parametrize("cache", ["1024", "1000000"])
-@pytest.mark.parametrize("first", [[], ["tbreak rvjit_prologue", "run"]], ids=["pending", "running"])
+@pytest.mark.parametrize("first", [[], ["tbreak rvjit_prologue", "run"]],
+                         ids=["pending", "running"])
 def test_break_at_a_guest_pc_without_symbols(first, cache):
     pc = functions(build_guest("counted.c", "runtime.c"))["leaf"][3]
     guest = build_guest("counted.c", "runtime.c", flags="-O0 -s")

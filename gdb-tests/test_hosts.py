@@ -31,13 +31,15 @@ def emulated(cpu):
 
 
 def debug_emulated(cpu, program):
-    with subprocess.Popen([*emulated(cpu), "-g", "socket", program], stdout=subprocess.PIPE, text=True,
+    with subprocess.Popen([*emulated(cpu), "-g", "socket", program], stdout=subprocess.PIPE,
+                          text=True,
                           env=environment(JITSYM="gdb,jitdump,catalog,no-merge")) as process:
         try:
             while not Path("socket").exists() and process.poll() is None:
                 time.sleep(0.05)
             commands = [f"set sysroot /usr/{cpu}-linux-gnu", "target remote ./socket", *COMMANDS]
-            output = run([*gdb_command(commands, False, "gdb-multiarch"), program], merge_output=True)
+            output = run([*gdb_command(commands, False, "gdb-multiarch"), program],
+                         merge_output=True)
             return output.stdout + process.communicate(timeout=60)[0]
         finally:
             process.kill()

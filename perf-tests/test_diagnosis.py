@@ -19,8 +19,9 @@ def expect_unnamed(message, cause, fix):
     assert re.fullmatch(rf"jitsym: {unnamed} samples .* unnamed: .*{cause}.*{fix}.*\n", message)
 
 
-@pytest.mark.parametrize("clock, cause", [([], "without -k 1"), (["-k", "realtime"], "another clock"),
-                                          (["-k", "monotonic_raw"], "another clock")])
+@pytest.mark.parametrize("clock, cause", [
+    ([], "without -k 1"), (["-k", "realtime"], "another clock"),
+    (["-k", "monotonic_raw"], "another clock")])
 def test_the_wrong_clock(clock, cause):
     record(scriptjit(BUSY), "jitdump", clock)
     expect_unnamed(inject(status=3), cause, "perf record -k 1")
@@ -118,7 +119,8 @@ def test_perfs_own_spelling():
 def test_a_failed_write_leaves_no_partial_output():
     record(scriptjit(BUSY), "jitdump", ["-k", "1", "--call-graph", "dwarf"])
     Path("out.data").write_text("older")
-    result = run(["sh", "-c", 'ulimit -f 100; exec "$@"', "sh", jitsym(), "inject", "-i", "raw.data",
+    result = run(["sh", "-c", 'ulimit -f 100; exec "$@"', "sh", jitsym(), "inject", "-i",
+                  "raw.data",
                   "-o", "out.data"], 1)
     assert "cannot write out.data: File too large" in result.stderr
     assert Path("out.data").read_text() == "older" and not list(Path().glob(".jitsym*"))

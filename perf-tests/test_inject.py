@@ -57,7 +57,8 @@ def test_lines_blocks_and_annotation_equal_stock_perfs():
 
 @pytest.mark.parametrize("method", ["dwarf", "fp"])
 def test_call_graphs_reach_main(method):
-    record(workload("--cache-size", "2048"), "jitdump", ["-k", "1", "-F", "300", "--call-graph", method])
+    record(workload("--cache-size", "2048"), "jitdump",
+           ["-k", "1", "-F", "300", "--call-graph", method])
     inject()
     found = [names for names, dso in stacks("out.data") if "jit-code" in dso]
     assert len(found) > 100

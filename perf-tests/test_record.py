@@ -75,7 +75,8 @@ def test_a_running_process_without_a_dump():
 
 def test_a_noexec_folder():
     os.mkdir("dumps")
-    run(in_namespaces("mount -t tmpfs -o noexec none dumps", record_command("--", *scriptjit(BUSY))),
+    run(in_namespaces("mount -t tmpfs -o noexec none dumps",
+                      record_command("--", *scriptjit(BUSY))),
         JITSYM="dir=dumps")
     assert top_symbol() == "block_0"
 

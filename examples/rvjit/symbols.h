@@ -7,7 +7,7 @@
 void symbols_open(const char *guest_path);
 uint8_t *symbols_map_cache(size_t size); /* NULL on failure */
 void symbols_add_prologue(const uint8_t *code);
-void symbols_add_block(const struct translation *block);
+void symbols_add_block(const struct translation *translation);
 void symbols_flush(void);
 
 #endif

@@ -45,7 +45,8 @@ def with_callers_names():
     show_against("Mapped jitdump / stdio", mapped, stdio, at_most=0.5)
     show_against("Mapped jitdump and gdb / stdio", both, stdio, at_most=1.5)
     show_against("Default jitdump / stdio with fflush", direct, flushed, at_most=1.2)
-    few, many = medians(library("jitdump,mapped,gdb"), library("jitdump,mapped,gdb", blocks=10 * BLOCKS),
+    few, many = medians(library("jitdump,mapped,gdb"),
+                        library("jitdump,mapped,gdb", blocks=10 * BLOCKS),
                         rounds=3)
     show_against("A block among 1,000,000 / among 100,000", many / 10, few, at_most=1.5)
     show("Memory with gdb on", once("library", "gdb")["heap"] / BLOCKS, "B/block", at_most=350)
@@ -77,7 +78,8 @@ def link(output, *arguments):
 
 def with_guest(case, guest, at_least):
     shared = {"blocks": GUEST_BLOCKS, "guest": write_pcs(guest, GUEST_BLOCKS)}
-    stdio, ours = medians({"mode": "stdio", **shared}, library("jitdump,mapped,gdb", **shared), rounds=3)
+    stdio, ours = medians({"mode": "stdio", **shared}, library("jitdump,mapped,gdb", **shared),
+                          rounds=3)
     show(case, stdio / ours, "times", at_least=at_least, detail=f"{stdio:.3f} s / {ours:.3f} s")
 
 
@@ -94,14 +96,16 @@ def with_guests():
     with_guest("The same, on a static -O2 build of jitsym", real, 40)
 
     shared = {"blocks": 2 * BLOCKS, "guest": write_pcs(generated, 2 * BLOCKS)}
-    one, two = medians(*(library("jitdump,mapped,gdb", threads=count, **shared) for count in (1, 2)),
+    one, two = medians(*(library("jitdump,mapped,gdb", threads=count, **shared) for count in (1,
+                                                                                              2)),
                        key="wall")
     show("Blocks a second, two threads / one", one / two, "times", at_least=0.6)
 
 
 def with_a_huge_guest():
     """One unit, linked many times over."""
-    Path("unit.c").write_text(generated_source(0, 2500).replace("int f", "__attribute__((used)) static int f"))
+    source = generated_source(0, 2500).replace("int f", "__attribute__((used)) static int f")
+    Path("unit.c").write_text(source)
     run(["cc", "-g", "-c", "unit.c"])
     huge = link("huge", "-nostdlib", "-Wl,-e,0", *["unit.o"] * 450)
     sections = re.findall(r"^\.debug\w+ +(\d+)", run(["size", "-A", huge]).stdout, re.M)
@@ -112,7 +116,8 @@ def with_a_huge_guest():
 
 def with_outputs_off():
     run([need("valgrind"), "--tool=callgrind", "--callgrind-out-file=calls",
-         "--toggle-collect=jitsym_add_block", built("perf-tests/bench/cost/cost"), "library", 1000, 1])
+         "--toggle-collect=jitsym_add_block", built("perf-tests/bench/cost/cost"), "library", 1000,
+         1])
     total = int(re.search(r"^summary: (\d+)", Path("calls").read_text(), re.M)[1])
     show("Every output off, inside jitsym_add_block", total / 1000, "instr.", at_most=19)
 

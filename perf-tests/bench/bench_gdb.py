@@ -27,7 +27,8 @@ def removing(count):
 def main():
     for name, layout in [("", ""), (", 4 regions with gaps", "regions 4 stride 200")]:
         many = adding(10000, layout)
-        show_ratio(f"Plain gdb, 10,000 blocks / 1,000{name}", many, adding(1000, layout), at_most=13)
+        show_ratio(f"Plain gdb, 10,000 blocks / 1,000{name}", many, adding(1000, layout),
+                   at_most=13)
         show(f"Plain gdb, 10,000 blocks{name}", many.megabytes, "MB", at_most=200)
 
     lazy = adding(100000, helper=True)
@@ -41,7 +42,8 @@ def main():
     show_ratio("Removing 10,000 in random order / 1,000, in gdb", removing(10000), removing(1000),
                at_most=13)
     show_ratio("Removing 10,000 in random order / 1,000, alone",
-               *(cost(scriptjit(removal_script(count)), 15, JITSYM="gdb") for count in (10000, 1000)),
+               *(cost(scriptjit(removal_script(count)), 15, JITSYM="gdb") for count in (10000,
+                                                                                        1000)),
                at_most=13)
     show_ratio("Plain gdb, 2,000 blocks: no-merge / merging",
                adding(2000, words="gdb,no-merge", rounds=1), adding(2000), at_least=10)

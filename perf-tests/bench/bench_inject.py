@@ -43,7 +43,8 @@ def main():
              at_most=12, detail=f"{many.megabytes:.0f} MB / {few.megabytes:.0f} MB")
 
     clean()
-    record(workload("--cache-size", "2048"), "jitdump", ["-k", "1", "-F", "1000", "--call-graph", "dwarf"])
+    record(workload("--cache-size", "2048"), "jitdump",
+           ["-k", "1", "-F", "1000", "--call-graph", "dwarf"])
     inject()
     show_stacks("DWARF stacks that reach main, by inject", "out.data", "jit-code")
     record(workload("--cache-size", "2048"), "image", ["-F", "1000", "--call-graph", "dwarf"])

@@ -1,4 +1,4 @@
-/* The limits that docs/api.md states. */
+/* The limits that libjitsym(7) states. */
 #ifndef JITSYM_CORE_BOUNDS_H
 #define JITSYM_CORE_BOUNDS_H
 

@@ -71,8 +71,6 @@ static int map_locked(struct jitsym *js, struct cache *cache)
     }
     if (js)
         js->has_caches = true;
-    cache->next = caches;
-    caches = cache;
     return 0;
 }
 
@@ -93,11 +91,14 @@ static int map_cache(struct jitsym *js, void *at, size_t size, int prot, void **
     *cache = (struct cache){NULL, js ? &js->settings.owner : NULL, at, align_up(size, page), prot};
     jitsym__lock();
     error = map_locked(js, cache);
-    jitsym__unlock();
-    if (error)
+    if (error) {
         free(cache);
-    else
+    } else {
         *code = cache->start;
+        cache->next = caches;
+        caches = cache;
+    }
+    jitsym__unlock();
     return error;
 }
 

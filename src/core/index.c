@@ -105,6 +105,13 @@ static void remove_from_leaf(struct leaf *leaf, size_t slot, const struct change
     leaf->count -= slot - kept;
 }
 
+/* Keeping one spares an allocation in each round of a cache that is flushed often. */
+static void retire_leaf(struct index *index, struct leaf *leaf)
+{
+    free(index->spare);
+    index->spare = leaf;
+}
+
 static void remove_blocks(struct index *index, const struct change *change)
 {
     struct leaf **leaves = leaves_of(index);
@@ -126,7 +133,7 @@ static void remove_blocks(struct index *index, const struct change *change)
         if (leaf->count)
             leaves[kept++] = leaf;
         else
-            free(leaf);
+            retire_leaf(index, leaf);
     }
     if (kept < at.leaf) {
         memmove(leaves + kept, leaves + at.leaf, (count - at.leaf) * sizeof(void *));

@@ -11,6 +11,7 @@
 #include "perf/perfmap.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 /*
  * gdb's breakpoints are in the code as soon as it hears of a block, so the jitdump copies that
@@ -118,25 +119,28 @@ void jitsym__outputs_forget_parent(void)
     }
 }
 
-/* Tells one output of the live blocks, with their code as it is now. */
+/* With its code as it is now, or zeros where that cannot be read. */
+static int replay_block(struct jitsym *js, const struct observer *observer,
+                        const struct block *block)
+{
+    unsigned char *code = calloc(1, block->size);
+    if (!code)
+        return -ENOMEM;
+    jitsym__read_memory(code, block->start, block->size);
+    struct change change = {.owner = block->owner, .replay = true, .added = block, .bytes = code};
+    int error = apply_to(js, observer->output, &change);
+    free(code);
+    return error;
+}
+
+/* Tells one output of the live blocks. */
 static int replay(struct jitsym *js, const struct observer *observer)
 {
-    struct buffer code = {0};
     struct index_cursor cursor = {0};
     const struct block *block;
     int error = 0;
-    while (!error && is_on(js, observer) && (block = jitsym__index_next(&js->blocks, &cursor))) {
-        if (!buffer_reserve(&code, block->size)) {
-            error = -ENOMEM;
-            break;
-        }
-        if (!jitsym__read_memory(code.data, block->start, block->size))
-            memset(code.data, 0, block->size);
-        struct change change = {
-            .owner = block->owner, .replay = true, .added = block, .bytes = code.data};
-        error = apply_to(js, observer->output, &change);
-    }
-    jitsym__buffer_free(&code);
+    while (!error && is_on(js, observer) && (block = jitsym__index_next(&js->blocks, &cursor)))
+        error = replay_block(js, observer, block);
     return error;
 }
 

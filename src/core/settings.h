@@ -24,7 +24,7 @@ struct settings {
 };
 
 /* The settings start all zero. Free them after a failure too. */
-int jitsym__settings_read(struct settings *settings, const struct jitsym_options *options);
+int jitsym__settings_read(struct settings *settings, const struct jitsym_options *given);
 void jitsym__settings_free(struct settings *settings);
 
 #endif

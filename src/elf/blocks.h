@@ -42,7 +42,7 @@ static inline struct block_list take_run(struct block_list *list, size_t most)
     return run;
 }
 
-/* How functions are named for each reader. docs/gdb.md has the reasons. */
+/* How functions are named for each reader. docs/architecture.md has the reasons. */
 enum naming {
     NAMING_GDB,  /* `fn` nested in `fn+0x18`: shown as fn, but no place for `break fn` */
     NAMING_LLDB, /* `fn+0x18`, since lldb stops in nested functions too */

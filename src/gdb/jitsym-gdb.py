@@ -14,7 +14,8 @@ LINK_VERSION = 1
 MOST_PATTERNS = 256
 MOST_WATCHED_PCS = 64
 PATTERN_TEXT_SIZE = 248
-ARMED, FILTERING, PATTERN_COUNT, WATCHED_COUNT, WATCHED_CHANGED, ANY_QUIET, WATCHED = range(0, 28, 4)
+(ARMED, FILTERING, PATTERN_COUNT, WATCHED_COUNT, WATCHED_CHANGED, ANY_QUIET,
+ WATCHED) = range(0, 28, 4)
 PATTERNS = WATCHED + 8 * MOST_WATCHED_PCS
 BLOCK_HEAD = "=QIIIIIHBB8x"
 INSN = "=QII"
@@ -446,7 +447,7 @@ Without ADDRESS, the place that the selected frame is at."""
 class Break(gdb.Command):  # type: ignore[misc]
     """Set a breakpoint at a guest PC, translated yet or not.
 Usage: jitsym break *GUEST_PC [if CONDITION]
-The guest needs no symbols. The result is an ordinary breakpoint, for delete, condition and so on."""
+The guest needs no symbols. It is an ordinary breakpoint, for delete, condition and so on."""
 
     def __init__(self) -> None:
         super().__init__("jitsym break", gdb.COMMAND_BREAKPOINTS)

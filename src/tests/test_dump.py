@@ -34,7 +34,8 @@ def test_every_block_has_its_guest_pc():
     for load in loads[1:]:
         function, _, offset = load["name"].partition("+")
         assert int(load["guest_pc"], 16) == functions(guest)[function][0] + int(offset or "0", 16)
-    assert f"guest_pc={functions(guest)['leaf'][0]:#x} name=leaf\n" in dump(jitdump.only_dump()).stdout
+    text = dump(jitdump.only_dump()).stdout
+    assert f"guest_pc={functions(guest)['leaf'][0]:#x} name=leaf\n" in text
 
 
 def test_the_summary_shows_a_cache_that_thrashes():
@@ -43,7 +44,8 @@ def test_the_summary_shows_a_cache_that_thrashes():
     loads = [load for load in jitdump.loads() if load.name.startswith("branches")]
     expected = {"name": "branches", "blocks": len(loads), "bytes": sum(len(x.code) for x in loads),
                 "retranslations": len(loads) - len({load.name for load in loads})}
-    assert json.loads(dump("--summary", "--json", jitdump.only_dump()).stdout)["functions"][0] == expected
+    summary = json.loads(dump("--summary", "--json", jitdump.only_dump()).stdout)
+    assert summary["functions"][0] == expected
     assert dump("--summary", jitdump.only_dump()).stdout.splitlines()[1].split() == [
         str(expected[key]) for key in ("blocks", "bytes", "retranslations", "name")]
 
@@ -104,8 +106,9 @@ def test_help(command):
     assert run([jitsym(), *command, "--help"]).stdout.startswith("usage: jitsym")
 
 
-@pytest.mark.parametrize("arguments", [[], ["dumb"], ["dump"], ["dump", "--sumary", "x"], ["record"],
-                                       ["inject"], ["inject", "-o"], ["gdb", "--"]])
+@pytest.mark.parametrize("arguments", [
+    [], ["dumb"], ["dump"], ["dump", "--sumary", "x"], ["record"], ["inject"], ["inject", "-o"],
+    ["gdb", "--"]])
 def test_usage_errors(arguments):
     result = run([jitsym(), *arguments], 2)
     assert result.stdout == "" and "jitsym" in result.stderr

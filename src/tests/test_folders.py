@@ -15,7 +15,8 @@ def words(request):
 def run_in(mount_options, words):
     os.mkdir("dumps")
     command = ["sh", "-c", '"$@" && cp -r dumps/. .', "sh", *scriptjit("add-and-run 0-29999")]
-    result = run(in_namespaces(f"mount -t tmpfs -o {mount_options} none dumps", command), JITSYM=words)
+    result = run(in_namespaces(f"mount -t tmpfs -o {mount_options} none dumps", command),
+                 JITSYM=words)
     assert result.stdout == "script done\n" and result.stderr.count("\n") == 1
     return result.stderr
 

@@ -80,7 +80,8 @@ STRICT = "-Wall -Wextra -pedantic -Werror"
 
 
 def expect_in_gdb(function, program, install):
-    output = gdb([f"set environment LD_LIBRARY_PATH {install.lib}", f"break {function}", "run", "bt"],
+    output = gdb([f"set environment LD_LIBRARY_PATH {install.lib}", f"break {function}", "run",
+                  "bt"],
                  program)
     assert frames(output)[0][0] == function and frames(output)[0][2]
 
@@ -126,7 +127,8 @@ def test_a_second_jit_in_the_process(install, link):
     run([need("cc"), "-g", "-DWITH_SECOND_JIT", CONSUMERS / "plain.c", CONSUMERS / "second_jit.c",
          "-o", "two", *install.flags()[:2], *link.split(), f"-Wl,-rpath,{install.lib}"])
     Path("theirs.s").write_text(".globl theirs\n.type theirs, @function\ntheirs: ret\n")
-    run(["cc", "-nostdlib", "-static", "-Wl,-e,theirs,-Ttext=0x70000000", "-o", "theirs", "theirs.s"])
+    run(["cc", "-nostdlib", "-static", "-Wl,-e,theirs,-Ttext=0x70000000", "-o", "theirs",
+         "theirs.s"])
     output = gdb(["break generated", "break theirs", "run", "continue", "continue"], ["./two"])
     assert [function for function, _ in stops(output)] == ["generated", "theirs"]
     assert "exited normally" in output
@@ -137,7 +139,8 @@ def test_every_call_has_a_manual_page(install):
     assert pages == {f"{name}.3" for name in declared_calls()} | {"jitsym.1", "libjitsym.7"}
     need("groff")
     for page in install.root.rglob("man?/*"):
-        result = run(["sh", "-c", 'cd "$1" && groff -t -man -ww -Tutf8 "$2"', "sh", page.parent.parent,
+        result = run(["sh", "-c", 'cd "$1" && groff -t -man -ww -Tutf8 "$2"', "sh",
+                      page.parent.parent,
                       page])
         assert result.stderr == "" and page.stem in result.stdout
 
@@ -162,7 +165,8 @@ def test_the_manuals_code_compiles_and_works(install):
 
 
 def declared_calls():
-    return set(re.findall(r"^\w.*\b(jitsym_\w+)\(", (SOURCE / "include/jitsym.h").read_text(), re.M))
+    return set(re.findall(r"^\w.*\b(jitsym_\w+)\(", (SOURCE / "include/jitsym.h").read_text(),
+                          re.M))
 
 
 def defined_symbols(*arguments):

@@ -14,7 +14,8 @@ from testlib.tools import GUESTS, built, need, run, scriptjit
 CLANG = "clang -fuse-ld=lld"
 TARGETS = ["x86_64-linux", "i386-linux", "aarch64-linux", "aarch64_be-linux", "armv7-linux-eabi",
            "thumbv7-linux-eabi", "mips-linux", "mipsel-linux", "mips64-linux",
-           "powerpc-linux", "powerpc64le-linux", "riscv32-linux -mno-relax", "riscv64-linux -mno-relax"]
+           "powerpc-linux", "powerpc64le-linux", "riscv32-linux -mno-relax",
+           "riscv64-linux -mno-relax"]
 
 
 def build(command, output="guest"):
@@ -77,7 +78,8 @@ def test_discarded_functions_do_not_lend_their_lines_to_low_code(command):
 def test_a_mapping_gives_the_bias(command):
     guest = build(f"{command} -shared -fPIC")
     segments = run([need("llvm-readelf"), "-lW", guest]).stdout
-    offset, address = (int(word, 16) for word in re.search(r"LOAD +(\w+) (\w+) .* R E", segments).groups())
+    offset, address = (int(word, 16) for word in re.search(r"LOAD +(\w+) (\w+) .* R E",
+                                                           segments).groups())
     bias = 0x7F0000000000
     compare(guest, expected(guest, bias), offset & ~0xFFF, 0x1000, bias + (address & ~0xFFF))
 
@@ -108,7 +110,8 @@ def test_a_debug_link(folder, build_id):
 
 @pytest.mark.parametrize("root, words", [("root", ""), ("elsewhere", "sysroot=elsewhere")])
 def test_a_build_id_under_a_sysroot(root, words):
-    wanted = split_off("-Wl,--build-id=0xabcdef01", f"{root}/usr/lib/debug/.build-id/ab/cdef01.debug",
+    wanted = split_off("-Wl,--build-id=0xabcdef01",
+                       f"{root}/usr/lib/debug/.build-id/ab/cdef01.debug",
                        link=False)
     compare("root/bin/guest", wanted, JITSYM=words)
 
@@ -116,7 +119,8 @@ def test_a_build_id_under_a_sysroot(root, words):
 @pytest.mark.parametrize("build_id", ["none", "sha1"])
 def test_a_debug_file_of_another_build_is_passed_over(build_id):
     wanted = split_off(f"-Wl,--build-id={build_id}", "root/bin/guest.debug")
-    shutil.copy(build(f"gcc -static -O0 -Wl,--build-id={build_id}", "other"), "root/bin/guest.debug")
+    shutil.copy(build(f"gcc -static -O0 -Wl,--build-id={build_id}", "other"),
+                "root/bin/guest.debug")
     found, errors = resolve(["root/bin/guest"], wanted)
     assert "guest.debug is passed over: it is from another build" in errors
     assert all(name.startswith("guest-0x") for name, _, _ in found.values())

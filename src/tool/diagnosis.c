@@ -90,6 +90,14 @@ static const char *cause_for(const struct process *process, const struct process
            "prologues and stubs too";
 }
 
+/* A forked child without a dump of its own runs its parent's code. */
+static const struct process *dumper_of(const struct process *process)
+{
+    while (!process->dump_path && process->parent)
+        process = process->parent;
+    return process->dump_path ? process : NULL;
+}
+
 bool explain_unnamed_samples(const struct processes *processes)
 {
     bool any_unusable = false;
@@ -97,10 +105,10 @@ bool explain_unnamed_samples(const struct processes *processes)
     uint64_t others = 0;
     for (size_t i = 0; i < BUFFER_COUNT(&processes->all, struct process); i++) {
         const struct process *process = (const struct process *)processes->all.data + i;
-        const struct process *dumper = process;
-        while (dumper && !dumper->dump_path)
-            dumper = dumper->parent;
-        if (!process->unnamed || (!dumper && has_perf_map(process)))
+        if (!process->unnamed)
+            continue;
+        const struct process *dumper = dumper_of(process);
+        if (!dumper && has_perf_map(process))
             continue;
         any_unusable |= dumper && dumper->dump_problem;
         if (named++ < MOST_PROCESSES_NAMED)

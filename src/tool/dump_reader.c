@@ -194,8 +194,9 @@ static void split_name(struct dump_load *load)
 
 struct dump_load read_load(const struct dump_reader *reader, struct load_records records)
 {
-    struct dump_load load = {.linkage = ""};
     struct cursor body = body_at(reader, records.load);
+    const struct cursor empty = take_part(&body, 0);
+    struct dump_load load = {.lines = empty, .linkage = "", .calls = empty, .eh_frame = empty};
     take_load(&body, &load);
     load.code = body.end - load.fields.code_size; /* as perf finds it */
     if (records.debug)

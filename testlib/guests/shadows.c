@@ -24,6 +24,6 @@ int machine_fetch(void)
 
 int main(void)
 {
-    report("sum", (char *)malloc(1) - (char *)malloc(0) + atoi("") + machine_fetch());
+    report("sum", (char *)malloc(2) - (char *)malloc(1) + atoi("") + machine_fetch());
     return 0;
 }
