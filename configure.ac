@@ -38,10 +38,18 @@ AM_CONDITIONAL([HAVE_RISCV_CC], [test -n "$RISCV_CC"])
 AS_IF([test -z "$RISCV_CC"],
     [AC_MSG_NOTICE([no riscv64-linux-gnu-gcc: rvjit's guest is not built, and its tests skip])])
 
-AC_LANG_PUSH([C++])
-AC_CHECK_HEADER([asmjit/x86.h], [have_asmjit=yes], [], [/* nothing else */])
-AC_LANG_POP([C++])
-AM_CONDITIONAL([HAVE_ASMJIT], [test "$have_asmjit" = yes && test "$host_cpu" = x86_64])
+dnl AsmJit renames its calls now and then, and an example must not break the build.
+AC_CACHE_CHECK([for AsmJit], [jitsym_cv_asmjit], [
+    AC_LANG_PUSH([C++])
+    saved_LIBS=$LIBS
+    LIBS="-lasmjit $LIBS"
+    AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <asmjit/x86.h>]],
+        [[asmjit::CodeHolder code; asmjit::x86::Assembler out(&code);
+          out.newLabel(); code.codeSize();]])],
+        [jitsym_cv_asmjit=yes], [jitsym_cv_asmjit=no])
+    LIBS=$saved_LIBS
+    AC_LANG_POP([C++])])
+AM_CONDITIONAL([HAVE_ASMJIT], [test "$jitsym_cv_asmjit" = yes && test "$host_cpu" = x86_64])
 
 AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [have_cmocka=yes],
     [AC_MSG_NOTICE([no cmocka: the unit tests skip])])

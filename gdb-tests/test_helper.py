@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from testlib.debugger import count_hits, frames, gdb, runs_in, stops
+from testlib.debugger import count_hits, frames, gdb, gdb_command, runs_in, stops
 from testlib.guests import build_guest, counts_in, functions, line_of
 from testlib.tools import SOURCE, jitsym, run, rvjit, scriptjit
 
@@ -85,6 +85,15 @@ def test_a_second_run_and_a_forked_child():
     assert hits == [1] and runs_in(output)[-2:] == [1, 1]
 
 
+def test_breakpoints_on_existing_code_stop_in_a_second_run():
+    commands = ["tbreak leaf", "run", "break late", "break report", "break branches", "disable 4",
+                "enable once 3", "continue", "continue", "run", "continue"]
+    command = gdb_command(commands, helper=True)
+    guest = build_guest("counted.c", "runtime.c")
+    output = run([*command, "--", rvjit(), guest], merge_output=True).stdout
+    assert [function for function, _ in stops(output)] == ["leaf", "late", "report", "late"]
+
+
 def test_blocks_and_where():
     guest = build_guest("counted.c", "runtime.c")
     leaf = functions(guest)["leaf"]
@@ -97,6 +106,13 @@ def test_blocks_and_where():
     assert re.search(rf"is in late, .* guest PC {functions(guest)['late'][0]:#x}, ", output)
     assert re.search(rf"is in leaf, .*{leaf[0]:#x}, .*:{line_of('counted.c', 'leaf entry')}",
                      output)
+
+
+def test_names_stay_text():
+    program = [*scriptjit("name"), "a\x1b[2J\nshell touch made", *"add 0 checkpoint".split()]
+    output = gdb(["break checkpoint", "run", "echo asked\\n", "jitsym blocks",
+                  "jitsym where jit.executable"], program, helper=True).partition("asked\n")[2]
+    assert output.count(r"a\x1b[2J\nshell touch made") == 2 and "\x1b" not in output
 
 
 def test_where_outside_every_block():

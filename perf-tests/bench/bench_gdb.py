@@ -33,11 +33,12 @@ def main():
 
     lazy = adding(100000, helper=True)
     show_ratio("jitsym gdb, 100,000 blocks / plain gdb, 4,000", lazy, adding(4000), at_most=1)
-    places = ["block_20000", "blocks.src:400003", "block_60000", "block_99999"]
-    busy = under_gdb("add-and-run 0-79999 run 20000 add-and-run 80000-99999",
-                     [*(f"break {place}" for place in places), "run", *["continue"] * 4],
-                     stop_count=5, helper=True)
-    show_ratio("The same with four breakpoints and five stops / with one", busy, lazy, at_most=3)
+    for kind, second in [("", "block_40000"), (", one on a line", "blocks.src:400003")]:
+        places = ["block_20000", second, "block_60000", "block_99999"]
+        busy = under_gdb("add-and-run 0-79999 run 20000 add-and-run 80000-99999",
+                         [*(f"break {place}" for place in places), "run", *["continue"] * 4],
+                         stop_count=5, helper=True)
+        show_ratio(f"Four breakpoints{kind} and five stops / that", busy, lazy, at_most=3)
 
     show_ratio("Removing 10,000 in random order / 1,000, in gdb", removing(10000), removing(1000),
                at_most=13)

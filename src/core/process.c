@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <time.h>
 
 static pthread_rwlock_t guest_lock = PTHREAD_RWLOCK_INITIALIZER;
 static pthread_mutex_t process_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -143,10 +144,12 @@ int jitsym__watch_forks(void)
     return -fork_handlers_error;
 }
 
-/* Does not wait for the lock: exit() may come from a signal handler that interrupted a call. */
+/* Waits only so long for the lock: exit() may come from a signal handler that interrupted a call.
+ */
 __attribute__((destructor)) static void complete_files_at_exit(void)
 {
-    if (pthread_mutex_trylock(&process_lock) != 0)
+    const struct timespec deadline = {.tv_sec = time(NULL) + 2};
+    if (pthread_mutex_timedlock(&process_lock, &deadline) != 0)
         return;
     if (owns_files && !*owns_files)
         make_own_files();

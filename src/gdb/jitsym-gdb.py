@@ -263,22 +263,72 @@ def catch_up(library: Library) -> bool:
     return True
 
 
-class Announcer:
-    """Switches the library's filter on for as long as the process runs."""
+def is_entry(event: Any) -> bool:
+    return bool(event.new_objfile.filename.startswith("<in-memory"))
+
+
+class Listener:
+    """Connects each method on_NAME to gdb.events.NAME."""
 
     def __init__(self) -> None:
-        self.running = False
-        self.fell_back = False
-        self.handlers = [(gdb.events.cont, self.on_resume), (gdb.events.stop, self.on_stop),
-                         (gdb.events.exited, self.on_exit),
-                         (gdb.events.new_objfile, self.on_objfile),
-                         (gdb.events.breakpoint_created, self.on_breakpoint)]
+        self.handlers = [(getattr(gdb.events, name[len("on_"):]), getattr(self, name))
+                         for name in dir(self) if name.startswith("on_")]
         for event, handler in self.handlers:
             event.connect(handler)
 
     def disconnect(self) -> None:
         for event, handler in self.handlers:
             event.disconnect(handler)
+
+
+def has_location(breakpoint: Any) -> bool:
+    try:
+        gdb.decode_line(breakpoint.location)
+    except gdb.error:
+        return False
+    return True
+
+
+class Reviver(Listener):
+    """Enables again what gdb disables for lack of a location, as at the start of a second run."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.enabled_at_start: Set[Any] = set()
+        self.lost: Set[Any] = set()
+
+    def on_new_thread(self, _event: object) -> None:
+        """The first sign of a new run, before gdb looks at its breakpoints."""
+        self.enabled_at_start |= {each for each in gdb.breakpoints() if each.enabled}
+
+    on_cont = on_new_thread
+
+    def on_stop(self, _event: object) -> None:
+        """From here on, it is the user who disables breakpoints."""
+        self.enabled_at_start = set()
+
+    on_exited = on_stop
+
+    def on_breakpoint_modified(self, breakpoint: Any) -> None:
+        if breakpoint.enabled or not self.enabled_at_start:
+            self.lost.discard(breakpoint)
+
+    def on_new_objfile(self, event: Any) -> None:
+        for each in self.enabled_at_start - self.lost:
+            if each.is_valid() and not each.enabled and each.location and not has_location(each):
+                self.lost.add(each)
+        for each in list(self.lost):
+            if is_entry(event) and each.is_valid() and has_location(each):
+                each.enabled = True
+
+
+class Announcer(Listener):
+    """Switches the library's filter on for as long as the process runs."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.running = False
+        self.fell_back = False
 
     def arm(self, library: Library) -> None:
         library.watch(watched_pcs())
@@ -296,26 +346,26 @@ class Announcer:
         # After a failed catch-up, the library must announce the rest by itself.
         library.put(ARMED, "III", 1, not library.get(ANY_QUIET), len(patterns))
 
-    def on_resume(self, _event: object) -> None:
+    def on_cont(self, _event: object) -> None:
         self.running = True
         library = Library.find()
         if library:
             self.arm(library)
 
-    def on_objfile(self, event: Any) -> None:
+    def on_new_objfile(self, event: Any) -> None:
         """The library's first entry is the first sign that it is ready."""
-        if self.running and event.new_objfile.filename.startswith("<in-memory"):
+        if self.running and is_entry(event):
             library = Library.find()
             if library and not library.get(ARMED):
                 self.arm(library)
 
-    def on_breakpoint(self, _breakpoint: object) -> None:
+    def on_breakpoint_created(self, _breakpoint: object) -> None:
         """One that a script makes while the process runs may be in a block that gdb lacks."""
         library = Library.find() if self.running else None
         if library:
             library.put(FILTERING, "I", 0)
 
-    def on_exit(self, _event: object) -> None:
+    def on_exited(self, _event: object) -> None:
         self.running = False
 
     def on_stop(self, event: object) -> None:
@@ -472,9 +522,9 @@ The guest needs no symbols. It is an ordinary breakpoint, for delete, condition 
 
 
 # gdb runs every script in one namespace, so a second `source` finds the first one's handlers.
-if "jitsym_announcer" in globals():
-    globals()["jitsym_announcer"].disconnect()
-jitsym_announcer = Announcer()
+for listener in globals().get("jitsym_listeners", ()):
+    listener.disconnect()
+jitsym_listeners = [Announcer(), Reviver()]
 Prefix()
 Blocks()
 Where()

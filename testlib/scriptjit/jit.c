@@ -129,7 +129,7 @@ void jit_add(long number)
     const struct jitsym_block block = {.struct_size = sizeof block,
                                        .code = jit_address(number),
                                        .code_size = BLOCK_SIZE,
-                                       .name = name,
+                                       .name = jit.name ? jit.name : name,
                                        .lines = lines,
                                        .line_count = 3};
     check(jitsym_add_block(jit.js, &block), "jitsym_add_block");

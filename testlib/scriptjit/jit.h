@@ -21,6 +21,7 @@ struct jit {
     long stride, regions, shift, wrap;
     long generation; /* changes the code, and with `renamed` the names */
     long renamed, spin;
+    const char *name; /* if set, of every block */
     uint64_t runs[MOST_BLOCKS];
 };
 

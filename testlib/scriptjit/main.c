@@ -102,6 +102,11 @@ static void load_guest(const char *path)
         puts("the guest was refused");
 }
 
+static void set_name(const char *name)
+{
+    jit.name = name;
+}
+
 static void wait_for_input(void)
 {
     printf("waiting as %d\n", getpid());
@@ -155,6 +160,7 @@ static const struct word {
     {"close", .plain = close_context},
     {"kill", .plain = kill_self},
     {"run-guest-blocks", .plain = jit_run_guest_blocks},
+    {"name", .with_text = set_name},
     {"memory", .with_text = jit_map},
     {"guest", .with_text = load_guest},
     {"guest-blocks", .with_text = jit_add_guest_blocks},
