@@ -4,9 +4,9 @@ from testlib.debugger import gdb_command, stops
 from testlib.tools import scriptjit
 
 
-def under_gdb(script, commands, stop_count=1, helper=False, words="gdb", rounds=3):
+def under_gdb(script, commands, stop_count=1, helper=False, words="gdb"):
     command = gdb_command(commands, helper) + ["--" if helper else "--args", *scriptjit(script)]
-    result = cost(command, rounds, JITSYM=words)
+    result = cost(command, JITSYM=words)
     assert len(stops(result.output)) == stop_count, result.output
     return result
 
@@ -47,4 +47,4 @@ def main():
                                                                                         1000)),
                at_most=13)
     show_ratio("Plain gdb, 2,000 blocks: no-merge / merging",
-               adding(2000, words="gdb,no-merge", rounds=1), adding(2000), at_least=10)
+               adding(2000, words="gdb,no-merge"), adding(2000), at_least=10)

@@ -8,6 +8,7 @@ from collections import namedtuple
 from testlib.tools import environment
 
 ROUNDS = 3
+STEADY_SECONDS = 8
 TIME_LIMIT = 900
 Cost = namedtuple("Cost", "seconds megabytes output")
 
@@ -30,7 +31,10 @@ def cost_once(command, **variables):
 
 
 def cost(command, rounds=ROUNDS, **variables):
-    costs = [cost_once(command, **variables) for _ in range(rounds)]
+    """The median of several rounds, or one that is long enough to be steady."""
+    costs = [cost_once(command, **variables)]
+    if costs[0].seconds < STEADY_SECONDS:
+        costs += [cost_once(command, **variables) for _ in range(rounds - 1)]
     return Cost(statistics.median(each.seconds for each in costs),
                 statistics.median(each.megabytes for each in costs), costs[-1].output)
 

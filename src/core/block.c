@@ -6,6 +6,12 @@
 
 bool jitsym__next_stretch(const struct block *block, struct stretch *stretch)
 {
+    if (block->scope_count == 1 && !block->insn_count) { /* the usual named block */
+        bool first = !stretch->scope;
+        *stretch = (struct stretch){
+            block_scopes(block), block_rows(block), block_insns(block), 0, block->row_count, 0};
+        return first;
+    }
     const struct scope *scopes_end = block_scopes(block) + block->scope_count;
     const struct row *rows_end = block_rows(block) + block->row_count;
     const struct jitsym_insn *insns_end = block_insns(block) + block->insn_count;
