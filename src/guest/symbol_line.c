@@ -20,6 +20,18 @@ static const char *next_word(const char *word)
     return word + strspn(word, blanks);
 }
 
+/* Tables that are copied from a web page have these. */
+static void replace_no_break_spaces(char *text)
+{
+    char *out = text;
+    for (; *text; text++) {
+        bool is_space = strncmp(text, "\xc2\xa0", 2) == 0;
+        *out++ = is_space ? ' ' : *text;
+        text += is_space;
+    }
+    *out = '\0';
+}
+
 static void cut_comment_and_blanks(char *text)
 {
     size_t length = 0;
@@ -85,12 +97,15 @@ static const char *parse_after_address(const char *word, struct symbol_line *lin
 const char *jitsym__parse_symbol_line(char *text, struct symbol_line *line)
 {
     *line = (struct symbol_line){0};
+    replace_no_break_spaces(text);
     cut_comment_and_blanks(text);
     const char *word = text + strspn(text, blanks);
     /* nm gives undefined symbols no address, and puts "FILE:" above each file's. */
     bool is_undefined = is_type(word) && strchr("Uvw", *word);
     if (!*word || is_undefined || (!*next_word(word) && word[strlen(word) - 1] == ':'))
         return NULL;
+    if (*word == '\033')
+        return "it starts with a terminal's colour code; save the list without colours";
     if (!parse_hex(word, &line->address))
         return "it does not start with a 64-bit hex address and a blank; expected ADDRESS [SIZE] "
                "NAME";

@@ -15,6 +15,7 @@ SAVED = {
     "cr": CLEAN.replace("\n", "\r").encode(),
     "bom": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
+    "no-break spaces": CLEAN.replace(" ", "\xa0").encode(),
     "no last newline": CLEAN.rstrip().encode(),
     "unsorted": "".join(reversed(CLEAN.splitlines(True))).encode(),
     "comments": ("# map\n\n; of\n  // it\n" + CLEAN.replace("main", "main  # entry")).encode(),
@@ -54,6 +55,7 @@ def test_a_system_map_ends_functions_at_data():
 
 @pytest.mark.parametrize("line, cause", [
     ("2000 face detect", "ambiguous"), ("2000", "name is missing"), ("2000 10", "name is missing"),
+    ("\x1b[1m2000 x", "colour code"),
     ("main 2000", "hex address"), ("2000,10,name", "hex address"), ("1" * 17 + " x", "hex address"),
     ("ffffffffffffffff 10 x", "passes the end"), ("2000 " + "x" * 70000, "past the limit")],
     ids=lambda text: text[:20])
