@@ -28,8 +28,6 @@ static const char *find_damage(struct elf_file *file, uint64_t size)
         return "not an ELF file, or one that is cut short";
     if (!gelf_getehdr(file->elf, &file->header))
         return elf_errmsg(-1);
-    if (header->e_type != ET_EXEC && header->e_type != ET_DYN)
-        return "not an executable or a shared object";
     if (!fits(header->e_shoff, (uint64_t)header->e_shnum * header->e_shentsize, size) ||
         !fits(header->e_phoff, (uint64_t)header->e_phnum * header->e_phentsize, size))
         return cut_short;

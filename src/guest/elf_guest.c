@@ -103,6 +103,11 @@ static int read_guest(struct elf_source *elf, struct guest *guest,
                       const char **cause)
 {
     int error = jitsym__elf_open(&elf->program, request, cause);
+    GElf_Half type = elf->program.header.e_type;
+    if (!error && type != ET_EXEC && type != ET_DYN) {
+        *cause = "not an executable or a shared object";
+        return -ENOEXEC;
+    }
     bool is_mapping = request->flags & JITSYM_GUEST_MAPPING;
     if (error || (is_mapping && !place_mapping(elf->program.elf, request, guest)))
         return error;

@@ -22,7 +22,7 @@ class Install:
         self.lib = self.pc_file.parent.parent
 
     def flags(self, *options):
-        return run([need("pkg-config"), "--define-prefix", "--cflags", "--libs", *options,
+        return run([need("pkg-config"), "--define-prefix", "--cflags", *(options or ["--libs"]),
                     self.pc_file]).stdout.split()
 
     def hello(self):
@@ -92,7 +92,7 @@ def expect_in_gdb(function, program, install):
 def test_consumers(install, compiler):
     built("examples/hello")
     program, *options = compiler.split()
-    flags = install.flags("--static") if "-static" in options else install.flags()
+    flags = install.flags("--static", "--libs") if "-static" in options else install.flags()
     run([need(program), *options, CONSUMERS / "plain.c", "-o", "plain", *flags])
     expect_in_gdb("generated", ["./plain"], install)
 
@@ -115,7 +115,8 @@ def test_build_systems(install, file, text, commands):
 @pytest.mark.parametrize("words", ["gdb", "gdb,jitdump,mapped"])
 def test_dlopen_and_dlclose_leave_nothing_dangling(install, words):
     built("examples/hello")
-    run([need("cc"), CONSUMERS / "loader.c", "-o", "loader", *install.flags()[:1], "-ldl"])
+    run([need("cc"), CONSUMERS / "loader.c", "-o", "loader", "-ldl",
+         *install.flags("--libs-only-L")])
     output = gdb(["break generated", "run", "continue"], ["./loader", install.lib / "libjitsym.so"],
                  words=words)
     assert stops(output) == [("generated", 1)] and "exited normally" in output
@@ -125,7 +126,8 @@ def test_dlopen_and_dlclose_leave_nothing_dangling(install, words):
 def test_a_second_jit_in_the_process(install, link):
     built("examples/hello")
     run([need("cc"), "-g", "-DWITH_SECOND_JIT", CONSUMERS / "plain.c", CONSUMERS / "second_jit.c",
-         "-o", "two", *install.flags()[:2], *link.split(), f"-Wl,-rpath,{install.lib}"])
+         "-o", "two", *install.flags("--libs-only-L"), *link.split(),
+         f"-Wl,-rpath,{install.lib}"])
     Path("theirs.s").write_text(".globl theirs\n.type theirs, @function\ntheirs: ret\n")
     run(["cc", "-nostdlib", "-static", "-Wl,-e,theirs,-Ttext=0x70000000", "-o", "theirs",
          "theirs.s"])
