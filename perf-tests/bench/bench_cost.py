@@ -49,7 +49,7 @@ def with_callers_names():
                         library("jitdump,mapped,gdb", blocks=10 * BLOCKS),
                         rounds=3)
     show_against("A block among 1,000,000 / among 100,000", many / 10, few, at_most=1.5)
-    show("Memory with gdb on", once("library", "gdb")["heap"] / BLOCKS, "B/block", at_most=350)
+    show("Memory a block with gdb on", once("library", "gdb")["heap"] / BLOCKS, "bytes", at_most=350)
     [slowest] = medians(library("gdb", TIME_CALLS="1"), key="slowest")
     show("Slowest jitsym_add_block, gdb on", slowest * 1e3, "ms")
 
@@ -107,10 +107,10 @@ def with_a_huge_guest():
     source = generated_source(0, 2500).replace("int f", "__attribute__((used)) static int f")
     Path("unit.c").write_text(source)
     run(["cc", "-g", "-c", "unit.c"])
-    huge = link("huge", "-nostdlib", "-Wl,-e,0", *["unit.o"] * 450)
+    huge = link("huge", "-nostdlib", "-Wl,-e,0", *["unit.o"] * 720)
     sections = re.findall(r"^\.debug\w+ +(\d+)", run(["size", "-A", huge]).stdout, re.M)
     result = once("library", "gdb", blocks=0, guest=write_pcs(huge, 0))
-    show(f"jitsym_load_elf, {sum(map(int, sections)) >> 20} MB of DWARF, 1,125,000 functions",
+    show(f"jitsym_load_elf, {sum(map(int, sections)) >> 20} MB of DWARF, 1,800,000 functions",
          result["cpu"], "s", detail=f"{result['heap'] >> 20} MB")
 
 

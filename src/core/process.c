@@ -7,6 +7,10 @@
 #include <sys/mman.h>
 #include <time.h>
 
+enum {
+    LOCK_ATTEMPTS = 1000
+};
+
 static pthread_rwlock_t guest_lock = PTHREAD_RWLOCK_INITIALIZER;
 static pthread_mutex_t process_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_once_t fork_handlers_once = PTHREAD_ONCE_INIT;
@@ -58,9 +62,19 @@ static void make_own_files(void)
         jitsym__outputs_restart(js);
 }
 
+/* A call holds the lock for less time than it takes to sleep and be woken, so try for a while. */
+static void take_process_lock(void)
+{
+    for (int attempt = 0; attempt < LOCK_ATTEMPTS; attempt++) {
+        if (pthread_mutex_trylock(&process_lock) == 0)
+            return;
+    }
+    pthread_mutex_lock(&process_lock);
+}
+
 void jitsym__lock(void)
 {
-    pthread_mutex_lock(&process_lock);
+    take_process_lock();
     if (owns_files && !*owns_files)
         make_own_files();
 }

@@ -135,7 +135,8 @@ def test_no_network_is_asked():
 
 @pytest.mark.parametrize("flags", ["-gsplit-dwarf", "-gsplit-dwarf -gdwarf-4", "-gdwarf-4"])
 def test_inline_frames_from_split_dwarf_and_dwz(flags):
-    guest = build(f"gcc -static {flags}")
+    # With types for dwz to share, since libdw 0.188 refuses a shared file of strings alone.
+    guest = build(f"gcc -static -include stdio.h -fno-eliminate-unused-debug-types {flags}")
     blocks = write_guest_blocks([sorted(expected(guest))])
     if "split" not in flags:
         shutil.copy(guest, "twin")
