@@ -165,6 +165,8 @@ static void a_child_that_exits_has_files_and_one_that_execs_has_none(void)
     assert_int_equal(access(dump_path(execs), F_OK), -1);
 }
 
+/* Not under AddressSanitizer, whose own allocator can stay locked in the child. */
+#ifndef __SANITIZE_ADDRESS__
 static void forking_beside_a_busy_thread_never_deadlocks(void)
 {
     pthread_t threads[4];
@@ -183,6 +185,7 @@ static void forking_beside_a_busy_thread_never_deadlocks(void)
     for (size_t i = 0; i < COUNT_OF(threads); i++)
         pthread_join(threads[i], NULL);
 }
+#endif
 
 static void sync_completes_the_file_and_more_may_follow(void)
 {
@@ -206,7 +209,9 @@ int main(void)
         WITH_BOTH_WRITERS(so_does_a_raw_clone_with_the_hooks),
         WITH_BOTH_WRITERS(so_does_a_raw_clone_without_them),
         WITH_BOTH_WRITERS(a_child_that_exits_has_files_and_one_that_execs_has_none),
+#ifndef __SANITIZE_ADDRESS__
         WITH_BOTH_WRITERS(forking_beside_a_busy_thread_never_deadlocks),
+#endif
         WITH_BOTH_WRITERS(sync_completes_the_file_and_more_may_follow),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
