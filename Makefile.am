@@ -91,10 +91,11 @@ dist_pkgdata_DATA = src/gdb/jitsym-gdb.py
 # The manual
 
 dist_man_MANS = \
-	docs/man/jitsym.1 docs/man/jitsym_add_block.3 docs/man/jitsym_add_symbols.3 \
-	docs/man/jitsym_after_fork_child.3 docs/man/jitsym_after_fork_parent.3 \
-	docs/man/jitsym_before_fork.3 docs/man/jitsym_cache_map.3 docs/man/jitsym_cache_unmap.3 \
-	docs/man/jitsym_close.3 docs/man/jitsym_flush.3 docs/man/jitsym_load_elf.3 \
+	docs/man/__jit_debug_register_code.3 docs/man/jitsym.1 docs/man/jitsym_add_block.3 \
+	docs/man/jitsym_add_symbols.3 docs/man/jitsym_after_fork_child.3 \
+	docs/man/jitsym_after_fork_parent.3 docs/man/jitsym_before_fork.3 \
+	docs/man/jitsym_cache_map.3 docs/man/jitsym_cache_unmap.3 docs/man/jitsym_close.3 \
+	docs/man/jitsym_flush.3 docs/man/jitsym_gdb_link.3 docs/man/jitsym_load_elf.3 \
 	docs/man/jitsym_load_guest.3 docs/man/jitsym_move.3 docs/man/jitsym_open.3 \
 	docs/man/jitsym_outputs.3 docs/man/jitsym_remove.3 docs/man/jitsym_reread.3 \
 	docs/man/jitsym_set_outputs.3 docs/man/jitsym_sync.3 docs/man/jitsym_unload.3 \

@@ -2,6 +2,7 @@
 
 While the process runs, the library announces only the blocks that a breakpoint could match; at
 each stop the helper has it announce the rest. It also adds the `jitsym` commands.
+It is one file, so that a copy of it can be sourced from anywhere.
 """
 import re
 import struct
