@@ -158,9 +158,10 @@ python_tests = \
 	src/tests/test_folders.py src/tests/test_install.py src/tests/test_rvjit.py \
 	src/tests/test_symbol_files.py src/tests/test_toolchains.py
 TESTS = $(python_tests)
-EXTRA_DIST += $(python_tests) conftest.py gdb-tests/test_hosts.py src/tests/no-cmocka.sh \
-	testlib/__init__.py testlib/debugger.py testlib/guests.py testlib/jitdump.py \
-	testlib/profiler.py testlib/run-pytest testlib/tools.py \
+EXTRA_DIST += $(python_tests) gdb-tests/test_hosts.py src/tests/no-cmocka.sh \
+	gdb-tests/conftest.py perf-tests/conftest.py src/tests/conftest.py \
+	testlib/__init__.py testlib/debugger.py testlib/fixtures.py testlib/guests.py \
+	testlib/jitdump.py testlib/profiler.py testlib/run-pytest testlib/tools.py \
 	testlib/consumers/loader.c testlib/consumers/manual_main.c testlib/consumers/plain.c \
 	testlib/consumers/second_jit.c testlib/guests/arithmetic.c testlib/guests/busy.c \
 	testlib/guests/busy_twin.c testlib/guests/counted.c testlib/guests/portable.c \

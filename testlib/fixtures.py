@@ -1,3 +1,4 @@
+"""Each folder of tests imports these, since configure deletes a conftest.py at the top."""
 import pytest
 
 

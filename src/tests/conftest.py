@@ -1,0 +1,1 @@
+from testlib.fixtures import helper, scratch_folder  # noqa: F401
