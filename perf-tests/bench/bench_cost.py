@@ -49,7 +49,8 @@ def with_callers_names():
                         library("jitdump,mapped,gdb", blocks=10 * BLOCKS),
                         rounds=3)
     show_against("A block among 1,000,000 / among 100,000", many / 10, few, at_most=1.5)
-    show("Memory a block with gdb on", once("library", "gdb")["heap"] / BLOCKS, "bytes", at_most=350)
+    heap = once("library", "gdb")["heap"]
+    show("Memory a block with gdb on", heap / BLOCKS, "bytes", at_most=350)
     [slowest] = medians(library("gdb", TIME_CALLS="1"), key="slowest")
     show("Slowest jitsym_add_block, gdb on", slowest * 1e3, "ms")
 
