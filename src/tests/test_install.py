@@ -142,9 +142,8 @@ def test_every_call_has_a_manual_page(install):
     assert pages == {f"{name}.3" for name in names} | {"jitsym.1", "libjitsym.7"}
     need("groff")
     for page in install.root.rglob("man?/*"):
-        result = run(["sh", "-c", 'cd "$1" && groff -t -man -ww -Tutf8 "$2"', "sh",
-                      page.parent.parent,
-                      page])
+        plain_text = 'cd "$1" && groff -t -man -ww -Tutf8 -P-cbou "$2"'
+        result = run(["sh", "-c", plain_text, "sh", page.parent.parent, page])
         assert result.stderr == "" and page.stem in result.stdout
 
 
