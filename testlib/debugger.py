@@ -3,6 +3,8 @@ import re
 
 from testlib.tools import jitsym, need, run
 
+# gdb prints its notices of threads in pieces, between which the program's own lines can land.
+SETTINGS = ["set breakpoint pending on", "set width 0", "set print thread-events off"]
 NEVER_STOP = "ignore $bpnum 1000000000"
 TROUBLE = re.compile(r"internal-error|Fatal signal|Error in re-setting|Unable to find JITed|"
                      r"Python Exception|is corrupt|Error in testing|Dwarf Error")
@@ -10,7 +12,7 @@ TROUBLE = re.compile(r"internal-error|Fatal signal|Error in re-setting|Unable to
 
 def gdb_command(commands, helper, program="gdb"):
     with open("commands.gdb", "w") as file:
-        file.write("set breakpoint pending on\nset width 0\n" + "\n".join(commands) + "\n")
+        file.write("\n".join([*SETTINGS, *commands]) + "\n")
     start = [need(program)]
     return ([jitsym(), "gdb"] if helper else start) + ["-q", "-nx", "-batch", "-x", "commands.gdb"]
 
