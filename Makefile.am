@@ -30,7 +30,8 @@ libinternal_la_SOURCES = \
 	src/core/adapter.c src/core/adapter.h src/core/block.c src/core/block.h \
 	src/core/blocks.c src/core/bounds.h src/core/buffer.c src/core/buffer.h src/core/cache.c \
 	src/core/cache.h src/core/change.h src/core/check.c src/core/check.h src/core/context.c \
-	src/core/context.h src/core/draft.c src/core/draft.h src/core/guests.c src/core/host.c \
+	src/core/context.h src/core/draft.c src/core/draft.h src/core/guests.c src/core/heap.c \
+	src/core/heap.h src/core/host.c \
 	src/core/host.h src/core/index.c src/core/index.h src/core/log.c src/core/log.h \
 	src/core/memory.c src/core/memory.h src/core/observer.h src/core/outline.c \
 	src/core/outline.h src/core/outputs.c src/core/outputs.h src/core/process.c \

@@ -9,17 +9,16 @@ static struct buffer names, lines;
 
 static void cancel(void)
 {
-    jitsym__buffer_free(&names);
-    jitsym__buffer_free(&lines);
+    buffer_free(&names);
+    buffer_free(&lines);
 }
 
 static int prepare(const struct settings *settings, const struct change *change)
 {
     (void)settings;
     const struct block *block = change->added;
-    for (struct stretch stretch = {0}; block && jitsym__next_stretch(block, &stretch);) {
+    for (struct stretch stretch = {0}; block && next_stretch(block, &stretch);) {
         jitsym__put_scope_name(&names, block, stretch.scope);
-        put_u8(&names, 0);
         for (const struct row *row = stretch.rows; row < stretch.rows + stretch.row_count; row++) {
             const struct jitsym_line line = {row->line ? block_string(block, row->file) : NULL,
                                              row->line, row->offset - stretch.scope->start};
@@ -43,7 +42,7 @@ static void tell_removed(const struct jitsym_observer *observer, const struct ch
     for (const struct block *block;
          (block = jitsym__index_next(change->index, &cursor)) && block->start < change->high;) {
         for (struct stretch stretch = {0};
-             change_removes(change, block) && jitsym__next_stretch(block, &stretch);)
+             change_removes(change, block) && next_stretch(block, &stretch);)
             observer->removed(observer->data, address_of(block, stretch.scope),
                               stretch.scope->end - stretch.scope->start);
     }
@@ -53,7 +52,7 @@ static void tell_added(const struct jitsym_observer *observer, const struct chan
 {
     const char *name = (const char *)names.data;
     size_t first_line = 0;
-    for (struct stretch stretch = {0}; jitsym__next_stretch(change->added, &stretch);) {
+    for (struct stretch stretch = {0}; next_stretch(change->added, &stretch);) {
         const struct jitsym_code code = {
             .struct_size = sizeof code,
             .code = address_of(change->added, stretch.scope),

@@ -4,14 +4,8 @@
 
 #include <stdlib.h>
 
-bool jitsym__next_stretch(const struct block *block, struct stretch *stretch)
+bool jitsym__next_of_several_stretches(const struct block *block, struct stretch *stretch)
 {
-    if (block->scope_count == 1 && !block->insn_count) { /* the usual named block */
-        bool first = !stretch->scope;
-        *stretch = (struct stretch){
-            block_scopes(block), block_rows(block), block_insns(block), 0, block->row_count, 0};
-        return first;
-    }
     const struct scope *scopes_end = block_scopes(block) + block->scope_count;
     const struct row *rows_end = block_rows(block) + block->row_count;
     const struct jitsym_insn *insns_end = block_insns(block) + block->insn_count;
@@ -48,6 +42,7 @@ void jitsym__put_scope_name(struct buffer *out, const struct block *block,
     put_text(out, block_string(block, scope->name));
     if (scope->flags & SCOPE_CONTINUES)
         jitsym__put_scope_offset(out, scope);
+    put_u8(out, 0);
 }
 
 static uint32_t later(uint32_t a, uint32_t b)

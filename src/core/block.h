@@ -113,7 +113,7 @@ static inline struct frame block_frame(const struct block *block)
     return block->owner->frame;
 }
 
-/* One stretch with its part of the block's arrays. Zero it, then call jitsym__next_stretch(). */
+/* One stretch with its part of the block's arrays. Zero it, then call next_stretch(). */
 struct stretch {
     const struct scope *scope; /* followed by its inline frames */
     const struct row *rows;
@@ -121,11 +121,24 @@ struct stretch {
     size_t inline_count, row_count, insn_count;
 };
 
-bool jitsym__next_stretch(const struct block *block, struct stretch *stretch);
+bool jitsym__next_of_several_stretches(const struct block *block, struct stretch *stretch);
 
-/* "fn", or "fn+0xOFF" for a scope that continues it. Without a terminator. */
+static inline bool next_stretch(const struct block *block, struct stretch *stretch)
+{
+    if (block->scope_count != 1)
+        return jitsym__next_of_several_stretches(block, stretch);
+    if (stretch->scope)
+        return false;
+    *stretch = (struct stretch){block_scopes(block), block_rows(block), block_insns(block),
+                                .row_count = block->row_count, .insn_count = block->insn_count};
+    return true;
+}
+
+/* "fn", or "fn+0xOFF" for a scope that continues it. With a terminator. */
 void jitsym__put_scope_name(struct buffer *out, const struct block *block,
                             const struct scope *scope);
+
+/* "+0xOFF", without a terminator. */
 void jitsym__put_scope_offset(struct buffer *out, const struct scope *scope);
 
 /* A copy at another address, which the caller frees; NULL without memory. */

@@ -14,7 +14,9 @@ static void draft_callers_lines(struct draft *draft, const struct jitsym_block *
 {
     for (size_t i = 0; i < given->line_count; i++) {
         const struct jitsym_line *line = &given->lines[i];
-        jitsym__draft_line(draft, line->host_offset, line->file, line->line, true);
+        if (i == 0 || line->file != line[-1].file)
+            jitsym__draft_file(draft, line->file);
+        jitsym__draft_line(draft, line->host_offset, line->line, true);
     }
 }
 

@@ -1,7 +1,5 @@
 #include "core/buffer.h"
 
-#include <stdlib.h>
-
 enum {
     SMALLEST_CAPACITY = 256
 };
@@ -27,11 +25,4 @@ bool jitsym__buffer_grow(struct buffer *buffer, size_t more)
     buffer->capacity = capacity;
     buffer->on_heap = true;
     return true;
-}
-
-void jitsym__buffer_free(struct buffer *buffer)
-{
-    if (buffer->on_heap)
-        free(buffer->data);
-    *buffer = (struct buffer){0};
 }

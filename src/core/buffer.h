@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -25,7 +26,13 @@ struct buffer {
 #define BUFFER_COUNT(buffer, type) ((buffer)->size / sizeof(type))
 
 bool jitsym__buffer_grow(struct buffer *buffer, size_t more);
-void jitsym__buffer_free(struct buffer *buffer);
+
+static inline void buffer_free(struct buffer *buffer)
+{
+    if (buffer->on_heap)
+        free(buffer->data);
+    *buffer = (struct buffer){0};
+}
 
 static inline uint64_t align_up(uint64_t value, uint64_t alignment)
 {
@@ -37,19 +44,49 @@ static inline bool buffer_reserve(struct buffer *buffer, size_t more)
     return buffer->capacity - buffer->size >= more || jitsym__buffer_grow(buffer, more);
 }
 
+/*
+ * For a run of fields at the price of one check: room for at most so many bytes, or NULL. Fill it
+ * with the store_ calls, which each return the next place, and give the last to buffer_end_at().
+ */
+static inline unsigned char *buffer_room(struct buffer *buffer, size_t most)
+{
+    return buffer_reserve(buffer, most) ? buffer->data + buffer->size : NULL;
+}
+
+static inline void buffer_end_at(struct buffer *buffer, const unsigned char *end)
+{
+    buffer->size = end - buffer->data;
+}
+
+static inline unsigned char *store_bytes(unsigned char *at, const void *bytes, size_t size)
+{
+    memcpy(at, bytes, size);
+    return at + size;
+}
+
+static inline unsigned char *store_u16(unsigned char *at, uint16_t value)
+{
+    return store_bytes(at, &value, sizeof value);
+}
+
+static inline unsigned char *store_u32(unsigned char *at, uint32_t value)
+{
+    return store_bytes(at, &value, sizeof value);
+}
+
 static inline void put_bytes(struct buffer *buffer, const void *bytes, size_t size)
 {
     if (size && buffer_reserve(buffer, size)) {
-        memcpy(buffer->data + buffer->size, bytes, size);
         buffer->size += size;
+        memcpy(buffer->data + buffer->size - size, bytes, size);
     }
 }
 
 static inline void put_zeros(struct buffer *buffer, size_t size)
 {
     if (size && buffer_reserve(buffer, size)) {
-        memset(buffer->data + buffer->size, 0, size);
         buffer->size += size;
+        memset(buffer->data + buffer->size - size, 0, size);
     }
 }
 
@@ -60,9 +97,15 @@ static inline void put_buffer(struct buffer *buffer, const struct buffer *part)
     put_bytes(buffer, part->data, part->size);
 }
 
-static inline void put_padding(struct buffer *buffer, size_t alignment)
+/* Zeros, until what was put since `start` is a multiple of the alignment, which is at most 8. */
+static inline void put_padding(struct buffer *buffer, size_t start, size_t alignment)
 {
-    put_zeros(buffer, align_up(buffer->size, alignment) - buffer->size);
+    size_t end = start + align_up(buffer->size - start, alignment);
+    unsigned char *at = buffer_room(buffer, sizeof(uint64_t));
+    if (at) {
+        memset(at, 0, sizeof(uint64_t));
+        buffer->size = end;
+    }
 }
 
 static inline void put_u8(struct buffer *buffer, uint8_t value)

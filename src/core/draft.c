@@ -1,5 +1,7 @@
 #include "core/draft.h"
 
+#include "core/heap.h"
+
 #include <errno.h>
 #include <stdlib.h>
 
@@ -11,6 +13,7 @@ void jitsym__draft_init(struct draft *draft)
     draft->text_size = 0;
     draft->open_count = 0;
     draft->recent_count = 0;
+    draft->file = draft->file_size = 0;
     put_u8(&draft->strings, 0);
 }
 
@@ -51,7 +54,7 @@ uint32_t jitsym__draft_prefixed(struct draft *draft, const char *prefix, const c
     put_string(&joined, text);
     draft->strings.failed |= joined.failed;
     uint32_t string = jitsym__draft_string(draft, (const char *)joined.data);
-    jitsym__buffer_free(&joined);
+    buffer_free(&joined);
     return string;
 }
 
@@ -96,14 +99,20 @@ static bool same_line(const struct row *a, const struct row *b)
     return a->line == b->line && a->file == b->file;
 }
 
-void jitsym__draft_line(struct draft *draft, uint32_t offset, const char *file, uint32_t line,
-                        bool statement)
+void jitsym__draft_file(struct draft *draft, const char *file)
+{
+    uint64_t before = draft->text_size;
+    draft->file = jitsym__draft_string(draft, file);
+    draft->file_size = draft->text_size - before;
+    draft->text_size = before; /* each row counts it */
+}
+
+void jitsym__draft_line(struct draft *draft, uint32_t offset, uint32_t line, bool statement)
 {
     struct row row = {.offset = offset};
-    if (file && *file && line) {
-        row.line = line;
-        row.file = jitsym__draft_string(draft, file);
-        row.statement = statement;
+    if (draft->file && line) {
+        row = (struct row){offset, line, draft->file, statement};
+        draft->text_size += draft->file_size;
     }
     struct row *last = last_row(draft);
     if (last && last->offset == offset) {
@@ -135,7 +144,7 @@ static int assemble(const struct draft *draft, struct block head, const struct j
     if (draft->scopes.failed || draft->rows.failed || draft->strings.failed)
         return -ENOMEM;
 
-    struct buffer record = {.data = malloc(size), .capacity = size, .fixed = true};
+    struct buffer record = {.data = jitsym__record_memory(size), .capacity = size, .fixed = true};
     if (!record.data)
         return -ENOMEM;
     put_bytes(&record, &head, sizeof head);
@@ -160,8 +169,8 @@ int jitsym__draft_finish(struct draft *draft, const struct block *head,
         ((struct scope *)draft->scopes.data)->start = 0; /* the bytes before the entry */
 
     int error = assemble(draft, *head, insns, steps, out);
-    jitsym__buffer_free(&draft->scopes);
-    jitsym__buffer_free(&draft->rows);
-    jitsym__buffer_free(&draft->strings);
+    buffer_free(&draft->scopes);
+    buffer_free(&draft->rows);
+    buffer_free(&draft->strings);
     return error;
 }

@@ -11,7 +11,8 @@ enum {
 
 struct draft {
     struct buffer scopes, rows, strings;
-    size_t text_size; /* of every use of a string, since the jitdump repeats them */
+    uint64_t text_size; /* of every use of a string, since the jitdump repeats them */
+    uint32_t file, file_size;
     uint32_t open_scopes[LIMIT_INLINE_DEPTH + 1]; /* indexes into scopes, by depth */
     size_t open_count;
     uint32_t recent[DRAFT_RECENT_STRINGS];
@@ -41,9 +42,11 @@ void jitsym__draft_close(struct draft *draft, size_t depth, uint32_t offset);
 /* Opens a scope at scope->start, inside the open one of the depth above. */
 void jitsym__draft_open(struct draft *draft, const struct scope *scope);
 
+/* Sets the file of the lines that follow. Without one, they are no lines. */
+void jitsym__draft_file(struct draft *draft, const char *file);
+
 /* Sets the line from `offset` on. Open the stretch that starts there first. */
-void jitsym__draft_line(struct draft *draft, uint32_t offset, const char *file, uint32_t line,
-                        bool statement);
+void jitsym__draft_line(struct draft *draft, uint32_t offset, uint32_t line, bool statement);
 
 bool jitsym__draft_is_at_line(const struct draft *draft, uint32_t line);
 

@@ -201,6 +201,6 @@ void jitsym__index_free(struct index *index)
         free(leaf);
     }
     free(index->spare);
-    jitsym__buffer_free(&index->leaves);
+    buffer_free(&index->leaves);
     index->spare = NULL;
 }

@@ -8,11 +8,11 @@ enum {
     USUAL_BLOCK_SIZE = 2048
 };
 
-static size_t trap_size(const struct host *host, const unsigned char *code, size_t available)
+static inline size_t trap_size(const struct host *host, const unsigned char *code, size_t available)
 {
     for (const struct trap *trap = host->traps; trap < host->traps + COUNT_OF(host->traps);
          trap++) {
-        if (trap->size && trap->size <= available && code[0] == trap->bytes[0] &&
+        if (code[0] == trap->bytes[0] && trap->size && trap->size <= available &&
             memcmp(code, trap->bytes, trap->size) == 0)
             return trap->size;
     }
@@ -44,7 +44,7 @@ uint8_t jitsym__count_traps(const struct block *block, const unsigned char *code
             block->insn_count ? block_insns(block)[i].host_offset : block_rows(block)[i].offset;
         count += trap_at(host, block, code, offset);
     }
-    for (struct stretch stretch = {0}; jitsym__next_stretch(block, &stretch);) {
+    for (struct stretch stretch = {0}; next_stretch(block, &stretch);) {
         uint32_t entry = stretch.scope->start ? stretch.scope->start : block->entry;
         for (uint32_t offset = entry; !stretch.row_count && offset < entry + PROLOGUE_SIZE;
              offset++)
@@ -60,6 +60,6 @@ bool jitsym__holds_breakpoint(const struct block *block)
     bool found = buffer_reserve(&code, block->size) &&
                  jitsym__read_memory(code.data, block->start, block->size) &&
                  jitsym__count_traps(block, code.data) > block->own_traps;
-    jitsym__buffer_free(&code);
+    buffer_free(&code);
     return found;
 }

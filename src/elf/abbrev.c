@@ -2,6 +2,10 @@
 
 #include "elf/encoding.h"
 
+enum {
+    LONGEST_UNIT_HEAD = 48 /* without its name */
+};
+
 #define LEAF(code, tag, ...) code, tag, 0, __VA_ARGS__, 0, 0
 #define PARENT(code, tag, ...) code, tag, 1, __VA_ARGS__, 0, 0
 
@@ -45,17 +49,21 @@ static const unsigned char abbreviations[] = {
 size_t jitsym__begin_unit(struct buffer *out, const struct unit_head *head)
 {
     size_t unit = out->size;
-    begin_length(out);
-    put_u16(out, DWARF_VERSION);
-    put_u32(out, 0); /* every unit shares the one table of abbreviations */
-    put_u8(out, sizeof(void *));
+    size_t name_size = strlen(head->name) + 1;
+    unsigned char *at = buffer_room(out, LONGEST_UNIT_HEAD + name_size);
+    if (!at)
+        return unit;
+    at = store_u32(at, 0); /* length */
+    at = store_u16(at, DWARF_VERSION);
+    at = store_u32(at, 0); /* every unit shares the one table of abbreviations */
+    *at++ = sizeof(void *);
 
-    put_u8(out, ABBREV_UNIT);
-    put_string(out, head->name);
-    put_u8(out, head->language);
-    put_address(out, head->start);
-    put_uleb(out, head->end - head->start);
-    put_u32(out, head->lines_offset);
+    *at++ = ABBREV_UNIT;
+    at = store_bytes(at, head->name, name_size);
+    *at++ = head->language;
+    at = store_address(at, head->start);
+    at = store_uleb(at, head->end - head->start);
+    buffer_end_at(out, store_u32(at, head->lines_offset));
     return unit;
 }
 

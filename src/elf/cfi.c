@@ -6,7 +6,11 @@
 enum {
     DATA_ALIGNMENT = -(int)sizeof(void *),
     CIE_VERSION = 1,
-    EH_FRAME_HDR_VERSION = 1
+    CIE_SIZE = 24,
+    LONGEST_RULE = 1 + 2 * LEB128_MAX_SIZE,
+    LONGEST_FDE_HEAD = 24,
+    EH_FRAME_HDR_VERSION = 1,
+    EH_FRAME_HDR_HEAD_SIZE = 12
 };
 
 static void put_advance(struct buffer *out, uint32_t bytes)
@@ -21,21 +25,23 @@ static void put_advance(struct buffer *out, uint32_t bytes)
 
 static void put_rule(struct buffer *out, const struct jitsym_frame_step *step)
 {
+    unsigned char *at = buffer_room(out, LONGEST_RULE);
+    if (!at)
+        return;
     if (step->rule == JITSYM_FRAME_CFA) {
-        put_u8(out, DW_CFA_def_cfa);
-        put_uleb(out, step->reg);
-        put_uleb(out, step->offset);
+        *at++ = DW_CFA_def_cfa;
+        at = store_uleb(store_uleb(at, step->reg), step->offset);
     } else if (step->rule == JITSYM_FRAME_RESTORED) {
-        put_u8(out, DW_CFA_restore_extended);
-        put_uleb(out, step->reg);
+        *at++ = DW_CFA_restore_extended;
+        at = store_uleb(at, step->reg);
     } else if (step->offset <= 0 && step->reg <= DW_CFA_OPERAND_MASK) {
-        put_u8(out, DW_CFA_offset | step->reg);
-        put_uleb(out, step->offset / DATA_ALIGNMENT);
+        *at++ = DW_CFA_offset | step->reg;
+        at = store_uleb(at, step->offset / DATA_ALIGNMENT);
     } else {
-        put_u8(out, DW_CFA_offset_extended_sf);
-        put_uleb(out, step->reg);
-        put_sleb(out, step->offset / DATA_ALIGNMENT);
+        *at++ = DW_CFA_offset_extended_sf;
+        at = store_sleb(store_uleb(at, step->reg), step->offset / DATA_ALIGNMENT);
     }
+    buffer_end_at(out, at);
 }
 
 /*
@@ -65,33 +71,53 @@ static void put_steps(struct buffer *out, struct frame frame, uint32_t offset, u
     }
 }
 
-/* Pads with DW_CFA_nop. */
-static void end_record(struct buffer *out, size_t record)
+/* Pads with DW_CFA_nop, and fills in the length. */
+static inline void end_fde(struct buffer *out, size_t fde)
 {
-    size_t size = out->size - record + sizeof(uint32_t);
-    put_zeros(out, align_up(size, sizeof(void *)) - size);
-    end_length(out, record);
+    put_padding(out, fde, sizeof(void *));
+    end_length(out, fde + sizeof(uint32_t));
 }
 
+/* A host's numbers are small enough to be their own LEB128. */
 static void put_cie(struct buffer *out, const struct host *host, bool for_eh_frame)
 {
-    size_t record = begin_length(out);
-    put_u32(out, for_eh_frame ? 0 : UINT32_MAX);
-    put_u8(out, CIE_VERSION);
-    put_string(out, for_eh_frame ? "zR" : "");
-    put_u8(out, 1); /* code alignment */
-    put_sleb(out, DATA_ALIGNMENT);
-    put_u8(out, host->return_column);
+    unsigned char *at = buffer_room(out, CIE_SIZE);
+    if (!at)
+        return;
+    buffer_end_at(out, at + CIE_SIZE);
+    memset(at, DW_CFA_nop, CIE_SIZE);
+    at = store_u32(at, CIE_SIZE - sizeof(uint32_t));
+    at = store_u32(at, for_eh_frame ? 0 : UINT32_MAX);
+    *at++ = CIE_VERSION;
+    at = for_eh_frame ? store_bytes(at, "zR", sizeof "zR") : store_bytes(at, "", 1);
+    *at++ = 1; /* code alignment */
+    at = store_sleb(at, DATA_ALIGNMENT);
+    *at++ = host->return_column;
     if (for_eh_frame) {
-        put_u8(out, 1); /* size of the augmentation data */
-        put_u8(out, DW_EH_PE_pcrel | DW_EH_PE_sdata4);
+        *at++ = 1; /* size of the augmentation data */
+        *at++ = DW_EH_PE_pcrel | DW_EH_PE_sdata4;
     }
-    put_rule(out, &(struct jitsym_frame_step){0, JITSYM_FRAME_CFA, host->stack_register,
-                                              host->pushed_by_call});
-    if (host->pushed_by_call)
-        put_rule(out, &(struct jitsym_frame_step){0, JITSYM_FRAME_SAVED, host->return_column,
-                                                  -host->pushed_by_call});
-    end_record(out, record);
+    *at++ = DW_CFA_def_cfa;
+    *at++ = host->stack_register;
+    *at++ = host->pushed_by_call;
+    if (host->pushed_by_call) {
+        *at++ = DW_CFA_offset | host->return_column;
+        *at = host->pushed_by_call / -DATA_ALIGNMENT;
+    }
+}
+
+static void put_debug_fde(struct buffer *out, const struct block *block)
+{
+    size_t fde = out->size;
+    unsigned char *at = buffer_room(out, LONGEST_FDE_HEAD);
+    if (!at)
+        return;
+    at = store_u32(at, 0); /* length */
+    at = store_u32(at, 0); /* the CIE's offset */
+    at = store_address(at, block->start);
+    buffer_end_at(out, store_address(at, block->size));
+    put_steps(out, block_frame(block), 0, block->size, true);
+    end_fde(out, fde);
 }
 
 void jitsym__put_debug_frame(struct buffer *out, struct block_list list)
@@ -100,35 +126,49 @@ void jitsym__put_debug_frame(struct buffer *out, struct block_list list)
     if (!host)
         return;
     put_cie(out, host, false);
-    for (size_t i = 0; i < list.count; i++) {
-        const struct block *block = list.blocks[i];
-        size_t record = begin_length(out);
-        put_u32(out, 0); /* the CIE's offset */
-        put_address(out, block->start);
-        put_address(out, block->size);
-        put_steps(out, block_frame(block), 0, block->size, true);
-        end_record(out, record);
-    }
+    for (size_t i = 0; i < list.count; i++)
+        put_debug_fde(out, list.blocks[i]);
 }
 
 /* `origin` is the address that out->data would have. */
-static void put_search_table(struct buffer *out, uint64_t origin, size_t cie, size_t first_fde,
+static void put_eh_fde(struct buffer *out, uint64_t origin, size_t cie,
+                       const struct frame_range *range)
+{
+    size_t fde = out->size;
+    unsigned char *at = buffer_room(out, LONGEST_FDE_HEAD);
+    if (!at)
+        return;
+    at = store_u32(at, 0); /* length */
+    at = store_u32(at, at - out->data - cie);
+    at = store_u32(at, range->address - (origin + (at - out->data)));
+    at = store_u32(at, range->size);
+    *at++ = 0; /* no augmentation data */
+    buffer_end_at(out, at);
+    put_steps(out, range->frame, range->offset, range->size, false);
+    end_fde(out, fde);
+}
+
+static void put_search_table(struct buffer *out, uint64_t origin, size_t cie,
                              const struct frame_range *ranges, size_t count)
 {
     size_t table = out->size;
-    put_u8(out, EH_FRAME_HDR_VERSION);
-    put_u8(out, DW_EH_PE_pcrel | DW_EH_PE_sdata4);   /* of the pointer to .eh_frame */
-    put_u8(out, DW_EH_PE_udata4);                    /* of the count */
-    put_u8(out, DW_EH_PE_datarel | DW_EH_PE_sdata4); /* of the table */
-    put_u32(out, cie - out->size);
-    put_u32(out, count);
-    for (size_t i = 0, fde = first_fde; i < count && !out->failed; i++) {
-        put_u32(out, ranges[i].address - (origin + table));
-        put_u32(out, fde - table);
+    unsigned char *at = buffer_room(out, EH_FRAME_HDR_HEAD_SIZE + count * 2 * sizeof(uint32_t));
+    if (!at || out->failed)
+        return;
+    *at++ = EH_FRAME_HDR_VERSION;
+    *at++ = DW_EH_PE_pcrel | DW_EH_PE_sdata4;   /* of the pointer to .eh_frame */
+    *at++ = DW_EH_PE_udata4;                    /* of the count */
+    *at++ = DW_EH_PE_datarel | DW_EH_PE_sdata4; /* of the table */
+    at = store_u32(at, cie - (at - out->data));
+    at = store_u32(at, count);
+    for (size_t i = 0, fde = cie + CIE_SIZE; i < count; i++) {
+        at = store_u32(at, ranges[i].address - (origin + table));
+        at = store_u32(at, fde - table);
         uint32_t length;
         memcpy(&length, out->data + fde, sizeof length);
         fde += sizeof length + length;
     }
+    buffer_end_at(out, at);
 }
 
 size_t jitsym__put_eh_frame(struct buffer *out, uint64_t address, const struct frame_range *ranges,
@@ -140,21 +180,11 @@ size_t jitsym__put_eh_frame(struct buffer *out, uint64_t address, const struct f
     size_t cie = out->size;
     uint64_t origin = address - cie;
     put_cie(out, host, true);
-
-    size_t first_fde = out->size;
-    for (size_t i = 0; i < count; i++) {
-        const struct frame_range *range = &ranges[i];
-        size_t record = begin_length(out);
-        put_u32(out, out->size - cie);
-        put_u32(out, range->address - (origin + out->size));
-        put_u32(out, range->size);
-        put_u8(out, 0); /* no augmentation data */
-        put_steps(out, range->frame, range->offset, range->size, false);
-        end_record(out, record);
-    }
+    for (size_t i = 0; i < count; i++)
+        put_eh_fde(out, origin, cie, &ranges[i]);
     put_u32(out, 0); /* terminator */
 
     size_t table = out->size;
-    put_search_table(out, origin, cie, first_fde, ranges, count);
+    put_search_table(out, origin, cie, ranges, count);
     return out->size - table;
 }

@@ -14,17 +14,18 @@ enum {
 /* The code sections come first, each with a segment. */
 static size_t add_code_section(struct elf_writer *writer, uint64_t start, uint64_t end)
 {
-    jitsym__elf_set_segment(writer, next_section(writer) - 1,
-                            (ElfW(Phdr)){.p_type = PT_LOAD,
-                                         .p_flags = PF_R | PF_X,
-                                         .p_vaddr = start,
-                                         .p_memsz = end - start,
-                                         .p_align = 1});
-    return jitsym__elf_add_section(writer, (ElfW(Shdr)){.sh_name = SECTION_NAME(text),
-                                                        .sh_type = SHT_NOBITS,
-                                                        .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
-                                                        .sh_addr = start,
-                                                        .sh_size = end - start});
+    size_t index = next_section(writer);
+    set_segment(writer, index - 1,
+                (ElfW(Phdr)){.p_type = PT_LOAD,
+                             .p_flags = PF_R | PF_X,
+                             .p_vaddr = start,
+                             .p_memsz = end - start,
+                             .p_align = 1});
+    ElfW(Shdr) *header = jitsym__elf_add_section(writer, SECTION_NAME(text), SHT_NOBITS);
+    header->sh_flags = SHF_ALLOC | SHF_EXECINSTR;
+    header->sh_addr = start;
+    header->sh_size = end - start;
+    return index;
 }
 
 /* Local, so that the host's own functions win over a guest's of the same name. */
@@ -87,7 +88,7 @@ static size_t count_sections(struct block_list list)
 static void put_code_and_symbols(struct elf_writer *writer, struct block_list list)
 {
     struct buffer *out = writer->out;
-    char names_storage[512];
+    char names_storage[2048];
     struct buffer names = BUFFER_IN(names_storage);
     size_t table = jitsym__elf_begin_symbols(writer, &names);
     while (list.count) {
@@ -99,22 +100,18 @@ static void put_code_and_symbols(struct elf_writer *writer, struct block_list li
     jitsym__elf_end_symbols(writer, SHT_SYMTAB, table, &names);
 }
 
-static ElfW(Shdr) begin_debug_section(const struct elf_writer *writer, size_t name)
-{
-    return (ElfW(Shdr)){.sh_name = name, .sh_type = SHT_PROGBITS, .sh_offset = writer->out->size};
-}
-
 int jitsym__write_debugger_file(struct buffer *out, struct block_list list, enum naming naming)
 {
     struct elf_writer writer;
-    jitsym__elf_begin(&writer, out, list.count ? count_sections(list) : 1); /* ELF wants one */
+    jitsym__elf_begin(&writer, out, ET_EXEC,
+                      list.count ? count_sections(list) : 1); /* ELF wants one */
     put_code_and_symbols(&writer, list);
     if (list.count) {
         jitsym__put_debug_sections(&writer, list, naming);
-        put_padding(out, sizeof(void *));
-        ElfW(Shdr) frames = begin_debug_section(&writer, SECTION_NAME(debug_frame));
+        put_padding(out, 0, sizeof(void *));
+        size_t frames = out->size;
         jitsym__put_debug_frame(out, list);
-        jitsym__elf_end_section(&writer, frames);
+        jitsym__elf_end_section(&writer, SECTION_NAME(debug_frame), SHT_PROGBITS, frames);
     }
     return jitsym__elf_finish(&writer);
 }
@@ -139,22 +136,21 @@ int jitsym__write_sites_file(struct buffer *out, const struct site *sites, size_
                              uint64_t memory)
 {
     struct elf_writer writer;
-    jitsym__elf_begin(&writer, out, 1);
+    jitsym__elf_begin(&writer, out, ET_EXEC, 1);
     add_code_section(&writer, memory, memory + count);
 
-    ElfW(Shdr) info = begin_debug_section(&writer, SECTION_NAME(debug_info));
     const struct unit_head head = {"<guest PCs>", DW_LANG_C99, memory, memory + count, 0};
     size_t unit = jitsym__begin_unit(out, &head);
     for (size_t i = 0; i < count; i++)
         put_site(out, &sites[i], memory + i);
     jitsym__end_unit(out, unit);
-    jitsym__elf_end_section(&writer, info);
+    jitsym__elf_end_section(&writer, SECTION_NAME(debug_info), SHT_PROGBITS, unit);
 
-    ElfW(Shdr) lines = begin_debug_section(&writer, SECTION_NAME(debug_line));
+    size_t lines = out->size;
     struct line_writer no_lines;
     jitsym__lines_begin(&no_lines);
     jitsym__lines_finish(&no_lines, out);
-    jitsym__elf_end_section(&writer, lines);
+    jitsym__elf_end_section(&writer, SECTION_NAME(debug_line), SHT_PROGBITS, lines);
 
     jitsym__put_abbrev_section(&writer);
     return jitsym__elf_finish(&writer);

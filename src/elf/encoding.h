@@ -91,43 +91,53 @@ enum {
     DW_EH_PE_datarel = 0x30,
 };
 
-static inline void put_uleb(struct buffer *out, uint64_t value)
+static inline unsigned char *store_uleb(unsigned char *at, uint64_t value)
 {
-    if (!buffer_reserve(out, LEB128_MAX_SIZE))
-        return;
-    unsigned char *at = out->data + out->size;
     for (; value >= 0x80; value >>= 7)
         *at++ = (value & 0x7f) | 0x80;
     *at++ = value;
-    out->size = at - out->data;
+    return at;
 }
 
-static inline void put_sleb(struct buffer *out, int64_t value)
+static inline unsigned char *store_sleb(unsigned char *at, int64_t value)
 {
-    if (!buffer_reserve(out, LEB128_MAX_SIZE))
-        return;
-    unsigned char *at = out->data + out->size;
     for (; value < -0x40 || value >= 0x40; value >>= 7)
         *at++ = (value & 0x7f) | 0x80;
     *at++ = value & 0x7f;
-    out->size = at - out->data;
+    return at;
+}
+
+static inline unsigned char *store_address(unsigned char *at, uint64_t address)
+{
+    uintptr_t word = address;
+    return store_bytes(at, &word, sizeof word);
+}
+
+static inline void put_uleb(struct buffer *out, uint64_t value)
+{
+    unsigned char *at = buffer_room(out, LEB128_MAX_SIZE);
+    if (at)
+        buffer_end_at(out, store_uleb(at, value));
 }
 
 static inline void put_address(struct buffer *out, uint64_t address)
 {
-    uintptr_t word = address;
-    put_bytes(out, &word, sizeof word);
+    unsigned char *at = buffer_room(out, sizeof address);
+    if (at)
+        buffer_end_at(out, store_address(at, address));
 }
 
 /* The expression "register plus offset", after its length. */
 static inline void put_register_offset(struct buffer *out, uint16_t reg, int64_t offset)
 {
-    size_t length = out->size;
-    put_u8(out, 0);
-    put_u8(out, DW_OP_bregx);
-    put_uleb(out, reg);
-    put_sleb(out, offset);
-    patch_bytes(out, length, &(uint8_t){out->size - length - 1}, 1);
+    unsigned char *length = buffer_room(out, 2 + 2 * LEB128_MAX_SIZE);
+    if (!length)
+        return;
+    unsigned char *at = length + 1;
+    *at++ = DW_OP_bregx;
+    at = store_sleb(store_uleb(at, reg), offset);
+    *length = at - (length + 1);
+    buffer_end_at(out, at);
 }
 
 /* Leaves room for the 32-bit length of what follows, and returns the place for end_length(). */

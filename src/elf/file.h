@@ -34,20 +34,25 @@ struct elf_writer {
     struct buffer *out;
     struct buffer sections;
     uint64_t skipped; /* bytes of the file, before the end of `out`, that are not in it */
-    ElfW(Half) type;
     ElfW(Shdr) section_storage[12];
 };
 
-/* `out` must be empty. The segments start as PT_NULL. */
-void jitsym__elf_begin(struct elf_writer *writer, struct buffer *out, size_t segment_count);
+/* `out` must be empty, and aligned as malloc() does. The segments start as PT_NULL. */
+void jitsym__elf_begin(struct elf_writer *writer, struct buffer *out, ElfW(Half) type,
+                       size_t segment_count);
 
-void jitsym__elf_set_segment(struct elf_writer *writer, size_t index, ElfW(Phdr) header);
+static inline void set_segment(struct elf_writer *writer, size_t index, ElfW(Phdr) header)
+{
+    if (!writer->out->failed)
+        ((ElfW(Phdr) *)(writer->out->data + sizeof(ElfW(Ehdr))))[index] = header;
+}
 
-/* Returns the section's index. */
-size_t jitsym__elf_add_section(struct elf_writer *writer, ElfW(Shdr) header);
+/* Returns its header, for the caller to fill in before it adds another. */
+ElfW(Shdr) * jitsym__elf_add_section(struct elf_writer *writer, size_t name, ElfW(Word) type);
 
-/* Adds the section whose contents were just written, from header.sh_offset on. */
-size_t jitsym__elf_end_section(struct elf_writer *writer, ElfW(Shdr) header);
+/* The same for the contents that were just written, from `start` on. */
+ElfW(Shdr) *
+    jitsym__elf_end_section(struct elf_writer *writer, size_t name, ElfW(Word) type, size_t start);
 
 /* Writes the null symbol and its name, and returns the table's offset. */
 size_t jitsym__elf_begin_symbols(struct elf_writer *writer, struct buffer *names);
@@ -57,8 +62,8 @@ void jitsym__elf_end_symbols(struct elf_writer *writer, ElfW(Word) type, size_t 
                              struct buffer *names);
 
 /* Adds a section that is not loaded, and frees its contents. */
-size_t jitsym__elf_put_section(struct elf_writer *writer, size_t name, ElfW(Word) type,
-                               struct buffer *contents);
+void jitsym__elf_put_section(struct elf_writer *writer, size_t name, ElfW(Word) type,
+                             struct buffer *contents);
 
 static inline size_t next_section(const struct elf_writer *writer)
 {

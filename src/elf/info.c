@@ -38,6 +38,7 @@ static void put_continuation_name(struct buffer *out, const struct block *block,
     const char *name = block_string(block, scope->name);
     put_bytes(out, name, scope->linkage ? length_before_parameters(name) : strlen(name));
     jitsym__put_scope_offset(out, scope);
+    put_u8(out, 0);
 }
 
 void jitsym__put_symbol_name(struct buffer *out, const struct block *block,
@@ -46,8 +47,7 @@ void jitsym__put_symbol_name(struct buffer *out, const struct block *block,
     if (scope->flags & SCOPE_CONTINUES)
         put_continuation_name(out, block, scope);
     else
-        put_text(out, block_string(block, scope->linkage ? scope->linkage : scope->name));
-    put_u8(out, 0);
+        put_string(out, block_string(block, scope->linkage ? scope->linkage : scope->name));
 }
 
 /* The length of `fn` in the compiler's clone `fn.constprop.0`; 0 for any other name. */
@@ -71,14 +71,16 @@ static size_t clone_stem_length(const char *name)
  */
 static bool shadows_host(const struct block *block, const struct scope *scope)
 {
-    return scope->flags & SCOPE_SHADOWS_HOST ||
-           strcmp(block_string(block, scope->name), "malloc") == 0;
+    const char *name = block_string(block, scope->name);
+    return scope->flags & SCOPE_SHADOWS_HOST || (*name == 'm' && strcmp(name, "malloc") == 0);
 }
 
 static void put_range(struct buffer *out, const struct block *block, const struct scope *scope)
 {
-    put_address(out, block->start + scope->start);
-    put_uleb(out, scope->end - scope->start);
+    unsigned char *at = buffer_room(out, sizeof(void *) + LEB128_MAX_SIZE);
+    if (at)
+        buffer_end_at(out, store_uleb(store_address(at, block->start + scope->start),
+                                      scope->end - scope->start));
 }
 
 static void put_function_start(struct buffer *out, uint8_t abbrev, const struct block *block,
@@ -91,8 +93,7 @@ static void put_function_start(struct buffer *out, uint8_t abbrev, const struct 
     if (with_offset)
         put_continuation_name(out, block, scope);
     else
-        put_text(out, block_string(block, scope->name));
-    put_u8(out, 0);
+        put_string(out, block_string(block, scope->name));
     if (with_linkage)
         put_string(out, block_string(block, scope->linkage));
     put_range(out, block, scope);
@@ -227,7 +228,9 @@ static void put_stretch(struct unit_writer *writer, const struct block *block,
         }
         if (i + 1 == count)
             put_inlined_calls(writer, block, stretch, origin);
-        put_zeros(writer->out, nested ? 2 : 1);
+        put_u8(writer->out, 0);
+        if (nested)
+            put_u8(writer->out, 0);
     }
 }
 
@@ -261,9 +264,10 @@ static void put_unit(struct buffer *info, struct buffer *lines, struct block_lis
     jitsym__lines_begin(&writer.lines);
     for (size_t i = 0; i < list.count; i++) {
         const struct block *block = list.blocks[i];
-        jitsym__lines_add(&writer.lines, block);
-        for (struct stretch stretch = {0}; jitsym__next_stretch(block, &stretch);)
+        for (struct stretch stretch = {0}; next_stretch(block, &stretch);) {
+            jitsym__lines_add(&writer.lines, block, &stretch);
             put_stretch(&writer, block, &stretch);
+        }
     }
     jitsym__end_unit(info, writer.unit);
     jitsym__lines_finish(&writer.lines, lines);
@@ -272,14 +276,12 @@ static void put_unit(struct buffer *info, struct buffer *lines, struct block_lis
 void jitsym__put_debug_sections(struct elf_writer *writer, struct block_list list,
                                 enum naming naming)
 {
-    unsigned char info_storage[2048];
-    unsigned char lines_storage[2048];
-    struct buffer info = BUFFER_IN(info_storage);
+    unsigned char lines_storage[4096];
     struct buffer lines = BUFFER_IN(lines_storage);
+    size_t info = writer->out->size;
     while (list.count)
-        put_unit(&info, &lines, take_run(&list, BLOCKS_IN_UNIT), naming);
-
-    jitsym__elf_put_section(writer, SECTION_NAME(debug_info), SHT_PROGBITS, &info);
+        put_unit(writer->out, &lines, take_run(&list, BLOCKS_IN_UNIT), naming);
+    jitsym__elf_end_section(writer, SECTION_NAME(debug_info), SHT_PROGBITS, info);
     jitsym__elf_put_section(writer, SECTION_NAME(debug_line), SHT_PROGBITS, &lines);
     jitsym__put_abbrev_section(writer);
 }

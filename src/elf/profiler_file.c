@@ -55,13 +55,11 @@ static void list_frame_ranges(struct buffer *ranges, struct block_list list)
 
 static void add_loaded_section(struct elf_writer *writer, size_t name, size_t start, size_t end)
 {
-    jitsym__elf_add_section(writer, (ElfW(Shdr)){.sh_name = name,
-                                                 .sh_type = SHT_PROGBITS,
-                                                 .sh_flags = SHF_ALLOC,
-                                                 .sh_addr = start,
-                                                 .sh_offset = start,
-                                                 .sh_size = end - start,
-                                                 .sh_addralign = sizeof(uint32_t)});
+    ElfW(Shdr) *header = jitsym__elf_add_section(writer, name, SHT_PROGBITS);
+    header->sh_flags = SHF_ALLOC;
+    header->sh_addr = header->sh_offset = start;
+    header->sh_size = end - start;
+    header->sh_addralign = sizeof(uint32_t);
 }
 
 static ElfW(Phdr)
@@ -83,12 +81,12 @@ static bool put_frames(struct elf_writer *writer, struct block_list list,
     struct buffer *out = writer->out;
     struct buffer ranges = {0};
     list_frame_ranges(&ranges, list);
-    put_padding(out, sizeof(uint64_t));
+    put_padding(out, 0, sizeof(uint64_t));
     size_t start = out->size;
     size_t table_size = jitsym__put_eh_frame(out, start, (const struct frame_range *)ranges.data,
                                              BUFFER_COUNT(&ranges, struct frame_range));
     out->failed |= ranges.failed;
-    jitsym__buffer_free(&ranges);
+    buffer_free(&ranges);
 
     if (!table_size || out->size > layout->code_offset ||
         layout->code_address + layout->code_size > INT32_MAX) {
@@ -98,8 +96,7 @@ static bool put_frames(struct elf_writer *writer, struct block_list list,
     size_t table = out->size - table_size;
     add_loaded_section(writer, SECTION_NAME(eh_frame), start, table);
     add_loaded_section(writer, SECTION_NAME(eh_frame_hdr), table, out->size);
-    jitsym__elf_set_segment(writer, FRAME_SEGMENT,
-                            segment(PT_GNU_EH_FRAME, PF_R, table, table, table_size));
+    set_segment(writer, FRAME_SEGMENT, segment(PT_GNU_EH_FRAME, PF_R, table, table, table_size));
     return true;
 }
 
@@ -148,7 +145,7 @@ static void put_symbols(struct elf_writer *writer, ElfW(Word) type, struct block
             if (type == SHT_SYMTAB)
                 put_label(out, &names, in_code, list.blocks[end]);
         }
-        for (struct stretch stretch = {0}; jitsym__next_stretch(block, &stretch);)
+        for (struct stretch stretch = {0}; next_stretch(block, &stretch);)
             put_function(out, &names, in_code, block, stretch.scope,
                          fold ? block_end(list.blocks[end - 1])
                               : block->start + stretch.scope->end);
@@ -165,30 +162,34 @@ static void put_lone_symbol(struct elf_writer *writer, const struct block *block
     jitsym__elf_end_symbols(writer, SHT_SYMTAB, table, &names);
 }
 
+/* Returns its section. */
+static size_t add_code(struct elf_writer *writer, const struct profiler_layout *layout)
+{
+    set_segment(writer, CODE_SEGMENT,
+                segment(PT_LOAD, PF_R | PF_X, layout->code_offset, layout->code_address,
+                        layout->code_size));
+    ElfW(Shdr) *header = jitsym__elf_add_section(writer, SECTION_NAME(text), SHT_PROGBITS);
+    header->sh_flags = SHF_ALLOC | SHF_EXECINSTR;
+    header->sh_addr = layout->code_address;
+    header->sh_offset = layout->code_offset;
+    header->sh_size = layout->code_size;
+    return next_section(writer) - 1;
+}
+
 int jitsym__write_profiler_file(struct profiler_file *file, struct block_list list,
                                 const struct profiler_layout *layout)
 {
     *file = (struct profiler_file){0};
     struct elf_writer writer;
-    jitsym__elf_begin(&writer, &file->bytes, SEGMENT_COUNT);
-    writer.type = ET_DYN;
+    jitsym__elf_begin(&writer, &file->bytes, ET_DYN, SEGMENT_COUNT);
     file->has_frames = put_frames(&writer, list, layout);
-    put_padding(&file->bytes, sizeof(uint64_t));
+    put_padding(&file->bytes, 0, sizeof(uint64_t));
     file->head_size = file->bytes.size;
     file->tail_offset = align_up(layout->code_offset + layout->code_size, sizeof(uint64_t));
     writer.skipped = file->tail_offset - file->head_size;
 
-    jitsym__elf_set_segment(&writer, HEAD_SEGMENT, segment(PT_LOAD, PF_R, 0, 0, file->head_size));
-    jitsym__elf_set_segment(&writer, CODE_SEGMENT,
-                            segment(PT_LOAD, PF_R | PF_X, layout->code_offset, layout->code_address,
-                                    layout->code_size));
-    size_t code =
-        jitsym__elf_add_section(&writer, (ElfW(Shdr)){.sh_name = SECTION_NAME(text),
-                                                      .sh_type = SHT_PROGBITS,
-                                                      .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
-                                                      .sh_addr = layout->code_address,
-                                                      .sh_offset = layout->code_offset,
-                                                      .sh_size = layout->code_size});
+    set_segment(&writer, HEAD_SEGMENT, segment(PT_LOAD, PF_R, 0, 0, file->head_size));
+    size_t code = add_code(&writer, layout);
     if (list.count <= MOST_SYMTAB_BLOCKS) {
         put_symbols(&writer, SHT_SYMTAB, list, code, layout->fold);
     } else {
@@ -204,6 +205,5 @@ int jitsym__write_profiler_file(struct profiler_file *file, struct block_list li
 void jitsym__write_placeholder(struct buffer *out)
 {
     struct elf_writer writer;
-    jitsym__elf_begin(&writer, out, 1);
-    patch_bytes(out, offsetof(ElfW(Ehdr), e_type), &(ElfW(Half)){ET_DYN}, sizeof(ElfW(Half)));
+    jitsym__elf_begin(&writer, out, ET_DYN, 1);
 }

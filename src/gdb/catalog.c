@@ -55,7 +55,7 @@ void jitsym__catalogs_drop(const struct block_owner *owner, const void *key)
         *link = catalog->next;
         jitsym__unlist_extra(catalog->entry);
         jitsym__settle();
-        free(catalog->entry);
+        jitsym__entry_free(catalog->entry);
         jitsym__outline_free(&catalog->outline);
         free(catalog);
     }

@@ -25,14 +25,21 @@ struct entry {
     struct block_list list;
     uint32_t is_code; /* of real blocks, not a catalog or a stand-in */
     _Atomic uint32_t state;
-    bool solitary; /* never merged */
+    bool solitary;    /* never merged */
+    size_t small_run; /* about how many blocks were in small entries around it; 0: not counted */
 
     /* While a change is prepared. */
     bool doomed, holds_breakpoints;
     struct entry *successors, *sibling;
 };
 
-/* One allocation, which refers to the blocks. NULL without memory. */
+/* Every call needs the process lock. */
+
+/* Refers to the blocks, of which there is at least one. NULL without memory. */
 struct entry *jitsym__entry_new(struct block_list list);
+
+/* Takes NULL too. May keep the memory for another entry. */
+void jitsym__entry_free(struct entry *entry);
+void jitsym__entries_free_spares(void);
 
 #endif

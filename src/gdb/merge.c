@@ -48,7 +48,7 @@ static bool merge(struct run run)
     struct entry *merged = NULL;
     if (!blocks.failed)
         merged = jitsym__entry_new((struct block_list){(const void *)blocks.data, run.blocks});
-    jitsym__buffer_free(&blocks);
+    buffer_free(&blocks);
     if (merged)
         jitsym__table_replace(run.first, run.end - run.first, merged);
     return merged;
@@ -62,12 +62,32 @@ void jitsym__merge_below(size_t position)
         merge(run);
 }
 
+/* What a neighbour knows of its side. One that has not counted asks for a count. */
+static size_t small_run_beside(const struct entry *neighbour)
+{
+    if (!can_join(neighbour, FAN_IN_ALONE, false))
+        return 0;
+    return neighbour->small_run ? neighbour->small_run : FAN_IN_ALONE;
+}
+
+/* Spares most additions a walk over their neighbours. */
+static size_t estimate_small_run(size_t position)
+{
+    struct entry_table table = jitsym__table();
+    return table.entries[position]->list.count +
+           (position ? small_run_beside(table.entries[position - 1]) : 0) +
+           (position + 1 < table.count ? small_run_beside(table.entries[position + 1]) : 0);
+}
+
 void jitsym__merge_around(size_t position)
 {
-    const struct entry *added = jitsym__table().entries[position];
+    struct entry *added = jitsym__table().entries[position];
     if (added->solitary)
         return;
     bool debugged = jitsym__debugger_attached();
+    added->small_run = estimate_small_run(position);
+    if (!debugged && added->small_run < FAN_IN_ALONE)
+        return;
 
     /* Each merge lifts all its blocks past a target, so a block is rewritten once a level. */
     size_t fan_in = debugged ? FAN_IN_DEBUGGED : FAN_IN_ALONE;
@@ -77,6 +97,8 @@ void jitsym__merge_around(size_t position)
             continue;
         extend_down(&run, target, debugged);
         extend_up(&run, target, debugged);
+        if (target == fan_in)
+            added->small_run = run.blocks;
         if (run.blocks < target || !merge(run))
             return;
         run.end = run.first + 1;

@@ -13,7 +13,6 @@
 #include "gdb/table.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 static size_t open_count;
 
@@ -59,7 +58,7 @@ static void cancel(void)
         jitsym__drop_successors(entry);
         entry->doomed = false;
     }
-    free(plan.added);
+    jitsym__entry_free(plan.added);
 }
 
 static int prepare(const struct settings *settings, const struct change *change)
@@ -175,6 +174,7 @@ static void close_gdb(const struct settings *settings)
     if (open_count == 0) {
         jitsym__descriptor_close();
         jitsym__table_free();
+        jitsym__entries_free_spares();
     }
     jitsym__helper_leave();
 }

@@ -32,7 +32,7 @@ void jitsym__drop_successors(struct entry *entry)
     while (entry->successors) {
         struct entry *successor = entry->successors;
         entry->successors = successor->sibling;
-        free(successor);
+        jitsym__entry_free(successor);
     }
 }
 

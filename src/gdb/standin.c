@@ -43,7 +43,7 @@ static bool is_in_catalog(const struct block *block)
 
 static void free_standin(struct standin *standin)
 {
-    free(standin->entry);
+    jitsym__entry_free(standin->entry);
     free(standin->block);
     free(standin);
 }

@@ -3,8 +3,6 @@
 #include "gdb/descriptor.h"
 #include "gdb/helper.h"
 
-#include <stdlib.h>
-
 static struct buffer slots;
 
 struct entry_table jitsym__table(void)
@@ -74,7 +72,7 @@ void jitsym__table_replace(size_t position, size_t count, struct entry *chain)
     /* The old ones go first: gdb can crash while two entries describe one block. */
     for (size_t i = 0; i < count; i++) {
         jitsym__retire(old[i]);
-        free(old[i]);
+        jitsym__entry_free(old[i]);
     }
     publish(chain);
 
@@ -87,5 +85,5 @@ void jitsym__table_replace(size_t position, size_t count, struct entry *chain)
 
 void jitsym__table_free(void)
 {
-    jitsym__buffer_free(&slots);
+    buffer_free(&slots);
 }

@@ -128,8 +128,8 @@ void jitsym__dwarf_close(struct dwarf_index *index)
 {
     for (size_t i = 0; i < BUFFER_COUNT(&index->units, struct lazy_unit); i++)
         jitsym__unit_free(&((struct lazy_unit *)index->units.data)[i].unit);
-    jitsym__buffer_free(&index->units);
-    jitsym__buffer_free(&index->ranges);
+    buffer_free(&index->units);
+    buffer_free(&index->ranges);
     dwarf_end(index->dwarf);
     dwarf_end(index->shared);
     pthread_mutex_destroy(&index->libdw_lock);

@@ -31,7 +31,7 @@ static char *full_path(const char *dir, const char *path)
     }
     put_string(&joined, path);
     if (joined.failed)
-        jitsym__buffer_free(&joined);
+        buffer_free(&joined);
     return (char *)joined.data;
 }
 
@@ -235,6 +235,6 @@ int jitsym__decode_unit(Dwarf_Die *die, const struct guest *guest, struct unit *
     int error = jitsym__finish_source_functions(&functions);
     if (!error && !read_lines(&decoder, die))
         error = -ENOEXEC;
-    jitsym__buffer_free(&functions.items);
+    buffer_free(&functions.items);
     return error ? error : jitsym__unit_finish(unit);
 }

@@ -115,6 +115,6 @@ int jitsym__outline(struct guest *guest, const struct settings *settings, struct
         if (!error)
             error = add_function(outline, guest, &insns, settings);
     }
-    jitsym__buffer_free(&insns);
+    buffer_free(&insns);
     return error || !outline->memory_size ? error : place_in_memory(outline);
 }

@@ -223,7 +223,9 @@ void jitsym__resolve(const struct guest_set *guests, const struct jitsym_block *
         }
         bool statement = follow_calls(&resolver, &place, insn->host_offset) || place.statement ||
                          at_function_entry(&resolver, &place);
-        jitsym__draft_line(draft, insn->host_offset, place.file, place.line,
+        if (place.line)
+            jitsym__draft_file(draft, place.file);
+        jitsym__draft_line(draft, insn->host_offset, place.line,
                            statement && has_entries(&resolver));
     }
 }

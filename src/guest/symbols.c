@@ -84,5 +84,5 @@ void jitsym__symbols_free(struct symbols *symbols)
 {
     for (size_t i = 0; i < BUFFER_COUNT(&symbols->items, struct symbol); i++)
         jitsym__name_free(&((struct symbol *)symbols->items.data)[i].name);
-    jitsym__buffer_free(&symbols->items);
+    buffer_free(&symbols->items);
 }

@@ -159,11 +159,11 @@ int jitsym__read_text_guest(struct guest *guest, const struct jitsym_guest *requ
     int error = read_bytes(&file, request, &bytes);
     if (!error)
         error = decode(&file, &bytes, &text);
-    jitsym__buffer_free(&bytes);
+    buffer_free(&bytes);
     if (!error)
         error = parse_lines(&file, text);
     if (!error)
         error = add_lines(&file);
-    jitsym__buffer_free(&file.lines);
+    buffer_free(&file.lines);
     return error;
 }

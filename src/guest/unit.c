@@ -86,7 +86,7 @@ static int finish_lines(struct buffer *lines)
         mark_statements((struct guest_line *)lines->data, mentions + first, end - first);
     }
     int error = all.failed ? -ENOMEM : 0;
-    jitsym__buffer_free(&all);
+    buffer_free(&all);
     return error;
 }
 
@@ -135,16 +135,16 @@ static void free_strings(struct buffer *strings)
 {
     for (size_t i = 0; i < BUFFER_COUNT(strings, char *); i++)
         free(((char **)strings->data)[i]);
-    jitsym__buffer_free(strings);
+    buffer_free(strings);
 }
 
 void jitsym__unit_free(struct unit *unit)
 {
     for (size_t i = 0; i < BUFFER_COUNT(&unit->calls, struct inlined_call); i++)
         jitsym__name_free(&((struct inlined_call *)unit->calls.data)[i].name);
-    jitsym__buffer_free(&unit->lines);
-    jitsym__buffer_free(&unit->calls);
-    jitsym__buffer_free(&unit->ranges);
+    buffer_free(&unit->lines);
+    buffer_free(&unit->calls);
+    buffer_free(&unit->ranges);
     free_strings(&unit->paths);
     free_strings(&unit->names);
 }

@@ -41,6 +41,20 @@ static int open_own(const char *path, int flags, struct stat *status)
     return move_high(fd);
 }
 
+/*
+ * We write with pwrite(), so the descriptor's offset is free to hold a mark, far past any file's
+ * end. Where a file system refuses that offset, the mark is never found.
+ */
+static off_t mark_of(const struct held_file *file)
+{
+    return ((off_t)1 << 40) + (uint32_t)file->inode;
+}
+
+static void set_mark(const struct held_file *file)
+{
+    lseek(file->fd, mark_of(file), SEEK_SET);
+}
+
 int jitsym__held_open(struct held_file *file, int flags)
 {
     struct stat status = {0};
@@ -53,11 +67,12 @@ int jitsym__held_open(struct held_file *file, int flags)
     file->device = status.st_dev;
     file->inode = status.st_ino;
     file->size = status.st_size;
+    file->is_exclusive = flags & O_EXCL;
+    set_mark(file);
     return 0;
 }
 
-/* Asks for no times: once someone has, the kernel stamps the next write finely, at twice the cost.
- */
+/* Asks for no times, or the kernel would stamp the next write finely, at twice the cost. */
 static bool is_still_ours(struct held_file *file, int fd)
 {
     struct statx status;
@@ -82,6 +97,7 @@ int jitsym__held_check(struct held_file *file)
         return -ESTALE;
     }
     file->fd = fd;
+    set_mark(file);
     return 0;
 }
 
@@ -112,16 +128,26 @@ int jitsym__held_write_at(struct held_file *file, const void *bytes, size_t size
     return write_all(file->fd, bytes, size, offset);
 }
 
+int jitsym__held_cut(struct held_file *file, uint64_t size)
+{
+    if (ftruncate(file->fd, (off_t)size) != 0)
+        return -errno;
+    file->size = size;
+    return 0;
+}
+
 int jitsym__held_append(struct held_file *file, const void *bytes, size_t size)
 {
-    int error = jitsym__held_check(file);
+    /* The mark costs less to ask for than the size, which only other writers make us need. */
+    bool is_unchanged = file->is_exclusive && lseek(file->fd, 0, SEEK_CUR) == mark_of(file);
+    int error = is_unchanged ? 0 : jitsym__held_check(file);
     if (error)
         return error;
     error = jitsym__held_write_at(file, bytes, size, file->size);
     if (!error)
         file->size += size;
     else if (error != -EFBIG)
-        (void)!ftruncate(file->fd, (off_t)file->size);
+        jitsym__held_cut(file, file->size);
     return error;
 }
 

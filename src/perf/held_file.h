@@ -13,6 +13,7 @@
 
 struct held_file {
     bool is_open;
+    bool is_exclusive; /* we made it, and nobody else writes to it */
     int fd, flags;
     dev_t device;
     ino_t inode;
@@ -32,6 +33,9 @@ int jitsym__held_check(struct held_file *file);
 
 /* For a file opened with O_APPEND. Writes all or nothing. */
 int jitsym__held_append(struct held_file *file, const void *bytes, size_t size);
+
+/* Shortens a file that was just checked. */
+int jitsym__held_cut(struct held_file *file, uint64_t size);
 
 const char *jitsym__file_error(int error);
 

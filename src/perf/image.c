@@ -52,7 +52,7 @@ static int finish(struct image *image, const struct settings *settings, bool las
     struct buffer list = {0};
     struct block_list blocks = list_blocks(image, &list);
     int error = list.failed ? -ENOMEM : jitsym__image_finish(&image->file, settings, blocks, last);
-    jitsym__buffer_free(&list);
+    buffer_free(&list);
     image->unwritten = false;
     return error;
 }
@@ -66,7 +66,7 @@ static int begin(struct image *image, const struct settings *settings)
     struct buffer list = {0};
     struct block_list blocks = list_blocks(image, &list);
     int error = list.failed ? -ENOMEM : jitsym__image_begin(&image->file, settings, blocks);
-    jitsym__buffer_free(&list);
+    buffer_free(&list);
     image->changed = image->inherited = false;
     image->unwritten = !error;
     return error;

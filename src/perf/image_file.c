@@ -105,7 +105,7 @@ static int size_placeholder(struct held_file *file, const struct image_file *ima
         fallocate(file->fd, 0, (off_t)image->head_size, (off_t)image->cache->size) != 0)
         return -errno;
 
-    unsigned char storage[256];
+    _Alignas(uint64_t) unsigned char storage[256];
     struct buffer header = BUFFER_IN(storage);
     jitsym__write_placeholder(&header);
     return jitsym__held_write_at(file, header.data, header.size, 0);
@@ -213,7 +213,7 @@ int jitsym__image_adopt(struct image_file *image, const struct settings *setting
             error = adopt_range(file, image, (struct protected_range *)ranges.data + i);
         close_placeholder(file, image, error);
     }
-    jitsym__buffer_free(&ranges);
+    buffer_free(&ranges);
     return error;
 }
 
@@ -272,6 +272,6 @@ int jitsym__image_finish(struct image_file *image, const struct settings *settin
     if (!error && !elf.has_frames)
         jitsym__log(&settings->log, JITSYM_LOG_INFO, "%s has no room for unwinding tables",
                     image->path);
-    jitsym__buffer_free(&elf.bytes);
+    buffer_free(&elf.bytes);
     return error;
 }

@@ -130,7 +130,7 @@ static uint32_t thread_id(void)
 
 static void cancel(void)
 {
-    jitsym__buffer_free(&pending);
+    buffer_free(&pending);
 }
 
 static int prepare(const struct settings *settings, const struct change *change)

@@ -58,15 +58,14 @@ static void put_map_line(struct buffer *out, const struct block *block, const st
 
 static void cancel(void)
 {
-    jitsym__buffer_free(&pending);
+    buffer_free(&pending);
 }
 
 static int prepare(const struct settings *settings, const struct change *change)
 {
     (void)settings;
     pending = BUFFER_IN(pending_storage);
-    for (struct stretch stretch = {0};
-         change->added && jitsym__next_stretch(change->added, &stretch);)
+    for (struct stretch stretch = {0}; change->added && next_stretch(change->added, &stretch);)
         put_map_line(&pending, change->added, stretch.scope);
     if (!pending.failed)
         return 0;

@@ -15,43 +15,51 @@ struct load {
     const struct record_stamp *stamp;
 };
 
-static size_t begin_record(struct buffer *out, uint32_t id, const struct load *load)
+/* Leaves room for the prefix and the fixed fields, which end_record() fills in. */
+static inline size_t begin_record(struct buffer *out, size_t fields_size)
 {
-    const struct jitdump_prefix prefix = {.id = id, .timestamp = load->stamp->timestamp};
     size_t record = out->size;
-    put_bytes(out, &prefix, sizeof prefix);
+    put_zeros(out, sizeof(struct jitdump_prefix) + fields_size);
     return record;
 }
 
-static void end_record(struct buffer *out, size_t record)
+static inline void end_record(struct buffer *out, size_t record, uint32_t id,
+                              const struct load *load, const void *fields, size_t fields_size)
 {
-    patch_u32(out, record + offsetof(struct jitdump_prefix, total_size), out->size - record);
+    const struct jitdump_prefix prefix = {id, out->size - record, load->stamp->timestamp};
+    patch_bytes(out, record, &prefix, sizeof prefix);
+    patch_bytes(out, record + sizeof prefix, fields, fields_size);
 }
 
-static void pad_record(struct buffer *out, size_t record)
-{
-    put_zeros(out, align_up(out->size - record, RECORD_ALIGNMENT) - (out->size - record));
-}
+struct text {
+    const char *start;
+    size_t size; /* with the terminator */
+};
 
-static void put_line(struct buffer *out, uint64_t address, uint32_t line, const char *file)
+static inline void put_line(struct buffer *out, uint64_t address, uint32_t line, struct text file)
 {
     const struct jitdump_line entry = {.code_addr = address, .line = line};
-    put_bytes(out, &entry, sizeof entry);
-    put_string(out, file);
+    unsigned char *at = buffer_room(out, sizeof entry + file.size);
+    if (at)
+        buffer_end_at(out,
+                      store_bytes(store_bytes(at, &entry, sizeof entry), file.start, file.size));
 }
 
 /* Returns the number of entries. */
 static uint64_t put_lines(struct buffer *out, const struct load *load)
 {
     const struct row *previous = NULL;
-    const char *file = "";
+    struct text file = {"", 1};
     uint64_t count = 0;
-    for (size_t i = 0; i < load->stretch.row_count; i++) {
-        const struct row *row = &load->stretch.rows[i];
-        if (previous && previous->line == row->line && previous->file == row->file)
+    const struct row *rows_end = load->stretch.rows + load->stretch.row_count;
+    for (const struct row *row = load->stretch.rows; row < rows_end; row++) {
+        bool same_file = previous && previous->file == row->file;
+        if (same_file && previous->line == row->line)
             continue;
-        if (row->line)
-            file = block_string(load->block, row->file);
+        if (row->line && !same_file) {
+            file.start = block_string(load->block, row->file);
+            file.size = strlen(file.start) + 1;
+        }
         put_line(out, load->block->start + row->offset, row->line, file);
         previous = row;
         count++;
@@ -98,23 +106,20 @@ static void put_tail(struct buffer *out, const struct load *load)
 }
 
 /* Without a tail, readers take a name such as `fn+0x18` for a part of `fn`. */
-static bool needs_tail(const struct load *load)
+static bool needs_tail(const struct block *block, const struct record_stamp *stamp)
 {
-    return load->block->insn_count || load->stamp->repeats || strchr(block_name(load->block), '+');
+    return block->insn_count || stamp->repeats || strchr(block_name(block), '+');
 }
 
-static void put_debug_record(struct buffer *out, const struct load *load)
+static void put_debug_record(struct buffer *out, const struct load *load, bool with_tail)
 {
-    size_t record = begin_record(out, JIT_CODE_DEBUG_INFO, load);
     struct jitdump_debug debug = {.code_addr = load->address};
-    size_t debug_offset = out->size;
-    put_bytes(out, &debug, sizeof debug);
+    size_t record = begin_record(out, sizeof debug);
     debug.nr_entry = put_lines(out, load);
-    patch_bytes(out, debug_offset, &debug, sizeof debug);
-    if (needs_tail(load))
+    if (with_tail)
         put_tail(out, load);
-    pad_record(out, record);
-    end_record(out, record);
+    put_padding(out, record, RECORD_ALIGNMENT);
+    end_record(out, record, JIT_CODE_DEBUG_INFO, load, &debug, sizeof debug);
 }
 
 /*
@@ -123,20 +128,16 @@ static void put_debug_record(struct buffer *out, const struct load *load)
  */
 static void put_unwinding_record(struct buffer *out, const struct load *load)
 {
-    size_t record = begin_record(out, JIT_CODE_UNWINDING_INFO, load);
     struct jitdump_unwinding unwinding = {0};
-    size_t unwinding_offset = out->size;
-    put_bytes(out, &unwinding, sizeof unwinding);
-
+    size_t record = begin_record(out, sizeof unwinding);
     const struct frame_range range = {block_frame(load->block), load->stretch.scope->start,
                                       load->size, load->address};
     size_t tables = out->size;
     unwinding.eh_frame_hdr_size =
         jitsym__put_eh_frame(out, load->address + align_up(load->size, 8), &range, 1);
     unwinding.unwinding_size = out->size - tables;
-    patch_bytes(out, unwinding_offset, &unwinding, sizeof unwinding);
-    pad_record(out, record);
-    end_record(out, record);
+    put_padding(out, record, RECORD_ALIGNMENT);
+    end_record(out, record, JIT_CODE_UNWINDING_INFO, load, &unwinding, sizeof unwinding);
     if (!unwinding.unwinding_size)
         out->size = record; /* a host without frames */
 }
@@ -145,7 +146,9 @@ static void put_unwinding_record(struct buffer *out, const struct load *load)
 static void put_load_record(struct buffer *out, const struct load *load, const unsigned char *code,
                             struct record_stamp *stamp)
 {
-    size_t record = begin_record(out, JIT_CODE_LOAD, load);
+    size_t record = begin_record(out, sizeof(struct jitdump_load));
+    jitsym__put_scope_name(out, load->block, load->stretch.scope);
+    put_bytes(out, code + load->stretch.scope->start, load->size);
     const struct jitdump_load fields = {
         .pid = stamp->pid,
         .tid = stamp->tid,
@@ -154,22 +157,18 @@ static void put_load_record(struct buffer *out, const struct load *load, const u
         .code_size = load->size,
         .code_index = stamp->next_index++,
     };
-    put_bytes(out, &fields, sizeof fields);
-    jitsym__put_scope_name(out, load->block, load->stretch.scope);
-    put_u8(out, 0);
-    put_bytes(out, code + load->stretch.scope->start, load->size);
-    end_record(out, record);
+    end_record(out, record, JIT_CODE_LOAD, load, &fields, sizeof fields);
 }
 
 void jitsym__put_records(struct buffer *out, const struct block *block, const unsigned char *code,
                          struct record_stamp *stamp)
 {
-    struct load load = {.block = block, .stamp = stamp};
-    while (jitsym__next_stretch(block, &load.stretch)) {
-        load.address = block->start + load.stretch.scope->start;
-        load.size = load.stretch.scope->end - load.stretch.scope->start;
-        if (load.stretch.row_count || needs_tail(&load))
-            put_debug_record(out, &load);
+    bool with_tail = needs_tail(block, stamp);
+    for (struct stretch stretch = {0}; next_stretch(block, &stretch);) {
+        const struct load load = {block, stretch, block->start + stretch.scope->start,
+                                  stretch.scope->end - stretch.scope->start, stamp};
+        if (stretch.row_count || with_tail)
+            put_debug_record(out, &load, with_tail);
         put_unwinding_record(out, &load);
         put_load_record(out, &load, code, stamp);
     }

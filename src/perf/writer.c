@@ -1,11 +1,9 @@
 #include "perf/writer.h"
 
-#include "core/buffer.h"
 #include "perf/jitdump_format.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -23,8 +21,7 @@ const struct dump_writer jitsym__direct_writer = {jitsym__held_append, always_co
                                                   nothing_to_abandon};
 
 enum {
-    WINDOW_SIZE = 4 << 20,
-    POPULATE_WRITE = 23 /* MADV_, of Linux 5.14; older kernels refuse it, which is harmless */
+    GROWTH_STEP = 256 << 10
 };
 
 /* The end of the file: records up to `used`, then zeros. */
@@ -41,35 +38,48 @@ static void unmap_window(void)
     window = (struct window){0};
 }
 
+/* Leaves no window, a descriptor that is ours, and in *end the place where the records end. */
+static int leave_window(struct held_file *file, uint64_t *end)
+{
+    int error = jitsym__held_check(file);
+    *end = window.memory ? window.offset + window.used : file->size;
+    unmap_window();
+    return error;
+}
+
 static int trim(struct held_file *file)
 {
     if (!window.memory)
         return 0;
-    uint64_t end = window.offset + window.used;
-    unmap_window();
-    int error = jitsym__held_check(file);
-    if (!error && ftruncate(file->fd, (off_t)end) != 0)
-        error = -errno;
-    file->size = end;
+    uint64_t end;
+    int error = leave_window(file, &end);
+    return error ? error : jitsym__held_cut(file, end);
+}
+
+/*
+ * A store into a hole would be SIGBUS on a full disk. Written zeros claim the space as fallocate()
+ * does, and their pages cost less than those that a fault reads in.
+ */
+static int grow_to(struct held_file *file, uint64_t size)
+{
+    static unsigned char zeros[GROWTH_STEP];
+    int error = 0;
+    while (!error && file->size < size)
+        error = jitsym__held_append(file, zeros, GROWTH_STEP - file->size % GROWTH_STEP);
     return error;
 }
 
-/* Without its blocks allocated, a store into the window would be SIGBUS on a full disk. */
-static bool map_window(struct held_file *file, size_t room)
+/* Maps the room for `size` more bytes of records, from `end` on. */
+static bool map_window(struct held_file *file, uint64_t end, size_t size)
 {
-    uint64_t offset = file->size & -(uint64_t)sysconf(_SC_PAGESIZE);
-    size_t size = file->size - offset + room;
-    if (file->size + room > jitsym__held_limit(file))
+    uint64_t offset = end & -(uint64_t)sysconf(_SC_PAGESIZE);
+    if (grow_to(file, end + size) != 0)
         return false;
-    void *memory = MAP_FAILED;
-    if (fallocate(file->fd, 0, (off_t)file->size, (off_t)room) == 0)
-        memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file->fd, (off_t)offset);
-    if (memory == MAP_FAILED) {
-        (void)!ftruncate(file->fd, (off_t)file->size);
+    void *memory = mmap(NULL, file->size - offset, PROT_READ | PROT_WRITE, MAP_SHARED, file->fd,
+                        (off_t)offset);
+    if (memory == MAP_FAILED)
         return false;
-    }
-    madvise(memory, size, POPULATE_WRITE); /* half the cost of a fault for each page */
-    window = (struct window){memory, offset, size, file->size - offset};
+    window = (struct window){memory, offset, file->size - offset, end - offset};
     return true;
 }
 
@@ -93,12 +103,15 @@ static void copy_records(const unsigned char *records, size_t size)
 static int append_mapped(struct held_file *file, const void *records, size_t size)
 {
     if (window.size - window.used < size) {
-        int error = window.memory ? trim(file) : jitsym__held_check(file);
+        uint64_t end;
+        int error = leave_window(file, &end);
         if (error)
             return error;
-        /* Near a limit, plain writes take every record that still fits. */
-        if (!map_window(file, size + WINDOW_SIZE))
-            return jitsym__held_append(file, records, size);
+        if (!map_window(file, end, size)) {
+            /* Near a limit, plain writes take every record that still fits. */
+            error = jitsym__held_cut(file, end);
+            return error ? error : jitsym__held_append(file, records, size);
+        }
     }
     copy_records(records, size);
     return 0;

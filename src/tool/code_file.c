@@ -100,10 +100,10 @@ struct code_file write_code_file(struct dumps *dumps, const char *folder, bool b
     require_memory(jitsym__write_profiler_file(&elf, list, &layout) == 0);
     struct code_file file = {save(&elf, blocks, count, folder), align_up(end + 1, SMALLEST_PAGE)};
 
-    jitsym__buffer_free(&elf.bytes);
+    buffer_free(&elf.bytes);
     for (size_t i = 0; i < count; i++)
         free(blocks[i].record);
     free(records);
-    jitsym__buffer_free(&placed);
+    buffer_free(&placed);
     return file;
 }

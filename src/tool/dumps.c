@@ -84,8 +84,8 @@ static void read_blocks(struct loader *loader)
             append(&moves, &record, sizeof record);
     }
     add_moves(loader, &moves);
-    jitsym__buffer_free(&moves);
-    jitsym__buffer_free(&loader->by_index);
+    buffer_free(&moves);
+    buffer_free(&loader->by_index);
 }
 
 static void load_dump(struct dumps *dumps, struct process *process, const struct mapping *marker,

@@ -86,7 +86,7 @@ static uint64_t unused_address(uint64_t size)
     const uint64_t *bounds = (const uint64_t *)ranges.data;
     for (size_t i = 0; i < BUFFER_COUNT(&ranges, uint64_t) && bounds[i] < base + size; i += 2)
         base = bounds[i + 1] > base ? bounds[i + 1] : base;
-    jitsym__buffer_free(&ranges);
+    buffer_free(&ranges);
     return base;
 }
 
@@ -103,13 +103,13 @@ static uint64_t write_mapping(const struct event *marker, FILE *out)
     put_u32(&event, PROT_READ | PROT_EXEC);
     put_u32(&event, MAP_PRIVATE);
     put_string(&event, job.code.path);
-    put_padding(&event, sizeof(uint64_t));
+    put_padding(&event, 0, sizeof(uint64_t));
     append(&event, marker->body.end, marker->start + marker->header.size - marker->body.end);
 
     header.size = event.size;
     patch_bytes(&event, 0, &header, sizeof header);
     fwrite(event.data, 1, event.size, out);
-    jitsym__buffer_free(&event);
+    buffer_free(&event);
     return header.size;
 }
 

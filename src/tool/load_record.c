@@ -74,8 +74,10 @@ static void draft_lines(struct draft *draft, struct dump_load *load)
         uint64_t offset = line.address - load->line_base;
         if (strcmp(line.file, "\xff") != 0) /* the specification's "same file again" */
             file = line.file;
-        if (offset >= position && offset < load->fields.code_size)
-            jitsym__draft_line(draft, position = offset, printable(file), line.line, true);
+        if (offset < position || offset >= load->fields.code_size)
+            continue;
+        jitsym__draft_file(draft, printable(file));
+        jitsym__draft_line(draft, position = offset, line.line, true);
     }
 }
 
@@ -100,6 +102,6 @@ struct block *record_from_load(struct dump_load load, bool fold)
     int error = jitsym__draft_finish(&draft, &head, NULL, (const void *)steps.data, &block);
     if (error)
         die(EXIT_BAD_INPUT, "cannot describe the block %.200s: %s", load.name, strerror(-error));
-    jitsym__buffer_free(&steps);
+    buffer_free(&steps);
     return block;
 }

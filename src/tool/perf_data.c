@@ -97,7 +97,7 @@ const char *open_perf_data(struct perf_data *data, struct cursor file)
 void free_perf_data(struct perf_data *data)
 {
     free(data->attrs);
-    jitsym__buffer_free(&data->ids);
+    buffer_free(&data->ids);
 }
 
 struct cursor events_of(const struct perf_data *data)
@@ -203,5 +203,5 @@ void write_outside_events(const struct perf_data *data, bool after, uint64_t gro
         add_to_word(&part, features.offset + at, features.offset);
     if (part.bytes.size)
         fwrite(part.bytes.data, 1, part.bytes.size, out);
-    jitsym__buffer_free(&part.bytes);
+    buffer_free(&part.bytes);
 }

@@ -155,8 +155,8 @@ void free_processes(struct processes *processes)
         timeline_free(&process->blocks);
         free(process->dump_problem);
     }
-    jitsym__buffer_free(&processes->all);
-    jitsym__buffer_free(&processes->mappings);
+    buffer_free(&processes->all);
+    buffer_free(&processes->mappings);
 }
 
 static const struct span *find_inherited(const struct process *process, bool blocks,

@@ -144,7 +144,7 @@ static int run_recording(int argc, char **argv, const struct request *request, b
             append(&command, &argv[i], sizeof *argv);
     }
     int status = run_perf((char **)command.data);
-    jitsym__buffer_free(&command);
+    buffer_free(&command);
     return status;
 }
 

@@ -120,6 +120,6 @@ size_t print_summary(struct dump_reader *reader, bool json)
     add_up(&tallies);
     end_progress();
     print_table(&tallies, json);
-    jitsym__buffer_free(&tallies);
+    buffer_free(&tallies);
     return bad_line_blocks;
 }

@@ -136,8 +136,8 @@ const struct span *timeline_find(const struct timeline *timeline, uint64_t addre
 
 void timeline_free(struct timeline *timeline)
 {
-    jitsym__buffer_free(&timeline->spans);
-    jitsym__buffer_free(&timeline->points);
+    buffer_free(&timeline->spans);
+    buffer_free(&timeline->points);
     free(timeline->node_starts);
     free(timeline->node_spans);
 }

@@ -15,7 +15,7 @@ static void describe(struct dump_load load, bool fold)
     const struct profiler_layout layout = {block->start, block->start, block->size, fold};
     if (jitsym__write_profiler_file(&file, list, &layout) != 0 || !file.has_frames)
         abort();
-    jitsym__buffer_free(&file.bytes);
+    buffer_free(&file.bytes);
     free(block);
 }
 

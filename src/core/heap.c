@@ -1,0 +1,36 @@
+#include "core/heap.h"
+
+#include "core/buffer.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    WARM_SIZE = 96 << 10, /* below the sizes at which glibc maps memory apart or gives it back */
+    POPULATE_WRITE = 23   /* MADV_, of Linux 5.14; older kernels refuse it, which is harmless */
+};
+
+/*
+ * glibc grows a thread's heap by a page at a time, with a system call and a fault for each. Room
+ * that is taken in one piece, filled with pages and freed again serves the next records for half.
+ */
+static void warm_heap(void)
+{
+    char *room = malloc(WARM_SIZE);
+    if (!room)
+        return;
+    size_t skipped = -(uintptr_t)room % sysconf(_SC_PAGESIZE);
+    madvise(room + skipped, WARM_SIZE - skipped, POPULATE_WRITE);
+    free(room);
+}
+
+void *jitsym__record_memory(size_t size)
+{
+    static _Thread_local size_t taken;
+    taken += size + 2 * sizeof(size_t);
+    if (taken > WARM_SIZE) {
+        taken = 0;
+        warm_heap();
+    }
+    return malloc(size);
+}
