@@ -27,13 +27,12 @@ EXTRA_libjitsym_la_DEPENDENCIES = src/libjitsym.map
 noinst_LTLIBRARIES = libinternal.la
 libinternal_la_LIBADD = $(LIBDW_LIBS)
 libinternal_la_SOURCES = \
-	src/core/adapter.c src/core/adapter.h src/core/block.c src/core/block.h \
-	src/core/blocks.c src/core/bounds.h src/core/buffer.c src/core/buffer.h src/core/cache.c \
-	src/core/cache.h src/core/change.h src/core/check.c src/core/check.h src/core/context.c \
-	src/core/context.h src/core/draft.c src/core/draft.h src/core/guests.c src/core/heap.c \
-	src/core/heap.h src/core/host.c \
-	src/core/host.h src/core/index.c src/core/index.h src/core/log.c src/core/log.h \
-	src/core/memory.c src/core/memory.h src/core/observer.h src/core/outline.c \
+	src/core/adapter.c src/core/adapter.h src/core/block.c src/core/block.h src/core/blocks.c \
+	src/core/bounds.h src/core/buffer.c src/core/buffer.h src/core/cache.c src/core/cache.h \
+	src/core/change.h src/core/check.c src/core/check.h src/core/context.c src/core/context.h \
+	src/core/draft.c src/core/draft.h src/core/guests.c src/core/heap.c src/core/heap.h \
+	src/core/host.c src/core/host.h src/core/index.c src/core/index.h src/core/log.c \
+	src/core/log.h src/core/memory.c src/core/memory.h src/core/observer.h src/core/outline.c \
 	src/core/outline.h src/core/outputs.c src/core/outputs.h src/core/process.c \
 	src/core/process.h src/core/settings.c src/core/settings.h src/core/sorted.h \
 	src/core/text.c src/core/text.h src/core/traps.c src/core/traps.h src/core/variable.c \
@@ -43,11 +42,11 @@ libinternal_la_SOURCES = \
 	src/elf/file.h src/elf/info.c src/elf/info.h src/elf/lines.c src/elf/lines.h \
 	src/elf/profiler_file.c src/elf/profiler_file.h src/elf/registers.c src/elf/registers.h \
 	src/gdb/catalog.c src/gdb/catalog.h src/gdb/debugger.c src/gdb/debugger.h \
-	src/gdb/descriptor.c src/gdb/descriptor.h src/gdb/entry.c src/gdb/entry.h \
-	src/gdb/helper.c src/gdb/helper.h src/gdb/link.h src/gdb/merge.c src/gdb/merge.h \
-	src/gdb/observer.c src/gdb/observer.h src/gdb/pattern.c src/gdb/pattern.h \
-	src/gdb/rebuild.c src/gdb/rebuild.h src/gdb/repair.c src/gdb/repair.h src/gdb/sites.c \
-	src/gdb/sites.h src/gdb/standin.c src/gdb/standin.h src/gdb/table.c src/gdb/table.h \
+	src/gdb/descriptor.c src/gdb/descriptor.h src/gdb/entry.c src/gdb/entry.h src/gdb/helper.c \
+	src/gdb/helper.h src/gdb/link.h src/gdb/merge.c src/gdb/merge.h src/gdb/observer.c \
+	src/gdb/observer.h src/gdb/pattern.c src/gdb/pattern.h src/gdb/rebuild.c src/gdb/rebuild.h \
+	src/gdb/repair.c src/gdb/repair.h src/gdb/sites.c src/gdb/sites.h src/gdb/standin.c \
+	src/gdb/standin.h src/gdb/table.c src/gdb/table.h \
 	src/guest/guest.c src/guest/guest.h src/guest/guest_file.c src/guest/guest_file.h \
 	src/guest/listed_guest.c src/guest/listed_guest.h src/guest/name.c src/guest/name.h \
 	src/guest/outline.c src/guest/resolve.c src/guest/resolve.h src/guest/symbol_line.c \

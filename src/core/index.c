@@ -1,5 +1,7 @@
 #include "core/index.h"
 
+#include "core/sorted.h"
+
 #include <errno.h>
 #include <stdlib.h>
 
@@ -22,36 +24,29 @@ static size_t leaf_count(const struct index *index)
     return BUFFER_COUNT(&index->leaves, struct leaf *);
 }
 
-static uint64_t leaf_end(const struct leaf *leaf)
+static int block_ends_after(const void *slot, const void *address)
 {
-    return block_end(leaf->blocks[leaf->count - 1]);
+    return block_end(*(struct block *const *)slot) > *(const uint64_t *)address;
+}
+
+static int leaf_ends_after(const void *slot, const void *address)
+{
+    const struct leaf *leaf = *(struct leaf *const *)slot;
+    return block_ends_after(&leaf->blocks[leaf->count - 1], address);
 }
 
 struct index_cursor jitsym__index_seek(const struct index *index, uint64_t address)
 {
     struct leaf **leaves = leaves_of(index);
-    size_t high = leaf_count(index);
+    size_t count = leaf_count(index);
     /* Most caches grow upwards. */
-    if (!high || leaf_end(leaves[high - 1]) <= address)
-        return (struct index_cursor){high, 0};
+    if (!count || !leaf_ends_after(&leaves[count - 1], &address))
+        return (struct index_cursor){count, 0};
 
-    struct index_cursor cursor = {0, 0};
-    while (cursor.leaf < high) {
-        size_t middle = (cursor.leaf + high) / 2;
-        if (leaf_end(leaves[middle]) <= address)
-            cursor.leaf = middle + 1;
-        else
-            high = middle;
-    }
-    const struct leaf *leaf = leaves[cursor.leaf];
-    for (high = leaf->count; cursor.slot < high;) {
-        size_t middle = (cursor.slot + high) / 2;
-        if (block_end(leaf->blocks[middle]) <= address)
-            cursor.slot = middle + 1;
-        else
-            high = middle;
-    }
-    return cursor;
+    size_t number = first_above(leaves, count, sizeof(void *), &address, leaf_ends_after);
+    const struct leaf *leaf = leaves[number];
+    return (struct index_cursor){
+        number, first_above(leaf->blocks, leaf->count, sizeof(void *), &address, block_ends_after)};
 }
 
 const struct block *jitsym__index_next(const struct index *index, struct index_cursor *cursor)

@@ -1,4 +1,4 @@
-/* Arrays of structs that begin with a uint64_t address and are sorted by it. */
+/* Sorting and searching arrays. */
 #ifndef JITSYM_CORE_SORTED_H
 #define JITSYM_CORE_SORTED_H
 
@@ -6,23 +6,32 @@
 
 #include <stdlib.h>
 
-/* The last item at or below the address, or NULL. */
-static inline void *last_at_or_below(const struct buffer *items, size_t item_size, uint64_t address)
+typedef int comparison(const void *item, const void *key);
+
+/* The index of the first item that compares above the key; the count if none does. */
+static inline size_t first_above(const void *items, size_t count, size_t item_size, const void *key,
+                                 comparison *compare)
 {
     size_t low = 0;
-    size_t high = items->size / item_size;
-    while (low < high) {
+    for (size_t high = count; low < high;) {
         size_t middle = (low + high) / 2;
-        if (*(const uint64_t *)(items->data + middle * item_size) <= address)
+        if (compare((const char *)items + middle * item_size, key) <= 0)
             low = middle + 1;
         else
             high = middle;
     }
-    return low ? items->data + (low - 1) * item_size : NULL;
+    return low;
 }
 
-static inline void sort_items(struct buffer *items, size_t item_size,
-                              int (*compare)(const void *, const void *))
+/* The item before that one, or NULL. */
+static inline void *last_not_above(const struct buffer *items, size_t item_size, const void *key,
+                                   comparison *compare)
+{
+    size_t above = first_above(items->data, items->size / item_size, item_size, key, compare);
+    return above ? items->data + (above - 1) * item_size : NULL;
+}
+
+static inline void sort_items(struct buffer *items, size_t item_size, comparison *compare)
 {
     if (items->size)
         qsort(items->data, items->size / item_size, item_size, compare);
@@ -33,9 +42,15 @@ static inline int compare_u64(uint64_t a, uint64_t b)
     return (a > b) - (a < b);
 }
 
+/* For items that begin with a uint64_t address. */
 static inline int compare_addresses(const void *a, const void *b)
 {
     return compare_u64(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+static inline void *last_at_or_below(const struct buffer *items, size_t item_size, uint64_t address)
+{
+    return last_not_above(items, item_size, &address, compare_addresses);
 }
 
 #endif

@@ -1,5 +1,6 @@
 #include "gdb/table.h"
 
+#include "core/sorted.h"
 #include "gdb/descriptor.h"
 #include "gdb/helper.h"
 
@@ -10,25 +11,18 @@ struct entry_table jitsym__table(void)
     return (struct entry_table){(struct entry **)slots.data, BUFFER_COUNT(&slots, struct entry *)};
 }
 
-static uint64_t last_start(const struct entry *entry)
+static int has_block_from(const void *slot, const void *address)
 {
-    return entry->list.blocks[entry->list.count - 1]->start;
+    struct block_list list = (*(struct entry *const *)slot)->list;
+    return list.blocks[list.count - 1]->start >= *(const uint64_t *)address;
 }
 
 size_t jitsym__table_seek(uint64_t address)
 {
     struct entry_table table = jitsym__table();
-    if (!table.count || last_start(table.entries[table.count - 1]) < address)
+    if (!table.count || !has_block_from(&table.entries[table.count - 1], &address))
         return table.count;
-    size_t low = 0;
-    for (size_t high = table.count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (last_start(table.entries[middle]) < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return first_above(table.entries, table.count, sizeof(void *), &address, has_block_from);
 }
 
 bool jitsym__table_reserve(size_t more)

@@ -48,17 +48,10 @@ int jitsym__finish_source_functions(struct source_functions *functions)
 static const struct source_function *function_around(const struct source_functions *functions,
                                                      const struct guest_line *row)
 {
-    const struct source_function *items = (const struct source_function *)functions->items.data;
     const struct source_function key = {.file = row->file, .line = (int)row->line, .is_live = true};
-    size_t low = 0;
-    for (size_t high = BUFFER_COUNT(&functions->items, struct source_function); low < high;) {
-        size_t middle = (low + high) / 2;
-        if (by_place(&items[middle], &key) <= 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low && items[low - 1].file == row->file ? &items[low - 1] : NULL;
+    const struct source_function *found =
+        last_not_above(&functions->items, sizeof key, &key, by_place);
+    return found && found->file == row->file ? found : NULL;
 }
 
 bool jitsym__is_discarded_row(const struct source_functions *functions,

@@ -83,17 +83,9 @@ static int by_pid_and_start(const void *left, const void *right)
 
 struct process *process_at(const struct processes *processes, uint32_t pid, uint64_t time)
 {
-    struct process *all = (struct process *)processes->all.data;
     const struct process key = {.pid = pid, .start_time = time};
-    size_t low = 0;
-    for (size_t high = BUFFER_COUNT(&processes->all, struct process); low < high;) {
-        size_t middle = (low + high) / 2;
-        if (by_pid_and_start(&all[middle], &key) <= 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low && all[low - 1].pid == pid ? &all[low - 1] : NULL;
+    struct process *found = last_not_above(&processes->all, sizeof key, &key, by_pid_and_start);
+    return found && found->pid == pid ? found : NULL;
 }
 
 static void link_processes(struct processes *processes)

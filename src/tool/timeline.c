@@ -20,8 +20,7 @@ static int by_time(const void *left, const void *right)
 }
 
 /* Dumps are mostly in order already, by time and often by address. */
-static void sort_unless_sorted(struct buffer *items, size_t size,
-                               int (*compare)(const void *, const void *))
+static void sort_unless_sorted(struct buffer *items, size_t size, comparison *compare)
 {
     for (size_t at = size; at < items->size; at += size) {
         if (compare(items->data + at - size, items->data + at) > 0) {
@@ -108,6 +107,17 @@ void timeline_index(struct timeline *timeline)
     place_spans(timeline);
 }
 
+struct moment {
+    const struct span *spans;
+    uint64_t time;
+};
+
+static int span_begins_after(const void *number, const void *key)
+{
+    const struct moment *moment = key;
+    return moment->spans[*(const uint32_t *)number].time > moment->time;
+}
+
 const struct span *timeline_find(const struct timeline *timeline, uint64_t address, uint64_t time)
 {
     const uint64_t *points = (const uint64_t *)timeline->points.data;
@@ -115,21 +125,14 @@ const struct span *timeline_find(const struct timeline *timeline, uint64_t addre
     if (!leaves || address < points[0] || address >= points[leaves - 1])
         return NULL;
 
-    const struct span *spans = (const struct span *)timeline->spans.data;
+    const struct moment moment = {(const struct span *)timeline->spans.data, time};
     const struct span *latest = NULL;
     for (size_t node = leaf_of(timeline, address, 0) + leaves; node; node /= 2) {
-        size_t low = timeline->node_starts[node];
-        for (size_t high = timeline->node_starts[node + 1]; low < high;) {
-            size_t middle = (low + high) / 2;
-            if (spans[timeline->node_spans[middle]].time <= time)
-                low = middle + 1;
-            else
-                high = middle;
-        }
-        const struct span *found =
-            low > timeline->node_starts[node] ? &spans[timeline->node_spans[low - 1]] : NULL;
-        if (found && (!latest || found > latest))
-            latest = found;
+        const uint32_t *numbers = timeline->node_spans + timeline->node_starts[node];
+        size_t count = timeline->node_starts[node + 1] - timeline->node_starts[node];
+        size_t begun = first_above(numbers, count, sizeof *numbers, &moment, span_begins_after);
+        if (begun && (!latest || &moment.spans[numbers[begun - 1]] > latest))
+            latest = &moment.spans[numbers[begun - 1]];
     }
     return latest;
 }
