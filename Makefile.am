@@ -29,18 +29,19 @@ libinternal_la_LIBADD = $(LIBDW_LIBS)
 libinternal_la_SOURCES = \
 	src/core/adapter.c src/core/adapter.h src/core/block.c src/core/block.h src/core/blocks.c \
 	src/core/bounds.h src/core/buffer.c src/core/buffer.h src/core/cache.c src/core/cache.h \
-	src/core/change.h src/core/check.c src/core/check.h src/core/context.c src/core/context.h \
-	src/core/draft.c src/core/draft.h src/core/guests.c src/core/heap.c src/core/heap.h \
-	src/core/host.c src/core/host.h src/core/index.c src/core/index.h src/core/log.c \
-	src/core/log.h src/core/memory.c src/core/memory.h src/core/observer.h src/core/outline.c \
-	src/core/outline.h src/core/outputs.c src/core/outputs.h src/core/process.c \
-	src/core/process.h src/core/settings.c src/core/settings.h src/core/sorted.h \
-	src/core/text.c src/core/text.h src/core/traps.c src/core/traps.h src/core/variable.c \
-	src/core/variable.h \
+	src/core/call.h src/core/change.h src/core/check.c src/core/check.h src/core/context.c \
+	src/core/context.h src/core/draft.c src/core/draft.h src/core/guests.c src/core/hash.h \
+	src/core/heap.c src/core/heap.h src/core/host.c src/core/host.h src/core/index.c \
+	src/core/index.h src/core/log.c src/core/log.h src/core/memory.c src/core/memory.h \
+	src/core/observer.h src/core/outline.c src/core/outline.h src/core/outputs.c \
+	src/core/outputs.h src/core/process.c src/core/process.h src/core/settings.c \
+	src/core/settings.h src/core/sorted.h src/core/text.c src/core/text.h src/core/traps.c \
+	src/core/traps.h src/core/variable.c src/core/variable.h \
 	src/elf/abbrev.c src/elf/abbrev.h src/elf/blocks.h src/elf/cfi.c src/elf/cfi.h \
 	src/elf/debugger_file.c src/elf/debugger_file.h src/elf/encoding.h src/elf/file.c \
 	src/elf/file.h src/elf/info.c src/elf/info.h src/elf/lines.c src/elf/lines.h \
-	src/elf/profiler_file.c src/elf/profiler_file.h src/elf/registers.c src/elf/registers.h \
+	src/elf/names.c src/elf/names.h src/elf/profiler_file.c src/elf/profiler_file.h \
+	src/elf/registers.c src/elf/registers.h \
 	src/gdb/catalog.c src/gdb/catalog.h src/gdb/debugger.c src/gdb/debugger.h \
 	src/gdb/descriptor.c src/gdb/descriptor.h src/gdb/entry.c src/gdb/entry.h src/gdb/helper.c \
 	src/gdb/helper.h src/gdb/link.h src/gdb/merge.c src/gdb/merge.h src/gdb/observer.c \
@@ -53,9 +54,10 @@ libinternal_la_SOURCES = \
 	src/guest/symbol_line.h src/guest/symbols.c src/guest/symbols.h src/guest/text_guest.c \
 	src/guest/unit.c src/guest/unit.h \
 	src/perf/held_file.c src/perf/held_file.h src/perf/image.c src/perf/image.h \
-	src/perf/image_file.c src/perf/image_file.h src/perf/jitdump.c src/perf/jitdump.h \
-	src/perf/jitdump_format.h src/perf/perfmap.c src/perf/perfmap.h src/perf/records.c \
-	src/perf/records.h src/perf/spans.c src/perf/spans.h src/perf/writer.c src/perf/writer.h
+	src/perf/image_file.c src/perf/image_file.h src/perf/image_name.h src/perf/jitdump.c \
+	src/perf/jitdump.h src/perf/jitdump_format.h src/perf/perfmap.c src/perf/perfmap.h \
+	src/perf/protections.c src/perf/protections.h src/perf/records.c src/perf/records.h \
+	src/perf/spans.c src/perf/spans.h src/perf/writer.c src/perf/writer.h
 if HAVE_LIBDW
 libinternal_la_SOURCES += \
 	src/guest/debug_file.c src/guest/debug_file.h src/guest/discarded.c \

@@ -33,8 +33,7 @@ struct translation {
     uint32_t offsets[MOST_BLOCK_INSTRUCTIONS]; /* of each instruction's code */
 };
 
-/* The way into generated code, an enter_function, and the way out. Every block runs in its frame.
- */
+/* The way into generated code, an enter_function, and the way out. Blocks run in its frame. */
 void emit_prologue(uint8_t *code);
 
 /* Translates from machine->pc on, into at least INSTRUCTION_ROOM bytes from `code` to `limit`. */

@@ -97,9 +97,8 @@ def with_guests():
     with_guest("The same, on a static -O2 build of jitsym", real, 40)
 
     shared = {"blocks": 2 * BLOCKS, "guest": write_pcs(generated, 2 * BLOCKS)}
-    one, two = medians(*(library("jitdump,mapped,gdb", threads=count, **shared) for count in (1,
-                                                                                              2)),
-                       key="wall")
+    one, two = medians(library("jitdump,mapped,gdb", threads=1, **shared),
+                       library("jitdump,mapped,gdb", threads=2, **shared), key="wall")
     show("Blocks a second, two threads / one", one / two, "times", at_least=0.6)
 
 

@@ -24,6 +24,10 @@ def removing(count):
     return under_gdb(removal_script(count), [f"break block_{count}", "run"])
 
 
+def removing_alone(count):
+    return cost(scriptjit(removal_script(count)), rounds=15, JITSYM="gdb")
+
+
 def main():
     for name, layout in [("", ""), (", 4 regions with gaps", "regions 4 stride 200")]:
         many = adding(10000, layout)
@@ -42,9 +46,7 @@ def main():
 
     show_ratio("Removing 10,000 in random order / 1,000, in gdb", removing(10000), removing(1000),
                at_most=13)
-    show_ratio("Removing 10,000 in random order / 1,000, alone",
-               *(cost(scriptjit(removal_script(count)), 15, JITSYM="gdb") for count in (10000,
-                                                                                        1000)),
-               at_most=13)
+    show_ratio("Removing 10,000 in random order / 1,000, alone", removing_alone(10000),
+               removing_alone(1000), at_most=13)
     show_ratio("Plain gdb, 2,000 blocks: no-merge / merging",
                adding(2000, words="gdb,no-merge"), adding(2000), at_least=10)

@@ -1,4 +1,5 @@
 /* The calls that add and remove blocks. */
+#include "core/call.h"
 #include "core/check.h"
 #include "core/draft.h"
 #include "core/outputs.h"
@@ -101,7 +102,7 @@ static int apply(struct jitsym *js, struct change *change)
 /* Not inlined, so that with every output off jitsym_add_block() sets up no frame. */
 __attribute__((noinline)) static int add_block(struct jitsym *js, const struct jitsym_block *given)
 {
-    struct call call = jitsym__enter();
+    struct call call = enter_call();
     struct jitsym_block checked;
     struct block *block = NULL;
     int error = jitsym__take_block(&checked, given, &js->settings.log);
@@ -114,7 +115,7 @@ __attribute__((noinline)) static int add_block(struct jitsym *js, const struct j
         if (error)
             free(block);
     }
-    return jitsym__leave(call, error);
+    return leave_call(call, error);
 }
 
 PUBLIC int jitsym_add_block(struct jitsym *js, const struct jitsym_block *block)
@@ -160,42 +161,42 @@ PUBLIC int jitsym_move(struct jitsym *js, const void *code, const void *to, cons
 {
     if (!outputs_of(js))
         return 0;
-    struct call call = jitsym__enter();
+    struct call call = enter_call();
     jitsym__lock();
     int error = move_locked(js, code, to, bytes);
     jitsym__unlock();
-    return jitsym__leave(call, error);
+    return leave_call(call, error);
 }
 
 PUBLIC int jitsym_reread(struct jitsym *js, const void *code, const void *bytes)
 {
     if (!(outputs_of(js) & JITSYM_JITDUMP))
         return 0;
-    struct call call = jitsym__enter();
+    struct call call = enter_call();
     jitsym__lock();
     const struct block *block = block_in(js, (uintptr_t)code, 1, NULL);
     int error =
         block ? jitsym__outputs_reread(js, block, bytes)
               : LOG_FAILURE(&js->settings.log, -ENOENT, "jitsym_reread: no block holds %p", code);
     jitsym__unlock();
-    return jitsym__leave(call, error);
+    return leave_call(call, error);
 }
 
 PUBLIC int jitsym_remove(struct jitsym *js, const void *code, size_t size)
 {
     if (!outputs_of(js) || !size)
         return 0;
-    struct call call = jitsym__enter();
+    struct call call = enter_call();
     struct change change = {.low = (uintptr_t)code};
     change.high = size > UINT64_MAX - change.low ? UINT64_MAX : change.low + size;
-    return jitsym__leave(call, apply(js, &change));
+    return leave_call(call, apply(js, &change));
 }
 
 PUBLIC int jitsym_flush(struct jitsym *js)
 {
     if (!outputs_of(js) && !(js && js->has_caches))
         return 0;
-    struct call call = jitsym__enter();
+    struct call call = enter_call();
     struct change change = {.high = UINT64_MAX, .flush = true};
-    return jitsym__leave(call, apply(js, &change));
+    return leave_call(call, apply(js, &change));
 }

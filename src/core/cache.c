@@ -1,5 +1,6 @@
 #include "core/cache.h"
 
+#include "core/call.h"
 #include "core/outputs.h"
 #include "core/process.h"
 
@@ -104,8 +105,8 @@ static int map_cache(struct jitsym *js, void *at, size_t size, int prot, void **
 
 PUBLIC int jitsym_cache_map(struct jitsym *js, void *at, size_t size, int prot, void **code)
 {
-    struct call call = jitsym__enter();
-    return jitsym__leave(call, map_cache(js, at, size, prot, code));
+    struct call call = enter_call();
+    return leave_call(call, map_cache(js, at, size, prot, code));
 }
 
 static int unmap_locked(struct jitsym *js, void *code)
@@ -133,9 +134,9 @@ static int unmap_locked(struct jitsym *js, void *code)
 
 PUBLIC int jitsym_cache_unmap(struct jitsym *js, void *code)
 {
-    struct call call = jitsym__enter();
+    struct call call = enter_call();
     jitsym__lock();
     int error = unmap_locked(js, code);
     jitsym__unlock();
-    return jitsym__leave(call, error);
+    return leave_call(call, error);
 }

@@ -1,6 +1,7 @@
 /* The calls that concern a context as a whole. */
 #include "core/context.h"
 
+#include "core/call.h"
 #include "core/check.h"
 #include "core/outputs.h"
 #include "core/process.h"
@@ -42,22 +43,22 @@ static int open_context(const struct jitsym_options *options, struct jitsym **ou
 
 PUBLIC int jitsym_open(const struct jitsym_options *options, struct jitsym **out)
 {
-    struct call call = jitsym__enter();
-    return jitsym__leave(call, open_context(options, out));
+    struct call call = enter_call();
+    return leave_call(call, open_context(options, out));
 }
 
 PUBLIC void jitsym_close(struct jitsym *js)
 {
     if (!js)
         return;
-    struct call call = jitsym__enter();
+    struct call call = enter_call();
     jitsym__lock();
     jitsym__outputs_set(js, 0);
     jitsym__caches_disown(&js->settings.owner);
     jitsym__unlist_context(js);
     jitsym__unlock();
     free_context(js);
-    jitsym__leave(call, 0);
+    leave_call(call, 0);
 }
 
 PUBLIC uint32_t jitsym_outputs(const struct jitsym *js)
@@ -85,7 +86,7 @@ PUBLIC int jitsym_set_outputs(struct jitsym *js, uint32_t outputs)
 {
     if (!js)
         return 0;
-    struct call call = jitsym__enter();
+    struct call call = enter_call();
     int error = jitsym__check_outputs("jitsym_set_outputs: outputs", outputs,
                                       js->settings.observer.struct_size, &js->settings.log);
     if (!error) {
@@ -96,17 +97,17 @@ PUBLIC int jitsym_set_outputs(struct jitsym *js, uint32_t outputs)
         jitsym__release_guests();
         jitsym__publish_catalogs(js);
     }
-    return jitsym__leave(call, error);
+    return leave_call(call, error);
 }
 
 PUBLIC int jitsym_sync(struct jitsym *js)
 {
     if (!outputs_of(js))
         return 0;
-    struct call call = jitsym__enter();
+    struct call call = enter_call();
     jitsym__publish_catalogs(js);
     jitsym__lock();
     int error = jitsym__outputs_sync(js);
     jitsym__unlock();
-    return jitsym__leave(call, error);
+    return leave_call(call, error);
 }

@@ -1,4 +1,5 @@
 /* The calls that load and unload guests, and the guests' way into the debugger's catalog. */
+#include "core/call.h"
 #include "core/check.h"
 #include "core/outputs.h"
 #include "core/process.h"
@@ -108,8 +109,8 @@ PUBLIC int jitsym_load_guest(struct jitsym *js, const struct jitsym_guest *guest
 {
     if (!outputs_of(js))
         return 0;
-    struct call call = jitsym__enter();
-    return jitsym__leave(call, load_guest(js, guest));
+    struct call call = enter_call();
+    return leave_call(call, load_guest(js, guest));
 }
 
 PUBLIC int jitsym_load_elf(struct jitsym *js, const char *path, uint64_t bias)
@@ -123,23 +124,23 @@ PUBLIC int jitsym_add_symbols(struct jitsym *js, uint32_t space,
 {
     if (!outputs_of(js))
         return 0;
-    struct call call = jitsym__enter();
+    struct call call = enter_call();
     int error = jitsym__check_symbols(symbols, count, &js->settings.log);
     if (!error) {
         struct guest *guest = jitsym__guest_new(&(struct jitsym_guest){.space = space});
         error = keep_guest(js, guest,
                            guest ? jitsym__read_listed_guest(guest, symbols, count) : -ENOMEM);
     }
-    return jitsym__leave(call, error);
+    return leave_call(call, error);
 }
 
 PUBLIC int jitsym_unload(struct jitsym *js, uint32_t space, uint64_t address, uint64_t size)
 {
     if (!outputs_of(js))
         return 0;
-    struct call call = jitsym__enter();
+    struct call call = enter_call();
     jitsym__write_guests();
     unload_range(js, &js->guests.newest, space, address, size, false);
     jitsym__release_guests();
-    return jitsym__leave(call, 0);
+    return leave_call(call, 0);
 }

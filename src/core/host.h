@@ -4,6 +4,10 @@
 
 #include <stdint.h>
 
+enum {
+    LONGEST_TRAP = 4 /* of any host */
+};
+
 struct host {
     uint16_t machine;
     /* A function that was just called. Registers go by their DWARF numbers. */
@@ -11,7 +15,7 @@ struct host {
     uint8_t pushed_by_call; /* bytes; 0 where the return address stays in a register */
     /* The breakpoint instructions that debuggers write, smallest first. */
     struct trap {
-        uint8_t size, bytes[4];
+        uint8_t size, bytes[LONGEST_TRAP];
     } traps[2];
 };
 

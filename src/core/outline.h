@@ -4,10 +4,6 @@
 
 #include "core/block.h"
 
-enum {
-    OUTLINE_SLOT_SIZE = 4 /* holds any host's breakpoint instruction */
-};
-
 struct outline {
     struct buffer blocks; /* struct block *, in address order */
     void *memory;         /* mapped */

@@ -1,5 +1,6 @@
 #include "core/process.h"
 
+#include "core/call.h"
 #include "core/outputs.h"
 
 #include <errno.h>
@@ -23,20 +24,6 @@ static bool *owns_files;
 
 /* The explicit hooks may be called around fork(), which calls ours too. */
 static _Thread_local unsigned fork_depth;
-
-struct call jitsym__enter(void)
-{
-    struct call call = {.saved_errno = errno};
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &call.cancel_state);
-    return call;
-}
-
-int jitsym__leave(struct call call, int result)
-{
-    pthread_setcancelstate(call.cancel_state, NULL);
-    errno = call.saved_errno;
-    return result;
-}
 
 void jitsym__read_guests(void)
 {
@@ -130,10 +117,10 @@ PUBLIC void jitsym_after_fork_child(void)
     after_fork_in_child();
     if (fork_depth)
         return;
-    struct call call = jitsym__enter();
+    struct call call = enter_call();
     jitsym__lock();
     jitsym__unlock();
-    jitsym__leave(call, 0);
+    leave_call(call, 0);
 }
 
 static void install_fork_handlers(void)
@@ -158,8 +145,7 @@ int jitsym__watch_forks(void)
     return -fork_handlers_error;
 }
 
-/* Waits only so long for the lock: exit() may come from a signal handler that interrupted a call.
- */
+/* With a deadline: exit() may come from a signal handler that interrupted a call. */
 __attribute__((destructor)) static void complete_files_at_exit(void)
 {
     const struct timespec deadline = {.tv_sec = time(NULL) + 2};

@@ -11,13 +11,6 @@
 
 int jitsym__watch_forks(void);
 
-/* A call into the library preserves errno, and is no cancellation point. */
-struct call {
-    int saved_errno, cancel_state;
-};
-struct call jitsym__enter(void);
-int jitsym__leave(struct call call, int result);
-
 void jitsym__read_guests(void);
 void jitsym__write_guests(void);
 void jitsym__release_guests(void);

@@ -10,13 +10,4 @@ void jitsym__put_hex(struct buffer *out, uint64_t value);
 /* Control characters become \xNN, so that the text cannot end a line or steer a terminal. */
 void jitsym__put_printable(struct buffer *out, const char *text);
 
-/* FNV-1a. */
-static inline uint32_t hash_text(const char *text)
-{
-    uint32_t hash = 2166136261U;
-    for (; *text; text++)
-        hash = (hash ^ (unsigned char)*text) * 16777619U;
-    return hash;
-}
-
 #endif

@@ -6,6 +6,7 @@
 #include "elf/encoding.h"
 #include "elf/info.h"
 #include "elf/lines.h"
+#include "elf/names.h"
 
 enum {
     MOST_CODE_SECTIONS = SHN_LORESERVE - 16

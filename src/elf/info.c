@@ -3,6 +3,7 @@
 #include "elf/abbrev.h"
 #include "elf/encoding.h"
 #include "elf/lines.h"
+#include "elf/names.h"
 #include "elf/registers.h"
 
 enum {
@@ -17,63 +18,6 @@ struct unit_writer {
     const struct block_owner *registers_owner;
     uint32_t register_set;
 };
-
-/* The length of a demangled name without its parameters and what follows them. */
-static size_t length_before_parameters(const char *name)
-{
-    size_t depth = 0;
-    const char *at = strrchr(name, ')');
-    for (; at && at > name; at--) {
-        depth += (*at == ')') - (*at == '(');
-        if (!depth)
-            return at - name;
-    }
-    return strlen(name);
-}
-
-/* `fn+0xOFF`. No parameters, or gdb would take it for `fn` itself. */
-static void put_continuation_name(struct buffer *out, const struct block *block,
-                                  const struct scope *scope)
-{
-    const char *name = block_string(block, scope->name);
-    put_bytes(out, name, scope->linkage ? length_before_parameters(name) : strlen(name));
-    jitsym__put_scope_offset(out, scope);
-    put_u8(out, 0);
-}
-
-void jitsym__put_symbol_name(struct buffer *out, const struct block *block,
-                             const struct scope *scope)
-{
-    if (scope->flags & SCOPE_CONTINUES)
-        put_continuation_name(out, block, scope);
-    else
-        put_string(out, block_string(block, scope->linkage ? scope->linkage : scope->name));
-}
-
-/* The length of `fn` in the compiler's clone `fn.constprop.0`; 0 for any other name. */
-static size_t clone_stem_length(const char *name)
-{
-    static const char *const suffixes[] = {".constprop.", ".isra.", ".lto_priv.", ".llvm."};
-    const char *dot = strchr(name, '.');
-    /* These are pieces of a function, not ways into it. */
-    if (!dot || strstr(dot, ".cold") || strstr(dot, ".part."))
-        return 0;
-    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
-        if (strncmp(dot, suffixes[i], strlen(suffixes[i])) == 0)
-            return dot - name;
-    }
-    return 0;
-}
-
-/*
- * gdb prefers any DWARF function to the host's ELF symbols, and calls `malloc` to evaluate
- * expressions. Such a name is left to our own ELF symbol, which still serves `break`.
- */
-static bool shadows_host(const struct block *block, const struct scope *scope)
-{
-    const char *name = block_string(block, scope->name);
-    return scope->flags & SCOPE_SHADOWS_HOST || (*name == 'm' && strcmp(name, "malloc") == 0);
-}
 
 static void put_range(struct buffer *out, const struct block *block, const struct scope *scope)
 {
@@ -91,7 +35,7 @@ static void put_function_start(struct buffer *out, uint8_t abbrev, const struct 
     if (origin)
         put_u32(out, origin);
     if (with_offset)
-        put_continuation_name(out, block, scope);
+        jitsym__put_continuation_name(out, block, scope);
     else
         put_string(out, block_string(block, scope->name));
     if (with_linkage)
@@ -145,7 +89,8 @@ static bool open_outer_function(struct unit_writer *writer, const struct block *
         return true;
     }
     const char *name = block_string(block, scope->name);
-    size_t stem = scope->flags & SCOPE_FROM_GUEST && !scope->linkage ? clone_stem_length(name) : 0;
+    size_t stem =
+        scope->flags & SCOPE_FROM_GUEST && !scope->linkage ? jitsym__clone_stem_length(name) : 0;
     if (stem) {
         put_u8(writer->out, ABBREV_FUNCTION);
         put_bytes(writer->out, name, stem);

@@ -1,6 +1,6 @@
 #include "elf/lines.h"
 
-#include "core/text.h"
+#include "core/hash.h"
 #include "elf/encoding.h"
 
 enum {
@@ -41,7 +41,7 @@ uint32_t jitsym__lines_file(struct line_writer *writer, const char *path)
     if (path == writer->first.path || strcmp(path, writer->first.path) == 0)
         return writer->first.number;
 
-    size_t index = hash_text(path) % FILE_SLOTS;
+    size_t index = hash_bytes(EMPTY_HASH, path, strlen(path)) % FILE_SLOTS;
     struct file_slot *slot = &writer->slots[index];
     if (!(writer->used_slots >> index & 1) || strcmp(slot->path, path) != 0) {
         *slot = list_file(writer, path);

@@ -2,6 +2,7 @@
 
 #include "elf/cfi.h"
 #include "elf/info.h"
+#include "elf/names.h"
 
 enum {
     HEAD_SEGMENT,

@@ -1,5 +1,6 @@
 #include "gdb/sites.h"
 
+#include "core/host.h"
 #include "elf/debugger_file.h"
 #include "gdb/descriptor.h"
 #include "gdb/link.h"
@@ -8,8 +9,7 @@
 enum {
     MOST_SITES = 1024,
     FILE_BYTES_A_SITE = 64,
-    FILE_BYTES_FIXED = 2048,
-    SLOT_SIZE = 4 /* holds any host's breakpoint instruction */
+    FILE_BYTES_FIXED = 2048
 };
 
 static struct site sites[MOST_SITES];
@@ -64,7 +64,7 @@ static void add_sites_of(const struct block *block)
 static void find_sites(void)
 {
     /* One site that never runs keeps each breakpoint alive while its PC has no code. */
-    static _Alignas(SLOT_SIZE) unsigned char parking[MOST_WATCHED_PCS][SLOT_SIZE];
+    static _Alignas(LONGEST_TRAP) unsigned char parking[MOST_WATCHED_PCS][LONGEST_TRAP];
     for (site_count = 0; site_count < watched_count(); site_count++)
         sites[site_count] =
             (struct site){jitsym__request.watched[site_count], (uintptr_t)parking[site_count]};

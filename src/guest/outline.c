@@ -1,4 +1,5 @@
 /* Outlines a guest by resolving, for each function, a block of its statements. */
+#include "core/host.h"
 #include "core/sorted.h"
 #include "guest/resolve.h"
 
@@ -53,7 +54,7 @@ static int list_points(struct buffer *insns, struct guest *guest, const struct s
     size_t kept = 1;
     for (size_t i = 1; i < BUFFER_COUNT(insns, struct jitsym_insn); i++) {
         if (points[i].guest_pc != points[kept - 1].guest_pc) {
-            points[kept] = (struct jitsym_insn){points[i].guest_pc, kept * OUTLINE_SLOT_SIZE, 0};
+            points[kept] = (struct jitsym_insn){points[i].guest_pc, kept * LONGEST_TRAP, 0};
             kept++;
         }
     }
@@ -71,7 +72,7 @@ static int add_function(struct outline *outline, struct guest *guest, const stru
     };
     const struct block head = {
         .start = outline->memory_size,
-        .size = points.insn_count * OUTLINE_SLOT_SIZE,
+        .size = points.insn_count * LONGEST_TRAP,
         .owner = &settings->owner,
     };
     if (!buffer_reserve(&outline->blocks, sizeof(struct block *)))

@@ -2,10 +2,11 @@
 
 #include "core/memory.h"
 #include "elf/profiler_file.h"
+#include "perf/image_name.h"
+#include "perf/protections.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <linux/magic.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -158,33 +159,6 @@ int jitsym__image_begin(struct image_file *image, const struct settings *setting
     return close_placeholder(file, image, error);
 }
 
-struct protected_range {
-    uintptr_t start, end;
-    int prot;
-};
-
-static int list_protections(const struct cache *cache, struct buffer *ranges)
-{
-    FILE *maps = fopen("/proc/self/maps", "re");
-    if (!maps)
-        return -errno;
-    uintptr_t low = (uintptr_t)cache->start;
-    uintptr_t high = low + cache->size;
-    struct protected_range range;
-    char modes[5];
-    while (fscanf(maps, "%" SCNxPTR "-%" SCNxPTR " %4s%*[^\n]", &range.start, &range.end, modes) ==
-           3) {
-        range.start = range.start > low ? range.start : low;
-        range.end = range.end < high ? range.end : high;
-        range.prot = (modes[0] == 'r' ? PROT_READ : 0) | (modes[1] == 'w' ? PROT_WRITE : 0) |
-                     (modes[2] == 'x' ? PROT_EXEC : 0);
-        if (range.start < range.end)
-            put_bytes(ranges, &range, sizeof range);
-    }
-    fclose(maps);
-    return ranges->failed ? -ENOMEM : 0;
-}
-
 static int adopt_range(struct held_file *file, const struct image_file *image,
                        const struct protected_range *range)
 {
@@ -205,7 +179,7 @@ int jitsym__image_adopt(struct image_file *image, const struct settings *setting
 {
     struct held_file *file = &scratch_file;
     struct buffer ranges = {0};
-    int error = list_protections(image->cache, &ranges);
+    int error = jitsym__list_protections(image->cache, &ranges);
     if (!error)
         error = open_placeholder(file, image, settings);
     if (!error) {

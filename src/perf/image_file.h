@@ -10,9 +10,6 @@
 #include "elf/blocks.h"
 #include "perf/held_file.h"
 
-/* The start of every image's name. */
-#define IMAGE_PREFIX "jit-image-"
-
 struct image_file {
     const struct cache *cache;
     /* perf reads unwinding tables only where it saw the file mapped, so the head is mapped too. */
@@ -28,8 +25,7 @@ struct image_file {
 int jitsym__image_reserve(struct image_file *image);
 void jitsym__image_release(struct image_file *image);
 
-/* Maps a new placeholder that holds only the permanent blocks' bytes. On failure the cache stays.
- */
+/* Maps a new placeholder with only the permanent blocks' bytes. On failure the cache stays. */
 int jitsym__image_begin(struct image_file *image, const struct settings *settings,
                         struct block_list blocks);
 

@@ -1,5 +1,6 @@
 #include "tool/code_file.h"
 
+#include "core/hash.h"
 #include "core/sorted.h"
 #include "elf/profiler_file.h"
 #include "tool/files.h"
@@ -50,8 +51,7 @@ static void collect(const struct dumps *dumps, bool by_block, struct buffer *pla
 
 static void write_hashed(const void *bytes, size_t size, FILE *out, uint64_t *hash)
 {
-    for (size_t i = 0; i < size; i++)
-        *hash = (*hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
+    *hash = hash_bytes(*hash, bytes, size);
     fwrite(bytes, 1, size, out);
 }
 
@@ -59,7 +59,7 @@ static char *save(const struct profiler_file *elf, const struct placed_block *bl
                   const char *folder)
 {
     struct output output = begin_output(folder);
-    uint64_t hash = UINT64_C(0xcbf29ce484222325); /* FNV-1a */
+    uint64_t hash = EMPTY_HASH;
     write_hashed(elf->bytes.data, elf->head_size, output.stream, &hash);
     fseeko(output.stream, (off_t)blocks->record->start, SEEK_SET);
     for (size_t i = 0; i < count; i++)

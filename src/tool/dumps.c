@@ -1,7 +1,7 @@
 #include "tool/dumps.h"
 
 #include "core/sorted.h"
-#include "perf/image_file.h"
+#include "perf/image_name.h"
 #include "tool/diagnosis.h"
 #include "tool/files.h"
 #include "tool/progress.h"

@@ -1,5 +1,4 @@
-/* The command's inputs, which it never changes, and its outputs, which appear whole or not at all.
- */
+/* The command never changes its inputs, and its outputs appear whole or not at all. */
 #ifndef JITSYM_TOOL_FILES_H
 #define JITSYM_TOOL_FILES_H
 

@@ -1,5 +1,4 @@
-/* Does what its arguments say, in order: `scriptjit add 0-99 run 42 flush`. JITSYM picks outputs.
- */
+/* Obeys its arguments in order: `scriptjit add 0-99 run 42 flush`. JITSYM picks the outputs. */
 #include "jit.h"
 
 #include <err.h>

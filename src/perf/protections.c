@@ -1,0 +1,28 @@
+#include "perf/protections.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/mman.h>
+
+int jitsym__list_protections(const struct cache *cache, struct buffer *ranges)
+{
+    FILE *maps = fopen("/proc/self/maps", "re");
+    if (!maps)
+        return -errno;
+    uintptr_t low = (uintptr_t)cache->start;
+    uintptr_t high = low + cache->size;
+    struct protected_range range;
+    char modes[5];
+    while (fscanf(maps, "%" SCNxPTR "-%" SCNxPTR " %4s%*[^\n]", &range.start, &range.end, modes) ==
+           3) {
+        range.start = range.start > low ? range.start : low;
+        range.end = range.end < high ? range.end : high;
+        range.prot = (modes[0] == 'r' ? PROT_READ : 0) | (modes[1] == 'w' ? PROT_WRITE : 0) |
+                     (modes[2] == 'x' ? PROT_EXEC : 0);
+        if (range.start < range.end)
+            put_bytes(ranges, &range, sizeof range);
+    }
+    fclose(maps);
+    return ranges->failed ? -ENOMEM : 0;
+}

@@ -1,0 +1,16 @@
+/* How the emulator has protected the parts of its cache. */
+#ifndef JITSYM_PERF_PROTECTIONS_H
+#define JITSYM_PERF_PROTECTIONS_H
+
+#include "core/buffer.h"
+#include "core/cache.h"
+
+struct protected_range {
+    uintptr_t start, end;
+    int prot;
+};
+
+/* Adds a protected_range for each mapped part. Returns 0 or a negative errno. */
+int jitsym__list_protections(const struct cache *cache, struct buffer *ranges);
+
+#endif
