@@ -1,13 +1,11 @@
 #include "core/heap.h"
 
-#include "core/buffer.h"
+#include "core/memory.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
+#include <stdlib.h>
 
 enum {
-    WARM_SIZE = 96 << 10, /* below the sizes at which glibc maps memory apart or gives it back */
-    POPULATE_WRITE = 23   /* MADV_, of Linux 5.14; older kernels refuse it, which is harmless */
+    WARM_SIZE = 96 << 10 /* below the sizes at which glibc maps memory apart or gives it back */
 };
 
 /*
@@ -17,10 +15,8 @@ enum {
 static void warm_heap(void)
 {
     char *room = malloc(WARM_SIZE);
-    if (!room)
-        return;
-    size_t skipped = -(uintptr_t)room % sysconf(_SC_PAGESIZE);
-    madvise(room + skipped, WARM_SIZE - skipped, POPULATE_WRITE);
+    if (room)
+        jitsym__populate(room, WARM_SIZE);
     free(room);
 }
 

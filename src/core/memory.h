@@ -1,4 +1,4 @@
-/* Copies to and from memory that the emulator may have unmapped or protected, without a fault. */
+/* Touching memory without taking a fault. */
 #ifndef JITSYM_CORE_MEMORY_H
 #define JITSYM_CORE_MEMORY_H
 
@@ -6,7 +6,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* For memory that the emulator may have unmapped or protected. */
 bool jitsym__read_memory(void *out, uint64_t address, size_t size);
 bool jitsym__write_memory(uint64_t address, const void *bytes, size_t size);
+
+/* Backs the range with writable pages, for half the cost of a fault in each. Only a hint. */
+void jitsym__populate(void *start, size_t size);
 
 #endif

@@ -1,9 +1,11 @@
 #include "perf/writer.h"
 
+#include "core/buffer.h"
+#include "core/memory.h"
 #include "perf/jitdump_format.h"
 
+#include <fcntl.h>
 #include <stdatomic.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -21,7 +23,7 @@ const struct dump_writer jitsym__direct_writer = {jitsym__held_append, always_co
                                                   nothing_to_abandon};
 
 enum {
-    GROWTH_STEP = 256 << 10
+    WINDOW_SIZE = 4 << 20
 };
 
 /* The end of the file: records up to `used`, then zeros. */
@@ -29,6 +31,7 @@ static struct window {
     unsigned char *memory;
     uint64_t offset;
     size_t size, used;
+    bool is_refused; /* by a limit, a full disk or a file system; plain writes go on */
 } window;
 
 static void unmap_window(void)
@@ -56,30 +59,22 @@ static int trim(struct held_file *file)
     return error ? error : jitsym__held_cut(file, end);
 }
 
-/*
- * A store into a hole would be SIGBUS on a full disk. Written zeros claim the space as fallocate()
- * does, and their pages cost less than those that a fault reads in.
- */
-static int grow_to(struct held_file *file, uint64_t size)
-{
-    static unsigned char zeros[GROWTH_STEP];
-    int error = 0;
-    while (!error && file->size < size)
-        error = jitsym__held_append(file, zeros, GROWTH_STEP - file->size % GROWTH_STEP);
-    return error;
-}
-
-/* Maps the room for `size` more bytes of records, from `end` on. */
+/* Maps the room for at least `size` more bytes of records, from `end` on. */
 static bool map_window(struct held_file *file, uint64_t end, size_t size)
 {
     uint64_t offset = end & -(uint64_t)sysconf(_SC_PAGESIZE);
-    if (grow_to(file, end + size) != 0)
+    uint64_t limit = jitsym__held_limit(file);
+    uint64_t window_end = align_up(end + size, WINDOW_SIZE);
+    window_end = window_end < limit ? window_end : limit;
+    /* Without its blocks allocated, a store into the window would be SIGBUS on a full disk. */
+    if (window_end < end + size || fallocate(file->fd, 0, (off_t)end, (off_t)(window_end - end)))
         return false;
-    void *memory = mmap(NULL, file->size - offset, PROT_READ | PROT_WRITE, MAP_SHARED, file->fd,
+    void *memory = mmap(NULL, window_end - offset, PROT_READ | PROT_WRITE, MAP_SHARED, file->fd,
                         (off_t)offset);
     if (memory == MAP_FAILED)
         return false;
-    window = (struct window){memory, offset, file->size - offset, end - offset};
+    jitsym__populate(memory, window_end - offset);
+    window = (struct window){memory, offset, window_end - offset, end - offset, false};
     return true;
 }
 
@@ -100,19 +95,24 @@ static void copy_records(const unsigned char *records, size_t size)
     window.used += size;
 }
 
+static int move_window(struct held_file *file, size_t size)
+{
+    uint64_t end;
+    int error = leave_window(file, &end);
+    if (error || map_window(file, end, size))
+        return error;
+    window.is_refused = true;
+    return jitsym__held_cut(file, end);
+}
+
 static int append_mapped(struct held_file *file, const void *records, size_t size)
 {
-    if (window.size - window.used < size) {
-        uint64_t end;
-        int error = leave_window(file, &end);
-        if (error)
-            return error;
-        if (!map_window(file, end, size)) {
-            /* Near a limit, plain writes take every record that still fits. */
-            error = jitsym__held_cut(file, end);
-            return error ? error : jitsym__held_append(file, records, size);
-        }
-    }
+    bool needs_room = !window.is_refused && window.size - window.used < size;
+    int error = needs_room ? move_window(file, size) : 0;
+    if (error)
+        return error;
+    if (window.is_refused)
+        return jitsym__held_append(file, records, size);
     copy_records(records, size);
     return 0;
 }
