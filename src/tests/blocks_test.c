@@ -51,6 +51,40 @@ static void a_block_may_name_many_files(void)
         expect_at(i, "many", files[i % 300], i + 1);
 }
 
+/* Entries are built in memory of a usual size, which is used again and which long names outgrow. */
+static void names_of_every_length_survive_merging(void)
+{
+    static char name[1500];
+    open_with(JITSYM_GDB);
+    for (size_t length = 1; length < sizeof name; length++) {
+        size_t scattered = length * 7 % (sizeof name - 1) + 1;
+        memset(name, 'n', scattered);
+        name[scattered] = '\0';
+        struct jitsym_block block = named_block(name, length * 16, 16);
+        block.lines = &(struct jitsym_line){"a.src", length, 0};
+        block.line_count = 1;
+        add(block);
+        assert_int_equal(gdb_view_of(arena + length * 16).line, length);
+    }
+    assert_int_equal(gdb_symbol_count(), sizeof name - 1);
+}
+
+static void entries_stay_few_in_any_order(void)
+{
+    enum {
+        COUNT = 8191 /* a prime, so that each stride reaches every place */
+    };
+    const size_t strides[] = {1, COUNT - 1, COUNT / 2, 1237};
+    open_with(JITSYM_GDB);
+    for (size_t order = 0; order < COUNT_OF(strides); order++) {
+        for (size_t i = 0; i < COUNT; i++)
+            add(named_block("block", i * strides[order] % COUNT * 16, 16));
+        assert_int_equal(gdb_symbol_count(), COUNT);
+        assert_in_range(gdb_entry_count(), 1, COUNT / 20);
+        assert_int_equal(jitsym_flush(js), 0);
+    }
+}
+
 static void expect_cfa(size_t offset, int reg, int distance)
 {
     struct gdb_view view = gdb_view_of(arena + offset);
@@ -148,6 +182,8 @@ int main(void)
         ISOLATED(lines_reach_every_output),
         ISOLATED(bytes_before_the_entry_have_no_line_and_are_no_entry),
         ISOLATED(a_block_may_name_many_files),
+        ISOLATED(names_of_every_length_survive_merging),
+        ISOLATED(entries_stay_few_in_any_order),
         ISOLATED(a_blocks_frame_overrides_the_contexts),
         ISOLATED(permanent_blocks_outlive_a_flush_but_not_a_removal),
         ISOLATED(removal_takes_what_overlaps_and_no_more),

@@ -75,6 +75,16 @@ static void the_guest_takes_over_every_descriptor(void)
     assert_int_equal(own_load_count(), 30000);
 }
 
+static void one_of_our_descriptors_lands_on_the_other(void)
+{
+    open_with(FILE_OUTPUTS);
+    assert_int_equal(dup2(1001, 1000), 1000);
+    for (size_t i = 0; i < 100; i++)
+        add_numbered(i);
+    assert_int_equal(map_line_count(getpid()), 100);
+    assert_int_equal(own_load_count(), 100);
+}
+
 static void expect_a_full_dump(size_t limit)
 {
     size_t added = 0;
@@ -158,6 +168,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_BOTH_WRITERS(a_kill_loses_no_block_whose_call_returned),
         WITH_BOTH_WRITERS(the_guest_takes_over_every_descriptor),
+        WITH_BOTH_WRITERS(one_of_our_descriptors_lands_on_the_other),
         WITH_BOTH_WRITERS(a_file_size_limit_takes_every_record_that_fits),
         WITH_BOTH_WRITERS(the_cap_takes_every_record_that_fits),
         WITH_BOTH_WRITERS(a_limit_below_the_files_raises_no_signal),
