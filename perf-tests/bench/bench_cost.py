@@ -10,7 +10,7 @@ from measure import show
 from testlib.profiler import record
 from testlib.tools import SOURCE, built, need, run, workload
 
-ROUNDS = 7
+ROUNDS = 15
 BLOCKS = 100000
 GUEST_BLOCKS = 15000
 
@@ -24,9 +24,12 @@ def once(mode, words="", blocks=BLOCKS, threads=1, guest=(), **variables):
 
 
 def medians(*cases, key="cpu", rounds=ROUNDS):
-    """The cases take turns, so that a noisy moment hits them alike."""
-    results = [[once(**case)[key] for case in cases] for _ in range(rounds)]
-    return [statistics.median(column) for column in zip(*results)]
+    """The cases take turns in random order: each pays for the pages that the last gave back."""
+    results = [[] for _ in cases]
+    for _ in range(rounds):
+        for index in random.sample(range(len(cases)), len(cases)):
+            results[index].append(once(**cases[index])[key])
+    return [statistics.median(column) for column in results]
 
 
 def library(words, **options):

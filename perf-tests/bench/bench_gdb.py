@@ -1,19 +1,26 @@
 """What blocks cost under gdb, with a pending breakpoint on the last."""
-from measure import cost, show, show_ratio
+from measure import cost, peak_megabytes, show, show_ratio
 from testlib.debugger import gdb_command, stops
 from testlib.tools import scriptjit
 
 
-def under_gdb(script, commands, stop_count=1, helper=False, words="gdb"):
-    command = gdb_command(commands, helper) + ["--" if helper else "--args", *scriptjit(script)]
+def session(script, commands, helper=False):
+    return gdb_command(commands, helper) + ["--" if helper else "--args", *scriptjit(script)]
+
+
+def under_gdb(command, stop_count=1, words="gdb"):
     result = cost(command, JITSYM=words)
     assert len(stops(result.output)) == stop_count, result.output
     return result
 
 
-def adding(count, layout="", **options):
-    return under_gdb(f"{layout} add-and-run 0-{count - 1}", [f"break block_{count - 1}", "run"],
-                     **options)
+def adding_session(count, layout="", helper=False):
+    return session(f"{layout} add-and-run 0-{count - 1}", [f"break block_{count - 1}", "run"],
+                   helper)
+
+
+def adding(count, layout="", helper=False, words="gdb"):
+    return under_gdb(adding_session(count, layout, helper), words=words)
 
 
 def removal_script(count):
@@ -21,7 +28,7 @@ def removal_script(count):
 
 
 def removing(count):
-    return under_gdb(removal_script(count), [f"break block_{count}", "run"])
+    return under_gdb(session(removal_script(count), [f"break block_{count}", "run"]))
 
 
 def removing_alone(count):
@@ -30,18 +37,18 @@ def removing_alone(count):
 
 def main():
     for name, layout in [("", ""), (", 4 regions with gaps", "regions 4 stride 200")]:
-        many = adding(10000, layout)
-        show_ratio(f"Plain gdb, 10,000 blocks / 1,000{name}", many, adding(1000, layout),
-                   at_most=13)
-        show(f"Plain gdb, 10,000 blocks{name}", many.megabytes, "MB", at_most=200)
+        show_ratio(f"Plain gdb, 10,000 blocks / 1,000{name}", adding(10000, layout),
+                   adding(1000, layout), at_most=13)
+        megabytes = peak_megabytes(adding_session(10000, layout), JITSYM="gdb")
+        show(f"Plain gdb, 10,000 blocks{name}", megabytes, "MB", at_most=200)
 
     lazy = adding(100000, helper=True)
     show_ratio("jitsym gdb, 100,000 blocks / plain gdb, 4,000", lazy, adding(4000), at_most=1)
     for kind, second in [("", "block_40000"), (", one on a line", "blocks.src:400003")]:
         places = ["block_20000", second, "block_60000", "block_99999"]
-        busy = under_gdb("add-and-run 0-79999 run 20000 add-and-run 80000-99999",
-                         [*(f"break {place}" for place in places), "run", *["continue"] * 4],
-                         stop_count=5, helper=True)
+        commands = [*(f"break {place}" for place in places), "run", *["continue"] * 4]
+        script = "add-and-run 0-79999 run 20000 add-and-run 80000-99999"
+        busy = under_gdb(session(script, commands, helper=True), stop_count=5)
         show_ratio(f"Four breakpoints{kind} and five stops / that", busy, lazy, at_most=3)
 
     show_ratio("Removing 10,000 in random order / 1,000, in gdb", removing(10000), removing(1000),

@@ -1,7 +1,7 @@
 """jitsym inject beside perf inject -j, on the same recordings."""
 from pathlib import Path
 
-from measure import cost, show, show_ratio
+from measure import cost, peak_megabytes, show, show_ratio
 from testlib.profiler import by_function, generated_samples, inject, record, stacks
 from testlib.tools import jitsym, scriptjit, workload
 
@@ -12,9 +12,11 @@ def clean():
 
 
 def inject_cost(count, spin, layout=""):
+    """Its time, and its memory in megabytes."""
     clean()
     record(scriptjit(f"{layout} spin {spin} add-and-run 0-{count - 1}"), "jitdump")
-    return cost([jitsym(), "inject", "-i", "raw.data", "-o", "out.data"], rounds=7)
+    command = [jitsym(), "inject", "-i", "raw.data", "-o", "out.data"]
+    return cost(command, rounds=15), peak_megabytes(command)
 
 
 def counts(path):
@@ -28,7 +30,7 @@ def show_stacks(case, path, dso_part):
 
 
 def main():
-    ours = inject_cost(20000, 100000)
+    ours, _ = inject_cost(20000, 100000)
     show("ELF files that jitsym inject writes", len(list(Path().glob("*.so"))), "", at_most=1)
     stock = cost(["perf", "inject", "-j", "-i", "raw.data", "-o", "stock.data"], rounds=1)
     show_ratio("20,000 blocks: perf inject -j / jitsym inject", stock, ours, at_least=100)
@@ -37,10 +39,11 @@ def main():
          at_most=0, detail=f"of {len(expected)}")
 
     for name, layout in [("", ""), (", reused addresses", "wrap 1000")]:
-        few, many = (inject_cost(count, 5000, layout) for count in (100000, 1000000))
+        few, small = inject_cost(100000, 5000, layout)
+        many, large = inject_cost(1000000, 5000, layout)
         show_ratio(f"1,000,000 blocks / 100,000{name}: time", many, few, at_most=12)
-        show(f"1,000,000 blocks / 100,000{name}: memory", many.megabytes / few.megabytes, "times",
-             at_most=12, detail=f"{many.megabytes:.0f} MB / {few.megabytes:.0f} MB")
+        show(f"1,000,000 blocks / 100,000{name}: memory", large / small, "times", at_most=12,
+             detail=f"{large:.0f} MB / {small:.0f} MB")
 
     clean()
     record(workload("--cache-size", "2048"), "jitdump",

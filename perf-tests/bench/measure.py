@@ -4,17 +4,18 @@ import statistics
 import subprocess
 import threading
 from collections import namedtuple
+from pathlib import Path
 
-from testlib.tools import environment
+from testlib.tools import environment, need, run
 
 ROUNDS = 3
 STEADY_SECONDS = 8
 TIME_LIMIT = 900
-Cost = namedtuple("Cost", "seconds megabytes output")
+Cost = namedtuple("Cost", "seconds output")
 
 
 def cost_once(command, **variables):
-    """User and system time of the command and its children, and their largest resident size."""
+    """User and system time of the command and its children."""
     with open("output", "w+", errors="replace") as output:
         process = subprocess.Popen([str(word) for word in command], stdin=subprocess.DEVNULL,
                                    stdout=output, stderr=subprocess.STDOUT,
@@ -27,7 +28,7 @@ def cost_once(command, **variables):
         output.seek(0)
         text = output.read()
     assert status == 0, f"{command}\n{text}"
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, text)
+    return Cost(usage.ru_utime + usage.ru_stime, text)
 
 
 def cost(command, rounds=ROUNDS, **variables):
@@ -35,8 +36,14 @@ def cost(command, rounds=ROUNDS, **variables):
     costs = [cost_once(command, **variables)]
     if costs[0].seconds < STEADY_SECONDS:
         costs += [cost_once(command, **variables) for _ in range(rounds - 1)]
-    return Cost(statistics.median(each.seconds for each in costs),
-                statistics.median(each.megabytes for each in costs), costs[-1].output)
+    return Cost(statistics.median(each.seconds for each in costs), costs[-1].output)
+
+
+def peak_megabytes(command, **variables):
+    """Through GNU time, since a child of ours would start with our own peak as its own."""
+    run([need("time"), "--format=%M", "--output=peak", "timeout", TIME_LIMIT, *command],
+        timeout=None, **variables)
+    return int(Path("peak").read_text()) / 1024
 
 
 def show(case, value, unit, at_most=None, at_least=None, detail=""):
