@@ -54,8 +54,9 @@ def test_each_kind_of_cache_with_reused_addresses(memory):
     names = [after.symbol for _, after in generated_samples(injected)]
     assert list(dict.fromkeys(names)) == ["block_0_v0", "block_1_v0", "block_0_v1", "block_1_v1"]
     assert names == sorted(names, key=lambda name: (name[-1], name))
-    assert {line for _, line in report(injected, "srcline")[:2]} == {"blocks.src:3",
-                                                                     "blocks.src:13"}
+    assert {(symbol, line) for _, symbol, line in report(injected, "sym,srcline")[:4]} == {
+        (f"block_{number}_v{version}", f"blocks.src:{number * 10 + 3}")
+        for number in (0, 1) for version in (0, 1)}
 
 
 def test_perf_map():
