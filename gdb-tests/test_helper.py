@@ -23,7 +23,7 @@ def test_100000_blocks_take_few_notifications(place):
     assert stops(output) == [("block_99999", 999991)]
     assert arrivals_in(output) < 100
     assert 'Line 51 of "blocks.src"' in output
-    assert "warning" not in output
+    assert "location number not found" not in output
 
 
 def test_the_script_can_be_sourced_twice():

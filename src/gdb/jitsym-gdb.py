@@ -4,6 +4,7 @@ While the process runs, the library announces only the blocks that a breakpoint 
 each stop the helper has it announce the rest. It also adds the `jitsym` commands.
 It is one file, so that a copy of it can be sourced from anywhere.
 """
+import abc
 import re
 import struct
 from typing import Any, Iterator, List, NamedTuple, Optional, Set, Tuple
@@ -268,10 +269,11 @@ def is_entry(event: Any) -> bool:
     return bool(event.new_objfile.filename.startswith("<in-memory"))
 
 
-class Listener:
+class Listener(abc.ABC):
     """Connects each method on_NAME to gdb.events.NAME."""
 
     def __init__(self) -> None:
+        self.in_call = False
         self.handlers = [(getattr(gdb.events, name[len("on_"):]), getattr(self, name))
                          for name in dir(self) if name.startswith("on_")]
         for event, handler in self.handlers:
@@ -280,6 +282,18 @@ class Listener:
     def disconnect(self) -> None:
         for event, handler in self.handlers:
             event.disconnect(handler)
+
+    def on_inferior_call(self, event: object) -> None:
+        self.in_call = isinstance(event, gdb.InferiorCallPreEvent)
+
+    def on_cont(self, _event: object) -> None:
+        """Newer gdbs report a function call too, and then no stop."""
+        if not self.in_call:
+            self.resume()
+
+    @abc.abstractmethod
+    def resume(self) -> None:
+        """The process starts to run."""
 
 
 def has_location(breakpoint: Any) -> bool:
@@ -298,11 +312,12 @@ class Reviver(Listener):
         self.enabled_at_start: Set[Any] = set()
         self.lost: Set[Any] = set()
 
-    def on_new_thread(self, _event: object) -> None:
-        """The first sign of a new run, before gdb looks at its breakpoints."""
+    def resume(self) -> None:
         self.enabled_at_start |= {each for each in gdb.breakpoints() if each.enabled}
 
-    on_cont = on_new_thread
+    def on_new_thread(self, _event: object) -> None:
+        """The first sign of a new run, before gdb looks at its breakpoints."""
+        self.resume()
 
     def on_stop(self, _event: object) -> None:
         """From here on, it is the user who disables breakpoints."""
@@ -347,7 +362,7 @@ class Announcer(Listener):
         # After a failed catch-up, the library must announce the rest by itself.
         library.put(ARMED, "III", 1, not library.get(ANY_QUIET), len(patterns))
 
-    def on_cont(self, _event: object) -> None:
+    def resume(self) -> None:
         self.running = True
         library = Library.find()
         if library:
