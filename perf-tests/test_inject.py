@@ -89,7 +89,8 @@ def test_one_row_across_threads_and_processes():
     record(["sh", "-c", '"$@"; "$@"', "sh", *scriptjit(script)], "jitdump")
     assert inject() == ""
     assert len(list(Path().glob("*.dump"))) == 4 and len(list(Path().glob("*.so"))) == 1
-    rows = {symbol: count for count, symbol in report("out.data", "sym") if "block" in symbol}
+    rows = {symbol: count for count, symbol in report("out.data", "sym")
+            if symbol.startswith("block_")}
     assert rows == by_function(generated("out.data")) and set(rows) == {"block_0", "block_1"}
 
 
