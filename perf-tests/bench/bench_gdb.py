@@ -4,7 +4,7 @@ from testlib.debugger import gdb_command, stops
 from testlib.tools import scriptjit
 
 
-def session(script, commands, helper=False):
+def gdb_on(script, commands, helper=False):
     return gdb_command(commands, helper) + ["--" if helper else "--args", *scriptjit(script)]
 
 
@@ -14,13 +14,13 @@ def under_gdb(command, stop_count=1, words="gdb"):
     return result
 
 
-def adding_session(count, layout="", helper=False):
-    return session(f"{layout} add-and-run 0-{count - 1}", [f"break block_{count - 1}", "run"],
-                   helper)
+def adding_command(count, layout="", helper=False):
+    return gdb_on(f"{layout} add-and-run 0-{count - 1}", [f"break block_{count - 1}", "run"],
+                  helper)
 
 
 def adding(count, layout="", helper=False, words="gdb"):
-    return under_gdb(adding_session(count, layout, helper), words=words)
+    return under_gdb(adding_command(count, layout, helper), words=words)
 
 
 def removal_script(count):
@@ -28,7 +28,7 @@ def removal_script(count):
 
 
 def removing(count):
-    return under_gdb(session(removal_script(count), [f"break block_{count}", "run"]))
+    return under_gdb(gdb_on(removal_script(count), [f"break block_{count}", "run"]))
 
 
 def removing_alone(count):
@@ -39,7 +39,7 @@ def main():
     for name, layout in [("", ""), (", 4 regions with gaps", "regions 4 stride 200")]:
         show_ratio(f"Plain gdb, 10,000 blocks / 1,000{name}", adding(10000, layout),
                    adding(1000, layout), at_most=13)
-        megabytes = peak_megabytes(adding_session(10000, layout), JITSYM="gdb")
+        megabytes = peak_megabytes(adding_command(10000, layout), JITSYM="gdb")
         show(f"Plain gdb, 10,000 blocks{name}", megabytes, "MB", at_most=200)
 
     lazy = adding(100000, helper=True)
@@ -48,7 +48,7 @@ def main():
         places = ["block_20000", second, "block_60000", "block_99999"]
         commands = [*(f"break {place}" for place in places), "run", *["continue"] * 4]
         script = "add-and-run 0-79999 run 20000 add-and-run 80000-99999"
-        busy = under_gdb(session(script, commands, helper=True), stop_count=5)
+        busy = under_gdb(gdb_on(script, commands, helper=True), stop_count=5)
         show_ratio(f"Four breakpoints{kind} and five stops / that", busy, lazy, at_most=3)
 
     show_ratio("Removing 10,000 in random order / 1,000, in gdb", removing(10000), removing(1000),
