@@ -13,10 +13,11 @@
 
 static void draft_callers_lines(struct draft *draft, const struct jitsym_block *given)
 {
+    const char *file = NULL;
     for (size_t i = 0; i < given->line_count; i++) {
         const struct jitsym_line *line = &given->lines[i];
-        if (i == 0 || line->file != line[-1].file)
-            jitsym__draft_file(draft, line->file);
+        if (line->line && line->file != file)
+            jitsym__draft_file(draft, file = line->file);
         jitsym__draft_line(draft, line->host_offset, line->line, true);
     }
 }

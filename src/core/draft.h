@@ -42,7 +42,10 @@ void jitsym__draft_close(struct draft *draft, size_t depth, uint32_t offset);
 /* Opens a scope at scope->start, inside the open one of the depth above. */
 void jitsym__draft_open(struct draft *draft, const struct scope *scope);
 
-/* Sets the file of the lines that follow. Without one, they are no lines. */
+/*
+ * Sets the file of the lines that follow. Without one, they are no lines. Only they count it
+ * towards the size limit, so do not call this for line 0.
+ */
 void jitsym__draft_file(struct draft *draft, const char *file);
 
 /* Sets the line from `offset` on. Open the stretch that starts there first. */

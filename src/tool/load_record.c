@@ -76,7 +76,8 @@ static void draft_lines(struct draft *draft, struct dump_load *load)
             file = line.file;
         if (offset < position || offset >= load->fields.code_size)
             continue;
-        jitsym__draft_file(draft, printable(file));
+        if (line.line)
+            jitsym__draft_file(draft, printable(file));
         jitsym__draft_line(draft, position = offset, line.line, true);
     }
 }
