@@ -17,10 +17,13 @@ def gdb_command(commands, helper, program="gdb"):
     return ([jitsym(), "gdb"] if helper else start) + ["-q", "-nx", "-batch", "-x", "commands.gdb"]
 
 
+def gdb_on(commands, program, helper=False):
+    return gdb_command(commands, helper) + ["--" if helper else "--args", *program]
+
+
 def gdb(commands, program, helper=False, words="gdb", status=0):
     """Returns all that gdb and the program print. A command that fails fails the test."""
-    command = gdb_command(commands, helper) + ["--" if helper else "--args", *program]
-    output = run(command, status, merge_output=True, JITSYM=words).stdout
+    output = run(gdb_on(commands, program, helper), status, merge_output=True, JITSYM=words).stdout
     assert not TROUBLE.search(output), output
     return output
 

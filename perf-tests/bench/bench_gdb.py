@@ -1,11 +1,7 @@
 """What blocks cost under gdb, with a pending breakpoint on the last."""
 from measure import cost, peak_megabytes, show, show_ratio
-from testlib.debugger import gdb_command, stops
+from testlib.debugger import gdb_on, stops
 from testlib.tools import scriptjit
-
-
-def gdb_on(script, commands, helper=False):
-    return gdb_command(commands, helper) + ["--" if helper else "--args", *scriptjit(script)]
 
 
 def under_gdb(command, stop_count=1, words="gdb"):
@@ -15,8 +11,8 @@ def under_gdb(command, stop_count=1, words="gdb"):
 
 
 def adding_command(count, layout="", helper=False):
-    return gdb_on(f"{layout} add-and-run 0-{count - 1}", [f"break block_{count - 1}", "run"],
-                  helper)
+    program = scriptjit(f"{layout} add-and-run 0-{count - 1}")
+    return gdb_on([f"break block_{count - 1}", "run"], program, helper)
 
 
 def adding(count, layout="", helper=False, words="gdb"):
@@ -28,7 +24,7 @@ def removal_script(count):
 
 
 def removing(count):
-    return under_gdb(gdb_on(removal_script(count), [f"break block_{count}", "run"]))
+    return under_gdb(gdb_on([f"break block_{count}", "run"], scriptjit(removal_script(count))))
 
 
 def removing_alone(count):
@@ -47,8 +43,8 @@ def main():
     for kind, second in [("", "block_40000"), (", one on a line", "blocks.src:400003")]:
         places = ["block_20000", second, "block_60000", "block_99999"]
         commands = [*(f"break {place}" for place in places), "run", *["continue"] * 4]
-        script = "add-and-run 0-79999 run 20000 add-and-run 80000-99999"
-        busy = under_gdb(gdb_on(script, commands, helper=True), stop_count=5)
+        program = scriptjit("add-and-run 0-79999 run 20000 add-and-run 80000-99999")
+        busy = under_gdb(gdb_on(commands, program, helper=True), stop_count=5)
         show_ratio(f"Four breakpoints{kind} and five stops / that", busy, lazy, at_most=3)
 
     show_ratio("Removing 10,000 in random order / 1,000, in gdb", removing(10000), removing(1000),

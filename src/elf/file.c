@@ -98,9 +98,8 @@ void jitsym__elf_put_section(struct elf_writer *writer, size_t name, ElfW(Word) 
 int jitsym__elf_finish(struct elf_writer *writer)
 {
     struct buffer *out = writer->out;
-    size_t names = out->size;
-    put_bytes(out, &section_names, sizeof section_names);
-    jitsym__elf_end_section(writer, SECTION_NAME(shstrtab), SHT_STRTAB, names);
+    struct buffer names = {.data = (void *)&section_names, .size = sizeof section_names};
+    jitsym__elf_put_section(writer, SECTION_NAME(shstrtab), SHT_STRTAB, &names);
 
     put_padding(out, 0, sizeof(void *));
     size_t table_offset = out->size;

@@ -43,8 +43,7 @@ void jitsym__elf_begin(struct elf_writer *writer, struct buffer *out, ElfW(Half)
 
 static inline void set_segment(struct elf_writer *writer, size_t index, ElfW(Phdr) header)
 {
-    if (!writer->out->failed)
-        ((ElfW(Phdr) *)(writer->out->data + sizeof(ElfW(Ehdr))))[index] = header;
+    patch_bytes(writer->out, sizeof(ElfW(Ehdr)) + index * sizeof header, &header, sizeof header);
 }
 
 /* Returns its header, for the caller to fill in before it adds another. */
