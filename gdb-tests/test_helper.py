@@ -23,7 +23,8 @@ def test_100000_blocks_take_few_notifications(place):
     assert stops(output) == [("block_99999", 999991)]
     assert arrivals_in(output) < 100
     assert 'Line 51 of "blocks.src"' in output
-    assert "location number not found" not in output
+    # Newer gdbs call it a warning that the source file does not exist.
+    assert "warning" not in output.replace("warning: 999991\tblocks.src: No such file", "")
 
 
 def test_the_script_can_be_sourced_twice():
