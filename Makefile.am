@@ -32,9 +32,11 @@ libinternal_la_SOURCES = \
 	src/core/call.h src/core/change.h src/core/check.c src/core/check.h src/core/context.c \
 	src/core/context.h src/core/draft.c src/core/draft.h src/core/guests.c src/core/hash.h \
 	src/core/heap.c src/core/heap.h src/core/host.c src/core/host.h src/core/index.c \
-	src/core/index.h src/core/log.c src/core/log.h src/core/memory.c src/core/memory.h \
+	src/core/index.h src/core/large_stack.c src/core/large_stack.h src/core/locks.c \
+	src/core/locks.h src/core/log.c src/core/log.h src/core/memory.c src/core/memory.h \
 	src/core/observer.h src/core/outline.c src/core/outline.h src/core/outputs.c \
-	src/core/outputs.h src/core/process.c src/core/process.h src/core/settings.c \
+	src/core/outputs.h src/core/process.c src/core/process.h src/core/ranges.c src/core/ranges.h \
+	src/core/settings.c \
 	src/core/settings.h src/core/sorted.h src/core/text.c src/core/text.h src/core/traps.c \
 	src/core/traps.h src/core/variable.c src/core/variable.h \
 	src/elf/abbrev.c src/elf/abbrev.h src/elf/blocks.h src/elf/cfi.c src/elf/cfi.h \
@@ -63,6 +65,7 @@ libinternal_la_SOURCES += \
 	src/guest/debug_file.c src/guest/debug_file.h src/guest/discarded.c \
 	src/guest/discarded.h src/guest/dwarf_index.c src/guest/dwarf_index.h \
 	src/guest/dwarf_unit.c src/guest/dwarf_unit.h src/guest/elf_file.c src/guest/elf_file.h \
+	src/guest/elf_code.c src/guest/elf_code.h src/guest/elf_dynamic.c src/guest/elf_dynamic.h \
 	src/guest/elf_guest.c src/guest/elf_symbols.c src/guest/elf_symbols.h
 else
 libinternal_la_SOURCES += src/guest/no_libdw.c
@@ -163,7 +166,8 @@ TESTS = $(python_tests)
 EXTRA_DIST += $(python_tests) gdb-tests/test_hosts.py src/tests/no-cmocka.sh \
 	gdb-tests/conftest.py perf-tests/conftest.py src/tests/conftest.py \
 	testlib/__init__.py testlib/debugger.py testlib/fixtures.py testlib/guests.py \
-	testlib/jitdump.py testlib/profiler.py testlib/run-pytest testlib/tools.py \
+	testlib/jitdump.py testlib/profiler.py testlib/run-pytest testlib/small_stack.h \
+	testlib/tools.py \
 	testlib/consumers/loader.c testlib/consumers/manual_main.c testlib/consumers/plain.c \
 	testlib/consumers/second_jit.c testlib/guests/arithmetic.c testlib/guests/busy.c \
 	testlib/guests/busy_twin.c testlib/guests/counted.c testlib/guests/portable.c \
@@ -187,9 +191,10 @@ testlib_resolve_LDADD = libinternal.la
 
 unit_tests = \
 	src/tests/allocation_test src/tests/arguments_test src/tests/blocks_test \
-	src/tests/cache_test src/tests/concurrency_test src/tests/emulator_test \
-	src/tests/faults_test src/tests/files_test src/tests/guest_test \
-	src/tests/property_test src/tests/variable_test
+	src/tests/cache_test src/tests/child_files_test src/tests/concurrency_test \
+	src/tests/emulator_test src/tests/faults_test src/tests/files_test src/tests/guest_test \
+	src/tests/locks_test src/tests/memory_test src/tests/property_test src/tests/stack_test \
+	src/tests/variable_test
 if HAVE_CMOCKA
 check_PROGRAMS += $(unit_tests)
 check_LTLIBRARIES = src/tests/libsupport.la
@@ -201,7 +206,7 @@ endif
 # For the unit tests, the only programs without an LDADD of their own.
 LDADD = src/tests/libsupport.la libinternal.la -lcmocka
 src_tests_libsupport_la_SOURCES = \
-	src/tests/expect.c src/tests/expect.h src/tests/read_gdb.c src/tests/read_gdb.h \
+	src/tests/children.h src/tests/expect.c src/tests/expect.h src/tests/read_gdb.c src/tests/read_gdb.h \
 	src/tests/read_perf.c src/tests/read_perf.h src/tests/self_guest.c \
 	src/tests/self_guest.h src/tests/support.c src/tests/support.h src/tests/writers.h
 # The tests read their own lines, whatever CFLAGS says.

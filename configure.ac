@@ -21,6 +21,19 @@ AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 AC_SEARCH_LIBS([pthread_rwlock_rdlock], [pthread])
 AC_SEARCH_LIBS([dlsym], [dl])
 
+dnl Linkers before binutils 2.35 can only export every symbol.
+AC_CACHE_CHECK([whether the linker exports single symbols], [jitsym_cv_export_symbol], [
+    saved_LDFLAGS=$LDFLAGS
+    LDFLAGS="$LDFLAGS -Wl,--export-dynamic-symbol=main"
+    AC_LINK_IFELSE([AC_LANG_PROGRAM()], [jitsym_cv_export_symbol=yes], [jitsym_cv_export_symbol=no])
+    LDFLAGS=$saved_LDFLAGS])
+AC_SUBST([EXPORT_FLAGS], [-Wl,--export-dynamic])
+AS_IF([test "$jitsym_cv_export_symbol" = yes], [
+    EXPORT_FLAGS=-Wl
+    for symbol in __jit_debug_descriptor __jit_debug_register_code jitsym_gdb_link; do
+        EXPORT_FLAGS=$EXPORT_FLAGS,--export-dynamic-symbol=$symbol
+    done])
+
 AC_ARG_WITH([libdw], [AS_HELP_STRING([--without-libdw], [read no ELF guests, and need no library])])
 AS_IF([test "$with_libdw" != no], [
     AC_CHECK_HEADER([elfutils/libdw.h], [],

@@ -35,7 +35,8 @@ enum {
     JITSYM_FORCE_CATALOG = 2, /* publish guests' functions and lines even if no debugger shows */
     JITSYM_NO_MERGE = 4,      /* keep one debugger entry a block */
     JITSYM_LLDB = 8,          /* name blocks as lldb needs them, even if it does not show */
-    JITSYM_MAPPED = 16        /* write the jitdump faster, for readers that come afterwards */
+    JITSYM_MAPPED = 16,       /* write the jitdump faster, for readers that come afterwards */
+    JITSYM_NO_INHERIT = 32    /* a forked child's jitdump has only the blocks that it adds */
 };
 
 /* Log levels. */

@@ -1,7 +1,10 @@
 /*
  * Prints what the library makes of guest PCs, on any host: `resolve FILE [text | OFFSET SIZE
  * ADDRESS]` reads hex PCs, and prints a line each: name, file and line, with tabs between them.
+ * It runs on a small stack.
  */
+#include "small_stack.h"
+
 #include <jitsym.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,7 +28,7 @@ static void print_message(void *data, int level, const char *message)
     fprintf(stderr, "%s\n", message);
 }
 
-int main(int argc, char **argv)
+static int resolve(int argc, char **argv)
 {
     static const unsigned char code[1];
     const struct jitsym_observer observer = {.struct_size = sizeof observer, .added = print_place};
@@ -57,4 +60,22 @@ int main(int argc, char **argv)
     }
     jitsym_close(js);
     return error != 0;
+}
+
+struct run {
+    int argc, status;
+    char **argv;
+};
+
+static void *run_resolve(void *data)
+{
+    struct run *run = data;
+    run->status = resolve(run->argc, run->argv);
+    return NULL;
+}
+
+int main(int argc, char **argv)
+{
+    struct run run = {argc, 0, argv};
+    return run_on_small_stack(run_resolve, &run) ? run.status : 2;
 }

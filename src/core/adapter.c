@@ -83,6 +83,8 @@ static int commit(const struct settings *settings, const struct change *change)
 
 const struct observer jitsym__callers_observer = {
     .output = JITSYM_OBSERVER,
+    .name = "the observer",
+    .needs_code = true,
     .prepare = prepare,
     .cancel = cancel,
     .commit = commit,

@@ -48,9 +48,9 @@ static int make_record(struct jitsym *js, const struct jitsym_block *given, stru
     }
     draft_callers_lines(&draft, given);
     if (given->insn_count) {
-        jitsym__read_guests();
+        jitsym__lock(LOCK_GUESTS_SHARED);
         jitsym__resolve(&js->guests, given, &draft, &js->settings);
-        jitsym__release_guests();
+        jitsym__unlock(LOCK_GUESTS_SHARED);
     }
 
     int error = jitsym__draft_finish(&draft, &head, given->insns,
@@ -87,16 +87,16 @@ int jitsym__apply_locked(struct jitsym *js, struct change *change)
     if (change->added && removed && !change->moved)
         log_eviction(js, change->added, removed);
     if (change->flush)
-        jitsym__caches_reset_protection(change->owner);
+        jitsym__caches_reset_protection(change->owner, &js->settings.log);
     return 0;
 }
 
 static int apply(struct jitsym *js, struct change *change)
 {
     jitsym__publish_catalogs(js);
-    jitsym__lock();
+    jitsym__lock(LOCK_OUTPUTS);
     int error = jitsym__apply_locked(js, change);
-    jitsym__unlock();
+    jitsym__unlock(LOCK_OUTPUTS);
     return error;
 }
 
@@ -163,9 +163,9 @@ PUBLIC int jitsym_move(struct jitsym *js, const void *code, const void *to, cons
     if (!outputs_of(js))
         return 0;
     struct call call = enter_call();
-    jitsym__lock();
+    jitsym__lock(LOCK_OUTPUTS);
     int error = move_locked(js, code, to, bytes);
-    jitsym__unlock();
+    jitsym__unlock(LOCK_OUTPUTS);
     return leave_call(call, error);
 }
 
@@ -174,12 +174,12 @@ PUBLIC int jitsym_reread(struct jitsym *js, const void *code, const void *bytes)
     if (!(outputs_of(js) & JITSYM_JITDUMP))
         return 0;
     struct call call = enter_call();
-    jitsym__lock();
+    jitsym__lock(LOCK_OUTPUTS);
     const struct block *block = block_in(js, (uintptr_t)code, 1, NULL);
     int error =
         block ? jitsym__outputs_reread(js, block, bytes)
               : LOG_FAILURE(&js->settings.log, -ENOENT, "jitsym_reread: no block holds %p", code);
-    jitsym__unlock();
+    jitsym__unlock(LOCK_OUTPUTS);
     return leave_call(call, error);
 }
 

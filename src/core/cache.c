@@ -17,11 +17,12 @@ const struct cache *jitsym__caches(void)
     return caches;
 }
 
-void jitsym__caches_reset_protection(const struct block_owner *owner)
+void jitsym__caches_reset_protection(const struct block_owner *owner, const struct logger *log)
 {
     for (const struct cache *cache = caches; cache; cache = cache->next) {
-        if (cache->owner == owner)
-            mprotect(cache->start, cache->size, cache->prot);
+        if (cache->owner == owner && mprotect(cache->start, cache->size, cache->prot) != 0)
+            jitsym__log(log, JITSYM_LOG_ERROR, "cannot reset the protection of the cache at %p: %s",
+                        (void *)cache->start, strerror(errno));
     }
 }
 
@@ -38,20 +39,44 @@ static const struct logger *log_of(const struct jitsym *js)
     return js ? &js->settings.log : &silent;
 }
 
-static bool overlaps_a_cache(const unsigned char *at, size_t size)
+static bool is_unmapped(const struct cache *cache)
 {
-    for (const struct cache *cache = caches; at && cache; cache = cache->next) {
-        if (cache->owner && at < cache->start + cache->size && cache->start < at + size)
-            return true;
+    size_t page = sysconf(_SC_PAGESIZE);
+    for (size_t offset = 0; offset < cache->size; offset += page) {
+        if (msync(cache->start + offset, page, MS_ASYNC) == 0 || errno != ENOMEM)
+            return false;
     }
-    return false;
+    return true;
+}
+
+/* Forgets any cache there that has no context and that the program has unmapped by itself. */
+static const struct cache *live_cache_in(uintptr_t start, size_t size)
+{
+    for (struct cache **link = &caches; *link;) {
+        struct cache *cache = *link;
+        if (start - (uintptr_t)cache->start >= cache->size &&
+            (uintptr_t)cache->start - start >= size) {
+            link = &cache->next;
+            continue;
+        }
+        if (cache->owner || !is_unmapped(cache))
+            return cache;
+        *link = cache->next;
+        free(cache);
+    }
+    return NULL;
 }
 
 static int map_locked(struct jitsym *js, struct cache *cache)
 {
     void *at = cache->start;
-    if (overlaps_a_cache(at, cache->size))
-        return LOG_FAILURE(log_of(js), -EEXIST, "jitsym_cache_map: a cache is already at %p", at);
+    const struct cache *in_the_way = at ? live_cache_in((uintptr_t)at, cache->size) : NULL;
+    if (in_the_way)
+        return LOG_FAILURE(log_of(js), -EEXIST,
+                           "jitsym_cache_map: a cache is already at %p; unmap it first",
+                           (void *)in_the_way->start);
+    if (at)
+        jitsym__outputs_yield(at, cache->size);
     size_t headroom = at ? 0 : cache_headroom(cache);
     unsigned char *memory =
         mmap(at, headroom + cache->size, cache->prot,
@@ -85,12 +110,12 @@ static int map_cache(struct jitsym *js, void *at, size_t size, int prot, void **
     if ((uintptr_t)at % page)
         return LOG_FAILURE(log_of(js), -EINVAL, "jitsym_cache_map: at is not a page's start");
 
-    int error = jitsym__watch_forks();
+    int error = jitsym__process_init();
     struct cache *cache = error ? NULL : malloc(sizeof *cache);
     if (!cache)
         return -ENOMEM;
     *cache = (struct cache){NULL, js ? &js->settings.owner : NULL, at, align_up(size, page), prot};
-    jitsym__lock();
+    jitsym__lock(LOCK_OUTPUTS);
     error = map_locked(js, cache);
     if (error) {
         free(cache);
@@ -99,7 +124,7 @@ static int map_cache(struct jitsym *js, void *at, size_t size, int prot, void **
         cache->next = caches;
         caches = cache;
     }
-    jitsym__unlock();
+    jitsym__unlock(LOCK_OUTPUTS);
     return error;
 }
 
@@ -126,7 +151,9 @@ static int unmap_locked(struct jitsym *js, void *code)
         return error;
     if (js)
         jitsym__outputs_cache(js, cache, false);
-    munmap(code, cache->size);
+    if (munmap(code, cache->size) != 0)
+        jitsym__log(log_of(js), JITSYM_LOG_ERROR, "the cache at %p stays mapped: %s", code,
+                    strerror(errno));
     *link = cache->next;
     free(cache);
     return 0;
@@ -135,8 +162,11 @@ static int unmap_locked(struct jitsym *js, void *code)
 PUBLIC int jitsym_cache_unmap(struct jitsym *js, void *code)
 {
     struct call call = enter_call();
-    jitsym__lock();
-    int error = unmap_locked(js, code);
-    jitsym__unlock();
+    int error = jitsym__process_init();
+    if (!error) {
+        jitsym__lock(LOCK_OUTPUTS);
+        error = unmap_locked(js, code);
+        jitsym__unlock(LOCK_OUTPUTS);
+    }
     return leave_call(call, error);
 }

@@ -3,6 +3,7 @@
 #define JITSYM_CORE_CACHE_H
 
 #include "core/block.h"
+#include "core/log.h"
 
 struct cache {
     struct cache *next;
@@ -23,7 +24,7 @@ static inline size_t cache_headroom(const struct cache *cache)
 /* All of the process's, newest first. */
 const struct cache *jitsym__caches(void);
 
-void jitsym__caches_reset_protection(const struct block_owner *owner);
+void jitsym__caches_reset_protection(const struct block_owner *owner, const struct logger *log);
 void jitsym__caches_disown(const struct block_owner *owner);
 
 #endif

@@ -26,13 +26,13 @@ static int open_context(const struct jitsym_options *options, struct jitsym **ou
     if (!error && !out)
         error = LOG_FAILURE(&js->settings.log, -EINVAL, "jitsym_open: out is NULL");
     if (!error)
-        error = jitsym__watch_forks();
+        error = jitsym__process_init();
     if (!error) {
-        jitsym__lock();
-        error = jitsym__outputs_set(js, js->settings.outputs);
+        jitsym__lock(LOCK_OUTPUTS);
+        error = jitsym__process_set_outputs(js, js->settings.outputs);
         if (!error)
             jitsym__list_context(js);
-        jitsym__unlock();
+        jitsym__unlock(LOCK_OUTPUTS);
     }
     if (error)
         free_context(js);
@@ -52,11 +52,11 @@ PUBLIC void jitsym_close(struct jitsym *js)
     if (!js)
         return;
     struct call call = enter_call();
-    jitsym__lock();
-    jitsym__outputs_set(js, 0);
+    jitsym__lock(LOCK_OUTPUTS);
+    jitsym__process_set_outputs(js, 0);
     jitsym__caches_disown(&js->settings.owner);
     jitsym__unlist_context(js);
-    jitsym__unlock();
+    jitsym__unlock(LOCK_OUTPUTS);
     free_context(js);
     leave_call(call, 0);
 }
@@ -73,7 +73,7 @@ static int set_outputs_locked(struct jitsym *js, uint32_t outputs)
         jitsym__index_free(&js->blocks);
         jitsym__guests_free(&js->guests);
     }
-    int error = jitsym__outputs_set(js, outputs);
+    int error = jitsym__process_set_outputs(js, outputs);
     if (!(outputs_of(js) & JITSYM_GDB)) {
         for (struct guest *guest = js->guests.newest; guest; guest = guest->older)
             guest->in_catalog = false;
@@ -90,11 +90,11 @@ PUBLIC int jitsym_set_outputs(struct jitsym *js, uint32_t outputs)
     int error = jitsym__check_outputs("jitsym_set_outputs: outputs", outputs,
                                       js->settings.observer.struct_size, &js->settings.log);
     if (!error) {
-        jitsym__write_guests();
-        jitsym__lock();
+        jitsym__lock(LOCK_GUESTS_EXCLUSIVE);
+        jitsym__lock(LOCK_OUTPUTS);
         error = set_outputs_locked(js, outputs);
-        jitsym__unlock();
-        jitsym__release_guests();
+        jitsym__unlock(LOCK_OUTPUTS);
+        jitsym__unlock(LOCK_GUESTS_EXCLUSIVE);
         jitsym__publish_catalogs(js);
     }
     return leave_call(call, error);
@@ -106,8 +106,8 @@ PUBLIC int jitsym_sync(struct jitsym *js)
         return 0;
     struct call call = enter_call();
     jitsym__publish_catalogs(js);
-    jitsym__lock();
+    jitsym__lock(LOCK_OUTPUTS);
     int error = jitsym__outputs_sync(js);
-    jitsym__unlock();
+    jitsym__unlock(LOCK_OUTPUTS);
     return leave_call(call, error);
 }

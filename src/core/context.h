@@ -20,7 +20,7 @@ struct jitsym {
 
     /* Under the process lock. */
     struct index blocks;
-    bool has_evicted;
+    bool has_evicted, has_reported_no_cache;
     _Atomic bool has_caches; /* read without it too */
     struct jitsym *next;
 };

@@ -12,9 +12,9 @@ static void publish_catalog(struct jitsym *js, struct guest *guest)
     struct outline outline = {0};
     int error = jitsym__outline(guest, &js->settings, &outline);
     if (!error) {
-        jitsym__lock();
+        jitsym__lock(LOCK_OUTPUTS);
         error = jitsym__outputs_add_catalog(js, guest, &outline);
-        jitsym__unlock();
+        jitsym__unlock(LOCK_OUTPUTS);
     }
     if (error)
         jitsym__log(&js->settings.log, JITSYM_LOG_WARNING,
@@ -39,29 +39,37 @@ void jitsym__publish_catalogs(struct jitsym *js)
 {
     if (!js->lacks_catalog || !jitsym__outputs_want_catalog(js))
         return;
-    jitsym__write_guests();
+    jitsym__lock(LOCK_GUESTS_EXCLUSIVE);
     publish_catalogs_locked(js);
-    jitsym__release_guests();
+    jitsym__unlock(LOCK_GUESTS_EXCLUSIVE);
 }
 
-/* From `link` on, with the guest lock. */
-static void unload_range(struct jitsym *js, struct guest **link, uint32_t space, uint64_t address,
-                         uint64_t size, bool wholly)
+/* With the guest lock. */
+static void unload(struct jitsym *js, struct guest **link)
 {
-    while (*link) {
-        struct guest *guest = *link;
-        if ((guest->space != space && space != JITSYM_ALL_SPACES) ||
-            !jitsym__guest_is_in(guest, address, size, wholly)) {
-            link = &guest->older;
-            continue;
-        }
-        *link = guest->older;
-        if (guest->in_catalog) {
-            jitsym__lock();
-            jitsym__outputs_drop_catalog(js, guest);
-            jitsym__unlock();
-        }
-        jitsym__guest_free(guest);
+    struct guest *guest = *link;
+    *link = guest->older;
+    if (guest->in_catalog) {
+        jitsym__lock(LOCK_OUTPUTS);
+        jitsym__outputs_drop_catalog(js, guest);
+        jitsym__unlock(LOCK_OUTPUTS);
+    }
+    jitsym__guest_free(guest);
+}
+
+static bool is_in_space(const struct guest *guest, uint32_t space)
+{
+    return guest->space == space || space == JITSYM_ALL_SPACES;
+}
+
+static void unload_hidden_by(struct jitsym *js, struct guest *newer)
+{
+    for (struct guest **link = &newer->older; *link;) {
+        if (is_in_space(*link, newer->space) &&
+            jitsym__ranges_contain(&newer->code, &(*link)->code, (*link)->bias - newer->bias))
+            unload(js, link);
+        else
+            link = &(*link)->older;
     }
 }
 
@@ -71,21 +79,20 @@ static int keep_guest(struct jitsym *js, struct guest *guest, int error)
     if (error == -ENOMEM)
         jitsym__log(&js->settings.log, JITSYM_LOG_ERROR, "cannot load a guest: %s",
                     strerror(ENOMEM));
-    if (error || guest->low >= guest->high) {
+    if (error || !guest->code.items.size) {
         if (guest)
             jitsym__guest_free(guest);
         return error;
     }
-    jitsym__write_guests();
+    jitsym__lock(LOCK_GUESTS_EXCLUSIVE);
     guest->older = js->guests.newest;
     js->guests.newest = guest;
     js->lacks_catalog = true;
     /* The new catalog first, so that breakpoints never lose their last location. */
     publish_catalogs_locked(js);
-    if (!guest->has_gaps)
-        unload_range(js, &guest->older, guest->space, guest->low + guest->bias,
-                     guest->high - guest->low, true);
-    jitsym__release_guests();
+    if (!guest->is_list)
+        unload_hidden_by(js, guest);
+    jitsym__unlock(LOCK_GUESTS_EXCLUSIVE);
     return 0;
 }
 
@@ -139,8 +146,14 @@ PUBLIC int jitsym_unload(struct jitsym *js, uint32_t space, uint64_t address, ui
     if (!outputs_of(js))
         return 0;
     struct call call = enter_call();
-    jitsym__write_guests();
-    unload_range(js, &js->guests.newest, space, address, size, false);
-    jitsym__release_guests();
+    jitsym__lock(LOCK_GUESTS_EXCLUSIVE);
+    for (struct guest **link = &js->guests.newest; *link;) {
+        if (is_in_space(*link, space) &&
+            jitsym__ranges_overlap(&(*link)->code, address - (*link)->bias, size))
+            unload(js, link);
+        else
+            link = &(*link)->older;
+    }
+    jitsym__unlock(LOCK_GUESTS_EXCLUSIVE);
     return leave_call(call, 0);
 }

@@ -12,6 +12,8 @@
 /* Only `commit` is required. */
 struct observer {
     uint32_t output;
+    const char *name; /* for messages */
+    bool needs_code;  /* if not, a replayed change has no bytes */
     /* Once for each context that uses the output. Closing drops that context's blocks. */
     int (*open)(const struct settings *settings);
     void (*close)(const struct settings *settings);
@@ -23,6 +25,8 @@ struct observer {
     /* May put other memory in a new cache's place. */
     int (*cache_mapped)(const struct settings *settings, const struct cache *cache);
     int (*cache_unmapping)(const struct settings *settings, const struct cache *cache);
+    /* Gives up any memory of its own in the range. Called whether or not the output is on. */
+    void (*yield)(const void *start, size_t size);
     /* In a forked child, lets go of the parent's files. `open` and the live blocks follow. */
     void (*forget_parent)(void);
 };

@@ -11,6 +11,7 @@
 #include "perf/perfmap.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 /*
@@ -63,8 +64,21 @@ static int apply_to(struct jitsym *js, uint32_t outputs, const struct change *ch
     return 0;
 }
 
+static void check_image_has_cache(struct jitsym *js)
+{
+    if (!(outputs_of(js) & JITSYM_IMAGE) || js->has_caches || js->has_reported_no_cache)
+        return;
+    js->has_reported_no_cache = true;
+    jitsym__log(&js->settings.log, JITSYM_LOG_WARNING,
+                "the image shows nothing, since no code cache has come from jitsym_cache_map(); "
+                "JITSYM=jitdump works in any memory");
+}
+
 int jitsym__outputs_apply(struct jitsym *js, const struct change *change)
 {
+    /* A program may emit its stubs before it maps its cache. */
+    if (change->added && !(change->added->flags & BLOCK_PERMANENT))
+        check_image_has_cache(js);
     return apply_to(js, outputs_of(js), change);
 }
 
@@ -83,6 +97,7 @@ int jitsym__outputs_reread(struct jitsym *js, const struct block *block, const v
 
 int jitsym__outputs_sync(struct jitsym *js)
 {
+    check_image_has_cache(js);
     for (size_t i = 0; i < OBSERVER_COUNT; i++) {
         if (!is_on(js, observers[i]) || !observers[i]->sync)
             continue;
@@ -111,6 +126,14 @@ int jitsym__outputs_cache(struct jitsym *js, const struct cache *cache, bool map
     return 0;
 }
 
+void jitsym__outputs_yield(const void *start, size_t size)
+{
+    for (size_t i = 0; i < OBSERVER_COUNT; i++) {
+        if (observers[i]->yield)
+            observers[i]->yield(start, size);
+    }
+}
+
 void jitsym__outputs_forget_parent(void)
 {
     for (size_t i = 0; i < OBSERVER_COUNT; i++) {
@@ -119,16 +142,17 @@ void jitsym__outputs_forget_parent(void)
     }
 }
 
-/* With its code as it is now, or zeros where that cannot be read. */
+/* With its code as it is now. Any error but -ENOMEM means that this cannot be read. */
 static int replay_block(struct jitsym *js, const struct observer *observer,
                         const struct block *block)
 {
-    unsigned char *code = calloc(1, block->size);
-    if (!code)
+    unsigned char *code = observer->needs_code ? malloc(block->size) : NULL;
+    if (observer->needs_code && !code)
         return -ENOMEM;
-    jitsym__read_memory(code, block->start, block->size);
+    int error = code ? jitsym__read_memory(code, block->start, block->size) : 0;
     struct change change = {.owner = block->owner, .replay = true, .added = block, .bytes = code};
-    int error = apply_to(js, observer->output, &change);
+    if (!error)
+        error = apply_to(js, observer->output, &change);
     free(code);
     return error;
 }
@@ -138,10 +162,19 @@ static int replay(struct jitsym *js, const struct observer *observer)
 {
     struct index_cursor cursor = {0};
     const struct block *block;
-    int error = 0;
-    while (!error && is_on(js, observer) && (block = jitsym__index_next(&js->blocks, &cursor)))
-        error = replay_block(js, observer, block);
-    return error;
+    bool has_reported = false;
+    while (is_on(js, observer) && (block = jitsym__index_next(&js->blocks, &cursor))) {
+        int error = replay_block(js, observer, block);
+        if (error == -ENOMEM)
+            return error;
+        if (error && !has_reported)
+            jitsym__log(&js->settings.log, JITSYM_LOG_ERROR,
+                        "%s lacks the live blocks whose code cannot be read, such as %s at "
+                        "%#" PRIx64 ": %s",
+                        observer->name, block_name(block), block->start, strerror(-error));
+        has_reported |= error;
+    }
+    return 0;
 }
 
 static void keep_only(struct jitsym *js, uint32_t outputs)
@@ -173,6 +206,8 @@ int jitsym__outputs_set(struct jitsym *js, uint32_t outputs)
             return error;
         }
     }
+    if (!(outputs & JITSYM_IMAGE))
+        check_image_has_cache(js);
     keep_only(js, outputs);
     return 0;
 }
@@ -181,14 +216,17 @@ void jitsym__outputs_restart(struct jitsym *js)
 {
     for (size_t i = 0; i < OBSERVER_COUNT; i++) {
         const struct observer *observer = observers[i];
-        if (!is_on(js, observer) || !observer->forget_parent)
+        bool writes_only_its_own =
+            observer->output == JITSYM_JITDUMP && js->settings.flags & JITSYM_NO_INHERIT;
+        if (!is_on(js, observer) || !observer->forget_parent || writes_only_its_own)
             continue;
         int error = observer->open(&js->settings);
         if (!error)
             error = replay(js, observer);
         if (error == -ENOMEM)
             jitsym__log(&js->settings.log, JITSYM_LOG_ERROR,
-                        "an output is off: no memory to repeat the parent's blocks after a fork");
+                        "%s is off: no memory to repeat the parent's blocks after a fork",
+                        observer->name);
         if (error)
             switch_off(js, observer);
     }

@@ -18,6 +18,9 @@ int jitsym__outputs_sync(struct jitsym *js);
 /* Tells of a cache that was just mapped, or else is about to be unmapped. */
 int jitsym__outputs_cache(struct jitsym *js, const struct cache *cache, bool mapped);
 
+/* Tells of a range that a cache of any context is about to take. */
+void jitsym__outputs_yield(const void *start, size_t size);
+
 /* In a forked child: once, then a restart for each context. */
 void jitsym__outputs_forget_parent(void);
 void jitsym__outputs_restart(struct jitsym *js);

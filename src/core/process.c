@@ -3,72 +3,54 @@
 #include "core/call.h"
 #include "core/outputs.h"
 
-#include <errno.h>
-#include <pthread.h>
-#include <sys/mman.h>
-#include <time.h>
-
-enum {
-    LOCK_ATTEMPTS = 1000
-};
-
-static pthread_rwlock_t guest_lock = PTHREAD_RWLOCK_INITIALIZER;
-static pthread_mutex_t process_lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_once_t fork_handlers_once = PTHREAD_ONCE_INIT;
-static int fork_handlers_error;
-
 static struct jitsym *contexts;
 
-/* Cleared in a child: by our handler, or after a raw clone by the kernel, which wipes its page. */
-static bool *owns_files;
+/* This process was copied in the middle of a change, so no output's state can be trusted. */
+static bool is_torn_copy;
 
-/* The explicit hooks may be called around fork(), which calls ours too. */
-static _Thread_local unsigned fork_depth;
-
-void jitsym__read_guests(void)
+static void report_torn_copy(const struct jitsym *js)
 {
-    pthread_rwlock_rdlock(&guest_lock);
+    jitsym__log(&js->settings.log, JITSYM_LOG_ERROR,
+                "every output is off in this child, which was forked while a call of the library "
+                "was under way; around a raw clone(), call jitsym_before_fork()");
 }
 
-void jitsym__write_guests(void)
+/* What the context held is leaked, since it may be half changed. */
+static void abandon(struct jitsym *js)
 {
-    pthread_rwlock_wrlock(&guest_lock);
+    if (outputs_of(js))
+        report_torn_copy(js);
+    js->outputs = 0;
+    js->blocks = (struct index){0};
+    js->guests = (struct guest_set){0};
 }
 
-void jitsym__release_guests(void)
+/* Runs at the child's first call, not at the fork: most children only exec, and need no files. */
+static void take_over_contexts(bool is_torn)
 {
-    pthread_rwlock_unlock(&guest_lock);
-}
-
-/* Not done in the fork handler: most children only exec, and should leave no files. */
-static void make_own_files(void)
-{
-    *owns_files = true;
-    jitsym__outputs_forget_parent();
-    for (struct jitsym *js = contexts; js; js = js->next)
-        jitsym__outputs_restart(js);
-}
-
-/* A call holds the lock for less time than it takes to sleep and be woken, so try for a while. */
-static void take_process_lock(void)
-{
-    for (int attempt = 0; attempt < LOCK_ATTEMPTS; attempt++) {
-        if (pthread_mutex_trylock(&process_lock) == 0)
-            return;
+    is_torn_copy |= is_torn;
+    if (!is_torn_copy)
+        jitsym__outputs_forget_parent();
+    for (struct jitsym *js = contexts; js; js = js->next) {
+        if (is_torn_copy)
+            abandon(js);
+        else
+            jitsym__outputs_restart(js);
     }
-    pthread_mutex_lock(&process_lock);
 }
 
-void jitsym__lock(void)
+int jitsym__process_init(void)
 {
-    take_process_lock();
-    if (owns_files && !*owns_files)
-        make_own_files();
+    return jitsym__locks_init(take_over_contexts);
 }
 
-void jitsym__unlock(void)
+int jitsym__process_set_outputs(struct jitsym *js, uint32_t outputs)
 {
-    pthread_mutex_unlock(&process_lock);
+    if (!is_torn_copy)
+        return jitsym__outputs_set(js, outputs);
+    if (outputs)
+        report_torn_copy(js);
+    return 0;
 }
 
 void jitsym__list_context(struct jitsym *js)
@@ -87,73 +69,27 @@ void jitsym__unlist_context(struct jitsym *js)
 
 PUBLIC void jitsym_before_fork(void)
 {
-    if (fork_depth++ == 0) {
-        pthread_rwlock_wrlock(&guest_lock);
-        pthread_mutex_lock(&process_lock);
-    }
+    jitsym__locks_before_fork();
 }
 
 PUBLIC void jitsym_after_fork_parent(void)
 {
-    if (fork_depth && --fork_depth == 0) {
-        pthread_mutex_unlock(&process_lock);
-        pthread_rwlock_unlock(&guest_lock);
-    }
-}
-
-static void after_fork_in_child(void)
-{
-    if (!fork_depth || --fork_depth)
-        return;
-    if (owns_files)
-        *owns_files = false;
-    pthread_mutex_unlock(&process_lock);
-    /* The lock remembers its writer's thread id, and the child's thread has another. */
-    pthread_rwlock_init(&guest_lock, NULL);
+    jitsym__locks_after_fork_parent();
 }
 
 PUBLIC void jitsym_after_fork_child(void)
 {
-    after_fork_in_child();
-    if (fork_depth)
-        return;
     struct call call = enter_call();
-    jitsym__lock();
-    jitsym__unlock();
+    jitsym__locks_after_fork_child();
+    jitsym__locks_notice_copy();
     leave_call(call, 0);
 }
 
-static void install_fork_handlers(void)
-{
-    bool *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (page == MAP_FAILED) {
-        fork_handlers_error = ENOMEM;
-        return;
-    }
-    madvise(page, 1, MADV_WIPEONFORK);
-    *page = true;
-    pthread_mutex_lock(&process_lock);
-    owns_files = page;
-    pthread_mutex_unlock(&process_lock);
-    fork_handlers_error =
-        pthread_atfork(jitsym_before_fork, jitsym_after_fork_parent, after_fork_in_child);
-}
-
-int jitsym__watch_forks(void)
-{
-    pthread_once(&fork_handlers_once, install_fork_handlers);
-    return -fork_handlers_error;
-}
-
-/* With a deadline: exit() may come from a signal handler that interrupted a call. */
 __attribute__((destructor)) static void complete_files_at_exit(void)
 {
-    const struct timespec deadline = {.tv_sec = time(NULL) + 2};
-    if (pthread_mutex_timedlock(&process_lock, &deadline) != 0)
+    if (!jitsym__lock_at_exit())
         return;
-    if (owns_files && !*owns_files)
-        make_own_files();
     for (struct jitsym *js = contexts; js; js = js->next)
         jitsym__outputs_sync(js);
-    pthread_mutex_unlock(&process_lock);
+    jitsym__unlock(LOCK_OUTPUTS);
 }

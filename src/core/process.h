@@ -1,25 +1,18 @@
-/*
- * What all contexts share: two locks, taken in this order, and the way through a fork.
- *
- * The guest lock covers the sets of guests; look-ups share it. The process lock covers the block
- * indexes and every output.
- */
+/* The process's contexts, and what becomes of them in a forked child and at exit. */
 #ifndef JITSYM_CORE_PROCESS_H
 #define JITSYM_CORE_PROCESS_H
 
 #include "core/context.h"
+#include "core/locks.h"
 
-int jitsym__watch_forks(void);
+/* Call it before the first lock. */
+int jitsym__process_init(void);
 
-void jitsym__read_guests(void);
-void jitsym__write_guests(void);
-void jitsym__release_guests(void);
-
-void jitsym__lock(void);
-void jitsym__unlock(void);
-
-/* Under the process lock. */
+/* The rest need LOCK_OUTPUTS. */
 void jitsym__list_context(struct jitsym *js);
 void jitsym__unlist_context(struct jitsym *js);
+
+/* Opens and closes the context's outputs, unless a fork has left them beyond repair. */
+int jitsym__process_set_outputs(struct jitsym *js, uint32_t outputs);
 
 #endif

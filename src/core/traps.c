@@ -2,6 +2,8 @@
 
 #include "core/host.h"
 
+#include <errno.h>
+
 enum {
     /* Without lines, gdb steps over what looks like a prologue before it sets a breakpoint. */
     PROLOGUE_SIZE = 12,
@@ -57,9 +59,11 @@ bool jitsym__holds_breakpoint(const struct block *block)
 {
     unsigned char storage[USUAL_BLOCK_SIZE];
     struct buffer code = BUFFER_IN(storage);
-    bool found = buffer_reserve(&code, block->size) &&
-                 jitsym__read_memory(code.data, block->start, block->size) &&
-                 jitsym__count_traps(block, code.data) > block->own_traps;
+    int error = buffer_reserve(&code, block->size)
+                    ? jitsym__read_memory(code.data, block->start, block->size)
+                    : -ENOMEM;
+    bool found =
+        error ? error != -EFAULT : jitsym__count_traps(block, code.data) > block->own_traps;
     buffer_free(&code);
     return found;
 }

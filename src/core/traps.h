@@ -15,7 +15,7 @@ size_t jitsym__trap_size(const unsigned char *code, size_t available);
 /* Stops at UINT8_MAX. */
 uint8_t jitsym__count_traps(const struct block *block, const unsigned char *code);
 
-/* Costs a system call. False where the code cannot be read. */
+/* Costs a system call. True also where it cannot tell, but not for code that is unmapped. */
 bool jitsym__holds_breakpoint(const struct block *block);
 
 #endif

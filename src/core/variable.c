@@ -20,6 +20,7 @@ static const struct {
     {"catalog", 0, JITSYM_FORCE_CATALOG, false},
     {"merge", 0, JITSYM_NO_MERGE, true},
     {"mapped", 0, JITSYM_MAPPED, false},
+    {"inherit", 0, JITSYM_NO_INHERIT, true},
     {"lldb", 0, JITSYM_LLDB, false},
 };
 

@@ -29,7 +29,7 @@ static bool traced_by_lldb(void)
 {
     static const char label[] = "\nTracerPid:";
     char text[512];
-    read_start_of("/proc/self/status", text, sizeof text);
+    read_start_of("/proc/thread-self/status", text, sizeof text);
     const char *field = strstr(text, label);
     if (!field)
         return false;

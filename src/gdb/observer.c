@@ -20,6 +20,7 @@ static size_t open_count;
 static struct plan {
     size_t first, end;   /* the entries that may be doomed */
     struct entry *added; /* NULL if there is no new block, or a successor holds it */
+    struct snapshot snapshot;
 } plan;
 
 static int open_gdb(const struct settings *settings)
@@ -59,13 +60,14 @@ static void cancel(void)
         entry->doomed = false;
     }
     jitsym__entry_free(plan.added);
+    free(plan.snapshot.code);
 }
 
 static int prepare(const struct settings *settings, const struct change *change)
 {
     find_touched_entries(change);
     struct rebuild rebuild = {.change = change};
-    int error = 0;
+    int error = jitsym__snapshot_new_code(&plan.snapshot, change);
     for (size_t i = plan.first; !error && i < plan.end; i++)
         error = jitsym__rebuild(&rebuild, jitsym__table().entries[i]);
 
@@ -127,13 +129,13 @@ static int commit(const struct settings *settings, const struct change *change)
     jitsym__helper_enter();
     keep_breakpoints_alive(settings, change);
 
-    struct snapshot snapshot = jitsym__snapshot_new_code(change);
     replace_doomed_entries(change);
     if (change_removes_any(change)) {
         jitsym__sites_update();
         jitsym__settle();
     }
-    jitsym__repair_from(&snapshot);
+    jitsym__repair_from(&plan.snapshot, &settings->log);
+    free(plan.snapshot.code);
 
     if (change->added)
         jitsym__sites_note((struct block_list){&change->added, 1}, NULL);
@@ -151,9 +153,11 @@ static void drop_blocks(const struct settings *settings)
     for (size_t i = jitsym__table().count; i--;) {
         struct rebuild rebuild = {.change = &all};
         struct entry *entry = jitsym__table().entries[i];
-        jitsym__rebuild(&rebuild, entry);
-        if (!jitsym__table_reserve(rebuild.entry_count))
+        if (jitsym__rebuild(&rebuild, entry) != 0 || !jitsym__table_reserve(rebuild.entry_count)) {
             jitsym__drop_successors(entry);
+            jitsym__log(&settings->log, JITSYM_LOG_ERROR,
+                        "without memory, debuggers lose some blocks of other contexts");
+        }
         if (entry->doomed) {
             jitsym__sites_note(entry->list, &all);
             jitsym__table_replace(i, 1, entry->successors);
@@ -181,6 +185,7 @@ static void close_gdb(const struct settings *settings)
 
 const struct observer jitsym__gdb_observer = {
     .output = JITSYM_GDB,
+    .name = "the gdb output",
     .open = open_gdb,
     .close = close_gdb,
     .prepare = prepare,

@@ -4,6 +4,7 @@
 #include "core/traps.h"
 #include "gdb/debugger.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 /* The snapshot holds the new code, then what was at the old place, then room for that again. */
@@ -11,18 +12,20 @@ enum {
     SNAPSHOT_PARTS = 3
 };
 
-struct snapshot jitsym__snapshot_new_code(const struct change *change)
+int jitsym__snapshot_new_code(struct snapshot *snapshot, const struct change *change)
 {
-    struct snapshot snapshot = {change, NULL};
+    *snapshot = (struct snapshot){.change = change};
     if (!change->added || !change_removes_any(change) || !jitsym__debugger_attached())
-        return snapshot;
+        return 0;
     size_t size = change->added->size;
-    snapshot.code = calloc(change->moved ? SNAPSHOT_PARTS : 1, size);
-    if (snapshot.code)
-        memcpy(snapshot.code, change->bytes, size);
-    if (snapshot.code && change->moved)
-        jitsym__read_memory(snapshot.code + size, change->moved->start, size);
-    return snapshot;
+    snapshot->code = calloc(change->moved ? SNAPSHOT_PARTS : 1, size);
+    if (!snapshot->code)
+        return -ENOMEM;
+    memcpy(snapshot->code, change->bytes, size);
+    if (change->moved)
+        snapshot->read_error =
+            jitsym__read_memory(snapshot->code + size, change->moved->start, size);
+    return 0;
 }
 
 /* The bytes that gdb has just put back at the old place are what the copied traps hide. */
@@ -40,24 +43,42 @@ static size_t original_of_copied_trap(const struct snapshot *snapshot, size_t of
     return length;
 }
 
-void jitsym__repair_from(struct snapshot *snapshot)
+/* Returns the error that keeps a copied trap from being undone, if the code has one. */
+static int read_old_place_again(const struct snapshot *snapshot)
+{
+    const struct block *moved = snapshot->change->moved;
+    unsigned char *before = snapshot->code + moved->size;
+    int error = snapshot->read_error
+                    ? snapshot->read_error
+                    : jitsym__read_memory(before + moved->size, moved->start, moved->size);
+    if (!error)
+        return 0;
+    memcpy(before + moved->size, before, moved->size);
+    return jitsym__count_traps(moved, snapshot->code) > moved->own_traps ? error : 0;
+}
+
+void jitsym__repair_from(const struct snapshot *snapshot, const struct logger *log)
 {
     if (!snapshot->code)
         return;
     const struct change *change = snapshot->change;
     size_t size = change->added->size;
-    if (change->moved &&
-        !jitsym__read_memory(snapshot->code + 2 * size, change->moved->start, size))
-        memcpy(snapshot->code + 2 * size, snapshot->code + size, size);
+    int error = change->moved ? read_old_place_again(snapshot) : 0;
 
     size_t step = jitsym__host()->traps->size;
     for (size_t offset = 0; offset + step <= size;) {
         /* A trap that gdb has lifted itself must not come back. */
         size_t trap = original_of_copied_trap(snapshot, offset);
-        if (!trap && memcmp(change->bytes + offset, snapshot->code + offset, step) != 0)
-            jitsym__write_memory((uintptr_t)(change->bytes + offset), snapshot->code + offset,
-                                 step);
+        if (!trap && memcmp(change->bytes + offset, snapshot->code + offset, step) != 0) {
+            int write_error = jitsym__write_memory((uintptr_t)(change->bytes + offset),
+                                                   snapshot->code + offset, step);
+            error = error ? error : write_error;
+        }
         offset += trap ? trap : step;
     }
-    free(snapshot->code);
+    if (error)
+        jitsym__log(log, JITSYM_LOG_ERROR,
+                    "a debugger's breakpoint has damaged the code of %s, which cannot be put "
+                    "right: %s",
+                    block_name(change->added), strerror(-error));
 }

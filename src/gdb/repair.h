@@ -6,16 +6,18 @@
 #define JITSYM_GDB_REPAIR_H
 
 #include "core/change.h"
+#include "core/log.h"
 
 struct snapshot {
     const struct change *change;
-    unsigned char *code; /* NULL where there is nothing to fear */
+    unsigned char *code; /* NULL where there is nothing to fear; the caller frees it */
+    int read_error;      /* of a moved block's old place */
 };
 
-/* Before gdb hears of the change. */
-struct snapshot jitsym__snapshot_new_code(const struct change *change);
+/* Before gdb hears of the change. Returns 0 or -ENOMEM. */
+int jitsym__snapshot_new_code(struct snapshot *snapshot, const struct change *change);
 
-/* After gdb has lifted the old breakpoints. Code that is not writable stays as it is. */
-void jitsym__repair_from(struct snapshot *snapshot);
+/* After gdb has lifted the old breakpoints. Logs what it cannot put right. */
+void jitsym__repair_from(const struct snapshot *snapshot, const struct logger *log);
 
 #endif

@@ -71,7 +71,8 @@ __attribute__((format(printf, 2, 3))) static void try_path(struct hunt *hunt, co
         return;
     }
     jitsym__elf_close(hunt->found);
-    if (error != -ENOENT && error != -ENOTDIR && error != -EACCES && !is_own_link)
+    /* A folder that may not be searched gives EACCES for files that are not there. */
+    if (!is_own_link && access(path, F_OK) == 0)
         jitsym__log(&hunt->search->settings->log, JITSYM_LOG_WARNING,
                     "the debug file %s is passed over: %s", path, error ? failure : cause);
 }
@@ -95,8 +96,8 @@ static void try_root(struct hunt *hunt, const char *root, int root_length, const
 /* Any folder above the file may be its sysroot, and the last one is the host's. */
 static int run_hunt(struct hunt *hunt, int fd)
 {
-    char link[32];
-    snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
+    char link[48];
+    snprintf(link, sizeof link, "/proc/thread-self/fd/%d", fd);
     const char *path = fd >= 0 ? link : hunt->search->guest->path;
     bool has_folder = path && realpath(path, hunt->folder);
     *(has_folder ? strrchr(hunt->folder, '/') : hunt->folder) = '\0';
@@ -124,7 +125,13 @@ int jitsym__find_debug_file(const struct elf_file *program, const struct debug_s
     hunt.build_id_size = dwelf_elf_gnu_build_id(program->elf, &id);
     hunt.build_id = id;
     hunt.name = dwelf_elf_gnu_debuglink(program->elf, &hunt.checksum);
-    return run_hunt(&hunt, program->fd);
+    int error = run_hunt(&hunt, program->fd);
+    /* Only information, since most of a distribution's libraries are like this. */
+    if (error == -ENOENT && hunt.name)
+        jitsym__log(&search->settings->log, JITSYM_LOG_INFO,
+                    "the guest %s has no lines: its debug file %s was not found",
+                    search->guest_name, hunt.name);
+    return error;
 }
 
 int jitsym__find_shared_debug_file(const struct elf_file *debug, const struct debug_search *search,
@@ -141,5 +148,11 @@ int jitsym__find_shared_debug_file(const struct elf_file *debug, const struct de
                         .build_id_size = (ssize_t)(link->d_size - name_size),
                         .name = link->d_buf,
                         .found = found};
-    return run_hunt(&hunt, debug->fd);
+    int error = run_hunt(&hunt, debug->fd);
+    if (error == -ENOENT)
+        jitsym__log(
+            &search->settings->log, JITSYM_LOG_WARNING,
+            "the guest %s lacks some debug info: the file %s, which holds it, was not found",
+            search->guest_name, hunt.name);
+    return error;
 }

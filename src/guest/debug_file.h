@@ -7,6 +7,7 @@
 
 struct debug_search {
     const struct jitsym_guest *guest;
+    const char *guest_name; /* for messages */
     const struct settings *settings;
 };
 

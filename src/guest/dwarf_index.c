@@ -1,12 +1,13 @@
 #include "guest/dwarf_index.h"
 
+#include "core/large_stack.h"
+#include "core/locks.h"
 #include "core/sorted.h"
 #include "guest/dwarf_unit.h"
 #include "guest/elf_file.h"
 #include "jitsym.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <setjmp.h>
 
 struct lazy_unit {
@@ -25,9 +26,16 @@ struct dwarf_index {
     const struct guest *guest;
     Dwarf *dwarf, *shared;
     struct buffer units, ranges;
-    pthread_mutex_t libdw_lock; /* taken only under the guest lock, so a fork never holds it */
-    bool abandoned;             /* libdw ran out of memory, and its state is unknown */
-    bool reported_damage;
+    bool abandoned; /* libdw ran out of memory, and its state is unknown */
+    bool has_reported_loss;
+};
+
+/* Work inside libdw. It returns 0 or -ENOMEM, and says in `loss` what it could not read. */
+struct libdw_job {
+    int (*work)(struct libdw_job *job);
+    struct dwarf_index *index;
+    struct lazy_unit *unit;
+    struct dwarf_loss loss;
 };
 
 static _Thread_local jmp_buf *out_of_memory;
@@ -38,52 +46,118 @@ __attribute__((noreturn)) static void leave_libdw(void)
     longjmp(*out_of_memory, 1);
 }
 
-static int guard(int (*work)(struct dwarf_index *, struct lazy_unit *), struct dwarf_index *index,
-                 struct lazy_unit *unit)
+static int run_guarded(void *data)
 {
+    struct libdw_job *job = data;
     jmp_buf escape;
     out_of_memory = &escape;
-    if (setjmp(escape) != 0) {
-        out_of_memory = NULL;
-        index->abandoned = true;
-        return -ENOMEM;
+    int error = 0;
+    if (setjmp(escape) == 0) {
+        error = job->work(job);
+    } else {
+        job->index->abandoned = true;
+        job->loss = (struct dwarf_loss){"libdw ran out of memory", NULL};
     }
-    int error = work(index, unit);
     out_of_memory = NULL;
     return error;
 }
 
-static void add_unit(struct dwarf_index *index, Dwarf_Die *die)
+static void report_loss(struct dwarf_index *index, struct dwarf_loss loss, const struct logger *log)
 {
+    if (!loss.what || index->has_reported_loss)
+        return;
+    index->has_reported_loss = true;
+    jitsym__log(log, JITSYM_LOG_WARNING,
+                "the guest %s keeps its names, but loses lines or inline frames: %s%s%s",
+                index->guest->path, loss.what, loss.detail ? ": " : "",
+                loss.detail ? loss.detail : "");
+}
+
+static int run_job(struct libdw_job job, const struct logger *log)
+{
+    dwarf_errno(); /* forgets an earlier error */
+    int error = jitsym__run_on_large_stack(run_guarded, &job);
+    if (!error)
+        report_loss(job.index, job.loss, log);
+    return error;
+}
+
+static void add_unit(struct libdw_job *job, Dwarf_Die *die)
+{
+    struct dwarf_index *index = job->index;
     struct unit_range range = {.unit = BUFFER_COUNT(&index->units, struct lazy_unit)};
     bool has_code = false;
     Dwarf_Addr base;
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &range.start, &range.end)) > 0;) {
+    ptrdiff_t at = 0;
+    while ((at = dwarf_ranges(die, at, &base, &range.start, &range.end)) > 0) {
         if (jitsym__is_live_range(index->guest, range.start, range.end)) {
             put_bytes(&index->ranges, &range, sizeof range);
             has_code = true;
         }
     }
+    if (at < 0 || dwarf_tag(die) == DW_TAG_invalid)
+        note_libdw_loss(&job->loss, "the addresses of a compilation unit cannot be read");
     struct lazy_unit unit = {.die = *die};
     if (has_code)
         put_bytes(&index->units, &unit, sizeof unit);
 }
 
-static int list_units(struct dwarf_index *index, struct lazy_unit *unused)
+static int list_units(struct libdw_job *job)
 {
-    (void)unused;
     Dwarf_CU *unit = NULL;
     Dwarf_Die die;
     uint8_t type;
     int status;
-    while ((status = dwarf_get_units(index->dwarf, unit, &unit, NULL, &type, &die, NULL)) == 0) {
+    bool has_any = false;
+    while ((status = dwarf_get_units(job->index->dwarf, unit, &unit, NULL, &type, &die, NULL)) ==
+           0) {
+        has_any = true;
         if (type == DW_UT_compile || type == DW_UT_skeleton)
-            add_unit(index, &die);
+            add_unit(job, &die);
+        else if (type < DW_UT_compile || type > DW_UT_split_type)
+            note_libdw_loss(&job->loss, "a compilation unit is of an unknown version or kind");
     }
-    if (index->units.failed || index->ranges.failed)
-        return -ENOMEM;
-    sort_items(&index->ranges, sizeof(struct unit_range), compare_addresses);
-    return status < 0 ? -ENOEXEC : 0;
+    if (status < 0 || !has_any)
+        note_libdw_loss(&job->loss, "its .debug_info is corrupt");
+    return job->index->units.failed || job->index->ranges.failed ? -ENOMEM : 0;
+}
+
+/* libdw passes in silence over a section that it cannot expand, which then stays compressed. */
+static struct dwarf_loss find_unexpanded_section(Elf *elf)
+{
+    static const char *const needed[] = {
+        ".debug_info", ".debug_abbrev", ".debug_line",     ".debug_line_str",   ".debug_str",
+        ".debug_addr", ".debug_ranges", ".debug_rnglists", ".debug_str_offsets"};
+    const GElf_Word zstd = 2; /* ELFCOMPRESS_ZSTD, which older headers lack */
+    for (size_t i = 0; i < COUNT_OF(needed); i++) {
+        GElf_Shdr header;
+        GElf_Chdr compression;
+        Elf_Scn *section = jitsym__elf_section_named(elf, needed[i], &header);
+        if (!section || !(header.sh_flags & SHF_COMPRESSED) || elf_compress(section, 0, 0) >= 0)
+            continue;
+        const char *cause = elf_errmsg(-1);
+        if (gelf_getchdr(section, &compression) && compression.ch_type == zstd)
+            return (struct dwarf_loss){"libelf cannot expand its zstd sections, as `objcopy "
+                                       "--decompress-debug-sections` would",
+                                       cause};
+        return (struct dwarf_loss){"libelf cannot expand its compressed debug sections", cause};
+    }
+    return (struct dwarf_loss){0};
+}
+
+static Dwarf *begin_dwarf(struct dwarf_index *index, Elf *elf, const char *failure,
+                          const struct logger *log)
+{
+    struct dwarf_loss loss = {0};
+    dwarf_errno();
+    Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    if (dwarf)
+        dwarf_new_oom_handler(dwarf, leave_libdw);
+    else
+        note_libdw_loss(&loss, failure);
+    report_loss(index, find_unexpanded_section(elf), log);
+    report_loss(index, loss, log);
+    return dwarf;
 }
 
 bool jitsym__has_dwarf(Elf *elf)
@@ -93,34 +167,25 @@ bool jitsym__has_dwarf(Elf *elf)
            jitsym__elf_section_named(elf, ".zdebug_info", &header);
 }
 
-int jitsym__dwarf_open(Elf *elf, Elf *shared, const struct guest *guest, struct dwarf_index **out,
-                       const char **cause)
+int jitsym__dwarf_open(Elf *elf, Elf *shared, const struct guest *guest, const struct logger *log,
+                       struct dwarf_index **out)
 {
     struct dwarf_index *index = calloc(1, sizeof *index);
     if (!index)
         return -ENOMEM;
     index->guest = guest;
-    pthread_mutex_init(&index->libdw_lock, NULL);
-
-    errno = 0;
-    int error = -ENOEXEC;
-    index->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
-    index->shared = index->dwarf && shared ? dwarf_begin_elf(shared, DWARF_C_READ, NULL) : NULL;
-    if (index->shared) {
-        dwarf_new_oom_handler(index->shared, leave_libdw);
+    index->dwarf = begin_dwarf(index, elf, "libdw refuses its debug sections", log);
+    if (index->dwarf && shared)
+        index->shared = begin_dwarf(index, shared, "libdw refuses the file that dwz made", log);
+    if (index->shared)
         dwarf_setalt(index->dwarf, index->shared);
-    }
-    if (index->dwarf) {
-        dwarf_new_oom_handler(index->dwarf, leave_libdw);
-        error = guard(list_units, index, NULL);
-    }
-    if (!error) {
+
+    int error = index->dwarf ? run_job((struct libdw_job){list_units, .index = index}, log) : 0;
+    sort_items(&index->ranges, sizeof(struct unit_range), compare_addresses);
+    if (error || !index->dwarf || index->abandoned)
+        jitsym__dwarf_close(index);
+    else
         *out = index;
-        return 0;
-    }
-    *cause = dwarf_errmsg(-1);
-    error = errno == ENOMEM ? -ENOMEM : error;
-    jitsym__dwarf_close(index);
     return error;
 }
 
@@ -132,32 +197,24 @@ void jitsym__dwarf_close(struct dwarf_index *index)
     buffer_free(&index->ranges);
     dwarf_end(index->dwarf);
     dwarf_end(index->shared);
-    pthread_mutex_destroy(&index->libdw_lock);
     free(index);
 }
 
-static int decode(struct dwarf_index *index, struct lazy_unit *unit)
+static int decode(struct libdw_job *job)
 {
-    return jitsym__decode_unit(&unit->die, index->guest, &unit->unit);
+    return jitsym__decode_unit(&job->unit->die, job->index->guest, &job->unit->unit, &job->loss);
 }
 
-/* A unit that cannot be decoded stays empty: its functions keep their names. */
 static int decode_once(struct dwarf_index *index, struct lazy_unit *unit, const struct logger *log)
 {
     if (unit->decoded)
         return 0;
-    int error = index->abandoned ? 0 : guard(decode, index, unit);
-    if (error)
+    int error =
+        index->abandoned ? 0 : run_job((struct libdw_job){decode, index, .unit = unit}, log);
+    if (error || index->abandoned)
         jitsym__unit_free(&unit->unit);
-    if (error == -ENOMEM && !index->abandoned)
-        return error;
-    if (error && !index->reported_damage) {
-        index->reported_damage = true;
-        jitsym__log(log, JITSYM_LOG_ERROR, "the guest %s loses lines: %s", index->guest->path,
-                    index->abandoned ? strerror(ENOMEM) : dwarf_errmsg(-1));
-    }
-    unit->decoded = true;
-    return 0;
+    unit->decoded = !error;
+    return error;
 }
 
 int jitsym__dwarf_find_unit(struct dwarf_index *index, uint64_t address, const struct logger *log,
@@ -169,9 +226,9 @@ int jitsym__dwarf_find_unit(struct dwarf_index *index, uint64_t address, const s
     struct lazy_unit *unit = (struct lazy_unit *)index->units.data + range->unit;
     int error = 0;
     if (!unit->decoded) {
-        pthread_mutex_lock(&index->libdw_lock);
+        jitsym__lock(LOCK_LIBDW);
         error = decode_once(index, unit, log);
-        pthread_mutex_unlock(&index->libdw_lock);
+        jitsym__unlock(LOCK_LIBDW);
     }
     if (!error)
         *out = &unit->unit;

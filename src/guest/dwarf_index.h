@@ -10,9 +10,12 @@ struct dwarf_index;
 
 bool jitsym__has_dwarf(Elf *elf);
 
-/* Reads all that it will need of the files. `shared`, which may be NULL, is what dwz split off. */
-int jitsym__dwarf_open(Elf *elf, Elf *shared, const struct guest *guest, struct dwarf_index **out,
-                       const char **cause);
+/*
+ * Reads all that it will need of the files. `shared`, which may be NULL, is what dwz split off.
+ * Debug info that cannot be read is logged, and may leave *out NULL. Only -ENOMEM is an error.
+ */
+int jitsym__dwarf_open(Elf *elf, Elf *shared, const struct guest *guest, const struct logger *log,
+                       struct dwarf_index **out);
 void jitsym__dwarf_close(struct dwarf_index *index);
 
 /* As guest_source.find_unit. */

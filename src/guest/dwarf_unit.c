@@ -16,6 +16,7 @@ struct decoder {
     Dwarf_Files *files;
     const char *compile_dir;
     struct source_functions *functions;
+    struct dwarf_loss *loss;
     bool is_split;
 };
 
@@ -91,6 +92,8 @@ static Dwarf_Word number_attribute(Dwarf_Die *die, unsigned name, Dwarf_Word oth
 static const char *name_attribute(const struct decoder *decoder, Dwarf_Die *die, unsigned attribute)
 {
     const char *name = text_attribute(die, attribute);
+    if (!name && dwarf_hasattr_integrate(die, attribute))
+        note_libdw_loss(decoder->loss, "the name of an inlined function cannot be read");
     if (!name || !*name || strlen(name) > LIMIT_NAME_LENGTH)
         return NULL;
     if (!decoder->is_split)
@@ -131,7 +134,8 @@ static ptrdiff_t add_call(const struct decoder *decoder, Dwarf_Die *die, ptrdiff
     struct inlined_range range = {.call = index};
     bool has_code = false;
     Dwarf_Addr base;
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &range.start, &range.end)) > 0;) {
+    ptrdiff_t at = 0;
+    while ((at = dwarf_ranges(die, at, &base, &range.start, &range.end)) > 0) {
         if (range.start >= range.end)
             continue;
         if (!has_code)
@@ -139,6 +143,8 @@ static ptrdiff_t add_call(const struct decoder *decoder, Dwarf_Die *die, ptrdiff
         has_code = true;
         put_bytes(&unit->ranges, &range, sizeof range);
     }
+    if (at < 0)
+        note_libdw_loss(decoder->loss, "the addresses of an inlined call cannot be read");
     if (!has_code)
         return NO_CALL;
     call.call_file = file_path(decoder, number_attribute(die, DW_AT_call_file, SIZE_MAX));
@@ -188,7 +194,15 @@ static bool enter(const struct decoder *decoder, Dwarf_Die *die, ptrdiff_t *call
     }
 }
 
-/* Without recursion: the depth is the guest's to choose, and the stack is the emulator's. */
+/* Takes the result of dwarf_child() or dwarf_siblingof(). */
+static bool is_found(const struct decoder *decoder, int status)
+{
+    if (status < 0)
+        note_libdw_loss(decoder->loss, "the entries of a compilation unit cannot be read");
+    return status == 0;
+}
+
+/* Without recursion: the depth is the guest's to choose. */
 static void read_calls(const struct decoder *decoder, Dwarf_Die *unit_die)
 {
     struct level {
@@ -196,45 +210,64 @@ static void read_calls(const struct decoder *decoder, Dwarf_Die *unit_die)
         ptrdiff_t caller;
     } levels[DEEPEST_DIE];
     levels[0].caller = NO_CALL;
-    if (dwarf_child(unit_die, &levels[0].die) != 0)
+    if (!is_found(decoder, dwarf_child(unit_die, &levels[0].die)))
         return;
 
     for (size_t depth = 0;;) {
         ptrdiff_t caller = levels[depth].caller;
         if (enter(decoder, &levels[depth].die, &caller) && depth + 1 < DEEPEST_DIE &&
-            dwarf_child(&levels[depth].die, &levels[depth + 1].die) == 0) {
+            is_found(decoder, dwarf_child(&levels[depth].die, &levels[depth + 1].die))) {
             levels[++depth].caller = caller;
             continue;
         }
-        while (dwarf_siblingof(&levels[depth].die, &levels[depth].die) != 0) {
+        while (!is_found(decoder, dwarf_siblingof(&levels[depth].die, &levels[depth].die))) {
             if (depth-- == 0)
                 return;
         }
     }
 }
 
-int jitsym__decode_unit(Dwarf_Die *die, const struct guest *guest, struct unit *unit)
+/* A skeleton has the lines. Its functions are in a .dwo file, if libdw finds that. */
+static Dwarf_Die find_functions(struct decoder *decoder, Dwarf_Die *die)
 {
-    if (!dwarf_hasattr(die, DW_AT_stmt_list))
-        return 0;
-    struct source_functions functions = {0};
-    struct decoder decoder = {guest,      unit, NULL, text_attribute(die, DW_AT_comp_dir),
-                              &functions, false};
-    size_t file_count;
-    if (dwarf_getsrcfiles(die, &decoder.files, &file_count) != 0)
-        return -ENOEXEC;
-    put_zeros(&unit->paths, file_count * sizeof(char *));
-
-    /* A skeleton has the lines. Its functions are in a .dwo file, if libdw finds that. */
     Dwarf_Die split = {0};
     uint8_t type = DW_UT_compile;
     dwarf_cu_info(die->cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
-    decoder.is_split = type == DW_UT_skeleton && split.addr;
-    read_calls(&decoder, decoder.is_split ? &split : die);
+    decoder->is_split = type == DW_UT_skeleton && split.addr;
+    if (type == DW_UT_skeleton && !split.addr && !decoder->loss->what) {
+        const char *name = text_attribute(die, DW_AT_dwo_name);
+        *decoder->loss = (struct dwarf_loss){"a .dwo file is missing, or from another build",
+                                             name ? name : text_attribute(die, DW_AT_GNU_dwo_name)};
+    }
+    return decoder->is_split ? split : *die;
+}
+
+int jitsym__decode_unit(Dwarf_Die *die, const struct guest *guest, struct unit *unit,
+                        struct dwarf_loss *loss)
+{
+    static const char bad_lines[] = "a line table cannot be read";
+    if (!dwarf_hasattr(die, DW_AT_stmt_list))
+        return 0;
+    struct source_functions functions = {0};
+    struct decoder decoder = {.guest = guest,
+                              .unit = unit,
+                              .compile_dir = text_attribute(die, DW_AT_comp_dir),
+                              .functions = &functions,
+                              .loss = loss};
+    size_t file_count;
+    if (dwarf_getsrcfiles(die, &decoder.files, &file_count) != 0) {
+        note_libdw_loss(loss, bad_lines);
+        return 0;
+    }
+    put_zeros(&unit->paths, file_count * sizeof(char *));
+    Dwarf_Die parent = find_functions(&decoder, die);
+    read_calls(&decoder, &parent);
 
     int error = jitsym__finish_source_functions(&functions);
-    if (!error && !read_lines(&decoder, die))
-        error = -ENOEXEC;
+    if (!error && !read_lines(&decoder, die)) {
+        note_libdw_loss(loss, bad_lines);
+        unit->lines.size = 0;
+    }
     buffer_free(&functions.items);
     return error ? error : jitsym__unit_finish(unit);
 }

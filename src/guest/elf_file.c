@@ -36,7 +36,9 @@ static const char *find_damage(struct elf_file *file, uint64_t size)
         GElf_Shdr found;
         if (!gelf_getshdr(section, &found))
             return elf_errmsg(-1);
-        if (found.sh_type != SHT_NOBITS && !fits(found.sh_offset, found.sh_size, size))
+        /* Damaged debug info costs only the lines, and is reported when it is read. */
+        if (found.sh_type != SHT_NOBITS && !fits(found.sh_offset, found.sh_size, size) &&
+            !strstr(jitsym__elf_section_name(file->elf, &found), "debug"))
             return "a section lies past the end: the file is cut short or corrupt";
     }
     return NULL;
@@ -101,15 +103,19 @@ Elf_Scn *jitsym__elf_section_of_type(Elf *elf, GElf_Word type, GElf_Shdr *header
     return NULL;
 }
 
-Elf_Scn *jitsym__elf_section_named(Elf *elf, const char *name, GElf_Shdr *header)
+const char *jitsym__elf_section_name(Elf *elf, const GElf_Shdr *header)
 {
     size_t names;
-    if (elf_getshdrstrndx(elf, &names) != 0)
-        return NULL;
+    const char *name =
+        elf_getshdrstrndx(elf, &names) == 0 ? elf_strptr(elf, names, header->sh_name) : NULL;
+    return name ? name : "";
+}
+
+Elf_Scn *jitsym__elf_section_named(Elf *elf, const char *name, GElf_Shdr *header)
+{
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        const char *found =
-            gelf_getshdr(section, header) ? elf_strptr(elf, names, header->sh_name) : NULL;
-        if (found && header->sh_type != SHT_NOBITS && strcmp(found, name) == 0)
+        if (gelf_getshdr(section, header) && header->sh_type != SHT_NOBITS &&
+            strcmp(jitsym__elf_section_name(elf, header), name) == 0)
             return section;
     }
     return NULL;

@@ -1,6 +1,7 @@
 /* A guest from an ELF file. */
 #include "guest/debug_file.h"
 #include "guest/dwarf_index.h"
+#include "guest/elf_code.h"
 #include "guest/elf_symbols.h"
 #include "guest/guest.h"
 
@@ -32,70 +33,51 @@ static void free_source(struct guest_source *source)
     free(elf);
 }
 
-static void find_code_range(Elf *elf, struct guest *guest)
+static int read_symbols(struct elf_source *elf, struct guest *guest, const struct logger *log,
+                        const char **cause)
 {
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR) ||
-            !header.sh_size)
-            continue;
-        if (!guest->high || header.sh_addr < guest->low)
-            guest->low = header.sh_addr;
-        if (header.sh_addr + header.sh_size > guest->high)
-            guest->high = header.sh_addr + header.sh_size;
+    errno = 0;
+    bool is_whole =
+        jitsym__read_elf_symbols(&elf->program, &elf->debug, &guest->code, &guest->symbols);
+    if ((!is_whole && errno == ENOMEM) || jitsym__symbols_finish(&guest->symbols) != 0)
+        return -ENOMEM;
+    bool has_names = guest->symbols.items.size;
+    if (!is_whole && !has_names) {
+        *cause = "its symbol table is corrupt";
+        return -ENOEXEC;
     }
-}
-
-/*
- * lld starts segments inside a page of the file, so a mapping's offset alone can fit two of them:
- * only the executable one counts. Returns false if the range holds no code.
- */
-static bool place_mapping(Elf *elf, const struct jitsym_guest *request, struct guest *guest)
-{
-    GElf_Phdr segment;
-    for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
-        if (segment.p_type != PT_LOAD || !(segment.p_flags & PF_X) ||
-            segment.p_offset >= request->map_offset + request->map_size ||
-            request->map_offset >= segment.p_offset + segment.p_filesz)
-            continue;
-        guest->bias =
-            request->map_address - (segment.p_vaddr - segment.p_offset + request->map_offset);
-        return true;
-    }
-    return false;
-}
-
-static void clip_to_mapping(const struct jitsym_guest *request, struct guest *guest)
-{
-    uint64_t start = request->map_address - guest->bias;
-    if (start > guest->low && start < guest->high)
-        guest->low = start;
-    if (start + request->map_size > guest->low && start + request->map_size < guest->high)
-        guest->high = start + request->map_size;
+    if (!is_whole)
+        jitsym__log(log, JITSYM_LOG_WARNING,
+                    "the guest %s lacks some names: its symbol table is corrupt", guest->path);
+    else if (!has_names)
+        jitsym__log(log, JITSYM_LOG_WARNING, "the guest %s names no function: %s", guest->path,
+                    guest->code.items.size ? "it has no symbols for its code, as after `strip`"
+                                           : "it has no code");
+    return 0;
 }
 
 static int read_contents(struct elf_source *elf, struct guest *guest,
                          const struct debug_search *search, const char **cause)
 {
-    GElf_Shdr header;
     if (!jitsym__has_dwarf(elf->program.elf) &&
         jitsym__find_debug_file(&elf->program, search, &elf->debug) == -ENOMEM)
         return -ENOMEM;
+    const struct logger *log = &search->settings->log;
     const struct elf_file *debug = elf->debug.elf ? &elf->debug : &elf->program;
-    bool has_table = jitsym__elf_section_of_type(debug->elf, SHT_SYMTAB, &header);
-
-    errno = 0;
-    if (!jitsym__read_elf_symbols(&elf->program, has_table ? debug : &elf->program,
-                                  &guest->symbols)) {
-        *cause = "its symbol table is corrupt";
-        return errno == ENOMEM ? -ENOMEM : -ENOEXEC;
-    }
-    int error = jitsym__symbols_finish(&guest->symbols);
+    int error = read_symbols(elf, guest, log, cause);
     if (error || !jitsym__has_dwarf(debug->elf))
         return error;
     if (jitsym__find_shared_debug_file(debug, search, &elf->shared_debug) == -ENOMEM)
         return -ENOMEM;
-    return jitsym__dwarf_open(debug->elf, elf->shared_debug.elf, guest, &elf->dwarf, cause);
+    return jitsym__dwarf_open(debug->elf, elf->shared_debug.elf, guest, log, &elf->dwarf);
+}
+
+static void clip_to_mapping(const struct jitsym_guest *request, struct guest *guest)
+{
+    struct range mapped = {request->map_address - guest->bias, 0};
+    if (__builtin_add_overflow(mapped.start, request->map_size, &mapped.end))
+        mapped.end = UINT64_MAX;
+    jitsym__ranges_clip(&guest->code, mapped);
 }
 
 static int read_guest(struct elf_source *elf, struct guest *guest,
@@ -109,10 +91,12 @@ static int read_guest(struct elf_source *elf, struct guest *guest,
         return -ENOEXEC;
     }
     bool is_mapping = request->flags & JITSYM_GUEST_MAPPING;
-    if (error || (is_mapping && !place_mapping(elf->program.elf, request, guest)))
+    if (error || (is_mapping && !jitsym__elf_code_bias(elf->program.elf, request, &guest->bias)))
         return error;
-    find_code_range(elf->program.elf, guest);
-    error = read_contents(elf, guest, &(struct debug_search){request, settings}, cause);
+    error = jitsym__elf_code_ranges(elf->program.elf, &guest->code);
+    if (!error)
+        error = read_contents(elf, guest, &(struct debug_search){request, guest->path, settings},
+                              cause);
     if (is_mapping)
         clip_to_mapping(request, guest);
     return error;

@@ -1,6 +1,7 @@
 #include "guest/elf_symbols.h"
 
 #include "core/bounds.h"
+#include "guest/elf_dynamic.h"
 
 #include <endian.h>
 
@@ -18,11 +19,13 @@ static uint8_t rank_of(const GElf_Sym *symbol)
 }
 
 struct reader {
-    const struct elf_file *program, *table_file;
+    const struct elf_file *program;
+    const struct ranges *code;
     struct symbols *symbols;
     /* On big-endian ppc64 a function's symbol is that of its descriptor, here. */
     Elf_Data *descriptors;
     uint64_t descriptors_address;
+    bool is_corrupt;
 };
 
 static bool follow_descriptor(const struct reader *reader, uint64_t *address, GElf_Shdr *section)
@@ -42,7 +45,8 @@ static bool follow_descriptor(const struct reader *reader, uint64_t *address, GE
     return false;
 }
 
-static void add_symbol(const struct reader *reader, const GElf_Sym *symbol, size_t section_index,
+/* `section` is the one that the symbol claims to be in. */
+static void add_symbol(const struct reader *reader, const GElf_Sym *symbol, GElf_Shdr section,
                        const char *name)
 {
     int type = GELF_ST_TYPE(symbol->st_info);
@@ -54,9 +58,7 @@ static void add_symbol(const struct reader *reader, const GElf_Sym *symbol, size
     if (machine == EM_ARM || machine == EM_MIPS)
         start &= ~UINT64_C(1); /* marks Thumb and microMIPS code */
 
-    GElf_Shdr section;
-    if (!gelf_getshdr(elf_getscn(reader->table_file->elf, section_index), &section) ||
-        (!(section.sh_flags & SHF_EXECINSTR) && !follow_descriptor(reader, &start, &section)) ||
+    if ((!(section.sh_flags & SHF_EXECINSTR) && !follow_descriptor(reader, &start, &section)) ||
         start - section.sh_addr >= section.sh_size)
         return;
     bool sized = symbol->st_size && symbol->st_size <= UINT64_MAX - start;
@@ -68,38 +70,68 @@ static void add_symbol(const struct reader *reader, const GElf_Sym *symbol, size
                                                          .sized = sized});
 }
 
-bool jitsym__read_elf_symbols(const struct elf_file *program, const struct elf_file *table_file,
-                              struct symbols *symbols)
+/* Does nothing once an earlier table has given functions. */
+static void read_table(struct reader *reader, Elf *elf, GElf_Word type)
 {
-    struct reader reader = {program, table_file, symbols, NULL, 0};
+    GElf_Shdr header;
+    Elf_Scn *indexes = jitsym__elf_section_of_type(elf, SHT_SYMTAB_SHNDX, &header);
+    Elf_Scn *table = jitsym__elf_section_of_type(elf, type, &header);
+    if (!table || reader->symbols->items.size)
+        return;
+    Elf_Data *data = elf_getdata(table, NULL);
+    Elf_Data *large_indexes = type == SHT_SYMTAB ? elf_getdata(indexes, NULL) : NULL;
+    reader->is_corrupt |= !data;
+
+    GElf_Sym symbol;
+    Elf32_Word large_index;
+    for (int i = 1; gelf_getsymshndx(data, large_indexes, i, &symbol, &large_index); i++) {
+        const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+        bool is_large = symbol.st_shndx == SHN_XINDEX;
+        GElf_Shdr section;
+        reader->is_corrupt |= !name;
+        if (name && (is_large || symbol.st_shndx < SHN_LORESERVE) &&
+            gelf_getshdr(elf_getscn(elf, is_large ? large_index : symbol.st_shndx), &section))
+            add_symbol(reader, &symbol, section, name);
+    }
+}
+
+/* A range of code stands for the section that a symbol is in. */
+static void read_without_sections(struct reader *reader)
+{
+    Elf_Data *table;
+    Elf_Data *names;
+    if (!jitsym__elf_dynamic_symbols(reader->program->elf, &table, &names))
+        return;
+    GElf_Sym symbol;
+    for (int i = 1; gelf_getsym(table, i, &symbol); i++) {
+        size_t room = symbol.st_name < names->d_size ? names->d_size - symbol.st_name : 0;
+        const char *name = room ? (const char *)names->d_buf + symbol.st_name : NULL;
+        const struct range *code = jitsym__ranges_find(reader->code, symbol.st_value);
+        if (!name || !memchr(name, '\0', room))
+            reader->is_corrupt = true;
+        else if (code && symbol.st_shndx != SHN_UNDEF && symbol.st_shndx < SHN_LORESERVE)
+            add_symbol(reader, &symbol,
+                       (GElf_Shdr){.sh_flags = SHF_EXECINSTR,
+                                   .sh_addr = code->start,
+                                   .sh_size = code->end - code->start},
+                       name);
+    }
+}
+
+bool jitsym__read_elf_symbols(const struct elf_file *program, const struct elf_file *debug,
+                              const struct ranges *code, struct symbols *symbols)
+{
+    struct reader reader = {.program = program, .code = code, .symbols = symbols};
     GElf_Shdr header;
     Elf_Scn *descriptors = jitsym__elf_section_named(program->elf, ".opd", &header);
     if (descriptors && program->header.e_machine == EM_PPC64) {
         reader.descriptors = elf_getdata(descriptors, NULL);
         reader.descriptors_address = header.sh_addr;
     }
-
-    Elf_Scn *indexes = jitsym__elf_section_of_type(table_file->elf, SHT_SYMTAB_SHNDX, &header);
-    Elf_Scn *table = jitsym__elf_section_of_type(table_file->elf, SHT_SYMTAB, &header);
-    if (!table)
-        table = jitsym__elf_section_of_type(table_file->elf, SHT_DYNSYM, &header);
-    if (!table)
-        return true;
-    Elf_Data *data = elf_getdata(table, NULL);
-    if (!data)
-        return false;
-    Elf_Data *large_indexes = elf_getdata(indexes, NULL);
-
-    GElf_Sym symbol;
-    Elf32_Word large_index;
-    for (int i = 1; gelf_getsymshndx(data, large_indexes, i, &symbol, &large_index); i++) {
-        const char *name = elf_strptr(table_file->elf, header.sh_link, symbol.st_name);
-        if (!name)
-            return false;
-        if (symbol.st_shndx == SHN_XINDEX)
-            add_symbol(&reader, &symbol, large_index, name);
-        else if (symbol.st_shndx < SHN_LORESERVE)
-            add_symbol(&reader, &symbol, symbol.st_shndx, name);
-    }
-    return true;
+    read_table(&reader, debug->elf, SHT_SYMTAB);
+    read_table(&reader, program->elf, SHT_SYMTAB);
+    read_table(&reader, program->elf, SHT_DYNSYM);
+    if (!symbols->items.size && !elf_nextscn(program->elf, NULL))
+        read_without_sections(&reader);
+    return !reader.is_corrupt;
 }

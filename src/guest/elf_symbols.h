@@ -1,14 +1,15 @@
 #ifndef JITSYM_GUEST_ELF_SYMBOLS_H
 #define JITSYM_GUEST_ELF_SYMBOLS_H
 
+#include "core/ranges.h"
 #include "guest/elf_file.h"
 #include "guest/symbols.h"
 
 /*
- * Adds the functions of the .symtab in `table_file`, or else of its .dynsym. That is the program
- * itself or its debug file. False if the table is unreadable.
+ * Adds the functions of the best table that has any: the .symtab of the debug file, which may be
+ * closed, the program's own, or its dynamic symbols. False if a table was corrupt, even in part.
  */
-bool jitsym__read_elf_symbols(const struct elf_file *program, const struct elf_file *table_file,
-                              struct symbols *symbols);
+bool jitsym__read_elf_symbols(const struct elf_file *program, const struct elf_file *debug,
+                              const struct ranges *code, struct symbols *symbols);
 
 #endif

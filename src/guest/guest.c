@@ -18,25 +18,17 @@ struct guest *jitsym__guest_new(const struct jitsym_guest *request)
 void jitsym__guest_free(struct guest *guest)
 {
     jitsym__symbols_free(&guest->symbols);
+    buffer_free(&guest->code.items);
     if (guest->source)
         guest->source->free(guest->source);
     free(guest);
-}
-
-bool jitsym__guest_is_in(const struct guest *guest, uint64_t address, uint64_t size, bool wholly)
-{
-    uint64_t distance = guest->low + guest->bias - address;
-    if (wholly)
-        return distance < size && guest->high - guest->low <= size - distance;
-    return size && (distance < size || guest_covers(guest, address));
 }
 
 struct guest *jitsym__guests_find(const struct guest_set *set, uint32_t space, uint64_t pc)
 {
     for (struct guest *guest = set->newest; guest; guest = guest->older) {
         if ((guest->space == space || guest->space == JITSYM_ALL_SPACES) &&
-            guest_covers(guest, pc) &&
-            (!guest->has_gaps || jitsym__symbols_find(&guest->symbols, pc - guest->bias)))
+            jitsym__ranges_find(&guest->code, pc - guest->bias))
             return guest;
     }
     return NULL;

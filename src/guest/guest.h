@@ -2,6 +2,7 @@
 #ifndef JITSYM_GUEST_GUEST_H
 #define JITSYM_GUEST_GUEST_H
 
+#include "core/ranges.h"
 #include "core/settings.h"
 #include "guest/symbols.h"
 #include "guest/unit.h"
@@ -19,8 +20,8 @@ struct guest {
     char *path;
     uint64_t bias;
     uint32_t space;
-    bool has_gaps;      /* only its symbols are its own, not all that lies between them */
-    uint64_t low, high; /* its code, at link time */
+    bool is_list;       /* of symbols, which hides older guests but replaces none */
+    struct ranges code; /* at link time */
     struct symbols symbols;
     struct guest_source *source;
     bool in_catalog;
@@ -41,14 +42,6 @@ int jitsym__read_text_guest(struct guest *guest, const struct jitsym_guest *requ
                             const struct logger *log);
 int jitsym__read_listed_guest(struct guest *guest, const struct jitsym_symbol *symbols,
                               size_t count);
-
-static inline bool guest_covers(const struct guest *guest, uint64_t pc)
-{
-    return pc - guest->bias - guest->low < guest->high - guest->low;
-}
-
-/* Whether it has code in the range, or with `wholly`, none outside it. */
-bool jitsym__guest_is_in(const struct guest *guest, uint64_t address, uint64_t size, bool wholly);
 
 /* The newest guest that has the PC. */
 struct guest *jitsym__guests_find(const struct guest_set *set, uint32_t space, uint64_t pc);

@@ -39,11 +39,10 @@ int jitsym__listed_finish(struct guest *guest)
         if (!symbols[i].sized && symbols[i].end == UINT64_MAX &&
             symbols[i].start < UINT64_MAX - LAST_SYMBOL_SIZE)
             symbols[i].end = symbols[i].start + LAST_SYMBOL_SIZE;
-        guest->low = symbols[0].start;
-        guest->high = symbols[i].end > guest->high ? symbols[i].end : guest->high;
+        jitsym__ranges_add(&guest->code, symbols[i].start, symbols[i].end);
     }
-    guest->has_gaps = true;
-    return error;
+    guest->is_list = true;
+    return error ? error : jitsym__ranges_finish(&guest->code);
 }
 
 int jitsym__read_listed_guest(struct guest *guest, const struct jitsym_symbol *symbols,

@@ -1,5 +1,8 @@
 #include "guest/name.h"
 
+#include "core/large_stack.h"
+
+#include <errno.h>
 #include <stdlib.h>
 
 /* Weak, so that an emulator in C needs no C++ runtime. */
@@ -10,6 +13,19 @@ enum {
     DEMANGLE_NO_MEMORY = -1
 };
 
+struct demangling {
+    const char *symbol;
+    char *result; /* NULL for a name that is not valid */
+};
+
+static int demangle(void *data)
+{
+    struct demangling *job = data;
+    int status = 0;
+    job->result = cxa_demangle(job->symbol, NULL, NULL, &status);
+    return status == DEMANGLE_NO_MEMORY ? -ENOMEM : 0;
+}
+
 const char *jitsym__readable_name(struct guest_name *name)
 {
     if (!cxa_demangle || !is_mangled(name->symbol))
@@ -18,13 +34,12 @@ const char *jitsym__readable_name(struct guest_name *name)
     if (known)
         return known;
 
-    int status = 0;
-    char *demangled = cxa_demangle(name->symbol, NULL, NULL, &status);
-    if (status == DEMANGLE_NO_MEMORY)
+    struct demangling job = {name->symbol, NULL};
+    if (jitsym__run_on_large_stack(demangle, &job) != 0)
         return NULL;
     if (!atomic_compare_exchange_strong(&name->readable, &known,
-                                        demangled ? demangled : name->symbol))
-        free(demangled);
+                                        job.result ? job.result : name->symbol))
+        free(job.result);
     return name->readable;
 }
 

@@ -18,7 +18,8 @@ static void add_unit_points(struct buffer *insns, const struct guest *guest,
     const struct guest_line *line = jitsym__unit_line(unit, function->start);
     const struct guest_line *lines_end = (const void *)(unit->lines.data + unit->lines.size);
     for (; line && line < lines_end && line->address < function->end; line++) {
-        if (line->statement && line->address > function->start && line->address < guest->high)
+        if (line->statement && line->address > function->start &&
+            jitsym__ranges_find(&guest->code, line->address))
             add_point(insns, guest, line->address);
     }
 
@@ -110,7 +111,7 @@ int jitsym__outline(struct guest *guest, const struct settings *settings, struct
     struct buffer insns = {0};
     int error = 0;
     for (size_t i = 0; !error && i < BUFFER_COUNT(&guest->symbols.items, struct symbol); i++) {
-        if (functions[i].start < guest->low || functions[i].start >= guest->high)
+        if (!jitsym__ranges_find(&guest->code, functions[i].start))
             continue;
         error = list_points(&insns, guest, &functions[i], &settings->log);
         if (!error)

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/statvfs.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
@@ -156,6 +157,12 @@ const char *jitsym__file_error(int error)
     if (error == -EFBIG)
         return "File too large for max_file_size (JITSYM=max-size=) or RLIMIT_FSIZE";
     return error == -ESTALE ? "another file has taken its name" : strerror(-error);
+}
+
+bool jitsym__is_noexec(const char *path)
+{
+    struct statvfs system;
+    return statvfs(path, &system) == 0 && system.f_flag & ST_NOEXEC;
 }
 
 void jitsym__held_close(struct held_file *file)

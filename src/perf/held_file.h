@@ -39,6 +39,9 @@ int jitsym__held_cut(struct held_file *file, uint64_t size);
 
 const char *jitsym__file_error(int error);
 
+/* Whether the path lies on a file system whose files cannot be mapped executable. */
+bool jitsym__is_noexec(const char *path);
+
 void jitsym__held_close(struct held_file *file);
 
 /* The most that the file may hold: its cap, or RLIMIT_FSIZE, past which a write raises SIGXFSZ. */

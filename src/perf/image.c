@@ -16,6 +16,8 @@ struct image {
     bool changed;   /* since the generation began */
     bool unwritten; /* since the file was last finished */
     bool inherited; /* the cache still maps the parent's file */
+    /* Its first file keeps every byte, since no output may have heard of a permanent block. */
+    bool began_late;
     bool reported_reuse;
 };
 
@@ -32,7 +34,10 @@ static bool is_of(const struct image *image, const struct settings *settings)
 
 static int report(const struct settings *settings, int error)
 {
-    const char *hint = error == -EPERM ? " (a noexec folder?)" : "";
+    if (error == -EFAULT)
+        return LOG_FAILURE(&settings->log, -EIO,
+                           "the image is off: this process cannot read the code in its cache");
+    const char *hint = error == -EPERM && jitsym__is_noexec(settings->dir) ? " (it is noexec)" : "";
     return LOG_FAILURE(&settings->log, -EIO, "the image is off: cannot keep one in %s: %s%s",
                        settings->dir, jitsym__file_error(error), hint);
 }
@@ -65,9 +70,12 @@ static int begin(struct image *image, const struct settings *settings)
 
     struct buffer list = {0};
     struct block_list blocks = list_blocks(image, &list);
-    int error = list.failed ? -ENOMEM : jitsym__image_begin(&image->file, settings, blocks);
+    int error = -ENOMEM;
+    if (!list.failed)
+        error = image->began_late ? jitsym__image_adopt(&image->file, settings)
+                                  : jitsym__image_begin(&image->file, settings, blocks);
     buffer_free(&list);
-    image->changed = image->inherited = false;
+    image->changed = image->inherited = image->began_late = false;
     image->unwritten = !error;
     return error;
 }
@@ -81,13 +89,14 @@ static void drop(struct image **link)
     free(image);
 }
 
-static int add_image(const struct settings *settings, const struct cache *cache)
+static int add_image(const struct settings *settings, const struct cache *cache, bool is_late)
 {
     struct image *image = calloc(1, sizeof *image);
     if (!image)
         return -ENOMEM;
     image->file.cache = cache;
     image->changed = true;
+    image->began_late = is_late;
     image->next = images;
     images = image;
     int error = jitsym__image_reserve(&image->file);
@@ -106,7 +115,7 @@ static struct image **link_of(const struct cache *cache)
 
 static int cache_mapped(const struct settings *settings, const struct cache *cache)
 {
-    int error = add_image(settings, cache);
+    int error = add_image(settings, cache, false);
     if (error)
         return error;
     error = begin(images, settings);
@@ -139,7 +148,7 @@ static int open_image(const struct settings *settings)
     int error = 0;
     for (const struct cache *cache = jitsym__caches(); !error && cache; cache = cache->next) {
         if (cache->owner == &settings->owner && !*link_of(cache))
-            error = add_image(settings, cache);
+            error = add_image(settings, cache, true);
     }
     if (error)
         close_image(settings);
@@ -216,6 +225,15 @@ static int sync_image(const struct settings *settings)
     return error ? report(settings, error) : 0;
 }
 
+static void yield(const void *start, size_t size)
+{
+    for (struct image *image = images; image; image = image->next) {
+        uintptr_t head = (uintptr_t)image->file.head;
+        if (head - (uintptr_t)start < size || (uintptr_t)start - head < image->file.head_size)
+            jitsym__image_release(&image->file);
+    }
+}
+
 static void forget_parent(void)
 {
     for (struct image *image = images; image; image = image->next) {
@@ -226,6 +244,7 @@ static void forget_parent(void)
 
 const struct observer jitsym__image_observer = {
     .output = JITSYM_IMAGE,
+    .name = "the image",
     .open = open_image,
     .close = close_image,
     .prepare = prepare,
@@ -234,5 +253,6 @@ const struct observer jitsym__image_observer = {
     .sync = sync_image,
     .cache_mapped = cache_mapped,
     .cache_unmapping = cache_unmapping,
+    .yield = yield,
     .forget_parent = forget_parent,
 };

@@ -32,7 +32,8 @@ static bool try_head_at(struct image_file *image, uintptr_t address)
         image->head = head;
     else
         munmap(head, image->head_size);
-    return image->head;
+    image->is_head_mapped = image->head;
+    return image->is_head_mapped;
 }
 
 /* Near enough for the tables' 32-bit offsets, if it can be. */
@@ -50,9 +51,9 @@ int jitsym__image_reserve(struct image_file *image)
 
 void jitsym__image_release(struct image_file *image)
 {
-    if (image->head)
+    if (image->is_head_mapped)
         munmap(image->head, image->head_size);
-    image->head = NULL;
+    image->is_head_mapped = false;
 }
 
 static int create_named(struct held_file *file, const struct settings *settings, const char *suffix)
@@ -76,7 +77,7 @@ static int discard_on_error(struct held_file *file, int error)
     return error;
 }
 
-/* Copies what can be read of a range of the cache. Pages of zeros stay holes. */
+/* Copies a range of the cache. Pages of zeros stay holes. */
 static int copy_code(struct held_file *file, const struct image_file *image, uintptr_t start,
                      uintptr_t end)
 {
@@ -86,7 +87,9 @@ static int copy_code(struct held_file *file, const struct image_file *image, uin
     for (size_t size; !error && start < end; start += size) {
         size = SMALLEST_PAGE - start % SMALLEST_PAGE;
         size = size < end - start ? size : end - start;
-        if (jitsym__read_memory(page, start, size) && memcmp(page, zeros, size) != 0)
+        if (jitsym__read_memory(page, start, size) != 0)
+            return -EFAULT;
+        if (memcmp(page, zeros, size) != 0)
             error = jitsym__held_write_at(
                 file, page, size, image->head_size + (start - (uintptr_t)image->cache->start));
     }
@@ -126,7 +129,7 @@ static int open_placeholder(struct held_file *file, const struct image_file *ima
     if (error)
         return error;
     error = size_placeholder(file, image);
-    if (!error)
+    if (!error && image->is_head_mapped)
         error = map_part(file, image->head, image->head_size, PROT_READ | PROT_EXEC, 0);
     return error ? discard_on_error(file, error) : 0;
 }
@@ -243,9 +246,9 @@ int jitsym__image_finish(struct image_file *image, const struct settings *settin
             error = -errno;
         discard_on_error(file, error);
     }
-    if (!error && !elf.has_frames)
-        jitsym__log(&settings->log, JITSYM_LOG_INFO, "%s has no room for unwinding tables",
-                    image->path);
+    if (!error && !(elf.has_frames && image->is_head_mapped))
+        jitsym__log(&settings->log, JITSYM_LOG_INFO,
+                    "%s has no room below its cache for unwinding tables", image->path);
     buffer_free(&elf.bytes);
     return error;
 }

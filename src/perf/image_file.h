@@ -15,13 +15,15 @@ struct image_file {
     /* perf reads unwinding tables only where it saw the file mapped, so the head is mapped too. */
     unsigned char *head;
     size_t head_size;
+    bool is_head_mapped;     /* false once another cache has needed its place */
     uint64_t bytes_finished; /* by earlier generations, which count towards the cap */
     char path[PATH_MAX];     /* empty until the first generation */
 };
 
-/* Each returns 0 or a negative errno. The blocks' addresses count from the head. */
+/* Each returns 0 or a negative errno, -EFAULT for unreadable code. The blocks' addresses count from
+ * the head. */
 
-/* Finds the head a place below the cache. */
+/* Finds the head a place below the cache, and unmaps it again. Its address stays of use. */
 int jitsym__image_reserve(struct image_file *image);
 void jitsym__image_release(struct image_file *image);
 

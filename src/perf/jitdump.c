@@ -56,9 +56,9 @@ static int map_marker(const struct logger *log)
     void *page = mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, file.fd, 0);
     if (page == MAP_FAILED && (errno == EPERM || errno == EACCES)) {
         jitsym__log(log, JITSYM_LOG_WARNING,
-                    "%s cannot be mapped executable (a noexec folder?): record with `perf record "
-                    "-d`, or set JITSYM=dir=PATH",
-                    file.path);
+                    "%s cannot be mapped executable%s: record with `perf record -d`, or set "
+                    "JITSYM=dir=PATH",
+                    file.path, jitsym__is_noexec(file.path) ? " in a noexec folder" : "");
         page = mmap(NULL, 1, PROT_READ, MAP_PRIVATE, file.fd, 0);
     }
     if (page == MAP_FAILED)
@@ -135,9 +135,12 @@ static void cancel(void)
 
 static int prepare(const struct settings *settings, const struct change *change)
 {
-    (void)settings;
     if (!change->added)
         return 0; /* a later load at the same address replaces an earlier one */
+    /* A child that repeats nothing of its parent's has no file until now. */
+    int error = open_jitdump(settings);
+    if (error)
+        return error;
     stamp.timestamp = monotonic_time();
     stamp.tid = thread_id();
     stamp.repeats = change->reread || change->moved;
@@ -171,6 +174,8 @@ static void close_jitdump(const struct settings *settings)
 
 const struct observer jitsym__jitdump_observer = {
     .output = JITSYM_JITDUMP,
+    .name = "the jitdump",
+    .needs_code = true,
     .open = open_jitdump,
     .close = close_jitdump,
     .prepare = prepare,

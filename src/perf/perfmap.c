@@ -96,6 +96,7 @@ static void forget_parent(void)
 
 const struct observer jitsym__perfmap_observer = {
     .output = JITSYM_PERFMAP,
+    .name = "the perf map",
     .open = open_perfmap,
     .prepare = prepare,
     .cancel = cancel,

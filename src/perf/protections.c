@@ -7,7 +7,7 @@
 
 int jitsym__list_protections(const struct cache *cache, struct buffer *ranges)
 {
-    FILE *maps = fopen("/proc/self/maps", "re");
+    FILE *maps = fopen("/proc/thread-self/maps", "re");
     if (!maps)
         return -errno;
     uintptr_t low = (uintptr_t)cache->start;
@@ -23,6 +23,9 @@ int jitsym__list_protections(const struct cache *cache, struct buffer *ranges)
         if (range.start < range.end)
             put_bytes(ranges, &range, sizeof range);
     }
+    bool is_whole = feof(maps) && ranges->size;
     fclose(maps);
-    return ranges->failed ? -ENOMEM : 0;
+    if (ranges->failed)
+        return -ENOMEM;
+    return is_whole ? 0 : -EFAULT;
 }

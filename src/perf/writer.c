@@ -23,7 +23,10 @@ const struct dump_writer jitsym__direct_writer = {jitsym__held_append, always_co
                                                   nothing_to_abandon};
 
 enum {
-    WINDOW_SIZE = 4 << 20
+    /* A window is as large as the file, so a process that ends without trimming it wastes little.
+     */
+    SMALLEST_WINDOW = 4 << 10,
+    LARGEST_WINDOW = 4 << 20
 };
 
 /* The end of the file: records up to `used`, then zeros. */
@@ -64,7 +67,10 @@ static bool map_window(struct held_file *file, uint64_t end, size_t size)
 {
     uint64_t offset = end & -(uint64_t)sysconf(_SC_PAGESIZE);
     uint64_t limit = jitsym__held_limit(file);
-    uint64_t window_end = align_up(end + size, WINDOW_SIZE);
+    uint64_t step = SMALLEST_WINDOW;
+    while (step < end && step < LARGEST_WINDOW)
+        step *= 2;
+    uint64_t window_end = align_up(end + size, step);
     window_end = window_end < limit ? window_end : limit;
     /* Without its blocks allocated, a store into the window would be SIGBUS on a full disk. */
     if (window_end < end + size || fallocate(file->fd, 0, (off_t)end, (off_t)(window_end - end)))

@@ -2,6 +2,7 @@
 #include "expect.h"
 #include "self_guest.h"
 
+#include <glob.h>
 #include <malloc.h>
 #include <sys/mman.h>
 
@@ -153,6 +154,97 @@ static void every_call_fails_cleanly(void)
     fail_each_allocation(map_cache);
 }
 
+static unsigned char *cache;
+
+static void add_stub_and_body(void)
+{
+    struct jitsym_block block = named_block("stub", 0, 8);
+    block.code = memset(cache, 's', 8);
+    block.flags = JITSYM_BLOCK_PERMANENT;
+    add(block);
+    block = named_block("body", 0, 8);
+    block.code = cache + 8;
+    add(block);
+}
+
+static int map_image_cache(void)
+{
+    return jitsym_cache_map(js, NULL, 1 << 16, PROT_READ | PROT_WRITE, (void **)&cache);
+}
+
+static int add_to_image(void)
+{
+    struct jitsym_block block = named_block("imaged", 0, 8);
+    block.code = cache + 16;
+    return jitsym_add_block(js, &block);
+}
+
+static bool has_image_with(const char *text)
+{
+    glob_t found = {0};
+    bool has_text = false;
+    glob("jit-image-*", 0, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        size_t size;
+        char *bytes = read_file(found.gl_pathv[i], &size);
+        has_text |= memmem(bytes, size, text, strlen(text)) != NULL;
+        free(bytes);
+        assert_int_equal(remove(found.gl_pathv[i]), 0);
+    }
+    globfree(&found);
+    return has_text;
+}
+
+/* A flush cannot be undone, so an image that it cannot finish goes off. */
+static void the_image_is_whole_or_says_that_it_is_off(void)
+{
+    size_t losses = 0;
+    for (long attempt = 0; attempt == 0 || has_failed; attempt++) {
+        *logged = '\0';
+        open_with(USUAL_OUTPUTS | JITSYM_IMAGE);
+        fail_each_allocation(map_image_cache);
+        add_stub_and_body();
+        fail_each_allocation(add_to_image);
+
+        has_failed = false;
+        allocations_until_failure = attempt;
+        int error = flush();
+        allocations_until_failure = -1;
+        bool is_off = !(jitsym_outputs(js) & JITSYM_IMAGE);
+        assert_int_equal(count_of(logged, "the image is off"), is_off);
+        assert_int_equal(gdb_symbol_count(), error ? 3 : 1);
+        assert_memory_equal(cache, "ssssssss", 8);
+        losses += is_off;
+
+        assert_int_equal(jitsym_cache_unmap(js, cache), 0);
+        jitsym_close(js);
+        js = NULL;
+        assert_true(has_image_with("imaged") || is_off);
+    }
+    assert_int_not_equal(losses, 0);
+}
+
+static void closing_one_of_two_contexts_loses_nothing_in_silence(void)
+{
+    for (long attempt = 0; attempt == 0 || has_failed; attempt++) {
+        open_with(JITSYM_GDB);
+        struct jitsym *closing = js;
+        open_with(JITSYM_GDB);
+        for (size_t i = 0; i < 300; i++) {
+            struct jitsym_block block = named_block(i % 2 ? "stays" : "goes", i * 16, 16);
+            assert_int_equal(jitsym_add_block(i % 2 ? js : closing, &block), 0);
+        }
+        has_failed = false;
+        allocations_until_failure = attempt;
+        jitsym_close(closing);
+        allocations_until_failure = -1;
+        assert_int_equal(gdb_symbol_count() == 150, !strstr(logged, "blocks of other contexts"));
+        *logged = '\0';
+        jitsym_close(js);
+        js = NULL;
+    }
+}
+
 static void a_merge_without_memory_loses_nothing(void)
 {
     open_with(JITSYM_GDB);
@@ -198,6 +290,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ISOLATED(every_call_fails_cleanly),
+        ISOLATED(the_image_is_whole_or_says_that_it_is_off),
+        ISOLATED(closing_one_of_two_contexts_loses_nothing_in_silence),
         ISOLATED(a_merge_without_memory_loses_nothing),
         ISOLATED(closing_needs_no_memory),
         ISOLATED(a_million_rounds_do_not_grow_the_heap),

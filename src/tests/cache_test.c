@@ -130,6 +130,55 @@ static void wrong_arguments_are_named(void)
     assert_null(other);
 }
 
+static void a_fixed_address_never_replaces_a_live_cache(void)
+{
+    void *other = NULL;
+    unsigned char *without_context = map_cache();
+    open_with(JITSYM_GDB);
+    unsigned char *of_closed_context = map_cache();
+    jitsym_close(js);
+    open_with(JITSYM_GDB);
+    unsigned char *const caches[] = {without_context, of_closed_context, map_cache()};
+    for (size_t i = 0; i < COUNT_OF(caches); i++) {
+        *caches[i] = 42;
+        assert_int_equal(jitsym_cache_map(js, caches[i], 1, RW, &other), -EEXIST);
+        assert_int_equal(jitsym_cache_map(NULL, caches[i] - SIZE, SIZE + 1, RW, &other), -EEXIST);
+        assert_int_equal(*caches[i], 42);
+    }
+    assert_int_equal(munmap(without_context, SIZE), 0);
+    assert_int_equal(jitsym_cache_map(js, without_context, SIZE, RW, &other), 0);
+}
+
+/* The image keeps its unwinding tables just below the cache. */
+static void a_cache_may_take_the_place_below_an_image(void)
+{
+    open_with(JITSYM_IMAGE);
+    unsigned char *upper = map_cache();
+    void *lower = NULL;
+    assert_int_equal(jitsym_cache_map(NULL, upper - SIZE, SIZE, RW, &lower), 0);
+    memset(lower, 'l', SIZE);
+    add_in(upper, "first", 0);
+    assert_int_equal(jitsym_flush(js), 0);
+    add_in(upper, "second", 0);
+    assert_int_equal(jitsym_cache_unmap(js, upper), 0);
+    assert_memory_equal(lower, "llllllll", 8);
+    assert_int_equal(images_with("first") + images_with("second"), 2);
+}
+
+static void an_image_without_a_cache_is_reported_once(void)
+{
+    open_with(JITSYM_IMAGE);
+    add_in(arena, "stub", JITSYM_BLOCK_PERMANENT);
+    assert_string_equal(logged, "");
+    add_in(arena + 8, "body", 0);
+    assert_int_equal(count_of(logged, "no code cache has come from jitsym_cache_map"), 1);
+    jitsym_close(js);
+    open_with(JITSYM_IMAGE);
+    jitsym_close(js);
+    js = NULL;
+    assert_int_equal(count_of(logged, "no code cache has come from jitsym_cache_map"), 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -139,6 +188,9 @@ int main(void)
         ISOLATED(a_reused_address_shows_its_last_block),
         ISOLATED(unmapping_removes_the_blocks),
         ISOLATED(wrong_arguments_are_named),
+        ISOLATED(a_fixed_address_never_replaces_a_live_cache),
+        ISOLATED(a_cache_may_take_the_place_below_an_image),
+        ISOLATED(an_image_without_a_cache_is_reported_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

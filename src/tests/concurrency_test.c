@@ -1,13 +1,11 @@
-/* Threads, fork, raw clone and exec. */
+/* Calls from many threads. */
+#include "children.h"
 #include "expect.h"
 #include "self_guest.h"
 #include "writers.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
-#include <sys/syscall.h>
-#include <sys/wait.h>
 
 enum {
     THREADS = 16,
@@ -15,12 +13,10 @@ enum {
     REGION_SIZE = ARENA_SIZE / THREADS
 };
 
-static atomic_bool stop;
-
 static void *work(void *number)
 {
     size_t region = (uintptr_t)number * REGION_SIZE;
-    for (size_t i = 0; i < BLOCKS_A_THREAD && !stop; i++) {
+    for (size_t i = 0; i < BLOCKS_A_THREAD; i++) {
         add_pc(region + i * 16, i % 2 ? ALPHA : BETA);
         if (i % 5 == 4)
             assert_int_equal(jitsym_remove(js, arena + region + (i - 2) * 16, 1), 0);
@@ -32,18 +28,18 @@ static void *work(void *number)
     return NULL;
 }
 
-static void start_threads(pthread_t *threads, size_t count)
+static void start_threads(pthread_t *threads, size_t count, void *(*body)(void *))
 {
     open_with(USUAL_OUTPUTS);
     assert_int_equal(jitsym_load_elf(js, SELF, self_bias()), 0);
     for (uintptr_t i = 0; i < count; i++)
-        assert_int_equal(pthread_create(&threads[i], NULL, work, (void *)i), 0);
+        assert_int_equal(pthread_create(&threads[i], NULL, body, (void *)i), 0);
 }
 
 static void sixteen_threads_leave_whole_records_in_order(void)
 {
     pthread_t threads[THREADS];
-    start_threads(threads, THREADS);
+    start_threads(threads, THREADS, work);
     for (size_t i = 0; i < THREADS; i++)
         pthread_join(threads[i], NULL);
 
@@ -62,116 +58,25 @@ static void sixteen_threads_leave_whole_records_in_order(void)
     assert_true(gdb_entry_count() > 2);
 }
 
-static void expect_loads(pid_t pid, const char *names)
-{
-    char found[256] = "";
-    struct dump dump = read_dump(dump_path(pid));
-    char *map = read_file(map_path(pid), NULL);
-    for (size_t i = 0; i < dump.count; i++) {
-        assert_int_equal(dump.loads[i].pid, pid);
-        assert_non_null(strstr(map, dump.loads[i].name));
-        snprintf(found + strlen(found), sizeof found - strlen(found), "%s ", dump.loads[i].name);
-    }
-    assert_string_equal(found, names);
-    assert_int_equal(count_of(map, "\n"), dump.count);
-    free(map);
-    free_dump(&dump);
-    remove(map_path(pid));
-}
-
-static void wait_for(pid_t child)
-{
-    int status = -1;
-    assert_int_equal(waitpid(child, &status, 0), child);
-    assert_int_equal(status, 0);
-}
-
-static void expect_own_files_after(pid_t (*split)(void))
-{
-    open_with(FILE_OUTPUTS);
-    add(named_block("gone", 0, 8));
-    assert_int_equal(jitsym_flush(js), 0);
-    add(named_block("inherited", 8, 8));
-    pid_t child = split();
-    if (child == 0) {
-        add(named_block("child", 16, 8));
-        _exit(0);
-    }
-    wait_for(child);
-    add(named_block("parent", 16, 8));
-    expect_loads(child, "inherited child ");
-    expect_loads(getpid(), "gone inherited parent ");
-}
-
-static pid_t raw_clone(void)
-{
-    return (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
-}
-
-static pid_t with_hooks(pid_t (*split)(void))
-{
-    jitsym_before_fork();
-    pid_t child = split();
-    if (child)
-        jitsym_after_fork_parent();
-    else
-        jitsym_after_fork_child();
-    return child;
-}
-
-static pid_t hooked_clone(void)
-{
-    return with_hooks(raw_clone);
-}
-
-static pid_t hooked_fork(void)
-{
-    return with_hooks(fork);
-}
-
-static void fork_gives_the_child_its_own_files(void)
-{
-    expect_own_files_after(fork);
-}
-
-static void so_does_fork_with_the_hooks(void)
-{
-    expect_own_files_after(hooked_fork);
-}
-
-static void so_does_a_raw_clone_with_the_hooks(void)
-{
-    expect_own_files_after(hooked_clone);
-}
-
-static void so_does_a_raw_clone_without_them(void)
-{
-    expect_own_files_after(raw_clone);
-}
-
-static void a_child_that_exits_has_files_and_one_that_execs_has_none(void)
-{
-    open_with(FILE_OUTPUTS);
-    add(named_block("inherited", 0, 8));
-    pid_t exits = fork();
-    if (exits == 0)
-        exit(0);
-    pid_t execs = fork();
-    if (execs == 0)
-        _exit(execlp("sh", "sh", "-c", "! ls -l /proc/$$/fd | grep -e dump -e map", NULL));
-    wait_for(exits);
-    wait_for(execs);
-    expect_loads(exits, "inherited ");
-    assert_int_equal(access(dump_path(execs), F_OK), -1);
-}
-
 /* Not under AddressSanitizer, whose own allocator can stay locked in the child. */
 #ifndef __SANITIZE_ADDRESS__
-static void forking_beside_a_busy_thread_never_deadlocks(void)
+static atomic_bool stop;
+static atomic_size_t blocks_added;
+
+static void *translate_until_stopped(void *number)
+{
+    for (size_t i = 0; !stop; i++, blocks_added++)
+        add_pc((uintptr_t)number * REGION_SIZE + i % 100 * 16, ALPHA);
+    return NULL;
+}
+
+static void a_fork_beside_busy_threads_gives_a_child_that_works(void)
 {
     pthread_t threads[4];
-    start_threads(threads, COUNT_OF(threads));
-    for (int round = 0; round < 10; round++) {
+    start_threads(threads, COUNT_OF(threads), translate_until_stopped);
+    for (int round = 0; round < 20; round++) {
+        for (size_t before = blocks_added; blocks_added < before + 100;)
+            sched_yield();
         pid_t child = fork();
         if (child == 0) {
             alarm(60);
@@ -204,13 +109,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_BOTH_WRITERS(sixteen_threads_leave_whole_records_in_order),
-        WITH_BOTH_WRITERS(fork_gives_the_child_its_own_files),
-        WITH_BOTH_WRITERS(so_does_fork_with_the_hooks),
-        WITH_BOTH_WRITERS(so_does_a_raw_clone_with_the_hooks),
-        WITH_BOTH_WRITERS(so_does_a_raw_clone_without_them),
-        WITH_BOTH_WRITERS(a_child_that_exits_has_files_and_one_that_execs_has_none),
 #ifndef __SANITIZE_ADDRESS__
-        WITH_BOTH_WRITERS(forking_beside_a_busy_thread_never_deadlocks),
+        WITH_BOTH_WRITERS(a_fork_beside_busy_threads_gives_a_child_that_works),
 #endif
         WITH_BOTH_WRITERS(sync_completes_the_file_and_more_may_follow),
     };

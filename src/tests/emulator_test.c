@@ -51,6 +51,17 @@ static void listed_symbols_leave_their_gaps_to_others(void)
     assert_logged("symbols[0].name");
 }
 
+static void unloading_in_a_gap_keeps_the_symbols_around_it(void)
+{
+    const struct jitsym_symbol ends[] = {{0x1000, 16, "low", 0}, {0x9000, 16, "high", 0}};
+    open_with(USUAL_OUTPUTS);
+    assert_int_equal(jitsym_add_symbols(js, 0, ends, COUNT_OF(ends)), 0);
+    assert_int_equal(jitsym_unload(js, 0, 0x1010, 0x9000 - 0x1010), 0);
+    expect_name(0, 0x1000, "low");
+    assert_int_equal(jitsym_unload(js, 0, 0x1010, 0x9001 - 0x1010), 0);
+    expect_name(0, 0x9000, "guest-0x9000");
+}
+
 static void guests_come_by_descriptor_or_memory_and_go_while_blocks_live(void)
 {
     size_t size;
@@ -185,6 +196,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ISOLATED(address_spaces_keep_their_guests_apart),
         ISOLATED(listed_symbols_leave_their_gaps_to_others),
+        ISOLATED(unloading_in_a_gap_keeps_the_symbols_around_it),
         ISOLATED(guests_come_by_descriptor_or_memory_and_go_while_blocks_live),
         ISOLATED(a_resolver_and_a_prefix_name_the_rest),
         ISOLATED(far_code_is_never_an_entry),
