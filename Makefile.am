@@ -46,10 +46,11 @@ libinternal_la_SOURCES = \
 	src/elf/registers.c src/elf/registers.h \
 	src/gdb/catalog.c src/gdb/catalog.h src/gdb/debugger.c src/gdb/debugger.h \
 	src/gdb/descriptor.c src/gdb/descriptor.h src/gdb/entry.c src/gdb/entry.h src/gdb/helper.c \
-	src/gdb/helper.h src/gdb/link.h src/gdb/merge.c src/gdb/merge.h src/gdb/observer.c \
+	src/gdb/helper.h src/gdb/link.c src/gdb/link.h src/gdb/merge.c src/gdb/merge.h src/gdb/observer.c \
 	src/gdb/observer.h src/gdb/pattern.c src/gdb/pattern.h src/gdb/rebuild.c src/gdb/rebuild.h \
 	src/gdb/repair.c src/gdb/repair.h src/gdb/sites.c src/gdb/sites.h src/gdb/standin.c \
-	src/gdb/standin.h src/gdb/table.c src/gdb/table.h \
+	src/gdb/standin.h src/gdb/static_cache.c src/gdb/static_cache.h \
+	src/gdb/program_section.c src/gdb/program_section.h src/gdb/table.c src/gdb/table.h \
 	src/guest/guest.c src/guest/guest.h src/guest/guest_file.c src/guest/guest_file.h \
 	src/guest/listed_guest.c src/guest/listed_guest.h src/guest/name.c src/guest/name.h \
 	src/guest/outline.c src/guest/resolve.c src/guest/resolve.h src/guest/symbol_line.c \
@@ -91,7 +92,20 @@ src_tool_libcommands_la_SOURCES = \
 	src/tool/summary.c src/tool/summary.h src/tool/timeline.c src/tool/timeline.h \
 	src/tool/tool.c src/tool/tool.h
 
-dist_pkgdata_DATA = src/gdb/jitsym-gdb.py
+# Each follows the files that it imports. The script lies beside the command, which looks there.
+helper_parts = \
+	src/gdb/script/terminal.py src/gdb/script/library.py src/gdb/script/blocks.py \
+	src/gdb/script/patterns.py src/gdb/script/elf.py src/gdb/script/symbol_files.py \
+	src/gdb/script/copies.py src/gdb/script/sites.py src/gdb/script/listener.py \
+	src/gdb/script/reviver.py src/gdb/script/stop_hook.py src/gdb/script/session.py \
+	src/gdb/script/stripped.py src/gdb/script/commands.py src/gdb/script/install.py
+pkgdata_DATA = src/tool/jitsym-gdb.py
+EXTRA_DIST += $(helper_parts) src/gdb/script/__init__.py src/gdb/script/join.sh
+CLEANFILES += $(pkgdata_DATA)
+
+src/tool/jitsym-gdb.py: src/gdb/script/join.sh $(helper_parts)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
+		(cd $(srcdir) && $(SHELL) src/gdb/script/join.sh $(helper_parts)) >$@.tmp && mv $@.tmp $@
 
 # The manual
 
@@ -156,7 +170,7 @@ AM_TESTS_ENVIRONMENT = JITSYM_BUILD='$(abs_builddir)'; export JITSYM_BUILD;
 python_tests = \
 	gdb-tests/test_attach.py gdb-tests/test_changes.py gdb-tests/test_every_instruction.py \
 	gdb-tests/test_guest.py gdb-tests/test_helper.py gdb-tests/test_lldb.py \
-	gdb-tests/test_names.py \
+	gdb-tests/test_names.py gdb-tests/test_stops.py \
 	perf-tests/test_diagnosis.py perf-tests/test_image.py perf-tests/test_inject.py \
 	perf-tests/test_record.py perf-tests/test_stock_perf.py \
 	src/tests/test_dump.py src/tests/test_elflint.py src/tests/test_examples.py \
@@ -181,7 +195,8 @@ if HOST_X86_64
 check_PROGRAMS += testlib/scriptjit/scriptjit
 endif
 testlib_scriptjit_scriptjit_SOURCES = \
-	testlib/scriptjit/jit.c testlib/scriptjit/jit.h testlib/scriptjit/main.c
+	testlib/scriptjit/jit.c testlib/scriptjit/jit.h testlib/scriptjit/main.c \
+	testlib/scriptjit/system.c testlib/scriptjit/system.h
 testlib_scriptjit_scriptjit_CFLAGS = $(AM_CFLAGS) -fno-omit-frame-pointer -fno-optimize-sibling-calls
 testlib_scriptjit_scriptjit_LDADD = libinternal.la
 

@@ -68,7 +68,5 @@ AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [have_cmocka=yes],
     [AC_MSG_NOTICE([no cmocka: the unit tests skip])])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes && test "$with_libdw" != no])
 
-dnl So that the command finds its helper in the build tree.
-AC_CONFIG_LINKS([src/tool/jitsym-gdb.py:src/gdb/jitsym-gdb.py])
 AC_CONFIG_FILES([Makefile libjitsym.pc])
 AC_OUTPUT

@@ -1,11 +1,12 @@
 """The helper script: what it announces, and its commands."""
 import re
+from pathlib import Path
 
 import pytest
 
-from testlib.debugger import count_hits, frames, gdb, gdb_command, runs_in, stops
+from testlib.debugger import count_hits, frames, gdb, gdb_command, gdb_on, runs_in, stops
 from testlib.guests import build_guest, counts_in, functions, line_of
-from testlib.tools import SOURCE, jitsym, run, rvjit, scriptjit
+from testlib.tools import built, jitsym, run, rvjit, scriptjit
 
 COUNT_ARRIVALS = ["python arrivals = []", "python gdb.events.new_objfile.connect(arrivals.append)"]
 PRINT_ARRIVALS = "python print('arrivals', len(arrivals))"
@@ -28,7 +29,7 @@ def test_100000_blocks_take_few_notifications(place):
 
 
 def test_the_script_can_be_sourced_twice():
-    source = f"source {SOURCE / 'src/gdb/jitsym-gdb.py'}"
+    source = f"source {built('src/tool/jitsym-gdb.py')}"
     output = gdb([source, source, *COUNT_ARRIVALS, "break block_4999", "run", PRINT_ARRIVALS],
                  scriptjit("add-and-run 0-4999"))
     assert stops(output) == [("block_4999", 49991)] and arrivals_in(output) < 100
@@ -58,7 +59,7 @@ def test_breakpoint_commands_see_every_block_and_run_once(helper):
     assert 'execution is "replay"' in output
 
 
-def test_other_threads_stay_stopped_while_it_catches_up():
+def test_other_threads_stay_stopped_while_it_loads_blocks():
     output = gdb(["break checkpoint", "define hook-stop", "set $before = jit.runs[0]", "end", "run",
                   "print jit.runs[0] == $before", "info line block_999"],
                  scriptjit("add 0 start-runner 0 add 1-999 checkpoint"), helper=True)
@@ -72,11 +73,22 @@ def test_a_breakpoint_that_it_cannot_match_makes_it_announce_everything():
     assert output.count("announcing every block") == 1
 
 
-def test_where_it_cannot_call_it_says_so():
-    output = gdb(["set may-call-functions off", "break checkpoint", "run", "break block_3",
-                  "continue"], scriptjit("add 0-9 checkpoint add 10 run 3"), helper=True)
-    assert "gdb cannot call into it here" in output
+def test_without_a_temporary_folder_it_says_so_and_announces_everything():
+    commands = ["python import tempfile; tempfile.tempdir = 'missing'", "break checkpoint", "run",
+                "break block_3", "continue"]
+    output = gdb(commands, scriptjit("add 0-9 checkpoint add 10 run 3"), helper=True)
+    assert "TMPDIR cannot hold them" in output
     assert stops(output)[-1] == ("block_3", 31)
+
+
+def test_its_temporary_files_go_and_their_folder_stays_text():
+    folder = Path("a 'b\\ \"$(touch made)")
+    folder.mkdir()
+    commands = ["break checkpoint", "run", "info line block_9", "continue", "info line block_8"]
+    output = run(gdb_on(commands, scriptjit("add 0-9 checkpoint flush add 8 checkpoint"), True),
+                 TMPDIR=str(folder.resolve())).stdout
+    assert "Line 91 " in output and "Line 81 " in output
+    assert not list(folder.iterdir()) and not Path("made").exists()
 
 
 def test_a_second_run_and_a_forked_child():

@@ -1,8 +1,6 @@
 /*
  * The block record: all that any output knows of a block. It is one immutable allocation that
  * holds its own strings, so it outlives the guest that it came from.
- *
- * gdb/jitsym-gdb.py reads records too: a change of layout needs a new LINK_VERSION.
  */
 #ifndef JITSYM_CORE_BLOCK_H
 #define JITSYM_CORE_BLOCK_H

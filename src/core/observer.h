@@ -14,6 +14,7 @@ struct observer {
     uint32_t output;
     const char *name; /* for messages */
     bool needs_code;  /* if not, a replayed change has no bytes */
+    bool has_files;   /* a forked child opens it again, and tells it of the live blocks */
     /* Once for each context that uses the output. Closing drops that context's blocks. */
     int (*open)(const struct settings *settings);
     void (*close)(const struct settings *settings);
@@ -27,7 +28,7 @@ struct observer {
     int (*cache_unmapping)(const struct settings *settings, const struct cache *cache);
     /* Gives up any memory of its own in the range. Called whether or not the output is on. */
     void (*yield)(const void *start, size_t size);
-    /* In a forked child, lets go of the parent's files. `open` and the live blocks follow. */
+    /* In a forked child, lets go of what is the parent's. */
     void (*forget_parent)(void);
 };
 

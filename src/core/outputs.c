@@ -4,7 +4,6 @@
 #include "core/traps.h"
 #include "gdb/catalog.h"
 #include "gdb/debugger.h"
-#include "gdb/helper.h"
 #include "gdb/observer.h"
 #include "perf/image.h"
 #include "perf/jitdump.h"
@@ -218,7 +217,7 @@ void jitsym__outputs_restart(struct jitsym *js)
         const struct observer *observer = observers[i];
         bool writes_only_its_own =
             observer->output == JITSYM_JITDUMP && js->settings.flags & JITSYM_NO_INHERIT;
-        if (!is_on(js, observer) || !observer->forget_parent || writes_only_its_own)
+        if (!is_on(js, observer) || !observer->has_files || writes_only_its_own)
             continue;
         int error = observer->open(&js->settings);
         if (!error)
@@ -245,7 +244,5 @@ int jitsym__outputs_add_catalog(struct jitsym *js, const struct guest *guest,
 
 void jitsym__outputs_drop_catalog(struct jitsym *js, const struct guest *guest)
 {
-    jitsym__helper_enter();
     jitsym__catalogs_drop(&js->settings.owner, guest);
-    jitsym__helper_leave();
 }

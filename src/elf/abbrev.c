@@ -37,7 +37,6 @@ static const unsigned char abbreviations[] = {
     LEAF(ABBREV_REGISTER, DW_TAG_variable, NAME, DW_AT_type, DW_FORM_ref4, DW_AT_location,
          DW_FORM_exprloc),
     LEAF(ABBREV_INLINE_ORIGIN, DW_TAG_subprogram, NAME, INLINE),
-    LEAF(ABBREV_LABEL, DW_TAG_label, NAME, DW_AT_low_pc, DW_FORM_addr),
 
     FUNCTIONS(ABBREV_FUNCTION, RANGE, CONVENTION),
     FUNCTIONS(ABBREV_DECLARED_FUNCTION, RANGE, DECLARATION),

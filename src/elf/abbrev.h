@@ -10,7 +10,6 @@ enum {
     ABBREV_REGISTER_SET,
     ABBREV_REGISTER,
     ABBREV_INLINE_ORIGIN,
-    ABBREV_LABEL,
     /* Each of these is up to four kinds: add the options below. */
     ABBREV_FUNCTION = 8,
     ABBREV_INLINED_CALL = 12,

@@ -1,11 +1,7 @@
 #include "elf/debugger_file.h"
 
-#include "core/text.h"
-#include "elf/abbrev.h"
 #include "elf/cfi.h"
-#include "elf/encoding.h"
 #include "elf/info.h"
-#include "elf/lines.h"
 #include "elf/names.h"
 
 enum {
@@ -117,42 +113,10 @@ int jitsym__write_debugger_file(struct buffer *out, struct block_list list, enum
     return jitsym__elf_finish(&writer);
 }
 
-static void put_site(struct buffer *out, const struct site *site, uint64_t function)
-{
-    put_u8(out, ABBREV_FUNCTION);
-    put_text(out, "jitsym_pc_0x");
-    jitsym__put_hex(out, site->guest_pc);
-    put_u8(out, 0);
-    put_address(out, function);
-    put_uleb(out, 1);
-    put_u8(out, DW_CC_nocall);
-
-    put_u8(out, ABBREV_LABEL);
-    put_string(out, "site");
-    put_address(out, site->address);
-    put_u8(out, 0);
-}
-
-int jitsym__write_sites_file(struct buffer *out, const struct site *sites, size_t count,
-                             uint64_t memory)
+int jitsym__write_cover_file(struct buffer *out, uint64_t start, uint64_t end)
 {
     struct elf_writer writer;
     jitsym__elf_begin(&writer, out, ET_EXEC, 1);
-    add_code_section(&writer, memory, memory + count);
-
-    const struct unit_head head = {"<guest PCs>", DW_LANG_C99, memory, memory + count, 0};
-    size_t unit = jitsym__begin_unit(out, &head);
-    for (size_t i = 0; i < count; i++)
-        put_site(out, &sites[i], memory + i);
-    jitsym__end_unit(out, unit);
-    jitsym__elf_end_section(&writer, SECTION_NAME(debug_info), SHT_PROGBITS, unit);
-
-    size_t lines = out->size;
-    struct line_writer no_lines;
-    jitsym__lines_begin(&no_lines);
-    jitsym__lines_finish(&no_lines, out);
-    jitsym__elf_end_section(&writer, SECTION_NAME(debug_line), SHT_PROGBITS, lines);
-
-    jitsym__put_abbrev_section(&writer);
+    add_code_section(&writer, start, end);
     return jitsym__elf_finish(&writer);
 }

@@ -4,21 +4,10 @@
 
 #include "elf/blocks.h"
 
-/* Each writes to an empty buffer, and returns 0 or -ENOMEM. */
-
-/* The list may be empty. */
+/* Writes to an empty buffer, and returns 0 or -ENOMEM. The list may be empty. */
 int jitsym__write_debugger_file(struct buffer *out, struct block_list list, enum naming naming);
 
-/* A host address that gdb finds as the label `site` of the function `jitsym_pc_0xGUEST_PC`. */
-struct site {
-    uint64_t guest_pc, address;
-};
-
-/*
- * The functions take one byte each, from `memory` on, so that they overlap no block. Allocates
- * nothing but the output.
- */
-int jitsym__write_sites_file(struct buffer *out, const struct site *sites, size_t count,
-                             uint64_t memory);
+/* The same for a file with one section, and nothing in it. */
+int jitsym__write_cover_file(struct buffer *out, uint64_t start, uint64_t end);
 
 #endif

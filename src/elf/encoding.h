@@ -10,7 +10,6 @@ enum {
 };
 
 enum {
-    DW_TAG_label = 0x0a,
     DW_TAG_compile_unit = 0x11,
     DW_TAG_inlined_subroutine = 0x1d,
     DW_TAG_base_type = 0x24,

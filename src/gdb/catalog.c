@@ -2,7 +2,6 @@
 
 #include "gdb/debugger.h"
 #include "gdb/descriptor.h"
-#include "gdb/helper.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -38,9 +37,7 @@ int jitsym__catalog_add(const struct block_owner *owner, const void *key, struct
     *outline = (struct outline){0};
     catalogs = catalog;
 
-    jitsym__helper_enter();
     jitsym__list_extra(entry);
-    jitsym__helper_leave();
     return 0;
 }
 

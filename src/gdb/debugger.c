@@ -2,6 +2,7 @@
 
 #include "core/traps.h"
 #include "gdb/descriptor.h"
+#include "gdb/helper.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -25,16 +26,20 @@ static void read_start_of(const char *path, char *text, size_t size)
         close(fd);
 }
 
-static bool traced_by_lldb(void)
+long jitsym__debugger_tracer(void)
 {
     static const char label[] = "\nTracerPid:";
     char text[512];
     read_start_of("/proc/thread-self/status", text, sizeof text);
     const char *field = strstr(text, label);
-    if (!field)
-        return false;
+    return field ? strtol(field + strlen(label), NULL, 10) : 0;
+}
+
+static bool traced_by_lldb(void)
+{
     char path[64];
-    snprintf(path, sizeof path, "/proc/%ld/comm", strtol(field + strlen(label), NULL, 10));
+    char text[32];
+    snprintf(path, sizeof path, "/proc/%ld/comm", jitsym__debugger_tracer());
     read_start_of(path, text, sizeof text);
     return strncmp(text, "lldb", strlen("lldb")) == 0;
 }
@@ -57,7 +62,8 @@ enum naming jitsym__debugger_naming(void)
 
 bool jitsym__may_hold_breakpoints(const struct entry *entry)
 {
-    return entry->state == ENTRY_ANNOUNCED && jitsym__debugger_attached();
+    return jitsym__debugger_attached() &&
+           (entry->state == ENTRY_ANNOUNCED || jitsym__helper_has_copy(entry));
 }
 
 bool jitsym__entry_holds_breakpoint(const struct entry *entry)

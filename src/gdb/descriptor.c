@@ -1,17 +1,11 @@
 #include "gdb/descriptor.h"
 
 #include "elf/debugger_file.h"
-#include "gdb/link.h"
 
 enum {
     JIT_NOACTION,
     JIT_REGISTER_FN,
     JIT_UNREGISTER_FN
-};
-
-struct jit_descriptor {
-    uint32_t version, action_flag;
-    struct jit_code_entry *relevant_entry, *first_entry;
 };
 
 /* Visible, to survive `strip`; weak, so that another JIT's definitions serve both. */
@@ -29,15 +23,13 @@ struct entry jitsym__first_entry, jitsym__last_entry;
 static struct jit_code_entry empty_file;
 static bool unsettled;
 
-/* Restores the descriptor, since the helper's call may have interrupted another notification. */
-static void notify(uint32_t action, struct entry *entry, bool nested)
+static void notify(uint32_t action, struct entry *entry)
 {
-    struct jit_descriptor interrupted = __jit_debug_descriptor;
     __jit_debug_descriptor.relevant_entry = &entry->link;
     __jit_debug_descriptor.action_flag = action;
     __jit_debug_register_code();
-    __jit_debug_descriptor.action_flag = nested ? interrupted.action_flag : JIT_NOACTION;
-    __jit_debug_descriptor.relevant_entry = nested ? interrupted.relevant_entry : NULL;
+    __jit_debug_descriptor.action_flag = JIT_NOACTION;
+    __jit_debug_descriptor.relevant_entry = NULL;
 }
 
 static void set_next(struct jit_code_entry **link, struct jit_code_entry *next)
@@ -67,7 +59,6 @@ void jitsym__descriptor_open(void)
 
 void jitsym__descriptor_close(void)
 {
-    jitsym__request.any_quiet = false;
     struct jit_code_entry *before = jitsym__first_entry.link.prev_entry;
     struct jit_code_entry *after = jitsym__last_entry.link.next_entry;
     if (after)
@@ -97,22 +88,15 @@ void jitsym__splice(struct jit_code_entry *before, struct entry *chain,
 
 void jitsym__announce(struct entry *entry)
 {
-    atomic_store_explicit(&entry->state, ENTRY_ANNOUNCED, memory_order_release);
-    notify(JIT_REGISTER_FN, entry, false);
+    entry->state = ENTRY_ANNOUNCED;
+    notify(JIT_REGISTER_FN, entry);
     unsettled = false;
-}
-
-void jitsym__keep_quiet(struct entry *entry)
-{
-    entry->state = ENTRY_QUIET;
-    jitsym__request.any_quiet = true;
 }
 
 void jitsym__retire(struct entry *entry)
 {
-    /* Off the list, the helper's call no longer changes its state. */
     if (entry->state == ENTRY_ANNOUNCED) {
-        notify(JIT_UNREGISTER_FN, entry, false);
+        notify(JIT_UNREGISTER_FN, entry);
         unsettled = true;
     }
 }
@@ -129,27 +113,17 @@ void jitsym__unlist_extra(struct entry *entry)
     jitsym__retire(entry);
 }
 
-/* gdb looks at its breakpoints again only when an entry arrives. */
-void jitsym__settle(void)
+void jitsym__wake_debugger(void)
 {
-    if (!unsettled)
-        return;
     struct entry passing = {.link = empty_file};
     jitsym__list_extra(&passing);
     jitsym__unlist_extra(&passing);
     unsettled = false;
 }
 
-void jitsym__announce_quiet_entries(void)
+/* gdb looks at its breakpoints again only when an entry arrives. */
+void jitsym__settle(void)
 {
-    if (!jitsym__request.any_quiet)
-        return;
-    for (struct jit_code_entry *link = &jitsym__first_entry.link; link != &jitsym__last_entry.link;
-         link = link->next_entry) {
-        uint32_t quiet = ENTRY_QUIET;
-        struct entry *entry = (struct entry *)link;
-        if (atomic_compare_exchange_strong(&entry->state, &quiet, ENTRY_ANNOUNCED))
-            notify(JIT_REGISTER_FN, entry, true);
-    }
-    jitsym__request.any_quiet = false;
+    if (unsettled)
+        jitsym__wake_debugger();
 }

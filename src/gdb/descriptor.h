@@ -7,6 +7,12 @@
 
 #include "gdb/entry.h"
 
+struct jit_descriptor {
+    uint32_t version, action_flag;
+    struct jit_code_entry *relevant_entry, *first_entry;
+};
+
+extern struct jit_descriptor __jit_debug_descriptor;
 void __jit_debug_register_code(void);
 
 /* Our two permanent entries. The list runs from the first to the last. */
@@ -23,7 +29,6 @@ void jitsym__splice(struct jit_code_entry *before, struct entry *chain,
                     struct jit_code_entry *after);
 
 void jitsym__announce(struct entry *entry);
-void jitsym__keep_quiet(struct entry *entry);
 
 /* For an entry that was spliced out. gdb keeps its breakpoints until jitsym__settle(). */
 void jitsym__retire(struct entry *entry);
@@ -38,7 +43,7 @@ void jitsym__unlist_extra(struct entry *entry);
  */
 void jitsym__settle(void);
 
-/* Takes no lock and allocates nothing: the helper runs it wherever the process has stopped. */
-void jitsym__announce_quiet_entries(void);
+/* Registers an empty file and takes it back, which also gives the helper script a turn. */
+void jitsym__wake_debugger(void);
 
 #endif

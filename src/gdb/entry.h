@@ -4,8 +4,6 @@
 
 #include "elf/blocks.h"
 
-#include <stdatomic.h>
-
 /* As "JIT Interface" in gdb's manual lays it out. */
 struct jit_code_entry {
     struct jit_code_entry *next_entry, *prev_entry;
@@ -15,16 +13,15 @@ struct jit_code_entry {
 
 enum entry_state {
     ENTRY_HELD,      /* the library is about to announce it, or is done with it */
-    ENTRY_QUIET,     /* listed; the helper will have it announced at the next stop */
+    ENTRY_QUIET,     /* listed, but gdb has at most a copy: see helper.h */
     ENTRY_ANNOUNCED, /* a debugger, if there is one, knows it */
 };
 
-/* jitsym-gdb.py reads the first four members. */
 struct entry {
     struct jit_code_entry link;
     struct block_list list;
-    uint32_t is_code; /* of real blocks, not a catalog or a stand-in */
-    _Atomic uint32_t state;
+    uint64_t serial; /* rises with each entry of real blocks; 0 for a catalog or a stand-in */
+    uint32_t state;
     bool solitary;    /* never merged */
     size_t small_run; /* about how many blocks were in small entries around it; 0: not counted */
 

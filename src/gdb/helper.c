@@ -6,67 +6,83 @@
 #include "gdb/pattern.h"
 #include "gdb/sites.h"
 
-struct helper_request jitsym__request;
+static uint64_t last_serial;
 
-static volatile bool changing_list;
-
-/* Runs at a stop, with every other thread held, so it is like a signal handler to them. */
-static void catch_up(void)
-{
-    if (!jitsym__first_entry.link.next_entry)
-        return;
-    jitsym__announce_quiet_entries();
-    if (!changing_list) {
-        jitsym__sites_update();
-        jitsym__settle();
-    }
-}
-
-__attribute__((used, visibility("default"))) const struct gdb_link jitsym_gdb_link = {
-    .version = LINK_VERSION,
-    .self = &jitsym_gdb_link,
-    .first = &jitsym__first_entry,
-    .last = &jitsym__last_entry,
-    .catch_up = catch_up,
-    .request = &jitsym__request,
-};
+/* The debugger from which the quiet entries were kept. */
+static long unaware_tracer;
 
 static bool is_filtering(void)
 {
-    /* A forked child inherits the request, but not the debugger. */
-    if (jitsym__request.filtering && !jitsym__debugger_attached())
-        jitsym__request.filtering = false;
-    return jitsym__request.filtering;
+    struct helper_request *request = &jitsym__link()->request;
+    /* gdb may have detached while the process ran. */
+    if (request->filtering && !jitsym__debugger_attached())
+        request->filtering = false;
+    return request->filtering;
 }
 
-void jitsym__helper_enter(void)
+static void end_quiet(bool must_tell)
 {
-    changing_list = true;
-    atomic_signal_fence(memory_order_seq_cst);
-    if (!is_filtering())
-        jitsym__announce_quiet_entries();
-}
-
-void jitsym__helper_leave(void)
-{
-    if (jitsym__first_entry.link.next_entry) {
-        jitsym__sites_update();
-        jitsym__settle();
+    for (struct jit_code_entry *link = jitsym__first_entry.link.next_entry;
+         link && link != &jitsym__last_entry.link; link = link->next_entry) {
+        struct entry *entry = (struct entry *)link;
+        if (entry->state == ENTRY_QUIET && must_tell)
+            jitsym__announce(entry);
+        entry->state = ENTRY_ANNOUNCED;
     }
-    atomic_signal_fence(memory_order_seq_cst);
-    changing_list = false;
+    jitsym__link()->report.any_quiet = false;
+}
+
+void jitsym__helper_catch_up(void)
+{
+    /* A debugger that attached later has read the whole list, and would get each entry twice. */
+    if (jitsym__link()->report.any_quiet && !is_filtering())
+        end_quiet(jitsym__debugger_tracer() == unaware_tracer);
+}
+
+void jitsym__helper_announce_all(void)
+{
+    if (jitsym__link()->report.any_quiet)
+        end_quiet(true);
+}
+
+void jitsym__helper_forget_parent(void)
+{
+    struct helper_link *link = jitsym__link();
+    link->request.armed = link->request.filtering = false;
+    if (link->report.any_quiet)
+        end_quiet(false);
+}
+
+void jitsym__helper_admit(struct entry *entry)
+{
+    struct helper_report *report = &jitsym__link()->report;
+    entry->serial = ++last_serial;
+    if (!is_filtering())
+        return;
+    if (!report->any_quiet)
+        unaware_tracer = jitsym__debugger_tracer();
+    report->any_quiet = true;
+    entry->state = ENTRY_QUIET;
 }
 
 bool jitsym__helper_wants(struct block_list list)
 {
     if (!is_filtering())
         return true;
+    struct helper_request *request = &jitsym__link()->request;
     bool wanted = false;
     for (const struct block *const *block = list.blocks; block < list.blocks + list.count;
          block++) {
         wanted |= jitsym__has_site(*block);
-        for (uint32_t i = 0; i < jitsym__request.pattern_count && i < MOST_PATTERNS; i++)
-            wanted |= jitsym__pattern_matches(&jitsym__request.patterns[i], *block);
+        for (uint32_t i = 0; i < request->pattern_count && i < MOST_PATTERNS; i++)
+            wanted |= jitsym__pattern_matches(&request->patterns[i], *block);
     }
     return wanted;
+}
+
+bool jitsym__helper_has_copy(const struct entry *entry)
+{
+    /* A helper that has stopped filtering in the middle of this call has not said what it has. */
+    return entry->state == ENTRY_QUIET &&
+           (entry->serial <= jitsym__link()->request.copied_serial || !is_filtering());
 }

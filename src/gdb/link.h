@@ -1,11 +1,15 @@
-/* The memory that jitsym-gdb.py reads and writes. Private: the script checks the version. */
+/*
+ * The memory that the helper script reads and writes. The script never calls into the process. It
+ * takes every offset from the table in link.c, so only a change of meaning needs a new version.
+ */
 #ifndef JITSYM_GDB_LINK_H
 #define JITSYM_GDB_LINK_H
 
+#include "core/host.h"
 #include "gdb/entry.h"
 
 enum {
-    LINK_VERSION = 1,
+    LINK_VERSION = 2,
     MOST_PATTERNS = 256,
     MOST_WATCHED_PCS = 64
 };
@@ -17,25 +21,31 @@ struct pattern {
     char text[248];
 };
 
+/* What the helper asks of the library. */
 struct helper_request {
     /* Set only while the process runs, so that a detach leaves neither. */
     uint32_t armed, filtering;
     uint32_t pattern_count, watched_count;
-    /* Work for catch_up. */
-    uint32_t watched_changed;
-    _Atomic uint32_t any_quiet;
+    uint64_t copied_serial;             /* gdb has a copy of each quiet entry up to this one */
     uint64_t watched[MOST_WATCHED_PCS]; /* guest PCs, for `jitsym break` */
     struct pattern patterns[MOST_PATTERNS];
 };
 
-struct gdb_link {
-    uintptr_t version;
-    const struct gdb_link *self; /* wrong until the dynamic linker has relocated us */
-    struct entry *first, *last;
-    void (*catch_up)(void);
-    struct helper_request *request;
+/* What the library tells the helper. */
+struct helper_report {
+    uint32_t any_quiet;
+    /* During a notification: a block with a watched PC has come, or is about to go. */
+    const struct block *site_added, *site_removed;
+    /* Never runs. It keeps each `jitsym break` alive while its guest PC has no code. */
+    _Alignas(LONGEST_TRAP) unsigned char parking[MOST_WATCHED_PCS][LONGEST_TRAP];
 };
 
-extern struct helper_request jitsym__request;
+struct helper_link {
+    struct helper_request request;
+    struct helper_report report;
+};
+
+/* Returns the same memory for the life of the process. */
+struct helper_link *jitsym__link(void);
 
 #endif

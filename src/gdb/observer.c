@@ -10,6 +10,7 @@
 #include "gdb/repair.h"
 #include "gdb/sites.h"
 #include "gdb/standin.h"
+#include "gdb/static_cache.h"
 #include "gdb/table.h"
 
 #include <errno.h>
@@ -27,10 +28,8 @@ static int open_gdb(const struct settings *settings)
 {
     if (settings->flags & JITSYM_LLDB)
         jitsym__debugger_expect_lldb();
-    jitsym__helper_enter();
     if (open_count++ == 0)
         jitsym__descriptor_open();
-    jitsym__helper_leave();
     return 0;
 }
 
@@ -65,6 +64,8 @@ static void cancel(void)
 
 static int prepare(const struct settings *settings, const struct change *change)
 {
+    if (change->added && jitsym__static_cache_check(change->added, &settings->log) != 0)
+        return -ENOMEM;
     find_touched_entries(change);
     struct rebuild rebuild = {.change = change};
     int error = jitsym__snapshot_new_code(&plan.snapshot, change);
@@ -91,7 +92,7 @@ static void replace_doomed_entries(const struct change *change)
     for (size_t i = plan.end; i-- > plan.first;) {
         struct entry *entry = jitsym__table().entries[i];
         if (entry->doomed) {
-            jitsym__sites_note(entry->list, change);
+            jitsym__sites_report_removed(entry->list, change);
             jitsym__table_replace(i, 1, entry->successors);
         }
     }
@@ -114,35 +115,33 @@ static void insert_added_entry(void)
 {
     size_t position = jitsym__table_seek(list_start(plan.added->list));
     jitsym__table_replace(position, 0, plan.added);
-    jitsym__sites_update();
+    jitsym__sites_report_added(plan.added->list.blocks[0]);
     if (!jitsym__entry_holds_breakpoint(plan.added)) {
         jitsym__merge_around(position);
         return;
     }
     jitsym__merge_below(position);
-    /* A stop is likely, and gdb warns of a lost location if entries arrive during one. */
-    jitsym__announce_quiet_entries();
+    /* A stop is likely, and gdb warns of a lost location if symbols arrive during one. */
+    jitsym__helper_announce_all();
 }
 
 static int commit(const struct settings *settings, const struct change *change)
 {
-    jitsym__helper_enter();
+    jitsym__helper_catch_up();
     keep_breakpoints_alive(settings, change);
 
     replace_doomed_entries(change);
-    if (change_removes_any(change)) {
-        jitsym__sites_update();
+    if (change_removes_any(change))
         jitsym__settle();
-    }
     jitsym__repair_from(&plan.snapshot, &settings->log);
     free(plan.snapshot.code);
 
-    if (change->added)
-        jitsym__sites_note((struct block_list){&change->added, 1}, NULL);
     if (plan.added)
         insert_added_entry();
+    else if (change->added)
+        jitsym__sites_report_added(change->added);
     jitsym__standins_prune(change->added);
-    jitsym__helper_leave();
+    jitsym__settle();
     return 0;
 }
 
@@ -159,7 +158,7 @@ static void drop_blocks(const struct settings *settings)
                         "without memory, debuggers lose some blocks of other contexts");
         }
         if (entry->doomed) {
-            jitsym__sites_note(entry->list, &all);
+            jitsym__sites_report_removed(entry->list, &all);
             jitsym__table_replace(i, 1, entry->successors);
         }
     }
@@ -167,20 +166,17 @@ static void drop_blocks(const struct settings *settings)
 
 static void close_gdb(const struct settings *settings)
 {
-    jitsym__helper_enter();
+    jitsym__helper_catch_up();
     drop_blocks(settings);
-    jitsym__sites_update();
     jitsym__standins_drop(&settings->owner);
     jitsym__catalogs_drop(&settings->owner, NULL);
-    if (--open_count == 0)
-        jitsym__sites_drop();
     jitsym__settle();
-    if (open_count == 0) {
+    if (--open_count == 0) {
+        jitsym__static_caches_drop();
         jitsym__descriptor_close();
         jitsym__table_free();
         jitsym__entries_free_spares();
     }
-    jitsym__helper_leave();
 }
 
 const struct observer jitsym__gdb_observer = {
@@ -191,4 +187,5 @@ const struct observer jitsym__gdb_observer = {
     .prepare = prepare,
     .cancel = cancel,
     .commit = commit,
+    .forget_parent = jitsym__helper_forget_parent,
 };

@@ -1,6 +1,6 @@
 /*
- * The host addresses of the guest PCs that `jitsym break` watches, as labels in one entry. gdb then
- * keeps one ordinary breakpoint for each guest PC. Nothing here allocates.
+ * A site is the host address of a guest PC that `jitsym break` watches. The helper script keeps
+ * gdb's breakpoints on them, and hears from here of each block with a site that comes or goes.
  */
 #ifndef JITSYM_GDB_SITES_H
 #define JITSYM_GDB_SITES_H
@@ -10,12 +10,10 @@
 
 bool jitsym__has_site(const struct block *block);
 
-/* Notes blocks that came, or with a change, those of them that it removes. */
-void jitsym__sites_note(struct block_list list, const struct change *change);
+/* After the block is listed. */
+void jitsym__sites_report_added(const struct block *block);
 
-/* Replaces the entry, if the noted blocks or the helper changed the sites. */
-void jitsym__sites_update(void);
-
-void jitsym__sites_drop(void);
+/* Before the change takes any of these blocks off the list. */
+void jitsym__sites_report_removed(struct block_list list, const struct change *change);
 
 #endif

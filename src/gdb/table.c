@@ -1,6 +1,7 @@
 #include "gdb/table.h"
 
 #include "core/sorted.h"
+#include "gdb/debugger.h"
 #include "gdb/descriptor.h"
 #include "gdb/helper.h"
 
@@ -42,13 +43,25 @@ static void publish(struct entry *chain)
             jitsym__announce(entry);
     }
     for (struct entry *entry = chain; entry; entry = entry->sibling) {
-        if (entry->holds_breakpoints)
-            continue;
-        if (jitsym__helper_wants(entry->list))
+        if (!entry->holds_breakpoints &&
+            (entry->state != ENTRY_QUIET || jitsym__helper_wants(entry->list)))
             jitsym__announce(entry);
-        else
-            jitsym__keep_quiet(entry);
     }
+}
+
+static void retire_and_free(struct entry **entries, size_t count)
+{
+    bool any_copy_is_stale = false;
+    for (size_t i = 0; i < count; i++) {
+        /* gdb would lift a copy's breakpoints at once, and other threads would miss hits. */
+        if (entries[i]->state == ENTRY_QUIET && jitsym__entry_holds_breakpoint(entries[i]))
+            jitsym__announce(entries[i]);
+        any_copy_is_stale |= jitsym__helper_has_copy(entries[i]);
+        jitsym__retire(entries[i]);
+        jitsym__entry_free(entries[i]);
+    }
+    if (any_copy_is_stale)
+        jitsym__wake_debugger();
 }
 
 void jitsym__table_replace(size_t position, size_t count, struct entry *chain)
@@ -58,16 +71,13 @@ void jitsym__table_replace(size_t position, size_t count, struct entry *chain)
     size_t following = table.count - position - count;
     size_t added = 0;
     for (struct entry *entry = chain; entry; entry = entry->sibling, added++)
-        entry->is_code = true;
+        jitsym__helper_admit(entry);
 
     struct jit_code_entry *after = following ? &old[count]->link : &jitsym__last_entry.link;
     jitsym__splice(count ? old[0]->link.prev_entry : after->prev_entry, chain, after);
 
     /* The old ones go first: gdb can crash while two entries describe one block. */
-    for (size_t i = 0; i < count; i++) {
-        jitsym__retire(old[i]);
-        jitsym__entry_free(old[i]);
-    }
+    retire_and_free(old, count);
     publish(chain);
 
     if (following && added != count)

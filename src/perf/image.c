@@ -245,6 +245,7 @@ static void forget_parent(void)
 const struct observer jitsym__image_observer = {
     .output = JITSYM_IMAGE,
     .name = "the image",
+    .has_files = true,
     .open = open_image,
     .close = close_image,
     .prepare = prepare,

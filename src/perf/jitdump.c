@@ -176,6 +176,7 @@ const struct observer jitsym__jitdump_observer = {
     .output = JITSYM_JITDUMP,
     .name = "the jitdump",
     .needs_code = true,
+    .has_files = true,
     .open = open_jitdump,
     .close = close_jitdump,
     .prepare = prepare,

@@ -97,6 +97,7 @@ static void forget_parent(void)
 const struct observer jitsym__perfmap_observer = {
     .output = JITSYM_PERFMAP,
     .name = "the perf map",
+    .has_files = true,
     .open = open_perfmap,
     .prepare = prepare,
     .cancel = cancel,

@@ -2,6 +2,7 @@
 
 #include <ftw.h>
 #include <pthread.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 
 #define FOLDER_TEMPLATE "/tmp/jitsym-test-XXXXXX"
@@ -12,7 +13,7 @@ enum {
     OPEN_FOLDERS = 8
 };
 
-unsigned char arena[ARENA_SIZE];
+unsigned char *arena;
 struct jitsym *js;
 char logged[LOG_SIZE];
 char scratch_folder[sizeof FOLDER_TEMPLATE];
@@ -102,7 +103,9 @@ __attribute__((noreturn)) static void run_body(void (*body)(void))
     unsetenv("JITDUMPDIR");
     alarm(TIME_LIMIT);
     assert_int_equal(chdir(scratch_folder), 0);
-    for (size_t i = 0; i < sizeof arena; i++)
+    arena = mmap(NULL, ARENA_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_ptr_not_equal(arena, MAP_FAILED);
+    for (size_t i = 0; i < ARENA_SIZE; i++)
         arena[i] = i % 199;
     body();
     jitsym_close(js);

@@ -23,7 +23,7 @@ enum {
 };
 
 /* Readable bytes that stand for code. */
-extern unsigned char arena[ARENA_SIZE];
+extern unsigned char *arena;
 
 /* The context of the running test, which is closed after it. */
 extern struct jitsym *js;

@@ -1,5 +1,6 @@
 /* Obeys its arguments in order: `scriptjit add 0-99 run 42 flush`. JITSYM picks the outputs. */
 #include "jit.h"
+#include "system.h"
 
 #include <err.h>
 #include <inttypes.h>
@@ -139,6 +140,7 @@ static const struct word {
     void (*plain)(void);
     void (*for_each)(long number);
     void (*with_text)(const char *text);
+    void (*with_the_rest)(char **words);
     long *setting;
 } words[] = {
     {"add", .for_each = jit_add},
@@ -159,6 +161,11 @@ static const struct word {
     {"close", .plain = close_context},
     {"kill", .plain = kill_self},
     {"run-guest-blocks", .plain = jit_run_guest_blocks},
+    {"syscall", .plain = system_call},
+    {"vfork", .plain = system_vfork},
+    {"signal", .plain = system_signal},
+    {"exec", .with_the_rest = system_exec},
+    {"overflow-in", .for_each = system_overflow_in},
     {"name", .with_text = set_name},
     {"memory", .with_text = jit_map},
     {"guest", .with_text = load_guest},
@@ -189,6 +196,8 @@ static int obey(char **argv)
         errx(2, "%s needs an argument", argv[0]);
     if (word->for_each)
         for_range(argv[1], word->for_each);
+    else if (word->with_the_rest)
+        word->with_the_rest(argv);
     else if (word->with_text)
         word->with_text(argv[1]);
     else

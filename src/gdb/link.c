@@ -1,0 +1,127 @@
+#include "gdb/link.h"
+
+#include "gdb/descriptor.h"
+
+/* A struct's member, a whole struct, or with a size of 0 a constant, which is in `offset`. */
+struct published {
+    char name[32];
+    uint32_t offset, size;
+};
+
+#define SIZE_OF(type, member) sizeof(((struct type *)0)->member)
+#define MEMBER(type, member)                                                                       \
+    {                                                                                              \
+#type "." #member, offsetof(struct type, member), SIZE_OF(type, member)                    \
+    }
+#define STRUCT(type)                                                                               \
+    {                                                                                              \
+#type, 0, sizeof(struct type)                                                              \
+    }
+#define CONSTANT(name)                                                                             \
+    {                                                                                              \
+#name, name, 0                                                                             \
+    }
+
+/* The helper knows the first four members, each a word, and learns the rest from the table. */
+struct gdb_link {
+    uintptr_t version;
+    const struct gdb_link *self; /* wrong until the dynamic linker has relocated us */
+    const struct published *table;
+    uintptr_t table_count;
+    struct entry *first, *last;
+    struct helper_request *request;
+    struct helper_report *report;
+    void (*hook)(void);
+    struct jit_descriptor *descriptor;
+};
+
+static const struct published table[] = {
+    STRUCT(gdb_link),
+    MEMBER(gdb_link, first),
+    MEMBER(gdb_link, last),
+    MEMBER(gdb_link, request),
+    MEMBER(gdb_link, report),
+    MEMBER(gdb_link, hook),
+    MEMBER(gdb_link, descriptor),
+
+    MEMBER(helper_request, armed),
+    MEMBER(helper_request, filtering),
+    MEMBER(helper_request, pattern_count),
+    MEMBER(helper_request, watched_count),
+    MEMBER(helper_request, copied_serial),
+    MEMBER(helper_request, watched),
+    MEMBER(helper_request, patterns),
+    STRUCT(pattern),
+    MEMBER(pattern, line),
+    MEMBER(pattern, nearest),
+    MEMBER(pattern, text),
+    MEMBER(helper_report, any_quiet),
+    MEMBER(helper_report, site_added),
+    MEMBER(helper_report, site_removed),
+    MEMBER(helper_report, parking),
+    CONSTANT(MOST_PATTERNS),
+    CONSTANT(MOST_WATCHED_PCS),
+    CONSTANT(LONGEST_TRAP),
+
+    STRUCT(entry),
+    MEMBER(entry, link.next_entry),
+    MEMBER(entry, link.symfile_addr),
+    MEMBER(entry, link.symfile_size),
+    MEMBER(entry, list.blocks),
+    MEMBER(entry, list.count),
+    MEMBER(entry, serial),
+    MEMBER(entry, state),
+    CONSTANT(ENTRY_QUIET),
+    CONSTANT(ENTRY_ANNOUNCED),
+
+    STRUCT(block),
+    MEMBER(block, start),
+    MEMBER(block, size),
+    MEMBER(block, insn_count),
+    MEMBER(block, scope_count),
+    MEMBER(block, row_count),
+    MEMBER(block, step_count),
+    MEMBER(block, flags),
+    CONSTANT(BLOCK_PERMANENT),
+    CONSTANT(BLOCK_CONTINUES),
+    STRUCT(jitsym_insn),
+    MEMBER(jitsym_insn, guest_pc),
+    MEMBER(jitsym_insn, host_offset),
+    MEMBER(jitsym_insn, flags),
+    CONSTANT(JITSYM_INSN_NO_PC),
+    STRUCT(scope),
+    MEMBER(scope, start),
+    MEMBER(scope, end),
+    MEMBER(scope, name),
+    MEMBER(scope, linkage),
+    MEMBER(scope, guest_offset),
+    MEMBER(scope, depth),
+    MEMBER(scope, flags),
+    CONSTANT(SCOPE_CONTINUES),
+    STRUCT(row),
+    STRUCT(jitsym_frame_step),
+};
+
+static struct helper_link shared;
+
+/* In a section of its own, by which the helper finds it in a program without any symbol. */
+__attribute__((used, visibility("default"), section(".jitsym_link")))
+const struct gdb_link jitsym_gdb_link = {
+    .version = LINK_VERSION,
+    .self = &jitsym_gdb_link,
+    .table = table,
+    .table_count = COUNT_OF(table),
+    .first = &jitsym__first_entry,
+    .last = &jitsym__last_entry,
+    .request = &shared.request,
+    .report = &shared.report,
+    .hook = __jit_debug_register_code,
+    .descriptor = &__jit_debug_descriptor,
+};
+
+struct helper_link *jitsym__link(void)
+{
+    /* Keeps the linker from dropping the section as unused. */
+    __asm__ volatile("" : : "r"(&jitsym_gdb_link) : "memory");
+    return &shared;
+}

@@ -1,0 +1,16 @@
+/* The section of the program, or of one of its libraries, that holds an address. */
+#ifndef JITSYM_GDB_PROGRAM_SECTION_H
+#define JITSYM_GDB_PROGRAM_SECTION_H
+
+#include "core/ranges.h"
+
+struct program_section {
+    struct range range;
+    char name[32];      /* empty if the file cannot be read; the range is then the whole file's */
+    bool follows_a_gap; /* the byte before it is in no section */
+};
+
+/* Quick for an address in no file. Finds nothing before glibc 2.35, whose look-up takes no lock. */
+bool jitsym__find_program_section(uint64_t address, struct program_section *section);
+
+#endif

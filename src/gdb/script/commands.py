@@ -1,0 +1,154 @@
+"""The `jitsym` commands."""
+import inspect
+import re
+
+import gdb
+
+from .blocks import Block, Stretch, all_blocks, block_at
+from .library import Library, write_refusal
+from .patterns import SITE_FUNCTION
+from .session import Session
+from .sites import watched_pcs
+from .terminal import printable
+
+MOST_WATCHED_PCS = 64  # as in link.h, for the time before there is a process to ask
+
+
+def require_library() -> Library:
+    library = Library.find()
+    if not library:
+        raise gdb.GdbError("No process that uses libjitsym is running.")
+    return library
+
+
+def address_of(expression: str) -> int:
+    try:
+        value = gdb.parse_and_eval(expression)
+        if value.type.code == gdb.TYPE_CODE_FUNC:
+            value = value.address
+        return int(value) % 2**64
+    except gdb.error as error:
+        raise gdb.GdbError(str(error)) from None
+
+
+class Command(gdb.Command):  # type: ignore[misc]
+    def __init__(self, name: str, *arguments: int, **options: bool) -> None:
+        self.__doc__ = inspect.cleandoc(self.__doc__ or "")
+        super().__init__(name, *arguments, **options)
+
+
+class Prefix(Command):
+    """Inspect generated code that libjitsym describes."""
+
+    def __init__(self) -> None:
+        super().__init__("jitsym", gdb.COMMAND_STATUS, prefix=True)
+
+    def invoke(self, argument: str, _from_tty: bool) -> None:
+        if argument:
+            raise gdb.GdbError(f'Undefined jitsym command: "{argument}".  Try "help jitsym".')
+        gdb.execute("help jitsym")
+
+
+class Blocks(Command):
+    """List the live blocks, with their host addresses and guest PCs.
+    Usage: jitsym blocks [FUNCTION]
+    With FUNCTION, only the code of that guest function."""
+
+    def __init__(self) -> None:
+        super().__init__("jitsym blocks", gdb.COMMAND_STATUS, gdb.COMPLETE_SYMBOL)
+
+    def invoke(self, argument: str, _from_tty: bool) -> None:
+        wanted = argument.strip().strip("'\"")
+        found = False
+        for block in all_blocks(require_library()):
+            for stretch in block.stretches():
+                if wanted and not self.is_named(stretch, wanted):
+                    continue
+                if not found:
+                    gdb.write(f"{'Host address':<19}{'Size':>7}  {'Guest PC':<19}Name\n")
+                found = True
+                self.show(block, stretch)
+        if not found:
+            gdb.write(f"No live block{' of ' + printable(wanted) if wanted else ''}.\n")
+
+    @staticmethod
+    def is_named(stretch: Stretch, wanted: str) -> bool:
+        if wanted in (stretch.function, stretch.function.partition("(")[0], stretch.linkage):
+            return True
+        # An emulator in C has only the mangled name, and gdb knows the other.
+        symbol = stretch.linkage and gdb.block_for_pc(stretch.start)
+        while symbol and symbol.superblock and not symbol.function:
+            symbol = symbol.superblock
+        name = symbol.function.print_name if symbol and symbol.function else ""
+        return wanted in (name, name.partition("(")[0])
+
+    @staticmethod
+    def show(block: Block, stretch: Stretch) -> None:
+        pcs = [pc for host, pc in block.instructions() if host >= stretch.start and pc is not None]
+        guest = f"{pcs[0]:#x}" if pcs else "-"
+        note = " (permanent)" if block.has_flag("BLOCK_PERMANENT") else ""
+        gdb.write(f"{stretch.start:<#19x}{stretch.end - stretch.start:>7}  {guest:<19}"
+                  f"{printable(stretch.name)}{note}\n")
+
+
+class Where(Command):
+    """Show the block at a host address, and the guest PC there.
+    Usage: jitsym where [ADDRESS]
+    Without ADDRESS, the place that the selected frame is at."""
+
+    def __init__(self) -> None:
+        super().__init__("jitsym where", gdb.COMMAND_STATUS, gdb.COMPLETE_EXPRESSION)
+
+    def invoke(self, argument: str, _from_tty: bool) -> None:
+        library = require_library()
+        address = address_of(argument.lstrip("*")) if argument else gdb.selected_frame().pc()
+        # A caller's PC is past its call, perhaps in the next guest instruction.
+        inside = address - 1 if not argument and self.selected_frame_is_caller() else address
+        block = block_at(library, inside)
+        if not block:
+            raise gdb.GdbError(f"No live block holds {address:#x}.")
+        stretch = next(stretch for stretch in block.stretches() if inside < stretch.end)
+        pcs = [pc for host, pc in block.instructions() if host <= inside]
+        guest = f"guest PC {pcs[-1]:#x}" if pcs and pcs[-1] is not None else "no guest PC"
+        place = gdb.find_pc_line(inside)
+        line = f", {place.symtab.filename}:{place.line}" if place.symtab and place.line else ""
+        gdb.write(printable(f"{address:#x} is in {stretch.name}, in the block at {block.start:#x} "
+                            f"of {block.end - block.start} bytes: {guest}{line}") + "\n")
+
+    @staticmethod
+    def selected_frame_is_caller() -> bool:
+        newer = gdb.selected_frame().newer()
+        while newer and newer.type() == gdb.INLINE_FRAME:
+            newer = newer.newer()
+        return bool(newer) and newer.type() in (gdb.NORMAL_FRAME, gdb.TAILCALL_FRAME)
+
+
+class Break(Command):
+    """Set a breakpoint at a guest PC, translated yet or not.
+    Usage: jitsym break *GUEST_PC [if CONDITION]
+    The guest needs no symbols. It is an ordinary breakpoint, for delete, condition and so on."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__("jitsym break", gdb.COMMAND_BREAKPOINTS)
+        self.session = session
+
+    def invoke(self, argument: str, _from_tty: bool) -> None:
+        parts = re.fullmatch(r"\*\s*(.+?)(\s+if\b.*)?", argument.strip())
+        if not parts:
+            raise gdb.GdbError("Usage: jitsym break *GUEST_PC [if CONDITION]")
+        pc = address_of(parts[1])
+        pcs = sorted({pc, *watched_pcs()})
+        if len(pcs) > MOST_WATCHED_PCS:
+            raise gdb.GdbError(f"At most {MOST_WATCHED_PCS} guest PCs can have breakpoints.")
+        library = Library.find()
+        if library and write_refusal():
+            raise gdb.GdbError(f"The library cannot be told of a guest PC {write_refusal()}.")
+        if library and not self.session.adopt(library):
+            raise gdb.GdbError("Guest PCs can have breakpoints in one process only.")
+        if library:
+            self.session.sites.watch(library, pcs, at_stop=True)
+        # Forced, because the guest's registers exist only where there is code.
+        condition = f" -force-condition{parts[2]}" if parts[2] else ""
+        gdb.execute(f"with breakpoint pending on -- break -function {SITE_FUNCTION}{pc:x} "
+                    f"-label site{condition}", to_string=True)
+        gdb.write(f"Breakpoint {gdb.breakpoints()[-1].number} at guest PC {pc:#x}\n")

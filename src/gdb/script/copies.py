@@ -1,0 +1,37 @@
+"""Copies of the quiet entries, which give gdb every block at a stop. See helper.h."""
+from typing import Dict, List, Optional
+
+from .blocks import entry_spans
+from .library import Library, Struct, read_bytes
+from .symbol_files import SymbolFiles
+
+
+class Copies:
+    def __init__(self, files: SymbolFiles) -> None:
+        self.files = files
+        self.paths: Dict[int, str] = {}  # by the entry's serial
+
+    def newest_serial(self) -> int:
+        return max(self.paths, default=0)
+
+    def missing(self, library: Library) -> List[Struct]:
+        return [entry for entry in library.quiet_entries() if entry.get("serial") not in self.paths]
+
+    def lack(self, library: Library, address: int) -> bool:
+        return any(entry_spans(library, entry, address) for entry in self.missing(library))
+
+    def drop_stale(self, library: Optional[Library], at_stop: bool) -> None:
+        """Without a library, all of them."""
+        entries = library.quiet_entries() if library and self.paths else []
+        stale = set(self.paths) - {entry.get("serial") for entry in entries}
+        self.files.unload([self.paths.pop(serial) for serial in stale], at_stop)
+
+    def complete(self, library: Library) -> bool:
+        """At a stop. Returns whether gdb has every block now."""
+        self.drop_stale(library, at_stop=True)
+        entries = self.missing(library)
+        paths = self.files.load([read_bytes(entry.get("link.symfile_addr"),
+                                            entry.get("link.symfile_size")) for entry in entries],
+                                at_stop=True)
+        self.paths.update(zip((entry.get("serial") for entry in entries), paths))
+        return len(paths) == len(entries)

@@ -1,0 +1,156 @@
+"""Reads and writes libjitsym's structs in the process, by the offsets that it publishes."""
+import struct
+from typing import Dict, Iterator, List, NamedTuple, Optional, Tuple, Union
+
+import gdb
+
+from .terminal import say_once
+
+LINK_VERSION = 2
+PUBLISHED = "32sII"  # struct published in link.c
+NUMBER_CODES = {1: "B", 2: "H", 4: "I", 8: "Q"}
+
+
+def read_bytes(address: int, size: int) -> bytes:
+    return bytes(gdb.selected_inferior().read_memory(address, size)) if size else b""
+
+
+def read_string(address: int) -> str:
+    text = b""
+    while b"\0" not in text:
+        at = address + len(text)
+        text += read_bytes(at, 256 - at % 256)
+    return text.split(b"\0")[0].decode(errors="backslashreplace")
+
+
+def write_refusal() -> Optional[str]:
+    """Why the helper must not write to the process now, if there is a reason."""
+    if gdb.current_recording():
+        return "while gdb records the process"
+    if not gdb.parameter("may-write-memory"):
+        return "while may-write-memory is off"
+    return None
+
+
+class Layout(NamedTuple):
+    order: str  # "<" or ">"
+    word: str  # "I" or "Q"
+    members: Dict[str, Tuple[int, int]]  # each one's offset and size
+
+    def constant(self, name: str) -> int:
+        return self.members[name][0]
+
+    def size(self, name: str) -> int:
+        return self.members[name][1]
+
+    def pack(self, kind: str, **values: Union[int, bytes]) -> bytes:
+        data = bytearray(self.size(kind))
+        for member, value in values.items():
+            offset, size = self.members[f"{kind}.{member}"]
+            code = f"{size}s" if isinstance(value, bytes) else NUMBER_CODES[size]
+            struct.pack_into(self.order + code, data, offset, value)
+        return bytes(data)
+
+
+class Struct(NamedTuple):
+    """The bytes of one struct, as they were when it was read."""
+    layout: Layout
+    kind: str
+    address: int
+    data: bytes
+
+    def get(self, member: str) -> int:
+        offset, size = self.layout.members[f"{self.kind}.{member}"]
+        return int(struct.unpack_from(self.layout.order + NUMBER_CODES[size], self.data, offset)[0])
+
+
+layouts: Dict[Tuple[int, int], Layout] = {}
+
+
+class Library:
+    """libjitsym in the selected process."""
+
+    def __init__(self, address: int, layout: Layout) -> None:
+        self.layout = layout
+        self.link = self.read("gdb_link", address)
+
+    @staticmethod
+    def at(address: int, word_size: int) -> Optional["Library"]:
+        """None if the link there is not ready, or of another version."""
+        word = NUMBER_CODES[word_size]
+        head = read_bytes(address, 4 * word_size)
+        order = "<" if head[0] else ">"
+        version, self_address, table, count = struct.unpack(order + 4 * word, head)
+        if version != LINK_VERSION:
+            say_once("this helper is from another version of libjitsym, and does nothing")
+        if version != LINK_VERSION or self_address != address:
+            return None
+        key = (gdb.selected_inferior().pid, table)
+        if key not in layouts:
+            rows = read_bytes(table, count * struct.calcsize(order + PUBLISHED))
+            layouts[key] = Layout(order, word, {
+                name.rstrip(b"\0").decode(): (offset, size)
+                for name, offset, size in struct.iter_unpack(order + PUBLISHED, rows)})
+        return Library(address, layouts[key])
+
+    @staticmethod
+    def find() -> Optional["Library"]:
+        if not gdb.selected_inferior().pid:
+            return None
+        try:
+            link = gdb.parse_and_eval("&jitsym_gdb_link")
+            return Library.at(int(link), link.type.sizeof)
+        except gdb.error:
+            return None
+
+    def read(self, kind: str, address: int) -> Struct:
+        return Struct(self.layout, kind, address, read_bytes(address, self.layout.size(kind)))
+
+    def read_array(self, kind: str, address: int, count: int) -> List[Struct]:
+        size = self.layout.size(kind)
+        data = read_bytes(address, count * size)
+        return [Struct(self.layout, kind, address + at, data[at:at + size])
+                for at in range(0, len(data), size)]
+
+    def read_words(self, address: int, count: int) -> List[int]:
+        code = f"{self.layout.order}{count}{self.layout.word}"
+        return list(struct.unpack(code, read_bytes(address, struct.calcsize(code))))
+
+    def place_of(self, name: str) -> Tuple[int, int]:
+        """The address and size of "request.MEMBER" or "report.MEMBER"."""
+        offset, size = self.layout.members["helper_" + name]
+        return self.link.get(name.partition(".")[0]) + offset, size
+
+    def get(self, name: str) -> int:
+        address, size = self.place_of(name)
+        code = self.layout.order + NUMBER_CODES[size]
+        return int(struct.unpack(code, read_bytes(address, size))[0])
+
+    def put(self, name: str, value: Union[int, bytes]) -> None:
+        self.write(*self.place_of(name), value)
+
+    def write(self, address: int, size: int, value: Union[int, bytes]) -> None:
+        if not isinstance(value, bytes):
+            value = struct.pack(self.layout.order + NUMBER_CODES[size], value)
+        if value:
+            gdb.selected_inferior().write_memory(address, value)
+
+    def entries(self) -> Iterator[Struct]:
+        """The entries of real blocks."""
+        address = self.link.get("first")
+        while address and address != self.link.get("last"):
+            entry = self.read("entry", address)
+            address = entry.get("link.next_entry")
+            if entry.get("serial"):
+                yield entry
+
+    def quiet_entries(self) -> List[Struct]:
+        """Those that the library has not told gdb of."""
+        if not self.get("report.any_quiet"):
+            return []
+        quiet = self.layout.constant("ENTRY_QUIET")
+        return [entry for entry in self.entries() if entry.get("state") == quiet]
+
+    def mark_announced(self, entry: Struct) -> None:
+        offset, size = self.layout.members["entry.state"]
+        self.write(entry.address + offset, size, self.layout.constant("ENTRY_ANNOUNCED"))

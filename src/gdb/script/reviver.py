@@ -1,0 +1,48 @@
+"""Keeps breakpoints on generated code enabled from one run to the next."""
+from typing import Any, Set
+
+import gdb
+
+from .listener import Listener, is_entry
+
+
+def has_location(breakpoint: Any) -> bool:
+    try:
+        gdb.decode_line(breakpoint.location)
+    except gdb.error:
+        return False
+    return True
+
+
+class Reviver(Listener):
+    """Enables again what gdb disables for lack of a location, as at the start of a second run."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.enabled_at_start: Set[Any] = set()
+        self.lost: Set[Any] = set()
+
+    def resume(self) -> None:
+        self.enabled_at_start |= {each for each in gdb.breakpoints() if each.enabled}
+
+    def on_new_thread(self, _event: object) -> None:
+        """The first sign of a new run, before gdb looks at its breakpoints."""
+        self.resume()
+
+    def on_stop(self, _event: object) -> None:
+        """From here on, it is the user who disables breakpoints."""
+        self.enabled_at_start = set()
+
+    on_exited = on_stop
+
+    def on_breakpoint_modified(self, breakpoint: Any) -> None:
+        if breakpoint.enabled or not self.enabled_at_start:
+            self.lost.discard(breakpoint)
+
+    def on_new_objfile(self, event: Any) -> None:
+        for each in self.enabled_at_start - self.lost:
+            if each.is_valid() and not each.enabled and each.location and not has_location(each):
+                self.lost.add(each)
+        for each in list(self.lost):
+            if is_entry(event) and each.is_valid() and has_location(each):
+                each.enabled = True

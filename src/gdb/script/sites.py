@@ -1,0 +1,122 @@
+"""The host addresses of the guest PCs that `jitsym break` watches.
+
+Each is the label `site` in a function `jitsym_pc_0xPC` of one symbol file, so gdb keeps an ordinary
+breakpoint on all of a PC's translations.
+"""
+import re
+import struct
+from typing import Dict, List, Optional, Set, Tuple
+
+from .blocks import Block, all_blocks
+from .elf import LARGEST_HEADER_SIZE, ElfWriter, Section, described_memory
+from .library import Library, read_bytes
+from .patterns import SITE_FUNCTION, locations
+from .symbol_files import SymbolFiles
+
+# The functions take a byte each from here on, where nothing is ever mapped.
+SITE_FUNCTIONS_ADDRESS = 4096
+UNIT_CODE, FUNCTION_CODE, LABEL_CODE = 1, 2, 3
+NAME, LOW_PC, HIGH_PC, LINES = (0x03, 0x08), (0x11, 0x01), (0x12, 0x06), (0x10, 0x17)
+SITE_ABBREVIATIONS = bytes([
+    UNIT_CODE, 0x11, True, *NAME, *LOW_PC, *HIGH_PC, *LINES, 0, 0,  # DW_TAG_compile_unit
+    FUNCTION_CODE, 0x2e, True, *NAME, *LOW_PC, *HIGH_PC, 0, 0,  # DW_TAG_subprogram
+    LABEL_CODE, 0x0a, False, *NAME, *LOW_PC, 0, 0,  # DW_TAG_label
+    0])
+DWARF_VERSION = 4
+
+
+def watched_pcs() -> List[int]:
+    found = re.findall(SITE_FUNCTION + "([0-9a-f]{1,16})", " ".join(locations()))
+    return sorted({int(pc, 16) for pc in found})
+
+
+def sites_file(elf: ElfWriter, sites: List[Tuple[int, int]], parking: Section) -> bytes:
+    """Takes each site's host address and guest PC."""
+    entries = bytes([UNIT_CODE]) + b"<guest PCs>\0" + elf.pack(
+        "WII", SITE_FUNCTIONS_ADDRESS, len(sites), 0)
+    for number, (address, pc) in enumerate(sites):
+        entries += bytes([FUNCTION_CODE]) + f"{SITE_FUNCTION}{pc:x}\0".encode()
+        entries += elf.pack("WI", SITE_FUNCTIONS_ADDRESS + number, 1)
+        entries += bytes([LABEL_CODE]) + b"site\0" + elf.pack("W", address) + b"\0"
+    unit = elf.pack("HIB", DWARF_VERSION, 0, elf.size_of("W")) + entries + b"\0"
+    # Instruction length, operations, is_stmt, line base and range, opcode base, then no folders
+    # and no files.
+    line_parameters = bytes([1, 1, 1, 0, 1, 1, 0, 0])
+    lines = elf.pack("HI", DWARF_VERSION, len(line_parameters)) + line_parameters
+    return elf.file([described_memory(SITE_FUNCTIONS_ADDRESS, len(sites), is_code=True), parking,
+                     Section(".debug_info", data=elf.pack("I", len(unit)) + unit),
+                     Section(".debug_line", data=elf.pack("I", len(lines)) + lines),
+                     Section(".debug_abbrev", data=SITE_ABBREVIATIONS)])
+
+
+def sites_in(block: Block, pcs: Set[int]) -> Dict[int, int]:
+    """An instruction that is described in several pieces starts once."""
+    sites = {}
+    previous = None
+    for address, pc in [] if block.has_flag("BLOCK_CONTINUES") else block.instructions():
+        if pc is not None and pc in pcs and pc != previous and address < block.end:
+            sites[address] = pc
+        previous = pc
+    return sites
+
+
+class Sites:
+    def __init__(self, files: SymbolFiles) -> None:
+        self.files = files
+        self.paths: List[str] = []
+        self.pcs: Set[int] = set()
+        self.sites: Dict[int, int] = {}  # guest PCs by host address
+        self.parked: Dict[int, int] = {}
+        self.model: Optional[Tuple[ElfWriter, Section]] = None
+
+    def publish(self, at_stop: bool) -> None:
+        """The new file comes first, so that no breakpoint is lifted in between."""
+        old, self.paths = self.paths, []
+        if self.model and self.parked:
+            elf, parking = self.model
+            sites = [*self.parked.items(), *self.sites.items()]
+            self.paths = self.files.load([sites_file(elf, sites, parking)], at_stop)
+        self.files.unload(old, at_stop)
+
+    def watch(self, library: Library, pcs: List[int], at_stop: bool) -> None:
+        layout = library.layout
+        pcs = pcs[:layout.constant("MOST_WATCHED_PCS")]
+        header = library.read("entry", library.link.get("first")).get("link.symfile_addr")
+        if not header or (set(pcs) == self.pcs and
+                          library.get("request.watched_count") == len(pcs)):
+            return
+        library.put("request.watched", struct.pack(f"{layout.order}{len(pcs)}Q", *pcs))
+        library.put("request.watched_count", len(pcs))
+
+        added, self.pcs = set(pcs) - self.pcs, set(pcs)
+        self.sites = {address: pc for address, pc in self.sites.items() if pc in self.pcs}
+        for block in all_blocks(library) if added else ():
+            self.sites.update(sites_in(block, added))
+        parking, size = library.place_of("report.parking")
+        self.parked = {parking + number * layout.constant("LONGEST_TRAP"): pc
+                       for number, pc in enumerate(pcs)}
+        self.model = (ElfWriter(read_bytes(header, LARGEST_HEADER_SIZE)),
+                      described_memory(parking, size, is_code=False))
+        self.publish(at_stop)
+
+    def follow_report(self, library: Library) -> None:
+        """At a notification."""
+        if not self.pcs:
+            return
+        added, removed = library.get("report.site_added"), library.get("report.site_removed")
+        changed = sites_in(Block(library, added or removed), self.pcs) if added or removed else {}
+        for address, pc in changed.items():
+            if added:
+                self.sites[address] = pc
+            else:
+                self.sites.pop(address, None)
+        if changed:
+            self.publish(at_stop=False)
+
+    def forget(self) -> None:
+        """gdb leaves a breakpoint pending only if it lost locations inside the file that went."""
+        if self.sites:
+            self.sites = {}
+            self.publish(at_stop=False)
+        self.pcs, self.parked = set(), {}
+        self.publish(at_stop=False)

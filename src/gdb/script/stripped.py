@@ -1,0 +1,67 @@
+"""Gives gdb the symbols of its JIT interface in a program that has no symbol table at all.
+
+That is one linked with -static and then stripped. The library's link has a section of its own,
+whose name and address outlast `strip`.
+"""
+import re
+from typing import Any, List
+
+import gdb
+
+from .elf import ET_EXEC, GLOBAL_FUNCTION, GLOBAL_OBJECT, LARGEST_HEADER_SIZE
+from .elf import SHT_STRTAB, SHT_SYMTAB, ElfWriter, Section, described_memory
+from .library import Library
+from .listener import Listener
+from .symbol_files import SymbolFiles
+
+
+def interface_file(elf: ElfWriter, library: Library) -> bytes:
+    symbols = [("__jit_debug_register_code", library.link.get("hook"), True),
+               ("__jit_debug_descriptor", library.link.get("descriptor"), False),
+               ("jitsym_gdb_link", library.link.address, False)]
+    sections = [described_memory(address, 1, is_code) for _, address, is_code in symbols]
+    table, names = elf.symbol(0, 0, 0, 0), b"\0"
+    entry_size = len(table)
+    for section, (name, address, is_code) in enumerate(symbols, 1):
+        table += elf.symbol(len(names), GLOBAL_FUNCTION if is_code else GLOBAL_OBJECT, section,
+                            address)
+        names += name.encode() + b"\0"
+    return elf.file([*sections, Section(".strtab", SHT_STRTAB, names),
+                     Section(".symtab", SHT_SYMTAB, table, link=len(sections) + 1, info=1,
+                             entry_size=entry_size)])
+
+
+class StrippedProgram(Listener):
+    def __init__(self, files: SymbolFiles) -> None:
+        self.files = files
+        self.paths: List[str] = []
+        super().__init__()
+        self.inspect()
+
+    def on_new_objfile(self, event: Any) -> None:
+        if event.new_objfile.filename == gdb.current_progspace().filename:
+            self.inspect()
+
+    def inspect(self) -> None:
+        self.files.unload(self.paths, at_stop=False)
+        self.paths = []
+        program = gdb.current_progspace().filename
+        if not program:
+            return
+        try:
+            gdb.parse_and_eval("&jitsym_gdb_link")
+            return
+        except gdb.error:
+            section = re.search(r"(0x\w+) - 0x\w+ is \.jitsym_link$",
+                                gdb.execute("info files", to_string=True), re.MULTILINE)
+        if not section:
+            return
+        try:
+            with open(program, "rb") as file:
+                elf = ElfWriter(file.read(LARGEST_HEADER_SIZE))
+        except OSError:
+            return  # it is on a remote target
+        # Any other kind of program moves, and has dynamic symbols that serve.
+        library = elf.model_type == ET_EXEC and Library.at(int(section[1], 16), elf.size_of("W"))
+        if library:
+            self.paths = self.files.load([interface_file(elf, library)], at_stop=False)

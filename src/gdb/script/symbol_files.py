@@ -1,0 +1,79 @@
+"""Gives gdb ELF files to read, which needs nothing of the process."""
+import os
+import re
+import tempfile
+from typing import Any, List, Optional, Sequence
+
+import gdb
+
+from .terminal import say_once
+
+
+def execute_alone(commands: List[str], at_stop: bool) -> None:
+    """After its commands, gdb.execute() runs those of the breakpoint that the thread is at.
+
+    Only an error keeps it from that, and only one outside any command leaves them for later.
+    """
+    ending = ["if )", "end"] if at_stop else []
+    try:
+        gdb.execute("\n".join([*commands, *ending]), to_string=True)
+    except gdb.error as error:
+        if not (at_stop and "`)'" in str(error)):
+            raise
+
+
+def quoted(path: str) -> str:
+    return re.sub(r"([^\w/.-])", r"\\\1", path)
+
+
+class SymbolFiles:
+    """The files lie in a private temporary folder, which goes when gdb ends."""
+
+    def __init__(self) -> None:
+        self.folder: Optional["tempfile.TemporaryDirectory[str]"] = None
+        self.count = 0
+        self.unwanted: List[str] = []
+        self.is_busy = False  # gdb's events are then of our own making
+
+    def save(self, data: bytes) -> str:
+        self.folder = self.folder or tempfile.TemporaryDirectory(prefix="jitsym-gdb-")
+        self.count += 1
+        path = os.path.join(os.path.realpath(self.folder.name), f"generated-{self.count}")
+        if "\n" in path:
+            raise OSError("the temporary folder's name has a line break")
+        with open(path, "wb") as file:
+            file.write(data)
+        return path
+
+    def execute(self, command: str, paths: Sequence[str], at_stop: bool) -> None:
+        self.is_busy = True
+        try:
+            if paths:
+                execute_alone([f"{command} {quoted(path)}" for path in paths], at_stop)
+        finally:
+            self.is_busy = False
+
+    def load(self, files: Sequence[bytes], at_stop: bool) -> List[str]:
+        """Returns a path for each, or none at all."""
+        try:
+            paths = [self.save(data) for data in files]
+        except OSError as error:
+            say_once(f"some blocks have no symbols, since TMPDIR cannot hold them: {error}")
+            return []
+        self.execute("add-symbol-file", paths, at_stop)
+        return paths
+
+    def unload(self, paths: Sequence[str], at_stop: bool) -> None:
+        """One that belongs to another inferior goes once that is selected."""
+        self.unwanted += paths
+        if not self.unwanted:
+            return
+        self.execute("remove-symbol-file", self.loaded_in([gdb.current_progspace()]), at_stop)
+        remaining = self.loaded_in(gdb.progspaces())
+        for path in set(self.unwanted) - set(remaining):
+            os.unlink(path)
+        self.unwanted = remaining
+
+    def loaded_in(self, spaces: Sequence[Any]) -> List[str]:
+        loaded = {objfile.filename for space in spaces for objfile in space.objfiles()}
+        return [path for path in self.unwanted if path in loaded]
