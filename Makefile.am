@@ -88,7 +88,8 @@ src_tool_libcommands_la_SOURCES = \
 	src/tool/frame_reader.c src/tool/frame_reader.h src/tool/inject.c src/tool/injection.c \
 	src/tool/injection.h src/tool/load_record.c src/tool/load_record.h src/tool/perf_data.c \
 	src/tool/perf_data.h src/tool/processes.c src/tool/processes.h src/tool/progress.c \
-	src/tool/progress.h src/tool/record.c src/tool/sample.c src/tool/sample.h \
+	src/tool/progress.h src/tool/record.c src/tool/record_options.c \
+	src/tool/record_options.h src/tool/sample.c src/tool/sample.h \
 	src/tool/summary.c src/tool/summary.h src/tool/timeline.c src/tool/timeline.h \
 	src/tool/tool.c src/tool/tool.h
 

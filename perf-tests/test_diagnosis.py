@@ -27,6 +27,17 @@ def test_the_wrong_clock(clock, cause):
     expect_unnamed(inject(status=3), cause, "perf record -k 1")
 
 
+def test_samples_without_times_are_not_blamed_on_the_clock():
+    record(scriptjit(BUSY), "jitdump", ["-k", "1", "--no-timestamp"])
+    expect_unnamed(inject(status=3), "have no times", "-T")
+
+
+def test_a_child_lacks_names_because_its_parents_dump_is_gone():
+    record(scriptjit("add 0 fork add 1 spin 100000000 run 0"), "jitdump,no-inherit")
+    max(Path().glob("*.dump"), key=lambda path: path.stat().st_size).unlink()
+    assert inject(status=3).count("missing or was moved") == 2
+
+
 def test_a_dump_that_was_moved():
     record(scriptjit(BUSY), "jitdump")
     os.renames(jitdump.only_dump(), Path("elsewhere") / jitdump.only_dump())

@@ -133,7 +133,12 @@ def test_node():
     found = by_function(generated("out.data"))
     [(name, count)] = found.most_common(1)
     assert "hot" in name and count > 0.8 * sum(found.values()) and "[unknown]" not in found
-    assert report("out.data", "srcline", "--symbols", name)[0][1] in ("hot.js:3", "hot.js:4")
+    # Without --dsos, perf would spend half a minute on the lines of node's own samples.
+    [code] = Path().glob("jit-code-*.so")
+    listing = quietly(["perf", "script", "-i", "out.data", "--dsos", code.resolve(), "-F",
+                       "ip,srcline"])
+    assert Counter(re.findall(r"hot\.js:\d+", listing)).most_common(1)[0][0] in ("hot.js:3",
+                                                                                "hot.js:4")
 
 
 def test_a_process_in_a_container():

@@ -1,6 +1,7 @@
 """jitsym record."""
 import os
 import pty
+import re
 import signal
 import subprocess
 import time
@@ -8,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from testlib import jitdump
 from testlib.profiler import SAMPLING, perf, report
-from testlib.tools import Waiting, environment, in_namespaces, jitsym, run, scriptjit
+from testlib.tools import Waiting, environment, in_namespaces, jitsym, need, run, scriptjit
 
 BUSY = "spin 100000000 add-and-run 0"
 RUNS_ON = "add 0 spin 100000000 run 0 start-runner 0 wait"
@@ -42,9 +44,12 @@ def test_an_older_recording_keeps_its_names():
     assert (top_symbol("perf.data.old"), top_symbol()) == ("block_0", "block_7")
 
 
-def test_the_programs_status_and_options_pass_through():
-    assert run(record_command("--", "sh", "-c", 'echo "$@"; exit 7', "sh", "-o", "-z"),
-               7).stdout == "-o -z\n"
+@pytest.mark.parametrize("dashes", [["--"], []])
+def test_the_programs_status_and_options_pass_through(dashes):
+    Path("own").write_text("precious")
+    words = ["-o", "own", "-z", "--by-block", "--help", "--", "-p", "1"]
+    result = run(record_command(*dashes, "sh", "-c", 'echo "$@"; exit 7', "sh", *words), 7)
+    assert result.stdout.split() == words and Path("own").read_text() == "precious"
 
 
 @pytest.mark.parametrize("end, number", [("crash-in 0", signal.SIGSEGV), ("kill", signal.SIGKILL)])
@@ -58,6 +63,14 @@ def test_ctrl_c(to_group):
     with Waiting(record_command("--", *scriptjit(RUNS_ON)), own_group=True) as recorder:
         (os.killpg if to_group else os.kill)(recorder.process.pid, signal.SIGINT)
         assert recorder.process.wait(60) in (128 + signal.SIGINT, 128 + signal.SIGTERM)
+    assert top_symbol() == "block_0"
+
+
+def test_a_running_thread():
+    with Waiting(scriptjit(RUNS_ON), JITSYM="jitdump") as process:
+        runner = max(map(int, os.listdir(f"/proc/{process.pid}/task")), key=process.pid.__ne__)
+        assert "--synth" in run(record_command("-t", runner, "--synth=task"), 2).stderr
+        run(record_command("-t", runner, "sleep", "0.3"))
     assert top_symbol() == "block_0"
 
 
@@ -81,16 +94,99 @@ def test_a_noexec_folder():
     assert top_symbol() == "block_0"
 
 
-@pytest.mark.parametrize("option", ["-z", "--threads", "-krealtime", "-o-"])
+@pytest.mark.parametrize("option", [
+    "-z", "-qz", "--threads", "--kcore", "-krealtime", "--no-clockid", "-o-", "-o/dev/null", "-o.",
+    "--switch-output=1s", "--switch-output-event=dummy", "--timestamp-filename", "--timestamp-f",
+    "--no-timestamp", "--overwrite", "--tail-synthesize", "--off-cpu", "-S", "--aux-sample",
+    "-ecpu-clock/time=0/", "-ecpu-clock/overwrite/", "-eintel_pt//", "--call-graph=fp,defer",
+    "--unheard-of", "-X"])
 def test_options_that_cannot_work_are_refused_at_once(option):
-    run(record_command(option, "--", "touch", "ran"), 2)
+    assert run(record_command(option, "touch", "ran"), 2).stderr.startswith("jitsym: record: ")
     assert os.listdir() in ([], [".debug"])
 
 
-def test_perf_is_missing_or_not_permitted():
+@pytest.mark.parametrize("options", [
+    "--per-thread", "--no-inherit", "--delay 1", "--buildid-mmap", "--buildid-all", "--aio",
+    "--synth no", "--sample-identifier --sample-cpu", "-d --data-page-size --code-page-size",
+    "-I --user-regs", "-R -W --transaction", "--no-period", "-s", "--switch-events",
+    "--timestamp-boundary --running-time", "-m 64 --max-size 100M --by-block"])
+def test_options_that_change_the_samples(options):
+    assert "jitsym:" not in run(record_command(*options.split(), *scriptjit(BUSY))).stderr
+    assert top_symbol() == "block_0"
+
+
+def test_it_knows_which_of_perfs_options_take_a_value():
+    """Each either passes, and the program's -o stays the program's, or is refused by name."""
+    listing = run([perf(), "record", "-h"], None).stderr
+    found = re.findall(r"^ +(?:(-\w),? )?(--[\w-]+)?( <)?", listing, re.M)
+    words = [[name, *(["all"] if value else [])] for *names, value in found for name in names if name]
+    assert len(words) > 90
+    for option in words:
+        result = run([jitsym(), "record", *option, "program", "-o", "own"], None, PERF="echo")
+        passed = result.stdout.endswith(f" {' '.join(option)} -- program -o own\n")
+        assert passed or re.search("leave|another clock|process all", result.stderr), option
+
+
+def test_a_dry_run_is_no_failure():
+    assert "jitsym:" not in run(record_command("--dry-run", "true")).stderr
+
+
+def test_an_output_that_is_a_link_stays_one():
+    os.symlink("real.data", "perf.data")
+    run(record_command(*scriptjit(BUSY)))
+    assert Path("perf.data").is_symlink() and top_symbol("real.data") == "block_0"
+
+
+def test_signals_that_were_ignored_reach_the_program_as_under_perf():
+    ignoring = ["env", "--ignore-signal=HUP,INT,QUIT,USR1,PIPE,CHLD"]
+    program = ["sh", "-c", "grep '^Sig[IB]' /proc/$$/status; exit 7"]
+    plain = run([*ignoring, perf(), "record", *SAMPLING, "-o", "plain.data", *program], 7).stdout
+    ours = run([*ignoring, *record_command(*program)], 7).stdout
+    standard_signals = [[int(mask, 16) & 0x7FFFFFFF for mask in text.split()[1::2]]
+                        for text in (ours, plain)]
+    assert standard_signals[0] == standard_signals[1] != [0, 0]
+
+
+def test_under_nohup_a_hang_up_ends_nothing():
+    command = ["nohup", *record_command(*scriptjit(f"wait {BUSY}"))]
+    with Waiting(command, own_group=True) as recorder:
+        os.killpg(recorder.process.pid, signal.SIGHUP)
+        recorder.resume()
+        assert recorder.process.wait(60) == 0
+    assert top_symbol() == "block_0"
+
+
+def test_children_write_only_their_own_blocks_and_keep_every_name():
+    # Each process runs what its parent added, which its parent then replaces.
+    script = "renamed 1 add 0-9999 fork spin 50000000 run 0 add 10000 fork run 10000 " \
+             "generation 1 add-and-run 0"
+    assert "jitsym:" not in run(record_command(*scriptjit(script))).stderr.replace(
+        "jitsym: block_0_v1 at", "")
+    counts = sorted(len(jitdump.loads(path)) for path in Path().glob("*.dump"))
+    assert counts == [1, 1, 2, 10002]
+    rows = report("perf.data", "pid,sym")
+    processes = {name: {pid for _, pid, symbol in rows if symbol == name}
+                 for name in ("block_0_v0", "block_10000_v0", "block_0_v1")}
+    assert [len(pids) for pids in processes.values()] == [2, 4, 4]
+
+
+def test_a_grandchild_of_a_child_without_a_dump_keeps_its_names():
+    run(record_command(*scriptjit("add 0 fork fork spin 50000000 run 0")))
+    assert len(list(Path().glob("*.dump"))) == 1
+    assert sum(symbol == "block_0" for *_, symbol in report("perf.data", "pid,sym")) == 4
+
+
+def test_perf_is_missing_or_fails():
     assert "not installed" in run([jitsym(), "record", "true"], 127, PERF="no-such-perf").stderr
     run(record_command("--", "true"))
-    assert "perf_event_paranoid" in run([jitsym(), "record", "true"], 1, PERF="false").stderr
+    assert run([jitsym(), "record", "true"], 1, PERF="false").stderr == \
+        "jitsym: perf made no recording, and ended with status 1\n"
+
+
+def test_perf_is_not_permitted():
+    forbidding = [need("strace"), "-o", "trace", "-e", "inject=perf_event_open:error=EACCES"]
+    result = run([*forbidding, jitsym(), "record", "true"], 1, PERF="false")
+    assert "perf_event_paranoid" in result.stderr
 
 
 def test_progress_shows_on_a_terminal_only():

@@ -23,8 +23,8 @@ bool is_running(const struct process *process)
 
 char *describe_missing_dump(const char *path, const char *failure)
 {
-    return format_text("its dump %s is missing or was moved (%s); put it back, or give its folder "
-                       "with `jitsym inject --dump-dir`",
+    return format_text("its dump %s cannot be read (%s); if it is missing or was moved, put it "
+                       "back, or give its folder with `jitsym inject --dump-dir`",
                        path, failure);
 }
 
@@ -41,10 +41,13 @@ char *find_dump_problem(struct dump_reader reader, const struct mapping *marker,
     const uint64_t slack = UINT64_C(1000000000);
     if (reader.damage)
         return format_text("its dump %s is damaged", marker->path);
-    if (!attr->use_clockid || !(attr->sample_type & PERF_SAMPLE_TIME))
+    if (!attr->use_clockid)
         return format_text("it was recorded without -k 1, so the samples' clock is not the dump's; "
                            "%s",
                            record_again);
+    if (!(attr->sample_type & PERF_SAMPLE_TIME))
+        return format_text("its samples have no times, by which to tell what code was there; "
+                           "record again with `perf record -k 1 -T` or `jitsym record`");
     if (reader.header.flags & JITDUMP_FLAG_ARCH_TIMESTAMP)
         return format_text("its dump is on another clock, the processor's; unset "
                            "JITDUMP_USE_ARCH_TIMESTAMP and %s",
@@ -79,23 +82,32 @@ static bool has_perf_map(const struct process *process)
 static const char *cause_for(const struct process *process, const struct process *dumper)
 {
     if (!dumper)
-        return "it wrote no jitdump, so no output was switched on; set JITSYM=jitdump, or the "
-               "runtime's own switch, such as node's --perf-prof";
+        return "the recording shows no jitdump of it; if no output was switched on, set "
+               "JITSYM=jitdump, or the runtime's own switch, such as node's --perf-prof";
     if (dumper->dump_problem)
         return dumper->dump_problem;
     if (is_running(process))
         return "it is still running, and may not have flushed its dump yet; inject again after it "
-               "ends. If they remain, that code was never registered";
-    return "that code was never registered; the JIT must add every block before running it, "
-           "prologues and stubs too";
+               "ends";
+    if (!process->start_time)
+        return "its dump has no block there. It began before the recording, so if it was forked "
+               "under JITSYM=no-inherit, the blocks of its parent are missing; otherwise that code "
+               "was never registered, or the dump was cut short";
+    return "its dump has no block there: that code was never registered, or the dump was cut "
+           "short. The JIT must add every block before running it, prologues and stubs too";
 }
 
-/* A forked child without a dump of its own runs its parent's code. */
+/* A forked child runs its parent's code, and its own dump need not repeat that. */
 static const struct process *dumper_of(const struct process *process)
 {
-    while (!process->dump_path && process->parent)
-        process = process->parent;
-    return process->dump_path ? process : NULL;
+    const struct process *dumper = NULL;
+    for (; process; process = process->parent) {
+        if (process->dump_problem)
+            return process;
+        if (!dumper && process->dump_path)
+            dumper = process;
+    }
+    return dumper;
 }
 
 bool explain_unnamed_samples(const struct processes *processes)

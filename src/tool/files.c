@@ -54,8 +54,11 @@ struct output begin_output(const char *folder)
 {
     static const int fatal[] = {SIGINT, SIGTERM, SIGHUP, SIGBUS};
     const struct sigaction action = {.sa_handler = on_fatal_signal, .sa_flags = SA_RESETHAND};
-    for (size_t i = 0; i < COUNT_OF(fatal); i++)
-        sigaction(fatal[i], &action, NULL);
+    for (size_t i = 0; i < COUNT_OF(fatal); i++) {
+        struct sigaction before;
+        if (sigaction(fatal[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+            sigaction(fatal[i], &action, NULL);
+    }
     signal(SIGXFSZ, SIG_IGN);
     atexit(remove_unfinished);
 
