@@ -175,16 +175,18 @@ python_tests = \
 	perf-tests/test_diagnosis.py perf-tests/test_image.py perf-tests/test_inject.py \
 	perf-tests/test_record.py perf-tests/test_stock_perf.py \
 	src/tests/test_dump.py src/tests/test_elflint.py src/tests/test_examples.py \
-	src/tests/test_folders.py src/tests/test_install.py src/tests/test_rvjit.py \
+	src/tests/test_folders.py src/tests/test_install.py src/tests/test_losses.py \
+	src/tests/test_rvjit.py \
 	src/tests/test_symbol_files.py src/tests/test_toolchains.py
 TESTS = $(python_tests)
 EXTRA_DIST += $(python_tests) gdb-tests/test_hosts.py src/tests/no-cmocka.sh \
 	gdb-tests/conftest.py perf-tests/conftest.py src/tests/conftest.py \
 	testlib/__init__.py testlib/debugger.py testlib/fixtures.py testlib/guests.py \
 	testlib/jitdump.py testlib/profiler.py testlib/run-pytest testlib/small_stack.h \
-	testlib/tools.py \
+	testlib/toolchains.py testlib/tools.py \
 	testlib/consumers/loader.c testlib/consumers/manual_main.c testlib/consumers/plain.c \
-	testlib/consumers/second_jit.c testlib/guests/arithmetic.c testlib/guests/busy.c \
+	testlib/consumers/second_jit.c testlib/consumers/static_cache.c \
+	testlib/guests/arithmetic.c testlib/guests/busy.c \
 	testlib/guests/busy_twin.c testlib/guests/counted.c testlib/guests/portable.c \
 	testlib/guests/runtime.c testlib/guests/runtime.h testlib/guests/shadows.c \
 	testlib/guests/shapes.cc \
@@ -223,6 +225,7 @@ endif
 LDADD = src/tests/libsupport.la libinternal.la -lcmocka
 src_tests_libsupport_la_SOURCES = \
 	src/tests/children.h src/tests/expect.c src/tests/expect.h src/tests/read_gdb.c src/tests/read_gdb.h \
+	src/tests/read_image.c src/tests/read_image.h \
 	src/tests/read_perf.c src/tests/read_perf.h src/tests/self_guest.c \
 	src/tests/self_guest.h src/tests/support.c src/tests/support.h src/tests/writers.h
 # The tests read their own lines, whatever CFLAGS says.
@@ -231,12 +234,13 @@ src_tests_libsupport_la_CFLAGS = $(AM_CFLAGS) -g
 src_tests_allocation_test_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup
 
 fuzzers = \
-	src/tests/fuzz/jitdump src/tests/fuzz/perf_data src/tests/fuzz/symbols \
-	src/tests/fuzz/variable
+	src/tests/fuzz/guest src/tests/fuzz/jitdump src/tests/fuzz/perf_data \
+	src/tests/fuzz/symbols src/tests/fuzz/variable
 EXTRA_PROGRAMS = $(fuzzers) perf-tests/bench/cost/cost
 EXTRA_DIST += src/tests/fuzz/target.h src/tests/fuzz/no-unwinding.dump
 CLEANFILES += $(EXTRA_PROGRAMS)
 fuzzer_libs = src/tool/libcommands.la libinternal.la
+src_tests_fuzz_guest_LDADD = $(fuzzer_libs)
 src_tests_fuzz_jitdump_LDADD = $(fuzzer_libs)
 src_tests_fuzz_perf_data_LDADD = $(fuzzer_libs)
 src_tests_fuzz_symbols_LDADD = $(fuzzer_libs)

@@ -2,7 +2,7 @@
 from pathlib import Path
 
 from testlib.debugger import gdb
-from testlib.guests import build_guest, functions
+from testlib.guests import build_guest
 from testlib.tools import need, run, rvjit
 
 SAVE_ENTRIES = """python
@@ -15,13 +15,33 @@ while entry:
 end"""
 
 
-def test_single_and_merged_entries_the_catalog_and_sites():
+def complaints(file):
+    """eu-elflint says "No errors" of a file that is not ELF, and complains only on stderr."""
+    # Code sections hold no bytes, as in a file of debug info alone.
+    lint = run([need("eu-elflint"), "--debuginfo", file], None, merge_output=True).stdout
+    header = run([need("eu-readelf"), "-h", file], None, merge_output=True).stdout
+    dwarf = run(["eu-readelf", "-w", file], None, merge_output=True).stdout
+    return [text for text, is_fine in [(lint, lint == "No errors\n"),
+                                       (header, "EXEC (Executable file)" in header),
+                                       (dwarf, "invalid" not in dwarf)] if not is_fine]
+
+
+def saved_entries():
     guest = build_guest("counted.c", "runtime.c", flags="-g -O2")
-    gdb([f"jitsym break *{functions(guest)['late'][0]}", "run", SAVE_ENTRIES], [rvjit(), guest],
-        helper=True)
-    files = list(Path().glob("entry-*.elf"))
-    assert len(files) > 5
-    for file in files:
-        # Code sections hold no bytes, as in a file of debug info alone.
-        assert run([need("eu-elflint"), "--debuginfo", file]).stdout == "No errors\n"
-        assert run([need("eu-readelf"), "-w", file], None).stdout.count("invalid") == 0
+    gdb(["break late", "run", SAVE_ENTRIES], [rvjit(), guest], helper=True)
+    return sorted(Path().glob("entry-*.elf"), key=lambda file: file.stat().st_size)
+
+
+def test_single_and_merged_entries_and_the_catalog():
+    files = saved_entries()
+    assert len(files) > 4
+    assert [complaints(file) for file in files] == [[]] * len(files)
+    assert "late" in run(["eu-readelf", "--debug-dump=info", *files], None).stdout
+
+
+def test_the_check_notices_damage():
+    whole = saved_entries()[-1].read_bytes()
+    for damaged in (b"text\n" * 100, bytes(len(whole)), whole[:100],
+                    whole[:16] + b"\xff" + whole[17:]):
+        Path("damaged").write_bytes(damaged)
+        assert complaints("damaged")

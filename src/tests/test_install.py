@@ -97,6 +97,40 @@ def test_consumers(install, compiler):
     expect_in_gdb("generated", ["./plain"], install)
 
 
+@pytest.mark.parametrize("option, helper", [("-pie", False), ("-no-pie", False),
+                                            ("-static-pie", False), ("-static", True)])
+def test_a_stripped_program_with_the_static_library(install, option, helper):
+    built("examples/hello")
+    flags = [flag.replace("-ljitsym", "-l:libjitsym.a") for flag in install.flags("--static", "--libs")]
+    run([need("cc"), "-s", option, "-Wl,--gc-sections", CONSUMERS / "plain.c", "-o", "plain", *flags])
+    assert stops(gdb(["break generated", "run"], ["./plain"], helper)) == [("generated", 1)]
+
+
+def debug_static_cache(install, place, helper, *options):
+    built("examples/hello")
+    run([need("cc"), "-g", f"-DPLACE={place}", *options, CONSUMERS / "static_cache.c", "-o", "array",
+         *install.flags(), f"-Wl,-rpath,{install.lib}"])
+    if options:
+        run(["cc", "-o", "loader", "./array"])
+    return gdb(["break generated", "run", "bt", "print counter", "continue"],
+               ["./loader" if options else "./array"], helper)
+
+
+@pytest.mark.parametrize("place, options", [
+    ("", []), ("= {1}", []), ('__attribute__((section(".jitcache")))', []),
+    ("", ["-shared", "-fPIC"])], ids=["bss", "data", "own section", "library"])
+def test_a_cache_in_a_static_array(install, place, options, helper):
+    output = debug_static_cache(install, place, helper, *options)
+    assert [frame[:2] for frame in frames(output)] == [("generated", "array.src"),
+                                                       ("main", "static_cache.c")]
+    assert "$1 = 50\n" in output and "jitsym:" not in output and "exited normally" in output
+
+
+def test_a_cache_in_text_gets_one_warning_with_the_way_round(install):
+    output = debug_static_cache(install, '__attribute__((section(".text#")))', helper=False)
+    assert len(re.findall(r'^jitsym: .* own \.text, .*section\(".jitcache"\)', output, re.M)) == 1
+
+
 @pytest.mark.parametrize("file, text, commands", [
     ("CMakeLists.txt", CMAKE, ["cmake -S . -B out", "cmake --build out"]),
     ("meson.build", MESON, ["meson setup out", "meson compile -C out"])], ids=["cmake", "meson"])

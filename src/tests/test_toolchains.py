@@ -7,43 +7,16 @@ from pathlib import Path
 
 import pytest
 
+from testlib import jitdump
 from testlib.debugger import frames, gdb
 from testlib.guests import resolve, write_guest_blocks
-from testlib.tools import GUESTS, built, need, run, scriptjit
+from testlib.toolchains import CLANG, build, compare, expected
+from testlib.tools import built, need, run, scriptjit
 
-CLANG = "clang -fuse-ld=lld"
 TARGETS = ["x86_64-linux", "i386-linux", "aarch64-linux", "aarch64_be-linux", "armv7-linux-eabi",
            "thumbv7-linux-eabi", "mips-linux", "mipsel-linux", "mips64-linux",
            "powerpc-linux", "powerpc64le-linux", "riscv32-linux -mno-relax",
            "riscv64-linux -mno-relax"]
-
-
-def build(command, output="guest"):
-    compiler, *flags = command.split()
-    run([need(compiler), "-g", "-O1", "-nostdlib", "-Wl,-e,entry", *flags, "-o", output,
-         GUESTS / "portable.c"])
-    return output
-
-
-def expected(guest, bias=0, dynamic=False):
-    """{pc: (name, file, line)} for every byte of every function."""
-    listing = run([need("llvm-nm"), "-S", *(["-D"] if dynamic else []), guest]).stdout
-    names = {}
-    for start, size, name in re.findall(r"^(\w+) (\w+) [tT] (\w+)$", listing, re.M):
-        for offset in range(int(size, 16)):
-            names[(int(start, 16) & ~1 if "thumb" in guest else int(start, 16)) + offset] = (
-                f"{name}+{offset:#x}" if offset else name)
-    assert "entry" in names.values()
-    places = run([need("llvm-addr2line"), "-e", guest],
-                 stdin_text="".join(f"{pc:#x}\n" for pc in names)).stdout
-    found = re.findall(r"^(.*):(\d+)", places, re.M)
-    return {pc + bias: (name, file if int(line) else "", int(line))
-            for (pc, name), (file, line) in zip(names.items(), found, strict=True)}
-
-
-def compare(guest, wanted=None, *arguments, **variables):
-    wanted = wanted or expected(guest)
-    assert resolve([guest, *arguments], wanted, **variables) == (wanted, "")
 
 
 @pytest.mark.parametrize("version", [4, 5])
@@ -82,6 +55,18 @@ def test_a_mapping_gives_the_bias(command):
                                                            segments).groups())
     bias = 0x7F0000000000
     compare(guest, expected(guest, bias), offset & ~0xFFF, 0x1000, bias + (address & ~0xFFF))
+
+
+def test_a_guest_leaves_the_gap_between_its_sections_to_others():
+    Path("far.c").write_text('__attribute__((section(".far"))) void far(void) {}')
+    inner = build("gcc -static -Wl,--build-id=none,-Ttext-segment=0x10000000", "inner")
+    outer = build("gcc -static -Wl,--section-start=.far=0x20000000 far.c", "outer")
+    pcs = [min(expected(inner)), min(expected(outer)), 0x20000000]
+    for first, second in [(inner, outer), (outer, inner)]:
+        run(scriptjit(f"guest {first} guest {second} guest-blocks {write_guest_blocks([pcs])}"),
+            JITSYM="jitdump")
+        assert [load.name for load in jitdump.loads()] == [expected(inner)[pcs[0]][0]] * 2 + ["far"]
+        jitdump.only_dump().unlink()
 
 
 def test_a_stripped_file_has_its_dynamic_symbols():
@@ -128,9 +113,9 @@ def test_a_debug_file_of_another_build_is_passed_over(build_id):
 
 def test_no_network_is_asked():
     split_off("-Wl,--build-id", "unfindable.debug", link=False)
-    trace = run([need("strace"), "-f", "-e", "trace=%network", built("testlib/resolve"),
-                 "root/bin/guest"], DEBUGINFOD_URLS="file:///nonexistent").stderr
-    assert trace == "+++ exited with 0 +++\n"
+    run([need("strace"), "-f", "-qq", "-o", "trace", "-e", "trace=%network,openat",
+         built("testlib/resolve"), "root/bin/guest"], DEBUGINFOD_URLS="file:///nonexistent")
+    assert set(re.findall(r"^\d+ +(\w+)\(", Path("trace").read_text(), re.M)) == {"openat"}
 
 
 @pytest.mark.parametrize("flags", ["-gsplit-dwarf", "-gsplit-dwarf -gdwarf-4", "-gdwarf-4"])

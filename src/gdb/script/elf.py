@@ -44,9 +44,10 @@ class ElfWriter:
         return struct.calcsize(self.order + codes.replace("W", self.word))
 
     def symbol(self, name: int, info: int, section: int, address: int) -> bytes:
+        """Of one byte."""
         if self.word == "I":
-            return self.pack("IIIBBH", name, address, 0, info, 0, section)
-        return self.pack("IBBHQQ", name, info, 0, section, address, 0)
+            return self.pack("IIIBBH", name, address, 1, info, 0, section)
+        return self.pack("IBBHQQ", name, info, 0, section, address, 1)
 
     def file(self, sections: Sequence[Section]) -> bytes:
         """The sections get the numbers from 1 on."""

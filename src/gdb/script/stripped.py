@@ -14,13 +14,18 @@ from .library import Library
 from .listener import Listener
 from .symbol_files import SymbolFiles
 
+LINK_SECTION = ".jitsym_link"
 
-def interface_file(elf: ElfWriter, library: Library) -> bytes:
+
+def interface_file(elf: ElfWriter, library: Library, lowest_section: int) -> bytes:
     symbols = [("__jit_debug_register_code", library.link.get("hook"), True),
                ("__jit_debug_descriptor", library.link.get("descriptor"), False),
                ("jitsym_gdb_link", library.link.address, False)]
-    sections = [described_memory(address, 1, is_code) for _, address, is_code in symbols]
-    table, names = elf.symbol(0, 0, 0, 0), b"\0"
+    # gdb looks the hook up by its address too, and so only in the lowest section that holds it.
+    starts = [lowest_section - 1 if is_code else address for _, address, is_code in symbols]
+    sections = [described_memory(start, address + 1 - start, is_code)
+                for start, (_, address, is_code) in zip(starts, symbols)]
+    table, names = bytes(len(elf.symbol(0, 0, 0, 0))), b"\0"
     entry_size = len(table)
     for section, (name, address, is_code) in enumerate(symbols, 1):
         table += elf.symbol(len(names), GLOBAL_FUNCTION if is_code else GLOBAL_OBJECT, section,
@@ -52,9 +57,9 @@ class StrippedProgram(Listener):
             gdb.parse_and_eval("&jitsym_gdb_link")
             return
         except gdb.error:
-            section = re.search(r"(0x\w+) - 0x\w+ is \.jitsym_link$",
-                                gdb.execute("info files", to_string=True), re.MULTILINE)
-        if not section:
+            sections = {name: int(start, 16) for start, name in re.findall(
+                r"(0x\w+) - 0x\w+ is (\S+)$", gdb.execute("info files", to_string=True), re.M)}
+        if LINK_SECTION not in sections:
             return
         try:
             with open(program, "rb") as file:
@@ -62,6 +67,9 @@ class StrippedProgram(Listener):
         except OSError:
             return  # it is on a remote target
         # Any other kind of program moves, and has dynamic symbols that serve.
-        library = elf.model_type == ET_EXEC and Library.at(int(section[1], 16), elf.size_of("W"))
+        if elf.model_type != ET_EXEC:
+            return
+        library = Library.at(sections[LINK_SECTION], elf.size_of("W"))
         if library:
-            self.paths = self.files.load([interface_file(elf, library)], at_stop=False)
+            file_data = interface_file(elf, library, min(sections.values()))
+            self.paths = self.files.load([file_data], at_stop=False)
