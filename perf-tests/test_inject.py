@@ -137,8 +137,8 @@ def test_node():
     [code] = Path().glob("jit-code-*.so")
     listing = quietly(["perf", "script", "-i", "out.data", "--dsos", code.resolve(), "-F",
                        "ip,srcline"])
-    assert Counter(re.findall(r"hot\.js:\d+", listing)).most_common(1)[0][0] in ("hot.js:3",
-                                                                                "hot.js:4")
+    [(hottest, _)] = Counter(re.findall(r"hot\.js:\d+", listing)).most_common(1)
+    assert hottest in ("hot.js:3", "hot.js:4")
 
 
 def test_a_process_in_a_container():

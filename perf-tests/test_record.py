@@ -119,7 +119,8 @@ def test_it_knows_which_of_perfs_options_take_a_value():
     """Each either passes, and the program's -o stays the program's, or is refused by name."""
     listing = run([perf(), "record", "-h"], None).stderr
     found = re.findall(r"^ +(?:(-\w),? )?(--[\w-]+)?( <)?", listing, re.M)
-    words = [[name, *(["all"] if value else [])] for *names, value in found for name in names if name]
+    words = [[name, *(["all"] if value else [])]
+             for *names, value in found for name in names if name]
     assert len(words) > 90
     for option in words:
         result = run([jitsym(), "record", *option, "program", "-o", "own"], None, PERF="echo")

@@ -16,11 +16,11 @@ static size_t count_of(const struct ranges *ranges)
 
 void jitsym__ranges_add(struct ranges *ranges, uint64_t start, uint64_t end)
 {
-    struct range *last = count_of(ranges) ? &items_of(ranges)[count_of(ranges) - 1] : NULL;
+    size_t count = count_of(ranges);
     if (start >= end)
         return;
-    if (last && last->end == start)
-        last->end = end;
+    if (count && items_of(ranges)[count - 1].end == start)
+        items_of(ranges)[count - 1].end = end;
     else
         put_bytes(&ranges->items, &(struct range){start, end}, sizeof(struct range));
 }

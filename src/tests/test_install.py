@@ -101,15 +101,17 @@ def test_consumers(install, compiler):
                                             ("-static-pie", False), ("-static", True)])
 def test_a_stripped_program_with_the_static_library(install, option, helper):
     built("examples/hello")
-    flags = [flag.replace("-ljitsym", "-l:libjitsym.a") for flag in install.flags("--static", "--libs")]
-    run([need("cc"), "-s", option, "-Wl,--gc-sections", CONSUMERS / "plain.c", "-o", "plain", *flags])
+    flags = [flag.replace("-ljitsym", "-l:libjitsym.a")
+             for flag in install.flags("--static", "--libs")]
+    run([need("cc"), "-s", option, "-Wl,--gc-sections", CONSUMERS / "plain.c", "-o", "plain",
+         *flags])
     assert stops(gdb(["break generated", "run"], ["./plain"], helper)) == [("generated", 1)]
 
 
 def debug_static_cache(install, place, helper, *options):
     built("examples/hello")
-    run([need("cc"), "-g", f"-DPLACE={place}", *options, CONSUMERS / "static_cache.c", "-o", "array",
-         *install.flags(), f"-Wl,-rpath,{install.lib}"])
+    run([need("cc"), "-g", f"-DPLACE={place}", *options, CONSUMERS / "static_cache.c",
+         "-o", "array", *install.flags(), f"-Wl,-rpath,{install.lib}"])
     if options:
         run(["cc", "-o", "loader", "./array"])
     return gdb(["break generated", "run", "bt", "print counter", "continue"],
