@@ -26,51 +26,72 @@ EXTRA_libjitsym_la_DEPENDENCIES = src/libjitsym.map
 # Programs in the tree link this, which makes them real executables, not libtool's scripts.
 noinst_LTLIBRARIES = libinternal.la
 libinternal_la_LIBADD = $(LIBDW_LIBS)
-libinternal_la_SOURCES = \
-	src/core/adapter.c src/core/adapter.h src/core/block.c src/core/block.h src/core/blocks.c \
-	src/core/bounds.h src/core/buffer.c src/core/buffer.h src/core/cache.c src/core/cache.h \
-	src/core/call.h src/core/change.h src/core/check.c src/core/check.h src/core/context.c \
-	src/core/context.h src/core/draft.c src/core/draft.h src/core/guests.c src/core/hash.h \
-	src/core/heap.c src/core/heap.h src/core/host.c src/core/host.h src/core/index.c \
-	src/core/index.h src/core/large_stack.c src/core/large_stack.h src/core/locks.c \
-	src/core/locks.h src/core/log.c src/core/log.h src/core/memory.c src/core/memory.h \
-	src/core/observer.h src/core/outline.c src/core/outline.h src/core/outputs.c \
-	src/core/outputs.h src/core/process.c src/core/process.h src/core/ranges.c src/core/ranges.h \
-	src/core/settings.c \
-	src/core/settings.h src/core/sorted.h src/core/text.c src/core/text.h src/core/traps.c \
-	src/core/traps.h src/core/variable.c src/core/variable.h \
-	src/elf/abbrev.c src/elf/abbrev.h src/elf/blocks.h src/elf/cfi.c src/elf/cfi.h \
-	src/elf/debugger_file.c src/elf/debugger_file.h src/elf/encoding.h src/elf/file.c \
-	src/elf/file.h src/elf/info.c src/elf/info.h src/elf/lines.c src/elf/lines.h \
-	src/elf/names.c src/elf/names.h src/elf/profiler_file.c src/elf/profiler_file.h \
-	src/elf/registers.c src/elf/registers.h \
-	src/gdb/catalog.c src/gdb/catalog.h src/gdb/debugger.c src/gdb/debugger.h \
-	src/gdb/descriptor.c src/gdb/descriptor.h src/gdb/entry.c src/gdb/entry.h src/gdb/helper.c \
-	src/gdb/helper.h src/gdb/link.c src/gdb/link.h src/gdb/merge.c src/gdb/merge.h src/gdb/observer.c \
-	src/gdb/observer.h src/gdb/pattern.c src/gdb/pattern.h src/gdb/rebuild.c src/gdb/rebuild.h \
-	src/gdb/repair.c src/gdb/repair.h src/gdb/sites.c src/gdb/sites.h src/gdb/standin.c \
-	src/gdb/standin.h src/gdb/static_cache.c src/gdb/static_cache.h \
-	src/gdb/program_section.c src/gdb/program_section.h src/gdb/table.c src/gdb/table.h \
-	src/guest/guest.c src/guest/guest.h src/guest/guest_file.c src/guest/guest_file.h \
-	src/guest/listed_guest.c src/guest/listed_guest.h src/guest/name.c src/guest/name.h \
-	src/guest/outline.c src/guest/resolve.c src/guest/resolve.h src/guest/symbol_line.c \
-	src/guest/symbol_line.h src/guest/symbols.c src/guest/symbols.h src/guest/text_guest.c \
-	src/guest/unit.c src/guest/unit.h \
-	src/perf/held_file.c src/perf/held_file.h src/perf/image.c src/perf/image.h \
-	src/perf/image_file.c src/perf/image_file.h src/perf/image_name.h src/perf/jitdump.c \
-	src/perf/jitdump.h src/perf/jitdump_format.h src/perf/perfmap.c src/perf/perfmap.h \
-	src/perf/protections.c src/perf/protections.h src/perf/records.c src/perf/records.h \
-	src/perf/spans.c src/perf/spans.h src/perf/writer.c src/perf/writer.h
+libinternal_la_SOURCES = $(util_sources) $(block_sources) $(elf_sources) $(guest_sources) \
+	$(output_sources) $(gdb_sources) $(perf_sources) $(api_sources)
 if HAVE_LIBDW
-libinternal_la_SOURCES += \
-	src/guest/debug_file.c src/guest/debug_file.h src/guest/discarded.c \
-	src/guest/discarded.h src/guest/dwarf_index.c src/guest/dwarf_index.h \
-	src/guest/dwarf_unit.c src/guest/dwarf_unit.h src/guest/elf_file.c src/guest/elf_file.h \
-	src/guest/elf_code.c src/guest/elf_code.h src/guest/elf_dynamic.c src/guest/elf_dynamic.h \
-	src/guest/elf_guest.c src/guest/elf_symbols.c src/guest/elf_symbols.h
+libinternal_la_SOURCES += $(libdw_sources)
 else
-libinternal_la_SOURCES += src/guest/no_libdw.c
+libinternal_la_SOURCES += src/guest/formats/no_libdw.c
 endif
+
+util_sources = \
+	src/util/bounds.h src/util/buffer.c src/util/buffer.h src/util/digest.c src/util/digest.h \
+	src/util/hash.h src/util/heap.c src/util/heap.h src/util/host.c src/util/host.h \
+	src/util/large_stack.c src/util/large_stack.h src/util/locks.c src/util/locks.h \
+	src/util/log.c src/util/log.h src/util/memory.c src/util/memory.h src/util/ranges.c \
+	src/util/ranges.h src/util/sorted.h src/util/text.c src/util/text.h src/util/vector.c \
+	src/util/vector.h
+block_sources = \
+	src/block/block.c src/block/block.h src/block/change.h src/block/draft.c src/block/draft.h \
+	src/block/index.c src/block/index.h src/block/list.h
+elf_sources = \
+	src/elf/abbrev.c src/elf/abbrev.h src/elf/cfi.c src/elf/cfi.h src/elf/debugger_file.c \
+	src/elf/debugger_file.h src/elf/encoding.h src/elf/info.c src/elf/info.h src/elf/lines.c \
+	src/elf/lines.h src/elf/naming.c src/elf/naming.h src/elf/profiler_file.c \
+	src/elf/profiler_file.h src/elf/registers.c src/elf/registers.h src/elf/writer.c \
+	src/elf/writer.h
+guest_sources = \
+	src/guest/catalog.c src/guest/catalog.h src/guest/module.c src/guest/module.h \
+	src/guest/name.c src/guest/name.h src/guest/options.h src/guest/resolve.c \
+	src/guest/resolve.h src/guest/set.c src/guest/set.h src/guest/space.c src/guest/space.h \
+	src/guest/symbols.c src/guest/symbols.h src/guest/unit.c src/guest/unit.h \
+	src/guest/formats/format.h src/guest/formats/list.c src/guest/formats/list.h \
+	src/guest/formats/source_file.c src/guest/formats/source_file.h src/guest/formats/text.c \
+	src/guest/formats/text_line.c src/guest/formats/text_line.h
+libdw_sources = \
+	src/guest/formats/elf/debug_search.c src/guest/formats/elf/debug_search.h \
+	src/guest/formats/elf/discarded.c src/guest/formats/elf/discarded.h \
+	src/guest/formats/elf/dwarf_index.c src/guest/formats/elf/dwarf_index.h \
+	src/guest/formats/elf/dwarf_unit.c src/guest/formats/elf/dwarf_unit.h \
+	src/guest/formats/elf/elf_code.c src/guest/formats/elf/elf_code.h \
+	src/guest/formats/elf/elf_dynamic.c src/guest/formats/elf/elf_dynamic.h \
+	src/guest/formats/elf/elf_file.c src/guest/formats/elf/elf_file.h \
+	src/guest/formats/elf/elf_module.c src/guest/formats/elf/elf_symbols.c \
+	src/guest/formats/elf/elf_symbols.h
+output_sources = \
+	src/output/cache.h src/output/observer.c src/output/observer.h src/output/output.h \
+	src/output/set.c src/output/set.h src/output/settings.h
+gdb_sources = \
+	src/gdb/catalogs.c src/gdb/catalogs.h src/gdb/debugger.c src/gdb/debugger.h \
+	src/gdb/descriptor.c src/gdb/descriptor.h src/gdb/entry.c src/gdb/entry.h src/gdb/helper.c \
+	src/gdb/helper.h src/gdb/link.c src/gdb/link.h src/gdb/merge.c src/gdb/merge.h \
+	src/gdb/output.c src/gdb/output.h src/gdb/pattern.c src/gdb/pattern.h \
+	src/gdb/program_section.c src/gdb/program_section.h src/gdb/rebuild.c src/gdb/rebuild.h \
+	src/gdb/repair.c src/gdb/repair.h src/gdb/sites.c src/gdb/sites.h src/gdb/standin.c \
+	src/gdb/standin.h src/gdb/static_cache.c src/gdb/static_cache.h src/gdb/table.c \
+	src/gdb/table.h src/gdb/traps.c src/gdb/traps.h
+perf_sources = \
+	src/perf/dump_records.c src/perf/dump_records.h src/perf/dump_writer.c \
+	src/perf/dump_writer.h src/perf/held_file.c src/perf/held_file.h src/perf/image.c \
+	src/perf/image.h src/perf/image_file.c src/perf/image_file.h src/perf/image_name.h \
+	src/perf/jitdump.c src/perf/jitdump.h src/perf/jitdump_format.h src/perf/perfmap.c \
+	src/perf/perfmap.h src/perf/protections.c src/perf/protections.h src/perf/spans.c \
+	src/perf/spans.h
+api_sources = \
+	src/api/block_calls.c src/api/cache_calls.c src/api/call.h src/api/check.c src/api/check.h \
+	src/api/context.c src/api/context.h src/api/context_calls.c src/api/describe.c \
+	src/api/describe.h src/api/guest_calls.c src/api/process.c src/api/process.h \
+	src/api/settings.c src/api/settings.h src/api/variable.c src/api/variable.h
 
 # The command and the gdb helper
 
@@ -81,16 +102,18 @@ src_tool_jitsym_LDADD = src/tool/libcommands.la libinternal.la
 
 noinst_LTLIBRARIES += src/tool/libcommands.la
 src_tool_libcommands_la_SOURCES = \
-	src/tool/child.c src/tool/child.h src/tool/code_file.c src/tool/code_file.h \
-	src/tool/cursor.h src/tool/diagnosis.c src/tool/diagnosis.h src/tool/dump.c \
-	src/tool/dump_reader.c src/tool/dump_reader.h src/tool/dumps.c src/tool/dumps.h \
-	src/tool/fields.c src/tool/fields.h src/tool/files.c src/tool/files.h \
-	src/tool/frame_reader.c src/tool/frame_reader.h src/tool/inject.c src/tool/injection.c \
-	src/tool/injection.h src/tool/load_record.c src/tool/load_record.h src/tool/perf_data.c \
-	src/tool/perf_data.h src/tool/processes.c src/tool/processes.h src/tool/progress.c \
-	src/tool/progress.h src/tool/record.c src/tool/record_options.c \
-	src/tool/record_options.h src/tool/sample.c src/tool/sample.h \
-	src/tool/summary.c src/tool/summary.h src/tool/timeline.c src/tool/timeline.h \
+	src/tool/cursor.h src/tool/dump/command.c src/tool/dump/fields.c src/tool/dump/fields.h \
+	src/tool/dump/summary.c src/tool/dump/summary.h src/tool/dump_reader.c \
+	src/tool/dump_reader.h src/tool/files.c src/tool/files.h src/tool/inject/code_file.c \
+	src/tool/inject/code_file.h src/tool/inject/command.c src/tool/inject/diagnosis.c \
+	src/tool/inject/diagnosis.h src/tool/inject/dump_loader.c src/tool/inject/dump_loader.h \
+	src/tool/inject/frame_reader.c src/tool/inject/frame_reader.h src/tool/inject/injection.c \
+	src/tool/inject/injection.h src/tool/inject/load_record.c src/tool/inject/load_record.h \
+	src/tool/inject/perf_data.c src/tool/inject/perf_data.h src/tool/inject/processes.c \
+	src/tool/inject/processes.h src/tool/inject/sample.c src/tool/inject/sample.h \
+	src/tool/inject/timeline.c src/tool/inject/timeline.h src/tool/progress.c \
+	src/tool/progress.h src/tool/record/child.c src/tool/record/child.h \
+	src/tool/record/command.c src/tool/record/options.c src/tool/record/options.h \
 	src/tool/tool.c src/tool/tool.h
 
 # Each follows the files that it imports. The script lies beside the command, which looks there.
@@ -148,16 +171,16 @@ examples_rvjit_rvjit_SOURCES = \
 examples_rvjit_rvjit_CFLAGS = $(AM_CFLAGS) -fno-omit-frame-pointer -fno-optimize-sibling-calls
 examples_rvjit_rvjit_LDADD = libinternal.la
 
-guest_sources = \
+workload_sources = \
 	examples/rvjit/guest/guest.h examples/rvjit/guest/main.c examples/rvjit/guest/numbers.c \
 	examples/rvjit/guest/runtime.c examples/rvjit/guest/sort.c
-EXTRA_DIST += $(guest_sources)
+EXTRA_DIST += $(workload_sources)
 CLEANFILES += examples/rvjit/guest/workload
 if HAVE_RISCV_CC
 noinst_DATA = examples/rvjit/guest/workload
 endif
 
-examples/rvjit/guest/workload: $(guest_sources)
+examples/rvjit/guest/workload: $(workload_sources)
 	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(RISCV_CC) -march=rv64im -mabi=lp64 -nostdlib -static \
 		-Wl,--no-relax -ffreestanding -g -Og -Wall -Wextra $(WERROR) -o $@ \
 		'$(abs_srcdir)'/examples/rvjit/guest/*.c
@@ -165,98 +188,103 @@ examples/rvjit/guest/workload: $(guest_sources)
 # The tests
 
 TEST_EXTENSIONS = .py
-PY_LOG_COMPILER = $(srcdir)/testlib/run-pytest
+PY_LOG_COMPILER = $(srcdir)/tests/support/run-pytest
 AM_TESTS_ENVIRONMENT = JITSYM_BUILD='$(abs_builddir)'; export JITSYM_BUILD;
 
 python_tests = \
-	gdb-tests/test_attach.py gdb-tests/test_changes.py gdb-tests/test_every_instruction.py \
-	gdb-tests/test_guest.py gdb-tests/test_helper.py gdb-tests/test_lldb.py \
-	gdb-tests/test_names.py gdb-tests/test_stops.py \
+	gdb-tests/test_attach.py gdb-tests/test_changes.py gdb-tests/test_elflint.py \
+	gdb-tests/test_every_instruction.py gdb-tests/test_guest.py gdb-tests/test_helper.py \
+	gdb-tests/test_lldb.py gdb-tests/test_names.py gdb-tests/test_stops.py \
 	perf-tests/test_diagnosis.py perf-tests/test_image.py perf-tests/test_inject.py \
-	perf-tests/test_record.py perf-tests/test_stock_perf.py \
-	src/tests/test_dump.py src/tests/test_elflint.py src/tests/test_examples.py \
-	src/tests/test_folders.py src/tests/test_install.py src/tests/test_losses.py \
-	src/tests/test_rvjit.py \
-	src/tests/test_symbol_files.py src/tests/test_toolchains.py
+	perf-tests/test_record.py perf-tests/test_stock_perf.py tests/guest/test_losses.py \
+	tests/guest/test_symbol_files.py tests/guest/test_toolchains.py \
+	tests/install/test_install.py tests/tool/test_dump.py tests/tool/test_examples.py \
+	tests/tool/test_folders.py tests/tool/test_layers.py tests/tool/test_rvjit.py
 TESTS = $(python_tests)
-EXTRA_DIST += $(python_tests) gdb-tests/test_hosts.py src/tests/no-cmocka.sh \
-	gdb-tests/conftest.py perf-tests/conftest.py src/tests/conftest.py \
-	testlib/__init__.py testlib/debugger.py testlib/fixtures.py testlib/guests.py \
-	testlib/jitdump.py testlib/profiler.py testlib/run-pytest testlib/small_stack.h \
-	testlib/toolchains.py testlib/tools.py \
-	testlib/consumers/loader.c testlib/consumers/manual_main.c testlib/consumers/plain.c \
-	testlib/consumers/second_jit.c testlib/consumers/static_cache.c \
-	testlib/guests/arithmetic.c testlib/guests/busy.c \
-	testlib/guests/busy_twin.c testlib/guests/counted.c testlib/guests/portable.c \
-	testlib/guests/runtime.c testlib/guests/runtime.h testlib/guests/shadows.c \
-	testlib/guests/shapes.cc \
-	perf-tests/bench/bench_cost.py perf-tests/bench/bench_gdb.py \
-	perf-tests/bench/bench_inject.py perf-tests/bench/measure.py perf-tests/bench/run.py
+EXTRA_DIST += $(python_tests) $(test_files)
+test_files = \
+	gdb-tests/test_hosts.py gdb-tests/conftest.py perf-tests/conftest.py tests/conftest.py \
+	tests/support/__init__.py tests/support/debugger.py tests/support/fixtures.py \
+	tests/support/guests.py tests/support/jitdump.py tests/support/profiler.py \
+	tests/support/toolchains.py tests/support/tools.py tests/support/run-pytest \
+	tests/support/small_stack.h tests/support/guests/arithmetic.c tests/support/guests/busy.c \
+	tests/support/guests/busy_twin.c tests/support/guests/counted.c \
+	tests/support/guests/portable.c tests/support/guests/runtime.c \
+	tests/support/guests/runtime.h tests/support/guests/shadows.c \
+	tests/support/guests/shapes.cc tests/install/consumers/loader.c \
+	tests/install/consumers/manual_main.c tests/install/consumers/plain.c \
+	tests/install/consumers/second_jit.c tests/install/consumers/static_cache.c \
+	tests/check-layers.sh tests/unit/no-cmocka.sh tests/fuzz/target.h \
+	tests/fuzz/no-unwinding.dump bench/bench_cost.py bench/bench_gdb.py bench/bench_guests.py \
+	bench/bench_inject.py bench/bench_policies.py bench/measure.py bench/run.py \
+	bench/measure.h
 
 check_PROGRAMS =
 if HOST_X86_64
-check_PROGRAMS += testlib/scriptjit/scriptjit
+check_PROGRAMS += tests/support/scriptjit/scriptjit
 endif
-testlib_scriptjit_scriptjit_SOURCES = \
-	testlib/scriptjit/jit.c testlib/scriptjit/jit.h testlib/scriptjit/main.c \
-	testlib/scriptjit/system.c testlib/scriptjit/system.h
-testlib_scriptjit_scriptjit_CFLAGS = $(AM_CFLAGS) -fno-omit-frame-pointer -fno-optimize-sibling-calls
-testlib_scriptjit_scriptjit_LDADD = libinternal.la
+tests_support_scriptjit_scriptjit_SOURCES = \
+	tests/support/scriptjit/jit.c tests/support/scriptjit/jit.h tests/support/scriptjit/main.c \
+	tests/support/scriptjit/system.c tests/support/scriptjit/system.h
+tests_support_scriptjit_scriptjit_CFLAGS = $(AM_CFLAGS) -fno-omit-frame-pointer -fno-optimize-sibling-calls
+tests_support_scriptjit_scriptjit_LDADD = libinternal.la
 
-check_PROGRAMS += testlib/hostjit testlib/resolve
-testlib_hostjit_LDADD = libinternal.la
-testlib_resolve_LDADD = libinternal.la
+check_PROGRAMS += tests/support/hostjit tests/support/resolve
+tests_support_hostjit_LDADD = libinternal.la
+tests_support_resolve_LDADD = libinternal.la
 
 unit_tests = \
-	src/tests/allocation_test src/tests/arguments_test src/tests/blocks_test \
-	src/tests/cache_test src/tests/child_files_test src/tests/concurrency_test \
-	src/tests/emulator_test src/tests/faults_test src/tests/files_test src/tests/guest_test \
-	src/tests/locks_test src/tests/memory_test src/tests/property_test src/tests/stack_test \
-	src/tests/variable_test
+	tests/unit/allocation_test tests/unit/arguments_test tests/unit/blocks_test \
+	tests/unit/cache_test tests/unit/child_files_test tests/unit/concurrency_test \
+	tests/unit/emulator_test tests/unit/faults_test tests/unit/files_test \
+	tests/unit/guest_test tests/unit/locks_test tests/unit/memory_test \
+	tests/unit/property_test tests/unit/stack_test tests/unit/variable_test
 if HAVE_CMOCKA
 check_PROGRAMS += $(unit_tests)
-check_LTLIBRARIES = src/tests/libsupport.la
+check_LTLIBRARIES = tests/unit/libsupport.la
 TESTS += $(unit_tests)
 else
-TESTS += src/tests/no-cmocka.sh
+TESTS += tests/unit/no-cmocka.sh
 endif
 
 # For the unit tests, the only programs without an LDADD of their own.
-LDADD = src/tests/libsupport.la libinternal.la -lcmocka
-src_tests_libsupport_la_SOURCES = \
-	src/tests/children.h src/tests/expect.c src/tests/expect.h src/tests/read_gdb.c src/tests/read_gdb.h \
-	src/tests/read_image.c src/tests/read_image.h \
-	src/tests/read_perf.c src/tests/read_perf.h src/tests/self_guest.c \
-	src/tests/self_guest.h src/tests/support.c src/tests/support.h src/tests/writers.h
+LDADD = tests/unit/libsupport.la libinternal.la -lcmocka
+tests_unit_libsupport_la_SOURCES = \
+	tests/unit/children.h tests/unit/expect.c tests/unit/expect.h tests/unit/read_gdb.c \
+	tests/unit/read_gdb.h tests/unit/read_image.c tests/unit/read_image.h \
+	tests/unit/read_perf.c tests/unit/read_perf.h tests/unit/self_guest.c \
+	tests/unit/self_guest.h tests/unit/support.c tests/unit/support.h tests/unit/writers.h
 # The tests read their own lines, whatever CFLAGS says.
-src_tests_libsupport_la_CFLAGS = $(AM_CFLAGS) -g
+tests_unit_libsupport_la_CFLAGS = $(AM_CFLAGS) -g
 
-src_tests_allocation_test_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup
+tests_unit_allocation_test_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup
 
 fuzzers = \
-	src/tests/fuzz/guest src/tests/fuzz/jitdump src/tests/fuzz/perf_data \
-	src/tests/fuzz/symbols src/tests/fuzz/variable
-EXTRA_PROGRAMS = $(fuzzers) perf-tests/bench/cost/cost
-EXTRA_DIST += src/tests/fuzz/target.h src/tests/fuzz/no-unwinding.dump
+	tests/fuzz/guest tests/fuzz/jitdump tests/fuzz/perf_data \
+	tests/fuzz/symbols tests/fuzz/variable
+EXTRA_PROGRAMS = $(fuzzers) $(benchmarks)
 CLEANFILES += $(EXTRA_PROGRAMS)
 fuzzer_libs = src/tool/libcommands.la libinternal.la
-src_tests_fuzz_guest_LDADD = $(fuzzer_libs)
-src_tests_fuzz_jitdump_LDADD = $(fuzzer_libs)
-src_tests_fuzz_perf_data_LDADD = $(fuzzer_libs)
-src_tests_fuzz_symbols_LDADD = $(fuzzer_libs)
-src_tests_fuzz_variable_LDADD = $(fuzzer_libs)
+tests_fuzz_guest_LDADD = $(fuzzer_libs)
+tests_fuzz_jitdump_LDADD = $(fuzzer_libs)
+tests_fuzz_perf_data_LDADD = $(fuzzer_libs)
+tests_fuzz_symbols_LDADD = $(fuzzer_libs)
+tests_fuzz_variable_LDADD = $(fuzzer_libs)
 
 # Needs clang, configured with -fsanitize=fuzzer-no-link in CFLAGS.
 fuzzers:
 	$(MAKE) $(AM_MAKEFLAGS) libinternal.la src/tool/libcommands.la
 	$(MAKE) $(AM_MAKEFLAGS) LDFLAGS='$(LDFLAGS) -Wc,-fsanitize=fuzzer' $(fuzzers)
 
-perf_tests_bench_cost_cost_SOURCES = \
-	perf-tests/bench/cost/baseline.c perf-tests/bench/cost/baseline.h \
-	perf-tests/bench/cost/main.c
-perf_tests_bench_cost_cost_LDADD = libinternal.la
+benchmarks = bench/cost/cost bench/guests bench/policies
+bench_cost_cost_SOURCES = bench/cost/baseline.c bench/cost/baseline.h bench/cost/main.c
+bench_cost_cost_LDADD = libinternal.la
+bench_guests_LDADD = libinternal.la
+bench_policies_LDADD = libinternal.la
+
+benchmarks: $(benchmarks)
 
 check-unit:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(unit_tests)'
 
-.PHONY: check-unit fuzzers
+.PHONY: benchmarks check-unit fuzzers

@@ -1,1 +1,1 @@
-from testlib.fixtures import helper, scratch_folder  # noqa: F401
+from support.fixtures import helper, scratch_folder  # noqa: F401

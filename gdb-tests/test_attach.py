@@ -3,9 +3,9 @@ import re
 
 import pytest
 
-from testlib.debugger import TROUBLE, frames, gdb_command, stops
-from testlib.guests import build_guest, functions, line_of, write_guest_blocks
-from testlib.tools import Waiting, need, run, scriptjit
+from support.debugger import TROUBLE, frames, gdb_command, stops
+from support.guests import build_guest, functions, line_of, write_guest_blocks
+from support.tools import Waiting, need, run, scriptjit
 
 SCRIPT = "add 0-99 flush regions 2 add 0-9999 remove 5000-5009 remove 77"
 LIVE = set(range(10000)) - {77, *range(5000, 5010)}

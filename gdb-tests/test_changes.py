@@ -1,9 +1,9 @@
 """Breakpoints through merges, removals and flushes, against the blocks' own counts."""
 import pytest
 
-from testlib import jitdump
-from testlib.debugger import addresses_in, count_hits, frames, gdb, runs_in, stops
-from testlib.tools import scriptjit
+from support import jitdump
+from support.debugger import addresses_in, count_hits, frames, gdb, runs_in, stops
+from support.tools import scriptjit
 
 AT_CHECKPOINT = ["tbreak checkpoint", "run"]
 COUNT_ENTRIES = "python print('entries', sum('in-memory' in o.filename for o in gdb.objfiles()))"

@@ -3,10 +3,10 @@ import re
 
 import pytest
 
-from testlib import jitdump
-from testlib.debugger import gdb
-from testlib.guests import addr2line, build_guest, functions, write_guest_blocks
-from testlib.tools import SOURCE, scriptjit
+from support import jitdump
+from support.debugger import gdb
+from support.guests import addr2line, build_guest, functions, write_guest_blocks
+from support.tools import SOURCE, scriptjit
 
 WORKLOAD = sorted(map(str, (SOURCE / "examples/rvjit/guest").glob("*.c")))
 PRINT_PLACES = """python

@@ -3,9 +3,9 @@ import re
 
 import pytest
 
-from testlib.debugger import count_hits, frames, gdb, stops
-from testlib.guests import build_guest, counts_in, line_of
-from testlib.tools import rvjit
+from support.debugger import count_hits, frames, gdb, stops
+from support.guests import build_guest, counts_in, line_of
+from support.tools import rvjit
 
 
 def counted(flags="-g -O0", cache=None):

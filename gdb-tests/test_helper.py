@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from testlib.debugger import count_hits, frames, gdb, gdb_command, gdb_on, runs_in, stops
-from testlib.guests import build_guest, counts_in, functions, line_of
-from testlib.tools import built, jitsym, run, rvjit, scriptjit
+from support.debugger import count_hits, frames, gdb, gdb_command, gdb_on, runs_in, stops
+from support.guests import build_guest, counts_in, functions, line_of
+from support.tools import built, jitsym, run, rvjit, scriptjit
 
 COUNT_ARRIVALS = ["python arrivals = []", "python gdb.events.new_objfile.connect(arrivals.append)"]
 PRINT_ARRIVALS = "python print('arrivals', len(arrivals))"

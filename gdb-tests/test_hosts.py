@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from testlib import jitdump
-from testlib.debugger import frames, gdb, gdb_command
-from testlib.tools import SOURCE, environment, need, run
+from support import jitdump
+from support.debugger import frames, gdb, gdb_command
+from support.tools import SOURCE, environment, need, run
 
 MACHINES = {"i686": 3, "aarch64": 183, "riscv64": 243, "powerpc64": 21}
 COMMANDS = ["break answer", "continue", "bt", "next", "continue"]
@@ -18,12 +18,12 @@ def cross_build(cpu):
     need(f"{cpu}-linux-gnu-gcc")
     run([SOURCE / "configure", f"--host={cpu}-linux-gnu", "--without-libdw", "--enable-werror"],
         timeout=300)
-    run(["make", "-j2", "all", "testlib/hostjit"], timeout=600, MAKEFLAGS="")
+    run(["make", "-j2", "all", "tests/support/hostjit"], timeout=600, MAKEFLAGS="")
     needed = run([f"{cpu}-linux-gnu-readelf", "-d", ".libs/libjitsym.so"]).stdout
     assert "libdw" not in needed and "libelf" not in needed
     Path("header.c").write_text("#include <jitsym.h>\n")
     run([f"{cpu}-linux-gnu-gcc", "-Wpadded", "-Werror", f"-I{SOURCE}/include", "-c", "header.c"])
-    return "testlib/hostjit"
+    return "tests/support/hostjit"
 
 
 def emulated(cpu):
@@ -61,9 +61,9 @@ def test_breakpoint_backtrace_and_jitdump(cpu):
 
 def test_a_host_without_a_row_gives_names_and_lines():
     cross_build("powerpc64")
-    run(["make", "testlib/resolve"], MAKEFLAGS="")
+    run(["make", "tests/support/resolve"], MAKEFLAGS="")
     Path("symbols").write_text("100 8 function\n")
-    output = run([*emulated("powerpc64"), "testlib/resolve", "symbols", "text"], stdin_text="104\n",
+    output = run([*emulated("powerpc64"), "tests/support/resolve", "symbols", "text"], stdin_text="104\n",
                  JITSYM="gdb,jitdump").stdout
     assert output == "function+0x4\t\t0\n"
     listing = run([*emulated("powerpc64"), "src/tool/jitsym", "dump", jitdump.only_dump()]).stdout

@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from testlib.guests import build_guest, counts_in, line_of
-from testlib.tools import need, run, rvjit
+from support.guests import build_guest, counts_in, line_of
+from support.tools import need, run, rvjit
 
 
 def lldb(commands, cache="1000000", words="gdb"):

@@ -3,9 +3,9 @@ import re
 
 import pytest
 
-from testlib.debugger import count_hits, frames, gdb, stops
-from testlib.guests import build_guest, line_of
-from testlib.tools import GUESTS, need, run, rvjit
+from support.debugger import count_hits, frames, gdb, stops
+from support.guests import build_guest, line_of
+from support.tools import GUESTS, need, run, rvjit
 
 
 @pytest.fixture(params=["c", "c++"])

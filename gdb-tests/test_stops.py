@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from testlib.debugger import gdb, stops
-from testlib.tools import scriptjit
+from support.debugger import gdb, stops
+from support.tools import scriptjit
 
 CHDIR = 80  # by its number, since a gdb without XML support knows no names
 LOOK = ["info line block_7", "bt 1"]

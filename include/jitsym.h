@@ -36,7 +36,8 @@ enum {
     JITSYM_NO_MERGE = 4,      /* keep one debugger entry a block */
     JITSYM_LLDB = 8,          /* name blocks as lldb needs them, even if it does not show */
     JITSYM_MAPPED = 16,       /* write the jitdump faster, for readers that come afterwards */
-    JITSYM_NO_INHERIT = 32    /* a forked child's jitdump has only the blocks that it adds */
+    JITSYM_NO_INHERIT = 32,   /* a forked child's jitdump has only the blocks that it adds */
+    JITSYM_NO_UNWINDING = 64  /* the jitdump has no unwinding records; its tails have the frames */
 };
 
 /* Log levels. */

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from testlib import jitdump
-from testlib.profiler import SAMPLING, by_function, generated_samples, inject, perf, record, samples
-from testlib.tools import Waiting, environment, jitsym, run, scriptjit
+from support import jitdump
+from support.profiler import SAMPLING, by_function, generated_samples, inject, perf, record, samples
+from support.tools import Waiting, environment, jitsym, run, scriptjit
 
 BUSY = "spin 100000000 add-and-run 0-1"
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from testlib.debugger import count_hits
-from testlib.guests import build_guest, counts_in
-from testlib.profiler import SAMPLING, function_of, perf, record, report, samples, stacks
-from testlib.tools import Waiting, in_namespaces, need, run, rvjit, scriptjit, workload
+from support.debugger import count_hits
+from support.guests import build_guest, counts_in
+from support.profiler import SAMPLING, function_of, perf, record, report, samples, stacks
+from support.tools import Waiting, in_namespaces, need, run, rvjit, scriptjit, workload
 
 SPIN = "spin 100000000"
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from testlib import jitdump
-from testlib.guests import build_guest
-from testlib.profiler import (by_function, generated_samples, inject, quietly, record, report,
+from support import jitdump
+from support.guests import build_guest
+from support.profiler import (by_function, generated_samples, inject, quietly, record, report,
                               samples, stacks, stock_inject)
-from testlib.tools import in_namespaces, need, run, rvjit, scriptjit, workload
+from support.tools import in_namespaces, need, run, rvjit, scriptjit, workload
 
 SPIN = "spin 100000000"
 

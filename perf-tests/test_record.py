@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from testlib import jitdump
-from testlib.profiler import SAMPLING, perf, report
-from testlib.tools import Waiting, environment, in_namespaces, jitsym, need, run, scriptjit
+from support import jitdump
+from support.profiler import SAMPLING, perf, report
+from support.tools import Waiting, environment, in_namespaces, jitsym, need, run, scriptjit
 
 BUSY = "spin 100000000 add-and-run 0"
 RUNS_ON = "add 0 spin 100000000 run 0 start-runner 0 wait"

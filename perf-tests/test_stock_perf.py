@@ -4,10 +4,10 @@ from collections import Counter
 
 import pytest
 
-from testlib import jitdump
-from testlib.profiler import (by_function, function_of, generated_samples, record, report, samples,
+from support import jitdump
+from support.profiler import (by_function, function_of, generated_samples, record, report, samples,
                               stock_inject)
-from testlib.tools import scriptjit, workload
+from support.tools import scriptjit, workload
 
 
 def share_equal(found, expected):

@@ -2,7 +2,7 @@
 #ifndef JITSYM_ELF_ABBREV_H
 #define JITSYM_ELF_ABBREV_H
 
-#include "elf/file.h"
+#include "elf/writer.h"
 
 enum {
     ABBREV_UNIT = 1,

@@ -1,7 +1,7 @@
 #include "elf/cfi.h"
 
-#include "core/host.h"
 #include "elf/encoding.h"
+#include "util/host.h"
 
 enum {
     DATA_ALIGNMENT = -(int)sizeof(void *),

@@ -2,7 +2,7 @@
 #ifndef JITSYM_ELF_CFI_H
 #define JITSYM_ELF_CFI_H
 
-#include "elf/blocks.h"
+#include "block/list.h"
 
 /* The contents of .debug_frame, for debuggers. */
 void jitsym__put_debug_frame(struct buffer *out, struct block_list list);

@@ -2,7 +2,7 @@
 
 #include "elf/cfi.h"
 #include "elf/info.h"
-#include "elf/names.h"
+#include "elf/naming.h"
 
 enum {
     MOST_CODE_SECTIONS = SHN_LORESERVE - 16

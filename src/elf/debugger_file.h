@@ -2,7 +2,8 @@
 #ifndef JITSYM_ELF_DEBUGGER_FILE_H
 #define JITSYM_ELF_DEBUGGER_FILE_H
 
-#include "elf/blocks.h"
+#include "block/list.h"
+#include "elf/naming.h"
 
 /* Writes to an empty buffer, and returns 0 or -ENOMEM. The list may be empty. */
 int jitsym__write_debugger_file(struct buffer *out, struct block_list list, enum naming naming);

@@ -2,7 +2,7 @@
 #ifndef JITSYM_ELF_ENCODING_H
 #define JITSYM_ELF_ENCODING_H
 
-#include "core/buffer.h"
+#include "util/buffer.h"
 
 enum {
     DWARF_VERSION = 4,

@@ -3,7 +3,7 @@
 #include "elf/abbrev.h"
 #include "elf/encoding.h"
 #include "elf/lines.h"
-#include "elf/names.h"
+#include "elf/naming.h"
 #include "elf/registers.h"
 
 enum {
@@ -89,8 +89,7 @@ static bool open_outer_function(struct unit_writer *writer, const struct block *
         return true;
     }
     const char *name = block_string(block, scope->name);
-    size_t stem =
-        scope->flags & SCOPE_FROM_GUEST && !scope->linkage ? jitsym__clone_stem_length(name) : 0;
+    size_t stem = scope->module && !scope->linkage ? jitsym__clone_stem_length(name) : 0;
     if (stem) {
         put_u8(writer->out, ABBREV_FUNCTION);
         put_bytes(writer->out, name, stem);

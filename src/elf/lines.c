@@ -1,7 +1,7 @@
 #include "elf/lines.h"
 
-#include "core/hash.h"
 #include "elf/encoding.h"
+#include "util/hash.h"
 
 enum {
     LINE_BASE = -2,

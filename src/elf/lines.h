@@ -2,7 +2,7 @@
 #ifndef JITSYM_ELF_LINES_H
 #define JITSYM_ELF_LINES_H
 
-#include "core/block.h"
+#include "block/block.h"
 
 enum {
     FILE_SLOTS = 64

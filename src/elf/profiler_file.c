@@ -2,7 +2,7 @@
 
 #include "elf/cfi.h"
 #include "elf/info.h"
-#include "elf/names.h"
+#include "elf/naming.h"
 
 enum {
     HEAD_SEGMENT,
@@ -36,7 +36,9 @@ static bool is_same_constant_frame(struct frame a, struct frame b)
                          memcmp(a.steps, b.steps, a.count * sizeof *a.steps) == 0));
 }
 
-static void list_frame_ranges(struct buffer *ranges, struct block_list list)
+typedef VECTOR(struct frame_range) frame_range_vector;
+
+static void list_frame_ranges(frame_range_vector *ranges, struct block_list list)
 {
     struct frame_range open = {0};
     for (size_t i = 0; i < list.count; i++) {
@@ -47,11 +49,11 @@ static void list_frame_ranges(struct buffer *ranges, struct block_list list)
             continue;
         }
         if (open.size)
-            put_bytes(ranges, &open, sizeof open);
+            vector_push(ranges, open);
         open = (struct frame_range){block_frame(block), 0, known ? block->size : 0, block->start};
     }
     if (open.size)
-        put_bytes(ranges, &open, sizeof open);
+        vector_push(ranges, open);
 }
 
 static void add_loaded_section(struct elf_writer *writer, size_t name, size_t start, size_t end)
@@ -80,14 +82,13 @@ static bool put_frames(struct elf_writer *writer, struct block_list list,
                        const struct profiler_layout *layout)
 {
     struct buffer *out = writer->out;
-    struct buffer ranges = {0};
+    frame_range_vector ranges = {0};
     list_frame_ranges(&ranges, list);
     put_padding(out, 0, sizeof(uint64_t));
     size_t start = out->size;
-    size_t table_size = jitsym__put_eh_frame(out, start, (const struct frame_range *)ranges.data,
-                                             BUFFER_COUNT(&ranges, struct frame_range));
+    size_t table_size = jitsym__put_eh_frame(out, start, ranges.items, ranges.count);
     out->failed |= ranges.failed;
-    buffer_free(&ranges);
+    vector_free(&ranges);
 
     if (!table_size || out->size > layout->code_offset ||
         layout->code_address + layout->code_size > INT32_MAX) {

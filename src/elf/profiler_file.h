@@ -5,7 +5,7 @@
 #ifndef JITSYM_ELF_PROFILER_FILE_H
 #define JITSYM_ELF_PROFILER_FILE_H
 
-#include "elf/blocks.h"
+#include "block/list.h"
 
 struct profiler_layout {
     /* The head starts at offset and address 0. The blocks lie in the code's addresses. */

@@ -1,7 +1,7 @@
 #ifndef JITSYM_ELF_REGISTERS_H
 #define JITSYM_ELF_REGISTERS_H
 
-#include "core/block.h"
+#include "block/block.h"
 
 /*
  * Writes the guest's registers as the variables of a nameless abstract function, and returns its

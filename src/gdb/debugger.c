@@ -1,8 +1,8 @@
 #include "gdb/debugger.h"
 
-#include "core/traps.h"
 #include "gdb/descriptor.h"
 #include "gdb/helper.h"
+#include "gdb/traps.h"
 
 #include <fcntl.h>
 #include <stdio.h>

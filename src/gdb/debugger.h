@@ -2,6 +2,7 @@
 #ifndef JITSYM_GDB_DEBUGGER_H
 #define JITSYM_GDB_DEBUGGER_H
 
+#include "elf/naming.h"
 #include "gdb/entry.h"
 
 /* Cheap, and needs no lock. Blind to a debugger that leaves memory alone, as QEMU's stub does. */

@@ -2,7 +2,7 @@
 #ifndef JITSYM_GDB_ENTRY_H
 #define JITSYM_GDB_ENTRY_H
 
-#include "elf/blocks.h"
+#include "block/list.h"
 
 /* As "JIT Interface" in gdb's manual lays it out. */
 struct jit_code_entry {

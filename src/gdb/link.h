@@ -5,8 +5,8 @@
 #ifndef JITSYM_GDB_LINK_H
 #define JITSYM_GDB_LINK_H
 
-#include "core/host.h"
 #include "gdb/entry.h"
+#include "util/host.h"
 
 enum {
     LINK_VERSION = 2,

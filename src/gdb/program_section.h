@@ -2,7 +2,7 @@
 #ifndef JITSYM_GDB_PROGRAM_SECTION_H
 #define JITSYM_GDB_PROGRAM_SECTION_H
 
-#include "core/ranges.h"
+#include "util/ranges.h"
 
 struct program_section {
     struct range range;

@@ -1,7 +1,7 @@
 #include "gdb/rebuild.h"
 
-#include "core/traps.h"
 #include "gdb/debugger.h"
+#include "gdb/traps.h"
 
 #include <errno.h>
 #include <stdlib.h>

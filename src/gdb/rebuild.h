@@ -2,7 +2,7 @@
 #ifndef JITSYM_GDB_REBUILD_H
 #define JITSYM_GDB_REBUILD_H
 
-#include "core/change.h"
+#include "block/change.h"
 #include "gdb/entry.h"
 
 struct rebuild {

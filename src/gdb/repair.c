@@ -1,8 +1,8 @@
 #include "gdb/repair.h"
 
-#include "core/host.h"
-#include "core/traps.h"
 #include "gdb/debugger.h"
+#include "gdb/traps.h"
+#include "util/host.h"
 
 #include <errno.h>
 #include <stdlib.h>

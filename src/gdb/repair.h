@@ -5,8 +5,8 @@
 #ifndef JITSYM_GDB_REPAIR_H
 #define JITSYM_GDB_REPAIR_H
 
-#include "core/change.h"
-#include "core/log.h"
+#include "block/change.h"
+#include "util/log.h"
 
 struct snapshot {
     const struct change *change;

@@ -5,8 +5,8 @@
 #ifndef JITSYM_GDB_SITES_H
 #define JITSYM_GDB_SITES_H
 
-#include "core/change.h"
-#include "elf/blocks.h"
+#include "block/change.h"
+#include "block/list.h"
 
 bool jitsym__has_site(const struct block *block);
 

@@ -1,7 +1,7 @@
 #include "gdb/standin.h"
 
-#include "core/traps.h"
 #include "gdb/descriptor.h"
+#include "gdb/traps.h"
 
 #include <stdlib.h>
 
@@ -35,7 +35,7 @@ static bool same_name_and_lines(const struct block *a, const struct block *b)
 static bool is_in_catalog(const struct block *block)
 {
     for (uint32_t i = 0; i < block->scope_count; i++) {
-        if (!(block_scopes(block)[i].flags & SCOPE_FROM_GUEST))
+        if (!block_scopes(block)[i].module)
             return false;
     }
     return true;

@@ -5,7 +5,7 @@
 #ifndef JITSYM_GDB_STANDIN_H
 #define JITSYM_GDB_STANDIN_H
 
-#include "core/settings.h"
+#include "output/settings.h"
 
 /* For a block that is about to go. Does nothing if it holds no breakpoint, or without memory. */
 void jitsym__standin_add(const struct settings *settings, const struct block *block);

@@ -7,8 +7,8 @@
 #ifndef JITSYM_GDB_STATIC_CACHE_H
 #define JITSYM_GDB_STATIC_CACHE_H
 
-#include "core/block.h"
-#include "core/log.h"
+#include "block/block.h"
+#include "util/log.h"
 
 /* Before the block is listed. Where gdb leaves no way, warns once for each section. May give
  * -ENOMEM. */

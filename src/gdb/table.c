@@ -1,15 +1,15 @@
 #include "gdb/table.h"
 
-#include "core/sorted.h"
 #include "gdb/debugger.h"
 #include "gdb/descriptor.h"
 #include "gdb/helper.h"
+#include "util/sorted.h"
 
-static struct buffer slots;
+static VECTOR(struct entry *) slots;
 
 struct entry_table jitsym__table(void)
 {
-    return (struct entry_table){(struct entry **)slots.data, BUFFER_COUNT(&slots, struct entry *)};
+    return (struct entry_table){slots.items, slots.count};
 }
 
 static int has_block_from(const void *slot, const void *address)
@@ -28,8 +28,7 @@ size_t jitsym__table_seek(uint64_t address)
 
 bool jitsym__table_reserve(size_t more)
 {
-    slots.failed = false;
-    return buffer_reserve(&slots, more * sizeof(struct entry *));
+    return vector_reserve(&slots, more);
 }
 
 /*
@@ -84,10 +83,10 @@ void jitsym__table_replace(size_t position, size_t count, struct entry *chain)
         memmove(old + added, old + count, following * sizeof(void *));
     for (struct entry *entry = chain; entry; entry = entry->sibling)
         *old++ = entry;
-    slots.size = (position + added + following) * sizeof(void *);
+    slots.count = position + added + following;
 }
 
 void jitsym__table_free(void)
 {
-    buffer_free(&slots);
+    vector_free(&slots);
 }

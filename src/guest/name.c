@@ -1,6 +1,6 @@
 #include "guest/name.h"
 
-#include "core/large_stack.h"
+#include "util/large_stack.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,13 +1,13 @@
 #include "guest/resolve.h"
 
-#include "core/text.h"
+#include "util/text.h"
 
 /* All that is known of one guest PC. */
 struct place {
     uint64_t pc;
     const char *name, *symbol; /* of its function; NULL if unknown */
     uint64_t offset;           /* from the function's entry */
-    uint32_t identity;
+    uint32_t identity, module;
     uint16_t flags;
     const char *file;
     uint32_t line;
@@ -18,8 +18,9 @@ struct place {
 
 struct resolver {
     struct draft *draft;
-    const struct settings *settings;
-    const struct guest_set *guests;
+    const struct guest_options *options;
+    struct guest_view guests;
+    const struct mapping *only_mapping; /* in place of `guests`, unless it is NULL */
     const struct jitsym_block *block;
     bool in_stretch, in_function;
     uint64_t function_start;
@@ -40,11 +41,14 @@ static const char *readable(const struct resolver *resolver, struct guest_name *
     return text ? text : name->symbol;
 }
 
-static void ask_guest(const struct resolver *resolver, struct guest *guest, struct place *place)
+static void ask_module(const struct resolver *resolver, const struct mapping *mapping,
+                       struct place *place)
 {
-    place->address = place->pc - guest->bias;
-    place->flags = SCOPE_FROM_GUEST | (guest->symbols.has_cxx ? SCOPE_CXX : 0);
-    struct symbol *function = jitsym__symbols_find(&guest->symbols, place->address);
+    const struct module *module = mapping->module;
+    place->address = place->pc - mapping->bias;
+    place->module = module->id;
+    place->flags = module->symbols.has_cxx ? SCOPE_CXX : 0;
+    struct symbol *function = jitsym__symbols_find(&module->symbols, place->address);
     if (function) {
         place->name = readable(resolver, &function->name);
         place->symbol = function->name.symbol;
@@ -53,10 +57,8 @@ static void ask_guest(const struct resolver *resolver, struct guest *guest, stru
         place->flags |= function->shadows_host ? SCOPE_SHADOWS_HOST : 0;
     }
 
-    struct guest_source *source = guest->source;
-    const struct unit *unit = NULL;
-    if (source->find_unit &&
-        source->find_unit(source, place->address, &resolver->settings->log, &unit) != 0)
+    const struct unit *unit;
+    if (module_find_unit(module, place->address, resolver->options->log, &unit) != 0)
         draft_out_of_memory(resolver->draft);
     const struct guest_line *line = unit ? jitsym__unit_line(unit, place->address) : NULL;
     if (line) {
@@ -74,13 +76,14 @@ static bool is_usable(const char *text)
 
 static void ask_caller(const struct resolver *resolver, struct place *place)
 {
-    const struct settings *settings = resolver->settings;
+    const struct guest_options *options = resolver->options;
     struct jitsym_place answer = {.struct_size = sizeof answer, .function_start = place->pc};
-    settings->resolve(settings->resolve_data, resolver->block->space, place->pc, &answer);
+    options->resolve(options->resolve_data, resolver->block->space, place->pc, &answer);
     if (is_usable(answer.function) && answer.function_start <= place->pc) {
         place->name = place->symbol = answer.function;
         place->offset = place->pc - answer.function_start;
         place->identity = identity_of(answer.function_start);
+        place->module = 0;
         place->flags = is_mangled(answer.function) ? SCOPE_CXX : 0;
     }
     if (!place->line && is_usable(answer.file)) {
@@ -91,13 +94,15 @@ static void ask_caller(const struct resolver *resolver, struct place *place)
     }
 }
 
-static struct place locate(const struct resolver *resolver, uint64_t pc)
+static struct place locate(struct resolver *resolver, uint64_t pc)
 {
     struct place place = {.pc = pc};
-    struct guest *guest = jitsym__guests_find(resolver->guests, resolver->block->space, pc);
-    if (guest)
-        ask_guest(resolver, guest, &place);
-    if (!place.name && resolver->settings->resolve)
+    const struct mapping *mapping = resolver->only_mapping
+                                        ? resolver->only_mapping
+                                        : jitsym__guest_set_find(&resolver->guests, pc);
+    if (mapping)
+        ask_module(resolver, mapping, &place);
+    if (!place.name && resolver->options->resolve)
         ask_caller(resolver, &place);
     return place;
 }
@@ -114,11 +119,12 @@ static bool at_function_entry(const struct resolver *resolver, const struct plac
 
 static void open_stretch(const struct resolver *resolver, const struct place *place, uint32_t start)
 {
-    const char *prefix = resolver->settings->prefix;
+    const char *prefix = resolver->options->prefix;
     struct scope scope = {
         .start = start, .guest_offset = place->offset, .identity = place->identity};
     char storage[sizeof "guest-0x" + 2 * sizeof place->pc];
     if (place->name) {
+        scope.module = place->module;
         scope.flags = prefix ? place->flags & ~SCOPE_SHADOWS_HOST : place->flags;
     } else {
         struct buffer name = BUFFER_IN(storage);
@@ -165,7 +171,7 @@ static void open_call(const struct resolver *resolver, struct inlined_call *call
         .call_file = jitsym__draft_string(draft, call->call_file),
         .call_line = call->call_line,
         .depth = call->depth,
-        .flags = SCOPE_FROM_GUEST,
+        .module = place->module,
     };
     if (is_mangled(call->name.symbol))
         scope.linkage = jitsym__draft_string(draft, call->name.symbol);
@@ -202,13 +208,15 @@ static bool follow_calls(struct resolver *resolver, const struct place *place, u
     return entered;
 }
 
-void jitsym__resolve(const struct guest_set *guests, const struct jitsym_block *block,
-                     struct draft *draft, const struct settings *settings)
+static void resolve(struct guest_view guests, const struct mapping *only_mapping,
+                    const struct jitsym_block *block, struct draft *draft,
+                    const struct guest_options *options)
 {
     struct resolver resolver; /* its array stays unset, for speed */
     resolver.draft = draft;
-    resolver.settings = settings;
+    resolver.options = options;
     resolver.guests = guests;
+    resolver.only_mapping = only_mapping;
     resolver.block = block;
     resolver.in_stretch = resolver.in_function = false;
     resolver.function_start = resolver.depth = 0;
@@ -228,4 +236,16 @@ void jitsym__resolve(const struct guest_set *guests, const struct jitsym_block *
         jitsym__draft_line(draft, insn->host_offset, place.line,
                            statement && has_entries(&resolver));
     }
+}
+
+void jitsym__resolve(const struct guest_set *guests, const struct jitsym_block *block,
+                     struct draft *draft, const struct guest_options *options)
+{
+    resolve(jitsym__guest_set_view(guests, block->space), NULL, block, draft, options);
+}
+
+void jitsym__resolve_in_module(struct module *module, const struct jitsym_block *block,
+                               struct draft *draft, const struct guest_options *options)
+{
+    resolve((struct guest_view){0}, &(struct mapping){.module = module}, block, draft, options);
 }

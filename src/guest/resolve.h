@@ -1,16 +1,17 @@
-/* From guest PCs to functions, inline frames and lines. Both calls need the guest lock. */
+/* From guest PCs to functions, inline frames and lines. Both calls need a guest lock. */
 #ifndef JITSYM_GUEST_RESOLVE_H
 #define JITSYM_GUEST_RESOLVE_H
 
-#include "core/draft.h"
-#include "core/outline.h"
-#include "guest/guest.h"
+#include "block/draft.h"
+#include "guest/options.h"
+#include "guest/set.h"
 
 /* Fills the draft from the block's instructions. If the block has a name, its stretch is open. */
 void jitsym__resolve(const struct guest_set *guests, const struct jitsym_block *block,
-                     struct draft *draft, const struct settings *settings);
+                     struct draft *draft, const struct guest_options *options);
 
-/* Decodes the whole guest. Free the outline after a failure too. */
-int jitsym__outline(struct guest *guest, const struct settings *settings, struct outline *outline);
+/* The same for link-time addresses in one module. */
+void jitsym__resolve_in_module(struct module *module, const struct jitsym_block *block,
+                               struct draft *draft, const struct guest_options *options);
 
 #endif

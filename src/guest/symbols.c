@@ -1,14 +1,12 @@
 #include "guest/symbols.h"
 
-#include "core/sorted.h"
-
 #include <dlfcn.h>
 #include <errno.h>
 
 void jitsym__symbols_add(struct symbols *symbols, struct symbol symbol)
 {
-    symbol.order = BUFFER_COUNT(&symbols->items, struct symbol);
-    put_bytes(&symbols->items, &symbol, sizeof symbol);
+    symbol.order = symbols->count;
+    vector_push(symbols, symbol);
 }
 
 /* Of aliases the one that people write comes first: malloc before __libc_malloc. */
@@ -58,18 +56,16 @@ static size_t keep_functions(struct symbol *items, size_t count)
 
 int jitsym__symbols_finish(struct symbols *symbols)
 {
-    if (symbols->items.failed)
+    if (symbols->failed)
         return -ENOMEM;
-    sort_items(&symbols->items, sizeof(struct symbol), compare_symbols);
-    struct symbol *items = (struct symbol *)symbols->items.data;
-    size_t count = keep_functions(items, BUFFER_COUNT(&symbols->items, struct symbol));
-    symbols->items.size = count * sizeof *items;
+    vector_sort(symbols, compare_symbols);
+    symbols->count = keep_functions(symbols->items, symbols->count);
 
-    for (size_t i = 0; i < count; i++) {
-        if (is_mangled(items[i].name.symbol))
+    FOR_EACH (symbol, symbols) {
+        if (is_mangled(symbol->name.symbol))
             symbols->has_cxx = true;
         else
-            items[i].shadows_host = dlsym(RTLD_DEFAULT, items[i].name.symbol) != NULL;
+            symbol->shadows_host = dlsym(RTLD_DEFAULT, symbol->name.symbol) != NULL;
     }
     dlerror(); /* our misses are not the caller's */
     return 0;
@@ -77,12 +73,12 @@ int jitsym__symbols_finish(struct symbols *symbols)
 
 struct symbol *jitsym__symbols_find(const struct symbols *symbols, uint64_t address)
 {
-    return innermost(last_at_or_below(&symbols->items, sizeof(struct symbol), address), address);
+    return innermost(vector_last_at_or_below(symbols, address), address);
 }
 
 void jitsym__symbols_free(struct symbols *symbols)
 {
-    for (size_t i = 0; i < BUFFER_COUNT(&symbols->items, struct symbol); i++)
-        jitsym__name_free(&((struct symbol *)symbols->items.data)[i].name);
-    buffer_free(&symbols->items);
+    FOR_EACH (symbol, symbols)
+        jitsym__name_free(&symbol->name);
+    vector_free(symbols);
 }

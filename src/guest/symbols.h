@@ -1,9 +1,9 @@
-/* A guest's functions, sorted by their link-time addresses. */
+/* A module's functions, sorted by their link-time addresses. */
 #ifndef JITSYM_GUEST_SYMBOLS_H
 #define JITSYM_GUEST_SYMBOLS_H
 
-#include "core/buffer.h"
 #include "guest/name.h"
+#include "util/vector.h"
 
 struct symbol {
     uint64_t start, end;
@@ -16,7 +16,7 @@ struct symbol {
 };
 
 struct symbols {
-    struct buffer items;
+    VECTOR(struct symbol);
     bool has_cxx;
 };
 

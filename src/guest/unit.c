@@ -1,7 +1,5 @@
 #include "guest/unit.h"
 
-#include "core/sorted.h"
-
 #include <errno.h>
 
 /* A row of the compiler's table, seen from its source line. */
@@ -12,6 +10,8 @@ struct mention {
     bool owns;     /* it is that row */
     bool starting; /* the compiler marked a statement */
 };
+
+typedef VECTOR(struct mention) mention_vector;
 
 static int compare_mentions(const void *left, const void *right)
 {
@@ -26,22 +26,22 @@ static int compare_mentions(const void *left, const void *right)
 }
 
 /* Of several rows at one address the last owns the code, as in addr2line. */
-static void keep_owning_rows(struct buffer *lines, struct buffer *mentions)
+static void keep_owning_rows(struct unit *unit, mention_vector *mentions)
 {
-    struct guest_line *rows = (struct guest_line *)lines->data;
-    size_t count = BUFFER_COUNT(lines, struct guest_line);
+    struct guest_line *rows = unit->lines.items;
+    size_t count = unit->lines.count;
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         bool owns = i + 1 == count || rows[i + 1].address != rows[i].address;
         struct mention mention = {rows[i].file, rows[i].line, kept, owns, rows[i].statement};
         if (mention.line)
-            put_bytes(mentions, &mention, sizeof mention);
+            vector_push(mentions, mention);
         if (owns) {
             rows[kept] = rows[i];
             rows[kept++].statement = false;
         }
     }
-    lines->size = kept * sizeof *rows;
+    unit->lines.count = kept;
 }
 
 /*
@@ -71,22 +71,22 @@ static void mark_statements(struct guest_line *rows, const struct mention *menti
         rows[first->row].statement = true;
 }
 
-static int finish_lines(struct buffer *lines)
+static int finish_lines(struct unit *unit)
 {
-    struct buffer all = {0};
-    keep_owning_rows(lines, &all);
-    sort_items(&all, sizeof(struct mention), compare_mentions);
+    mention_vector all = {0};
+    keep_owning_rows(unit, &all);
+    vector_sort(&all, compare_mentions);
 
-    const struct mention *mentions = (const struct mention *)all.data;
-    size_t count = BUFFER_COUNT(&all, struct mention);
+    const struct mention *mentions = all.items;
+    size_t count = all.count;
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && mentions[end].line == mentions[first].line &&
                mentions[end].file == mentions[first].file)
             end++;
-        mark_statements((struct guest_line *)lines->data, mentions + first, end - first);
+        mark_statements(unit->lines.items, mentions + first, end - first);
     }
     int error = all.failed ? -ENOMEM : 0;
-    buffer_free(&all);
+    vector_free(&all);
     return error;
 }
 
@@ -110,41 +110,41 @@ int jitsym__unit_finish(struct unit *unit)
     if (unit->lines.failed || unit->calls.failed || unit->ranges.failed || unit->paths.failed ||
         unit->names.failed)
         return -ENOMEM;
-    sort_items(&unit->ranges, sizeof(struct inlined_range), compare_ranges);
-    struct inlined_range *ranges = (struct inlined_range *)unit->ranges.data;
-    for (size_t i = 1; i < BUFFER_COUNT(&unit->ranges, struct inlined_range); i++) {
+    vector_sort(&unit->ranges, compare_ranges);
+    struct inlined_range *ranges = unit->ranges.items;
+    for (size_t i = 1; i < unit->ranges.count; i++) {
         const struct inlined_range *around = innermost(&ranges[i - 1], ranges[i].start);
         ranges[i].enclosing = around ? &ranges[i] - around : 0;
     }
-    return finish_lines(&unit->lines);
+    return finish_lines(unit);
 }
 
 const struct guest_line *jitsym__unit_line(const struct unit *unit, uint64_t address)
 {
-    return last_at_or_below(&unit->lines, sizeof(struct guest_line), address);
+    return vector_last_at_or_below(&unit->lines, address);
 }
 
 struct inlined_call *jitsym__unit_call(const struct unit *unit, uint64_t address)
 {
     const struct inlined_range *range =
-        innermost(last_at_or_below(&unit->ranges, sizeof *range, address), address);
-    return range ? (struct inlined_call *)unit->calls.data + range->call : NULL;
+        innermost(vector_last_at_or_below(&unit->ranges, address), address);
+    return range ? &unit->calls.items[range->call] : NULL;
 }
 
-static void free_strings(struct buffer *strings)
+static void free_strings(string_vector *strings)
 {
-    for (size_t i = 0; i < BUFFER_COUNT(strings, char *); i++)
-        free(((char **)strings->data)[i]);
-    buffer_free(strings);
+    FOR_EACH (string, strings)
+        free(*string);
+    vector_free(strings);
 }
 
 void jitsym__unit_free(struct unit *unit)
 {
-    for (size_t i = 0; i < BUFFER_COUNT(&unit->calls, struct inlined_call); i++)
-        jitsym__name_free(&((struct inlined_call *)unit->calls.data)[i].name);
-    buffer_free(&unit->lines);
-    buffer_free(&unit->calls);
-    buffer_free(&unit->ranges);
+    FOR_EACH (call, &unit->calls)
+        jitsym__name_free(&call->name);
+    vector_free(&unit->lines);
+    vector_free(&unit->calls);
+    vector_free(&unit->ranges);
     free_strings(&unit->paths);
     free_strings(&unit->names);
 }

@@ -2,8 +2,8 @@
 #ifndef JITSYM_GUEST_UNIT_H
 #define JITSYM_GUEST_UNIT_H
 
-#include "core/buffer.h"
 #include "guest/name.h"
+#include "util/vector.h"
 
 /* Holds up to the next one's address; line 0 is none. */
 struct guest_line {
@@ -29,9 +29,13 @@ struct inlined_range {
     uint32_t enclosing; /* how many places back; 0: none */
 };
 
+typedef VECTOR(char *) string_vector;
+
 struct unit {
-    struct buffer lines, calls, ranges;
-    struct buffer paths, names; /* char *, owned */
+    VECTOR(struct guest_line) lines;
+    VECTOR(struct inlined_call) calls;
+    VECTOR(struct inlined_range) ranges;
+    string_vector paths, names; /* owned */
 };
 
 /*

@@ -1,7 +1,7 @@
 /* Which blocks each cache's image shows, and when a generation ends. */
 #include "perf/image.h"
 
-#include "core/index.h"
+#include "block/index.h"
 #include "perf/image_file.h"
 
 #include <errno.h>
@@ -21,18 +21,21 @@ struct image {
     bool reported_reuse;
 };
 
-static struct image *images;
+struct image_output {
+    struct output output;
+    struct image *images; /* one for each cache */
+    bool has_had_cache, has_reported_no_cache;
+    /* From prepare to commit or cancel. */
+    struct image *pending_image;
+    struct block *pending_block;
+};
 
-/* From prepare to commit or cancel. */
-static struct image *pending_image;
-static struct block *pending_block;
-
-static bool is_of(const struct image *image, const struct settings *settings)
+static struct image_output *images_of(struct output *output)
 {
-    return image->file.cache->owner == &settings->owner;
+    return (struct image_output *)output;
 }
 
-static int report(const struct settings *settings, int error)
+static int fail(const struct settings *settings, int error)
 {
     if (error == -EFAULT)
         return LOG_FAILURE(&settings->log, -EIO,
@@ -42,22 +45,24 @@ static int report(const struct settings *settings, int error)
                        settings->dir, jitsym__file_error(error), hint);
 }
 
-static struct block_list list_blocks(const struct image *image, struct buffer *list)
+static block_vector list_blocks(const struct image *image)
 {
+    block_vector blocks = {0};
     struct index_cursor cursor = {0};
     for (const struct block *block; (block = jitsym__index_next(&image->blocks, &cursor));)
-        put_pointer(list, block);
-    return (struct block_list){(const void *)list->data, BUFFER_COUNT(list, struct block *)};
+        vector_push(&blocks, block);
+    return blocks;
 }
 
 static int finish(struct image *image, const struct settings *settings, bool last)
 {
     if (!*image->file.path || image->inherited || !(image->unwritten || last))
         return 0;
-    struct buffer list = {0};
-    struct block_list blocks = list_blocks(image, &list);
-    int error = list.failed ? -ENOMEM : jitsym__image_finish(&image->file, settings, blocks, last);
-    buffer_free(&list);
+    block_vector blocks = list_blocks(image);
+    int error = blocks.failed
+                    ? -ENOMEM
+                    : jitsym__image_finish(&image->file, settings, list_of(&blocks), last);
+    vector_free(&blocks);
     image->unwritten = false;
     return error;
 }
@@ -68,13 +73,12 @@ static int begin(struct image *image, const struct settings *settings)
         .owner = &settings->owner, .high = UINT64_MAX, .flush = true};
     jitsym__index_apply(&image->blocks, &all_but_permanent);
 
-    struct buffer list = {0};
-    struct block_list blocks = list_blocks(image, &list);
+    block_vector blocks = list_blocks(image);
     int error = -ENOMEM;
-    if (!list.failed)
+    if (!blocks.failed)
         error = image->began_late ? jitsym__image_adopt(&image->file, settings)
-                                  : jitsym__image_begin(&image->file, settings, blocks);
-    buffer_free(&list);
+                                  : jitsym__image_begin(&image->file, settings, list_of(&blocks));
+    vector_free(&blocks);
     image->changed = image->inherited = image->began_late = false;
     image->unwritten = !error;
     return error;
@@ -89,99 +93,92 @@ static void drop(struct image **link)
     free(image);
 }
 
-static int add_image(const struct settings *settings, const struct cache *cache, bool is_late)
+/* A cache from before the output was on gets its first file at the next flush. */
+static int cache_mapped(struct output *output, const struct cache *cache, bool is_late)
 {
+    struct image_output *self = images_of(output);
     struct image *image = calloc(1, sizeof *image);
     if (!image)
         return -ENOMEM;
     image->file.cache = cache;
     image->changed = true;
     image->began_late = is_late;
-    image->next = images;
-    images = image;
+    image->next = self->images;
+    self->images = image;
+    self->has_had_cache = true;
     int error = jitsym__image_reserve(&image->file);
+    if (!error && !is_late)
+        error = begin(image, output->settings);
     if (error)
-        drop(&images);
-    return error ? report(settings, error) : 0;
+        drop(&self->images);
+    return error ? fail(output->settings, error) : 0;
 }
 
-static struct image **link_of(const struct cache *cache)
+static int cache_unmapping(struct output *output, const struct cache *cache)
 {
-    struct image **link = &images;
+    struct image **link = &images_of(output)->images;
     while (*link && (*link)->file.cache != cache)
         link = &(*link)->next;
-    return link;
-}
-
-static int cache_mapped(const struct settings *settings, const struct cache *cache)
-{
-    int error = add_image(settings, cache, false);
-    if (error)
-        return error;
-    error = begin(images, settings);
-    if (error)
-        drop(&images);
-    return error ? report(settings, error) : 0;
-}
-
-static int cache_unmapping(const struct settings *settings, const struct cache *cache)
-{
-    struct image **link = link_of(cache);
     if (!*link)
         return 0;
-    int error = finish(*link, settings, false);
+    int error = finish(*link, output->settings, false);
     drop(link);
-    return error ? report(settings, error) : 0;
+    return error ? fail(output->settings, error) : 0;
 }
 
-static void close_image(const struct settings *settings)
+static void expect_a_cache(struct image_output *self)
 {
-    for (const struct cache *cache = jitsym__caches(); cache; cache = cache->next) {
-        if (cache->owner == &settings->owner)
-            cache_unmapping(settings, cache);
-    }
+    if (self->has_had_cache || self->has_reported_no_cache)
+        return;
+    self->has_reported_no_cache = true;
+    jitsym__log(&self->output.settings->log, JITSYM_LOG_WARNING,
+                "the image shows nothing, since no code cache has come from jitsym_cache_map(); "
+                "JITSYM=jitdump works in any memory");
 }
 
-/* A cache from before the output was on gets its first file at the next flush. */
-static int open_image(const struct settings *settings)
+static void stop(struct output *output, const struct index *blocks)
 {
-    int error = 0;
-    for (const struct cache *cache = jitsym__caches(); !error && cache; cache = cache->next) {
-        if (cache->owner == &settings->owner && !*link_of(cache))
-            error = add_image(settings, cache, true);
-    }
-    if (error)
-        close_image(settings);
-    return error;
+    (void)blocks;
+    struct image_output *self = images_of(output);
+    expect_a_cache(self);
+    while (self->images)
+        cache_unmapping(output, self->images->file.cache);
 }
 
-static void cancel(void)
+static void cancel(struct output *output)
 {
-    free(pending_block);
-    pending_block = NULL;
+    struct image_output *self = images_of(output);
+    free(self->pending_block);
+    self->pending_block = NULL;
 }
 
-static int prepare(const struct settings *settings, const struct change *change)
+static int prepare(struct output *output, const struct change *change)
 {
+    struct image_output *self = images_of(output);
     const struct block *added = change->added;
-    for (struct image *image = images; added && image; image = image->next) {
+    /* A program may emit its stubs before it maps its cache. */
+    if (added && !(added->flags & BLOCK_PERMANENT))
+        expect_a_cache(self);
+    for (struct image *image = self->images; added && image; image = image->next) {
         const struct cache *cache = image->file.cache;
-        if (!is_of(image, settings) || added->start < (uintptr_t)cache->start ||
+        if (added->start < (uintptr_t)cache->start ||
             block_end(added) > (uintptr_t)cache->start + cache->size)
             continue;
         if (jitsym__index_reserve(&image->blocks) != 0)
             return -ENOMEM;
-        pending_image = image;
-        pending_block = jitsym__block_copy(added, added->start - (uintptr_t)image->file.head);
-        return pending_block ? 0 : -ENOMEM;
+        self->pending_image = image;
+        self->pending_block = jitsym__block_copy(added, added->start - (uintptr_t)image->file.head);
+        return self->pending_block ? 0 : -ENOMEM;
     }
     return 0;
 }
 
-static int keep_block(struct image *image, const struct settings *settings, bool is_replay)
+static int keep_pending_block(struct image_output *self, bool is_replay)
 {
-    struct block *block = pending_block;
-    pending_block = NULL;
+    const struct settings *settings = self->output.settings;
+    struct image *image = self->pending_image;
+    struct block *block = self->pending_block;
+    self->pending_block = NULL;
     struct change change = {
         .owner = block->owner, .low = block->start, .high = block_end(block), .added = block};
     if (jitsym__index_select(&image->blocks, &change) && !is_replay && !image->reported_reuse) {
@@ -202,58 +199,62 @@ static int keep_block(struct image *image, const struct settings *settings, bool
     return error;
 }
 
-static int commit(const struct settings *settings, const struct change *change)
+static int commit(struct output *output, const struct change *change, struct encoded encoded)
 {
-    int error = pending_block ? keep_block(pending_image, settings, change->replay) : 0;
-    for (struct image *image = images; change->flush && !error && image; image = image->next) {
-        if (!is_of(image, settings) || !image->changed)
+    (void)encoded;
+    struct image_output *self = images_of(output);
+    int error = self->pending_block ? keep_pending_block(self, change->replay) : 0;
+    for (struct image *image = self->images; change->flush && !error && image;
+         image = image->next) {
+        if (!image->changed)
             continue;
-        error = finish(image, settings, true);
+        error = finish(image, output->settings, true);
         if (!error)
-            error = begin(image, settings);
+            error = begin(image, output->settings);
     }
-    return error ? report(settings, error) : 0;
+    return error ? fail(output->settings, error) : 0;
 }
 
-static int sync_image(const struct settings *settings)
+static int complete(struct output *output)
 {
+    struct image_output *self = images_of(output);
+    expect_a_cache(self);
     int error = 0;
-    for (struct image *image = images; !error && image; image = image->next) {
-        if (is_of(image, settings))
-            error = finish(image, settings, false);
-    }
-    return error ? report(settings, error) : 0;
+    for (struct image *image = self->images; !error && image; image = image->next)
+        error = finish(image, output->settings, false);
+    return error ? fail(output->settings, error) : 0;
 }
 
-static void yield(const void *start, size_t size)
+static void yield(struct output *output, struct range range)
 {
-    for (struct image *image = images; image; image = image->next) {
+    for (struct image *image = images_of(output)->images; image; image = image->next) {
         uintptr_t head = (uintptr_t)image->file.head;
-        if (head - (uintptr_t)start < size || (uintptr_t)start - head < image->file.head_size)
+        if (head < range.end && range.start < head + image->file.head_size)
             jitsym__image_release(&image->file);
     }
 }
 
-static void forget_parent(void)
+/* Each image still has the blocks, in the child's copy of its memory. */
+static bool resumes_in_child(struct output *output)
 {
-    for (struct image *image = images; image; image = image->next) {
+    for (struct image *image = images_of(output)->images; image; image = image->next) {
         image->inherited = *image->file.path;
         image->file.bytes_finished = 0;
     }
+    return false;
 }
 
-const struct observer jitsym__image_observer = {
-    .output = JITSYM_IMAGE,
+const struct output_type jitsym__image_output = {
+    .bit = JITSYM_IMAGE,
     .name = "the image",
-    .has_files = true,
-    .open = open_image,
-    .close = close_image,
+    .size = sizeof(struct image_output),
+    .stop = stop,
     .prepare = prepare,
     .cancel = cancel,
     .commit = commit,
-    .sync = sync_image,
+    .sync = complete,
     .cache_mapped = cache_mapped,
     .cache_unmapping = cache_unmapping,
     .yield = yield,
-    .forget_parent = forget_parent,
+    .resumes_in_child = resumes_in_child,
 };

@@ -1,9 +1,9 @@
 #include "perf/image_file.h"
 
-#include "core/memory.h"
 #include "elf/profiler_file.h"
 #include "perf/image_name.h"
 #include "perf/protections.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,9 +18,6 @@ enum {
     HEAD_SEARCH_STEP = 16 << 20,
     HEAD_SEARCH_STEPS = 64
 };
-
-/* Under the process lock, and too large for an emulator's small stacks. */
-static struct held_file scratch_file;
 
 static bool try_head_at(struct image_file *image, uintptr_t address)
 {
@@ -58,7 +55,7 @@ void jitsym__image_release(struct image_file *image)
 
 static int create_named(struct held_file *file, const struct settings *settings, const char *suffix)
 {
-    static unsigned serial;
+    static unsigned serial; /* of all images in the process */
     int error;
     do {
         int length = snprintf(file->path, sizeof file->path, "%s/" IMAGE_PREFIX "%d-%u%s",
@@ -78,11 +75,11 @@ static int discard_on_error(struct held_file *file, int error)
 }
 
 /* Copies a range of the cache. Pages of zeros stay holes. */
-static int copy_code(struct held_file *file, const struct image_file *image, uintptr_t start,
+static int copy_code(struct held_file *file, struct image_file *image, uintptr_t start,
                      uintptr_t end)
 {
     static const unsigned char zeros[SMALLEST_PAGE];
-    static unsigned char page[SMALLEST_PAGE];
+    unsigned char *page = image->page;
     int error = 0;
     for (size_t size; !error && start < end; start += size) {
         size = SMALLEST_PAGE - start % SMALLEST_PAGE;
@@ -145,7 +142,7 @@ int jitsym__image_begin(struct image_file *image, const struct settings *setting
                         struct block_list blocks)
 {
     const struct cache *cache = image->cache;
-    struct held_file *file = &scratch_file;
+    struct held_file *file = &image->open_file;
     int error = open_placeholder(file, image, settings);
     if (error)
         return error;
@@ -162,7 +159,7 @@ int jitsym__image_begin(struct image_file *image, const struct settings *setting
     return close_placeholder(file, image, error);
 }
 
-static int adopt_range(struct held_file *file, const struct image_file *image,
+static int adopt_range(struct held_file *file, struct image_file *image,
                        const struct protected_range *range)
 {
     void *start = (void *)range->start;
@@ -180,21 +177,21 @@ static int adopt_range(struct held_file *file, const struct image_file *image,
 
 int jitsym__image_adopt(struct image_file *image, const struct settings *settings)
 {
-    struct held_file *file = &scratch_file;
-    struct buffer ranges = {0};
+    struct held_file *file = &image->open_file;
+    protection_vector ranges = {0};
     int error = jitsym__list_protections(image->cache, &ranges);
     if (!error)
         error = open_placeholder(file, image, settings);
     if (!error) {
-        for (size_t i = 0; !error && i < BUFFER_COUNT(&ranges, struct protected_range); i++)
-            error = adopt_range(file, image, (struct protected_range *)ranges.data + i);
+        for (size_t i = 0; !error && i < ranges.count; i++)
+            error = adopt_range(file, image, &ranges.items[i]);
         close_placeholder(file, image, error);
     }
-    buffer_free(&ranges);
+    vector_free(&ranges);
     return error;
 }
 
-static int write_finished(struct held_file *file, const struct image_file *image,
+static int write_finished(struct held_file *file, struct image_file *image,
                           struct block_list blocks, const struct profiler_file *elf)
 {
     const unsigned char *tail = elf->bytes.data + elf->head_size;
@@ -233,7 +230,7 @@ int jitsym__image_finish(struct image_file *image, const struct settings *settin
         .code_address = code_address,
         .code_size = blocks.count ? list_end(blocks) - code_address : 0,
     };
-    struct held_file *file = &scratch_file;
+    struct held_file *file = &image->open_file;
     struct profiler_file elf;
     int error = jitsym__write_profiler_file(&elf, blocks, &layout);
     if (!error)

@@ -5,9 +5,9 @@
 #ifndef JITSYM_PERF_IMAGE_FILE_H
 #define JITSYM_PERF_IMAGE_FILE_H
 
-#include "core/cache.h"
-#include "core/settings.h"
-#include "elf/blocks.h"
+#include "block/list.h"
+#include "output/cache.h"
+#include "output/settings.h"
 #include "perf/held_file.h"
 
 struct image_file {
@@ -18,6 +18,9 @@ struct image_file {
     bool is_head_mapped;     /* false once another cache has needed its place */
     uint64_t bytes_finished; /* by earlier generations, which count towards the cap */
     char path[PATH_MAX];     /* empty until the first generation */
+    /* Used during a call only, but too large for an emulator's small stacks. */
+    struct held_file open_file;
+    unsigned char page[SMALLEST_PAGE];
 };
 
 /* Each returns 0 or a negative errno, -EFAULT for unreadable code. The blocks' addresses count from

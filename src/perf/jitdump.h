@@ -1,8 +1,9 @@
+/* The output that writes the process's jit-PID.dump. */
 #ifndef JITSYM_PERF_JITDUMP_H
 #define JITSYM_PERF_JITDUMP_H
 
-#include "core/observer.h"
+#include "output/output.h"
 
-extern const struct observer jitsym__jitdump_observer;
+extern const struct output_type jitsym__jitdump_output;
 
 #endif

@@ -63,15 +63,17 @@ enum {
     TAIL_VERSION = 1,
     TAIL_HAS_GUEST_PC = 1,
     TAIL_CONTINUES = 2, /* the load's name ends in "+0x" and guest_offset */
-    TAIL_REPEATS = 4    /* moved or read again: not a new translation */
+    TAIL_REPEATS = 4,   /* moved or read again: not a new translation */
+    TAIL_HAS_FRAME = 8  /* its steps stand for an unwinding record */
 };
 
-/* After a debug record's last entry. Followed by the mangled name, then the inlined calls. */
+/* After a debug record's last entry. Followed by the mangled name, inlined calls and frame steps.
+ */
 struct jitdump_tail {
     uint32_t magic;
     uint16_t version, flags;
     uint64_t guest_pc;
-    uint32_t guest_offset, identity, call_count, reserved;
+    uint32_t guest_offset, identity, call_count, step_count;
 };
 
 /* Followed by its name, mangled name and call file. Offsets count from the load's address. */

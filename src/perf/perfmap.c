@@ -1,9 +1,8 @@
-/* /tmp/perf-PID.map. perf looks nowhere else, and other runtimes in the process append to it. */
 #include "perf/perfmap.h"
 
-#include "core/text.h"
 #include "perf/held_file.h"
 #include "perf/spans.h"
+#include "util/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,30 +14,31 @@ enum {
     SHORTEST_NAME = 3 /* perf drops a line with a shorter one */
 };
 
-static struct held_file file;
-static struct spans used_before;
-static bool reported_reuse;
+/* All contexts share it. perf looks nowhere else, and other runtimes in the process append to it.
+ */
+static struct {
+    struct held_file file;
+    struct spans used_before;
+    bool has_reported_reuse;
+} map;
 
-/* From prepare to commit or cancel. */
-static unsigned char pending_storage[1024];
-static struct buffer pending;
-
-static int report(const struct settings *settings, int error)
+static int fail(const struct output *output, int error)
 {
     const char *cause = error == -EPERM || error == -ELOOP
                             ? "it is a link, or not a regular file of this user's"
                             : jitsym__file_error(error);
-    return LOG_FAILURE(&settings->log, -EIO, "the perf map is off: %s: %s", file.path, cause);
+    return LOG_FAILURE(&output->settings->log, -EIO, "the perf map is off: %s: %s", map.file.path,
+                       cause);
 }
 
-static int open_perfmap(const struct settings *settings)
+static int start(struct output *output)
 {
-    if (file.is_open)
+    if (map.file.is_open)
         return 0;
-    snprintf(file.path, sizeof file.path, "/tmp/perf-%d.map", getpid());
-    file.cap = settings->max_file_size;
-    int error = jitsym__held_open(&file, O_WRONLY | O_APPEND | O_CREAT);
-    return error ? report(settings, error) : 0;
+    snprintf(map.file.path, sizeof map.file.path, "/tmp/perf-%d.map", getpid());
+    map.file.cap = output->settings->max_file_size;
+    int error = jitsym__held_open(&map.file, O_WRONLY | O_APPEND | O_CREAT);
+    return error ? fail(output, error) : 0;
 }
 
 static void put_map_line(struct buffer *out, const struct block *block, const struct scope *scope)
@@ -56,51 +56,47 @@ static void put_map_line(struct buffer *out, const struct block *block, const st
     put_u8(out, '\n');
 }
 
-static void cancel(void)
+static void encode(const struct output *output, const struct change *change, struct buffer *out)
 {
-    buffer_free(&pending);
+    (void)output;
+    for (struct stretch stretch = {0}; next_stretch(change->added, &stretch);)
+        put_map_line(out, change->added, stretch.scope);
 }
 
-static int prepare(const struct settings *settings, const struct change *change)
+static int commit(struct output *output, const struct change *change, struct encoded lines)
 {
-    (void)settings;
-    pending = BUFFER_IN(pending_storage);
-    for (struct stretch stretch = {0}; change->added && next_stretch(change->added, &stretch);)
-        put_map_line(&pending, change->added, stretch.scope);
-    if (!pending.failed)
-        return 0;
-    cancel();
-    return -ENOMEM;
-}
-
-static int commit(const struct settings *settings, const struct change *change)
-{
-    if (!reported_reuse && jitsym__spans_reused(&used_before, change)) {
-        reported_reuse = true;
-        jitsym__log(&settings->log, JITSYM_LOG_WARNING,
+    if (!map.has_reported_reuse && jitsym__spans_reused(&map.used_before, change)) {
+        map.has_reported_reuse = true;
+        jitsym__log(&output->settings->log, JITSYM_LOG_WARNING,
                     "the perf map cannot express that the address %#" PRIx64 " is reused, so perf "
                     "will show old names there; the jitdump can",
                     change->added->start);
     }
-    int error = pending.size ? jitsym__held_append(&file, pending.data, pending.size) : 0;
-    cancel();
-    return error ? report(settings, error) : 0;
+    int error = lines.size ? jitsym__held_append(&map.file, lines.data, lines.size) : 0;
+    return error ? fail(output, error) : 0;
 }
 
 static void forget_parent(void)
 {
-    jitsym__held_close(&file);
-    used_before.count = 0;
-    reported_reuse = false;
+    jitsym__held_close(&map.file);
+    map.used_before.count = 0;
+    map.has_reported_reuse = false;
 }
 
-const struct observer jitsym__perfmap_observer = {
-    .output = JITSYM_PERFMAP,
+/* perf reads only the map of the process that a sample is in. */
+static bool resumes_in_child(struct output *output)
+{
+    (void)output;
+    return true;
+}
+
+const struct output_type jitsym__perfmap_output = {
+    .bit = JITSYM_PERFMAP,
     .name = "the perf map",
-    .has_files = true,
-    .open = open_perfmap,
-    .prepare = prepare,
-    .cancel = cancel,
+    .size = sizeof(struct output),
+    .start = start,
+    .encode = encode,
     .commit = commit,
     .forget_parent = forget_parent,
+    .resumes_in_child = resumes_in_child,
 };

@@ -1,8 +1,9 @@
+/* The output that appends to /tmp/perf-PID.map. */
 #ifndef JITSYM_PERF_PERFMAP_H
 #define JITSYM_PERF_PERFMAP_H
 
-#include "core/observer.h"
+#include "output/output.h"
 
-extern const struct observer jitsym__perfmap_observer;
+extern const struct output_type jitsym__perfmap_output;
 
 #endif

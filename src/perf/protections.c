@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
-int jitsym__list_protections(const struct cache *cache, struct buffer *ranges)
+int jitsym__list_protections(const struct cache *cache, protection_vector *ranges)
 {
     FILE *maps = fopen("/proc/thread-self/maps", "re");
     if (!maps)
@@ -21,9 +21,9 @@ int jitsym__list_protections(const struct cache *cache, struct buffer *ranges)
         range.prot = (modes[0] == 'r' ? PROT_READ : 0) | (modes[1] == 'w' ? PROT_WRITE : 0) |
                      (modes[2] == 'x' ? PROT_EXEC : 0);
         if (range.start < range.end)
-            put_bytes(ranges, &range, sizeof range);
+            vector_push(ranges, range);
     }
-    bool is_whole = feof(maps) && ranges->size;
+    bool is_whole = feof(maps) && ranges->count;
     fclose(maps);
     if (ranges->failed)
         return -ENOMEM;

@@ -2,15 +2,17 @@
 #ifndef JITSYM_PERF_PROTECTIONS_H
 #define JITSYM_PERF_PROTECTIONS_H
 
-#include "core/buffer.h"
-#include "core/cache.h"
+#include "output/cache.h"
+#include "util/vector.h"
 
 struct protected_range {
     uintptr_t start, end;
     int prot;
 };
 
+typedef VECTOR(struct protected_range) protection_vector;
+
 /* Adds a protected_range for each mapped part. Returns 0 or a negative errno. */
-int jitsym__list_protections(const struct cache *cache, struct buffer *ranges);
+int jitsym__list_protections(const struct cache *cache, protection_vector *ranges);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef JITSYM_PERF_SPANS_H
 #define JITSYM_PERF_SPANS_H
 
-#include "core/change.h"
+#include "block/change.h"
 
 enum {
     MOST_SPANS = 32

@@ -1,7 +1,7 @@
 #include "tool/dump_reader.h"
 
-#include "core/sorted.h"
 #include "tool/tool.h"
+#include "util/sorted.h"
 
 #include <inttypes.h>
 
@@ -146,7 +146,7 @@ static void read_tail(struct cursor rest, struct dump_load *load)
     tail.guest_offset = take_u32(&rest);
     tail.identity = take_u32(&rest);
     tail.call_count = take_u32(&rest);
-    tail.reserved = take_u32(&rest);
+    tail.step_count = take_u32(&rest);
     const char *linkage = take_string(&rest);
     if (!rest.overrun && tail.magic == TAIL_MAGIC && tail.version == TAIL_VERSION) {
         load->tail = tail;

@@ -50,12 +50,11 @@ int command_gdb(int argc, char **argv)
     const char *gdb = program_from("GDB", "gdb");
     /* No guest function exists before the run, so every breakpoint on one starts out pending. */
     const char *const start[] = {gdb, "-ix", find_helper(), "-iex", "set breakpoint pending on"};
-    struct buffer command = {0};
-    put_bytes(&command, start, sizeof start);
-    put_bytes(&command, argv + 1, argc * sizeof *argv);
-    require_memory(!command.failed);
+    word_vector command = {0};
+    require_memory(vector_splice(&command, 0, 0, start, COUNT_OF(start)) &&
+                   vector_splice(&command, command.count, 0, argv + 1, argc));
 
     add_to_jitsym_variable("", "gdb");
-    execvp(gdb, (char **)command.data);
+    execvp(gdb, (char **)command.items);
     die_of_exec(gdb, errno, "gdb");
 }

@@ -1,7 +1,7 @@
 #include "tool/tool.h"
 
-#include "core/text.h"
 #include "tool/progress.h"
+#include "util/text.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -40,9 +40,9 @@ void *allocate(size_t count, size_t size)
     return memory;
 }
 
-void append(struct buffer *buffer, const void *item, size_t size)
+void append_bytes(struct buffer *buffer, const void *bytes, size_t size)
 {
-    put_bytes(buffer, item, size);
+    put_bytes(buffer, bytes, size);
     require_memory(!buffer->failed);
 }
 
@@ -51,7 +51,7 @@ const char *printable(const char *text)
     static struct buffer line;
     line.size = 0;
     jitsym__put_printable(&line, text);
-    append(&line, "", 1);
+    append_bytes(&line, "", 1);
     return (const char *)line.data;
 }
 

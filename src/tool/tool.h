@@ -2,7 +2,7 @@
 #ifndef JITSYM_TOOL_TOOL_H
 #define JITSYM_TOOL_TOOL_H
 
-#include "core/buffer.h"
+#include "util/vector.h"
 
 enum {
     EXIT_BAD_INPUT = 1,
@@ -27,7 +27,11 @@ char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)))
 void require_memory(bool available);
 
 void *allocate(size_t count, size_t size); /* zeroed */
-void append(struct buffer *buffer, const void *item, size_t size);
+#define append(vector, ...) (vector_push(vector, __VA_ARGS__), require_memory(!(vector)->failed))
+void append_bytes(struct buffer *buffer, const void *bytes, size_t size);
+
+/* A command line, for exec. */
+typedef VECTOR(const char *) word_vector;
 
 /* With control characters escaped. Valid until the next call. */
 const char *printable(const char *text);

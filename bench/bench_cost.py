@@ -1,0 +1,133 @@
+"""What the library costs an emulator, beside the usual hand-written hook in the same run."""
+import random
+import re
+import struct
+from pathlib import Path
+
+from measure import figures, medians_in_turn, show
+from support.profiler import record
+from support.tools import SOURCE, built, need, run, workload
+
+ROUNDS = 15
+BLOCKS = 100000
+GUEST_BLOCKS = 15000
+MAPPED = "jitdump,mapped,no-unwinding"  # as under `jitsym record`
+BOTH = f"{MAPPED},gdb"
+
+
+def once(mode, words="", blocks=BLOCKS, threads=1, guest=(), **variables):
+    return figures("cost/cost", mode, blocks, threads, *guest, words=words, **variables)
+
+
+def medians(*cases, key="cpu", rounds=ROUNDS):
+    return medians_in_turn([lambda case=case: once(**case)[key] for case in cases], rounds)
+
+
+def library(words, **options):
+    return {"mode": "library", "words": words, **options}
+
+
+def show_against(case, ours, baseline, blocks=BLOCKS, **target):
+    show(case, ours / baseline, "times", **target,
+         detail=f"{ours / blocks * 1e9:.0f} ns / {baseline / blocks * 1e9:.0f} ns a block")
+
+
+def with_callers_names():
+    stdio, mapped, both, flushed, direct = medians(
+        {"mode": "stdio"}, library(MAPPED), library(BOTH),
+        {"mode": "stdio-flushed"}, library("jitdump"))
+    show_against("Mapped jitdump / stdio", mapped, stdio, at_most=0.9)
+    show_against("Mapped jitdump and gdb / stdio", both, stdio, at_most=1.4)
+    show_against("Default jitdump / stdio with fflush", direct, flushed, at_most=1.5)
+    few, many = medians(library(BOTH),
+                        library(BOTH, blocks=10 * BLOCKS),
+                        rounds=3)
+    show_against("A block among 1,000,000 / among 100,000", many / 10, few, at_most=1.5)
+    memory = once("library", "gdb")["memory"]
+    show("Memory a block with gdb on", memory / BLOCKS, "bytes", at_most=350)
+    [slowest] = medians(library("gdb", TIME_CALLS="1"), key="slowest")
+    show("Slowest jitsym_add_block, gdb on", slowest * 1e3, "ms")
+
+
+def write_pcs(guest, blocks):
+    """Four neighbouring PCs a block, spread over the guest's code."""
+    listing = run([need("nm"), "-S", guest]).stdout
+    functions = [(int(start, 16), int(size, 16))
+                 for start, size in re.findall(r"^(\w+) (\w+) [tT] ", listing, re.M)]
+    generator = random.Random(1)
+    chosen = generator.choices(functions, [size for _, size in functions], k=blocks)
+    starts = [start + generator.randrange(max(size - 12, 1)) for start, size in chosen]
+    Path("pcs").write_bytes(b"".join(struct.pack("=4Q", *range(pc, pc + 16, 4)) for pc in starts))
+    return guest, "pcs"
+
+
+def generated_source(first, count):
+    return "".join(f"int function_{n}(int x)\n{{\n x *= {n};\n x ^= x >> 3;\n return x + {n};\n}}\n"
+                   for n in range(first, first + count))
+
+
+def link(output, *arguments):
+    run([need("cc"), "-g", "-static", "-o", output, *arguments], timeout=900)
+    return output
+
+
+def with_guest(case, guest, at_least):
+    shared = {"blocks": GUEST_BLOCKS, "guest": write_pcs(guest, GUEST_BLOCKS)}
+    stdio, ours = medians({"mode": "stdio", **shared}, library(BOTH, **shared),
+                          rounds=3)
+    show(case, stdio / ours, "times", at_least=at_least, detail=f"{stdio:.3f} s / {ours:.3f} s")
+
+
+def with_guests():
+    Path("generated.c").write_text(generated_source(0, 5000) + "int main(void) { return 0; }\n")
+    generated = link("generated", "-nostdlib", "-Wl,-e,main", "generated.c")
+    with_guest("stdio and libdwfl / ours, generated guest", generated, 100)
+
+    sources = [path for path in sorted(SOURCE.glob("src/**/*.c")) if path.name != "no_libdw.c"]
+    real = link("real", "-O2", "-D_GNU_SOURCE", '-DHELPER_PATH=""', '-DPACKAGE_VERSION=""',
+                f"-I{SOURCE}/include", f"-I{SOURCE}/src", *sources,
+                *run(["pkg-config", "--static", "--libs", "libdw"]).stdout.split())
+    with_guest("The same, on a static -O2 build of jitsym", real, 40)
+
+    shared = {"blocks": 2 * BLOCKS, "guest": write_pcs(generated, 2 * BLOCKS)}
+    one, two = medians(library(BOTH, threads=1, **shared),
+                       library(BOTH, threads=2, **shared), key="wall")
+    show("Blocks a second, two threads / one", one / two, "times", at_least=1.2)
+
+
+def with_a_huge_guest():
+    """One unit, linked many times over."""
+    source = generated_source(0, 2500).replace("int f", "__attribute__((used)) static int f")
+    Path("unit.c").write_text(source)
+    run(["cc", "-g", "-c", "unit.c"])
+    huge = link("huge", "-nostdlib", "-Wl,-e,0", *["unit.o"] * 720)
+    sections = re.findall(r"^\.debug\w+ +(\d+)", run(["size", "-A", huge]).stdout, re.M)
+    result = once("library", "gdb", blocks=0, guest=write_pcs(huge, 0))
+    show(f"jitsym_load_elf, {sum(map(int, sections)) >> 20} MB of DWARF, 1,800,000 functions",
+         result["cpu"], "s", detail=f"{result['memory'] >> 20} MB")
+
+
+def with_outputs_off():
+    run([need("valgrind"), "--tool=callgrind", "--callgrind-out-file=calls",
+         "--toggle-collect=jitsym_add_block", built("bench/cost/cost"), "library", 1000,
+         1])
+    total = int(re.search(r"^summary: (\d+)", Path("calls").read_text(), re.M)[1])
+    show("Every output off, inside jitsym_add_block", total / 1000, "instr.", at_most=19)
+
+
+def under_rvjit():
+    """Counts samples with a call of the library on their stack, the kernel's too if allowed."""
+    record(workload(), "gdb,jitdump", ["-e", "cpu-clock", "--call-graph", "dwarf,16384"])
+    listing = run(["perf", "script", "-i", "raw.data", "-F", "event,ip,sym", "--no-inline"]).stdout
+    stacks = [stack for stack in listing.split("\n\n") if "cpu-clock:u" not in stack]
+    inside = sum(bool(re.search(r"jitsym_|symbols_(add|open|flush)", stack)) for stack in stacks)
+    show("rvjit's time inside the library", 100 * inside / len(stacks), "%", at_most=1,
+         detail=f"{inside} of {len(stacks)} samples at 4,000 a second")
+
+
+def main():
+    with_callers_names()
+    with_guests()
+    with_a_huge_guest()
+    with_outputs_off()
+    under_rvjit()

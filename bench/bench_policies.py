@@ -1,0 +1,46 @@
+"""What a block costs with gdb on, under each way of using a cache, against appending."""
+from measure import cost, figures, medians_in_turn, show, show_ratio
+from support.debugger import gdb_on, stops
+from support.tools import scriptjit
+
+POLICIES = {
+    "ring": "Ring (remove one, add one)",
+    "random-replacement": "Random replacement",
+    "one-slot": "Replacing one slot over and over",
+    "random-addresses": "Adding at random addresses",
+    "pages-apart": "The same, with blocks pages apart",
+    "regions": "64 threads' regions, interleaved",
+    "compaction": "Compaction by jitsym_move",
+}
+
+
+def without_a_debugger(slots):
+    append, *others = medians_in_turn(
+        [lambda name=name: figures("policies", name, slots, words="gdb")["cpu"]
+         for name in ("append", *POLICIES)], rounds=7)
+    for case, seconds in zip(POLICIES.values(), others):
+        show(f"{case}, {slots:,} slots", seconds / append, "times", at_most=10,
+             detail=f"{seconds * 1e9:.0f} ns / {append * 1e9:.0f} ns a block")
+
+
+def under_the_helper(script, last):
+    """Ends at a pending breakpoint, where gdb reads every live block."""
+    result = cost(gdb_on([f"break block_{last}", "run"], scriptjit(f"{script} add-and-run {last}"),
+                         helper=True))
+    assert len(stops(result.output)) == 1, result.output
+    return result
+
+
+def ring_under_the_helper(slots):
+    return under_the_helper(f"add 0-{slots - 1} wrap {slots} replace {slots}-{2 * slots - 1} wrap 0",
+                            2 * slots)
+
+
+def main():
+    for slots in (10000, 100000):
+        without_a_debugger(slots)
+    small, large = ring_under_the_helper(10000), ring_under_the_helper(100000)
+    for slots, ring in [(10000, small), (100000, large)]:
+        show_ratio(f"Under jitsym gdb, a ring of {slots:,} / appending as many", ring,
+                   under_the_helper(f"add 0-{2 * slots - 1}", 2 * slots), at_most=10)
+    show_ratio("Under jitsym gdb, a ring of 100,000 / of 10,000", large, small, at_most=13)

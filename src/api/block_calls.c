@@ -1,0 +1,145 @@
+/* The calls that add and remove blocks. */
+#include "api/call.h"
+#include "api/check.h"
+#include "api/describe.h"
+#include "util/locks.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/mman.h>
+
+static void log_eviction(struct jitsym *js, const struct block *block, size_t count)
+{
+    jitsym__log(&js->settings.log, js->has_evicted ? JITSYM_LOG_INFO : JITSYM_LOG_WARNING,
+                "%s at %#" PRIx64 " overlaps and evicts %zu live block%s; remove or flush before "
+                "overwriting code, or a debugger may corrupt it",
+                block_name(block), block->start, count, count == 1 ? "" : "s");
+    js->has_evicted = true;
+}
+
+static void reset_protections(const struct jitsym *js)
+{
+    for (const struct cache *cache = js->outputs.caches; cache; cache = cache->next) {
+        if (mprotect(cache->start, cache->size, cache->prot) != 0)
+            jitsym__log(&js->settings.log, JITSYM_LOG_ERROR,
+                        "cannot reset the protection of the cache at %p: %s", (void *)cache->start,
+                        strerror(errno));
+    }
+}
+
+static int apply(struct jitsym *js, struct change *change, struct encoding *encoding)
+{
+    jitsym__context_catch_up(js);
+    jitsym__lock(LOCK_OUTPUTS);
+    ptrdiff_t removed = jitsym__output_set_apply(&js->outputs, change, encoding);
+    if (removed > 0 && change->added)
+        log_eviction(js, change->added, removed);
+    if (removed >= 0 && change->flush)
+        reset_protections(js);
+    jitsym__unlock(LOCK_OUTPUTS);
+    return removed < 0 ? -ENOMEM : 0;
+}
+
+/* Not inlined, so that with every output off jitsym_add_block() sets up no frame. */
+__attribute__((noinline)) static int add_block(struct jitsym *js, const struct jitsym_block *given)
+{
+    struct call call = enter_call();
+    struct jitsym_block checked;
+    struct block *block = NULL;
+    int error = jitsym__take_block(&checked, given, &js->settings.log);
+    if (!error)
+        error = jitsym__describe(js, &checked, &block);
+    if (!error) {
+        struct change change = {
+            .low = block->start, .high = block_end(block), .added = block, .bytes = checked.bytes};
+        struct encoding encoding;
+        jitsym__output_set_encode(&js->outputs, block, &change, &encoding);
+        error = apply(js, &change, &encoding);
+        if (error)
+            free(block);
+    }
+    return leave_call(call, error);
+}
+
+PUBLIC int jitsym_add_block(struct jitsym *js, const struct jitsym_block *block)
+{
+    return outputs_of(js) ? add_block(js, block) : 0;
+}
+
+/* The first block that overlaps the range, other than `except`. */
+static const struct block *block_in(const struct jitsym *js, uint64_t address, uint64_t size,
+                                    const struct block *except)
+{
+    struct index_cursor cursor = jitsym__index_seek(&js->outputs.blocks, address);
+    const struct block *block = jitsym__index_next(&js->outputs.blocks, &cursor);
+    if (block && block == except)
+        block = jitsym__index_next(&js->outputs.blocks, &cursor);
+    return block && block->start < address + size ? block : NULL;
+}
+
+static int move_locked(struct jitsym *js, const void *code, const void *to, const void *bytes)
+{
+    const struct logger *log = &js->settings.log;
+    const struct block *old = block_in(js, (uintptr_t)code, 1, NULL);
+    if (!old || old->start != (uintptr_t)code)
+        return LOG_FAILURE(log, -ENOENT, "jitsym_move: no block starts at %p", code);
+    if (!to || old->size > UINTPTR_MAX - (uintptr_t)to)
+        return LOG_FAILURE(log, -EINVAL, "jitsym_move: to is NULL, or too near the end of memory");
+    if (block_in(js, (uintptr_t)to, old->size, old))
+        return LOG_FAILURE(log, -EEXIST, "jitsym_move: a live block is at %p; remove it first", to);
+
+    struct block *copy = jitsym__block_copy(old, (uintptr_t)to);
+    struct change change = {.low = old->start,
+                            .high = block_end(old),
+                            .moved = old,
+                            .added = copy,
+                            .bytes = bytes ? bytes : to};
+    if (copy && jitsym__output_set_apply(&js->outputs, &change, NULL) >= 0)
+        return 0;
+    free(copy);
+    return -ENOMEM;
+}
+
+PUBLIC int jitsym_move(struct jitsym *js, const void *code, const void *to, const void *bytes)
+{
+    if (!outputs_of(js))
+        return 0;
+    struct call call = enter_call();
+    jitsym__lock(LOCK_OUTPUTS);
+    int error = move_locked(js, code, to, bytes);
+    jitsym__unlock(LOCK_OUTPUTS);
+    return leave_call(call, error);
+}
+
+PUBLIC int jitsym_reread(struct jitsym *js, const void *code, const void *bytes)
+{
+    if (!(outputs_of(js) & JITSYM_JITDUMP))
+        return 0;
+    struct call call = enter_call();
+    jitsym__lock(LOCK_OUTPUTS);
+    const struct block *block = block_in(js, (uintptr_t)code, 1, NULL);
+    int error =
+        block ? jitsym__output_set_reread(&js->outputs, block, bytes)
+              : LOG_FAILURE(&js->settings.log, -ENOENT, "jitsym_reread: no block holds %p", code);
+    jitsym__unlock(LOCK_OUTPUTS);
+    return leave_call(call, error);
+}
+
+PUBLIC int jitsym_remove(struct jitsym *js, const void *code, size_t size)
+{
+    if (!outputs_of(js) || !size)
+        return 0;
+    struct call call = enter_call();
+    struct change change = {.low = (uintptr_t)code};
+    change.high = size > UINT64_MAX - change.low ? UINT64_MAX : change.low + size;
+    return leave_call(call, apply(js, &change, NULL));
+}
+
+PUBLIC int jitsym_flush(struct jitsym *js)
+{
+    if (!outputs_of(js) && !(js && js->has_had_caches))
+        return 0;
+    struct call call = enter_call();
+    struct change change = {.high = UINT64_MAX, .flush = true};
+    return leave_call(call, apply(js, &change, NULL));
+}

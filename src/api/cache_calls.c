@@ -1,0 +1,175 @@
+/* The calls that map and unmap code caches. */
+#include "api/call.h"
+#include "api/process.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static const struct logger *log_of(const struct jitsym *js)
+{
+    static const struct logger silent;
+    return js ? &js->settings.log : &silent;
+}
+
+static bool is_unmapped(const struct cache *cache)
+{
+    size_t page = sysconf(_SC_PAGESIZE);
+    for (size_t offset = 0; offset < cache->size; offset += page) {
+        if (msync(cache->start + offset, page, MS_ASYNC) == 0 || errno != ENOMEM)
+            return false;
+    }
+    return true;
+}
+
+static bool overlaps(const struct cache *cache, struct range range)
+{
+    return range.start < (uintptr_t)cache->start + cache->size &&
+           (uintptr_t)cache->start < range.end;
+}
+
+/* Forgets any cache there that has no context and that the program has unmapped by itself. */
+static const struct cache *live_cache_in(struct range range)
+{
+    for (const struct jitsym *js = jitsym__process.contexts; js; js = js->next) {
+        for (const struct cache *cache = js->outputs.caches; cache; cache = cache->next) {
+            if (overlaps(cache, range))
+                return cache;
+        }
+    }
+    for (struct cache **link = &jitsym__process.caches; *link;) {
+        struct cache *cache = *link;
+        if (!overlaps(cache, range)) {
+            link = &cache->next;
+            continue;
+        }
+        if (!is_unmapped(cache))
+            return cache;
+        *link = cache->next;
+        free(cache);
+    }
+    return NULL;
+}
+
+static int clear_the_way(const struct jitsym *caller, struct range range)
+{
+    const struct cache *in_the_way = live_cache_in(range);
+    if (in_the_way)
+        return LOG_FAILURE(log_of(caller), -EEXIST,
+                           "jitsym_cache_map: a cache is already at %p; unmap it first",
+                           (void *)in_the_way->start);
+    for (struct jitsym *js = jitsym__process.contexts; js; js = js->next)
+        jitsym__output_set_yield(&js->outputs, range);
+    return 0;
+}
+
+static int list_cache(struct jitsym *js, struct cache *cache)
+{
+    if (js) {
+        js->has_had_caches = true;
+        return jitsym__output_set_add_cache(&js->outputs, cache);
+    }
+    cache->next = jitsym__process.caches;
+    jitsym__process.caches = cache;
+    return 0;
+}
+
+static int map_locked(struct jitsym *js, struct cache *cache)
+{
+    void *at = cache->start;
+    int error =
+        at ? clear_the_way(js, (struct range){(uintptr_t)at, (uintptr_t)at + cache->size}) : 0;
+    if (error)
+        return error;
+    size_t headroom = at ? 0 : cache_headroom(cache);
+    unsigned char *memory =
+        mmap(at, headroom + cache->size, cache->prot,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (at ? MAP_FIXED : 0), -1, 0);
+    if (memory == MAP_FAILED) {
+        error = errno;
+        return LOG_FAILURE(log_of(js), -error, "jitsym_cache_map: cannot map %zu bytes: %s",
+                           cache->size, strerror(error));
+    }
+    if (headroom)
+        munmap(memory, headroom);
+    cache->start = memory + headroom;
+    error = list_cache(js, cache);
+    if (error && !at) /* else the range was the caller's, and stays reserved */
+        munmap(cache->start, cache->size);
+    return error;
+}
+
+static int map_cache(struct jitsym *js, void *at, size_t size, int prot, void **code)
+{
+    size_t page = sysconf(_SC_PAGESIZE);
+    if (!code)
+        return LOG_FAILURE(log_of(js), -EINVAL, "jitsym_cache_map: code is NULL");
+    if (!size || size > SIZE_MAX / 2)
+        return LOG_FAILURE(log_of(js), -EINVAL, "jitsym_cache_map: size is %zu", size);
+    if ((uintptr_t)at % page)
+        return LOG_FAILURE(log_of(js), -EINVAL, "jitsym_cache_map: at is not a page's start");
+
+    int error = jitsym__process_init();
+    struct cache *cache = error ? NULL : malloc(sizeof *cache);
+    if (!cache)
+        return -ENOMEM;
+    *cache = (struct cache){NULL, at, align_up(size, page), prot};
+    jitsym__lock(LOCK_OUTPUTS);
+    error = map_locked(js, cache);
+    if (error)
+        free(cache);
+    else
+        *code = cache->start;
+    jitsym__unlock(LOCK_OUTPUTS);
+    return error;
+}
+
+PUBLIC int jitsym_cache_map(struct jitsym *js, void *at, size_t size, int prot, void **code)
+{
+    struct call call = enter_call();
+    return leave_call(call, map_cache(js, at, size, prot, code));
+}
+
+/* The link that leads to the cache, or the list's last one. */
+static struct cache **link_to(struct cache **link, const void *code)
+{
+    while (*link && (*link)->start != code)
+        link = &(*link)->next;
+    return link;
+}
+
+static int unmap_locked(struct jitsym *js, void *code)
+{
+    struct cache *own = js ? *link_to(&js->outputs.caches, code) : NULL;
+    struct cache **link = link_to(&jitsym__process.caches, code);
+    struct cache *cache = own ? own : *link;
+    if (!cache)
+        return LOG_FAILURE(log_of(js), -EINVAL,
+                           "jitsym_cache_unmap: code is not a cache of this context");
+
+    struct change change = {.low = (uintptr_t)code, .high = (uintptr_t)code + cache->size};
+    if (js && jitsym__output_set_apply(&js->outputs, &change, NULL) < 0)
+        return -ENOMEM;
+    if (own)
+        jitsym__output_set_remove_cache(&js->outputs, cache);
+    else
+        *link = cache->next;
+    if (munmap(code, cache->size) != 0)
+        jitsym__log(log_of(js), JITSYM_LOG_ERROR, "the cache at %p stays mapped: %s", code,
+                    strerror(errno));
+    free(cache);
+    return 0;
+}
+
+PUBLIC int jitsym_cache_unmap(struct jitsym *js, void *code)
+{
+    struct call call = enter_call();
+    int error = jitsym__process_init();
+    if (!error) {
+        jitsym__lock(LOCK_OUTPUTS);
+        error = unmap_locked(js, code);
+        jitsym__unlock(LOCK_OUTPUTS);
+    }
+    return leave_call(call, error);
+}

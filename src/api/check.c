@@ -1,0 +1,260 @@
+#include "api/check.h"
+
+#include "util/bounds.h"
+
+#include <errno.h>
+#include <string.h>
+
+#define INVALID(log, ...) LOG_FAILURE(log, -EINVAL, __VA_ARGS__)
+#define END_OF(type, field) (offsetof(type, field) + sizeof(((type *)0)->field))
+
+enum {
+    LARGEST_STRUCT = 4096,
+    LARGEST_REGISTER = 64,
+    ALL_OUTPUTS = JITSYM_GDB | JITSYM_JITDUMP | JITSYM_PERFMAP | JITSYM_IMAGE | JITSYM_OBSERVER,
+    ALL_OPTION_FLAGS = JITSYM_IGNORE_ENV | JITSYM_FORCE_CATALOG | JITSYM_NO_MERGE | JITSYM_LLDB |
+                       JITSYM_MAPPED | JITSYM_NO_INHERIT | JITSYM_NO_UNWINDING,
+    ALL_BLOCK_FLAGS = JITSYM_BLOCK_PERMANENT | JITSYM_BLOCK_CONTINUES,
+    ALL_GUEST_FLAGS = JITSYM_GUEST_FD | JITSYM_GUEST_MAPPING | JITSYM_GUEST_TEXT,
+    ALL_REGISTER_FLAGS = JITSYM_REGISTER_SIGNED | JITSYM_REGISTER_FLOAT | JITSYM_REGISTER_ABSOLUTE
+};
+
+/* A longer struct is from a later header: it is fine as long as it asks for nothing new. */
+static int take_struct(void *out, size_t size, size_t smallest, const void *given, const char *what,
+                       const struct logger *log)
+{
+    size_t given_size = *(const size_t *)given;
+    if (given_size == size) {
+        memcpy(out, given, size);
+        return 0;
+    }
+    if (given_size < smallest || given_size > LARGEST_STRUCT || given_size % sizeof(size_t))
+        return INVALID(log, "%s.struct_size is %zu; set it to the struct's sizeof", what,
+                       given_size);
+    for (size_t i = size; i < given_size; i++) {
+        if (((const char *)given)[i])
+            return INVALID(log, "%s.struct_size is %zu, and sets fields that this version lacks",
+                           what, given_size);
+    }
+    memset(out, 0, size);
+    memcpy(out, given, given_size < size ? given_size : size);
+    return 0;
+}
+
+static int check_limit(const char *field, size_t value, size_t limit, const struct logger *log)
+{
+    if (value > limit)
+        return LOG_FAILURE(log, -E2BIG, "%s is past the limit of %zu", field, limit);
+    return 0;
+}
+
+static int check_text(const char *field, const char *text, const struct logger *log)
+{
+    return check_limit(field, strnlen(text, LIMIT_NAME_LENGTH + 1), LIMIT_NAME_LENGTH, log);
+}
+
+static int check_array(const char *field, const void *array, const char *count_field, size_t count,
+                       size_t limit, const struct logger *log)
+{
+    if (count && !array)
+        return INVALID(log, "%s is NULL, but %s is %zu", field, count_field, count);
+    return check_limit(count_field, count, limit, log);
+}
+
+/* An instruction may be empty, at the very end too, but the entry needs a byte. */
+static int check_offset(const char *array, size_t i, uint32_t offset, uint32_t previous,
+                        size_t code_size, const struct logger *log)
+{
+    if (offset < previous)
+        return INVALID(log, "%s[%zu].host_offset decreases, from %u to %u", array, i, previous,
+                       offset);
+    if (offset > code_size || (i == 0 && offset == code_size))
+        return INVALID(log, "%s[%zu].host_offset is %u, past the end of %zu bytes", array, i,
+                       offset, code_size);
+    return 0;
+}
+
+static int check_frame(const struct jitsym_frame *given, size_t code_size, const struct logger *log)
+{
+    if (!given)
+        return 0;
+    struct jitsym_frame frame;
+    int error = take_struct(&frame, sizeof frame, sizeof frame, given, "frame", log);
+    if (!error)
+        error = check_array("frame.steps", frame.steps, "frame.step_count", frame.step_count,
+                            LIMIT_FRAME_STEPS, log);
+    for (size_t i = 0; !error && i < frame.step_count; i++) {
+        const struct jitsym_frame_step *step = &frame.steps[i];
+        if (step->rule < JITSYM_FRAME_CFA || step->rule > JITSYM_FRAME_RESTORED)
+            return INVALID(log, "frame.steps[%zu].rule is %u, which is no rule", i, step->rule);
+        if (step->rule == JITSYM_FRAME_CFA && step->offset < 0)
+            return INVALID(log, "frame.steps[%zu].offset puts the CFA below its register", i);
+        if (step->rule == JITSYM_FRAME_SAVED && step->offset % (int)sizeof(void *))
+            return INVALID(log, "frame.steps[%zu].offset is not a multiple of a word", i);
+        error = check_offset("frame.steps", i, step->host_offset, i ? step[-1].host_offset : 0,
+                             code_size, log);
+    }
+    return error;
+}
+
+static int check_registers(const struct jitsym_options *options, const struct logger *log)
+{
+    int error = check_array("options.registers", options->registers, "options.register_count",
+                            options->register_count, LIMIT_REGISTERS, log);
+    for (size_t i = 0; !error && i < options->register_count; i++) {
+        const struct jitsym_register *reg = &options->registers[i];
+        if (!reg->name || !*reg->name)
+            return INVALID(log, "options.registers[%zu].name is missing", i);
+        if (reg->flags & ~ALL_REGISTER_FLAGS)
+            return INVALID(log, "options.registers[%zu].flags has unknown bits", i);
+        if (!reg->size || reg->size > LARGEST_REGISTER || reg->size & (reg->size - 1))
+            return INVALID(log, "options.registers[%zu].size is %u, not a power of two up to %d", i,
+                           reg->size, LARGEST_REGISTER);
+        error = check_text("the length of a register's name", reg->name, log);
+    }
+    return error;
+}
+
+int jitsym__take_options(struct jitsym_options *out, const struct jitsym_options *given,
+                         struct logger *log)
+{
+    int error =
+        take_struct(out, sizeof *out, END_OF(struct jitsym_options, dir), given, "options", log);
+    if (error)
+        return error;
+    log->callback = out->log;
+    log->data = out->log_data;
+    if (out->flags & JITSYM_IGNORE_ENV)
+        log->to_stderr = false;
+
+    if (out->flags & ~ALL_OPTION_FLAGS)
+        return INVALID(log, "options.flags has unknown bits: %#x", out->flags);
+    struct jitsym_observer observer;
+    if (out->observer) {
+        out->outputs |= JITSYM_OBSERVER;
+        error = take_struct(&observer, sizeof observer, sizeof observer, out->observer,
+                            "options.observer", log);
+    }
+    if (!error)
+        error = jitsym__check_outputs("options.outputs", out->outputs, out->observer, log);
+    if (!error && out->prefix)
+        error = check_text("the length of options.prefix", out->prefix, log);
+    if (!error)
+        error = check_frame(out->frame, LIMIT_BLOCK_SIZE, log);
+    return error ? error : check_registers(out, log);
+}
+
+int jitsym__check_outputs(const char *field, uint32_t outputs, bool has_observer,
+                          const struct logger *log)
+{
+    if (outputs & ~ALL_OUTPUTS)
+        return INVALID(log, "%s has unknown bits: %#x", field, outputs);
+    if (outputs & JITSYM_OBSERVER && !has_observer)
+        return INVALID(log, "%s has JITSYM_OBSERVER, but options.observer is NULL", field);
+    return 0;
+}
+
+int jitsym__take_guest(struct jitsym_guest *out, const struct jitsym_guest *given,
+                       const struct logger *log)
+{
+    if (!given)
+        return INVALID(log, "guest is NULL");
+    int error = take_struct(out, sizeof *out, sizeof *out, given, "guest", log);
+    if (error)
+        return error;
+    if (out->flags & ~ALL_GUEST_FLAGS || out->reserved)
+        return INVALID(log, "guest.flags or guest.reserved has unknown bits");
+    if (out->bytes && out->flags & JITSYM_GUEST_FD)
+        return INVALID(log, "guest.bytes and JITSYM_GUEST_FD are both set");
+    if (!out->path && !out->bytes && !(out->flags & JITSYM_GUEST_FD))
+        return INVALID(log, "guest.path is NULL, and there are no bytes and no descriptor");
+    if (out->flags & JITSYM_GUEST_MAPPING && (out->flags & JITSYM_GUEST_TEXT || out->bias))
+        return INVALID(log, "JITSYM_GUEST_MAPPING goes with neither guest.bias nor a text file");
+    if (out->flags & JITSYM_GUEST_MAPPING &&
+        (!out->map_size || out->map_size > UINT64_MAX - out->map_offset))
+        return INVALID(log, "guest.map_size is 0, or passes the end of any file");
+    return 0;
+}
+
+int jitsym__check_symbols(const struct jitsym_symbol *symbols, size_t count,
+                          const struct logger *log)
+{
+    int error = check_array("symbols", symbols, "count", count, LIMIT_SYMBOLS, log);
+    for (size_t i = 0; !error && i < count; i++) {
+        if (!symbols[i].name || !*symbols[i].name)
+            return INVALID(log, "symbols[%zu].name is missing", i);
+        if (symbols[i].reserved)
+            return INVALID(log, "symbols[%zu].reserved is not 0", i);
+        if (symbols[i].size > UINT64_MAX - symbols[i].address)
+            return INVALID(log, "symbols[%zu].size passes the end of the address space", i);
+        error = check_text("the length of a symbol's name", symbols[i].name, log);
+    }
+    return error;
+}
+
+static int check_insns(const struct jitsym_block *block, const struct logger *log)
+{
+    int error = check_array("block.insns", block->insns, "block.insn_count", block->insn_count,
+                            LIMIT_INSNS, log);
+    bool has_pc = false;
+    for (size_t i = 0; !error && i < block->insn_count; i++) {
+        const struct jitsym_insn *insn = &block->insns[i];
+        if (insn->flags & ~JITSYM_INSN_NO_PC)
+            return INVALID(log, "block.insns[%zu].flags has unknown bits", i);
+        has_pc |= !(insn->flags & JITSYM_INSN_NO_PC);
+        error = check_offset("block.insns", i, insn->host_offset, i ? insn[-1].host_offset : 0,
+                             block->code_size, log);
+    }
+    if (!error && !block->name && !has_pc)
+        return INVALID(log, "block.name is NULL, and block.insns has no guest PC to name it by");
+    return error;
+}
+
+static int check_lines(const struct jitsym_block *block, const struct logger *log)
+{
+    int error = check_array("block.lines", block->lines, "block.line_count", block->line_count,
+                            LIMIT_INSNS, log);
+    for (size_t i = 0; !error && i < block->line_count; i++) {
+        const struct jitsym_line *line = &block->lines[i];
+        error = check_offset("block.lines", i, line->host_offset, i ? line[-1].host_offset : 0,
+                             block->code_size, log);
+        if (!error && line->file && (i == 0 || line->file != line[-1].file))
+            error = check_text("the length of a file in block.lines", line->file, log);
+    }
+    return error;
+}
+
+int jitsym__take_block(struct jitsym_block *out, const struct jitsym_block *given,
+                       const struct logger *log)
+{
+    if (!given)
+        return INVALID(log, "block is NULL");
+    int error =
+        take_struct(out, sizeof *out, END_OF(struct jitsym_block, line_count), given, "block", log);
+    if (error)
+        return error;
+
+    if (!out->code)
+        return INVALID(log, "block.code is NULL");
+    if (!out->bytes)
+        out->bytes = out->code;
+    if (!out->code_size)
+        return INVALID(log, "block.code_size is 0");
+    if (out->code_size > UINTPTR_MAX - (uintptr_t)out->code)
+        return INVALID(log, "block.code_size passes the end of the address space");
+    if (out->name && !*out->name)
+        return INVALID(log, "block.name is empty");
+    if (out->flags & ~ALL_BLOCK_FLAGS)
+        return INVALID(log, "block.flags has unknown bits: %#x", out->flags);
+    if (out->insn_count && out->line_count)
+        return INVALID(log, "block.insns and block.lines are both set");
+
+    error = check_limit("block.code_size", out->code_size, LIMIT_BLOCK_SIZE, log);
+    if (!error && out->name)
+        error = check_text("the length of block.name", out->name, log);
+    if (!error)
+        error = check_lines(out, log);
+    if (!error)
+        error = check_insns(out, log);
+    return error ? error : check_frame(out->frame, out->code_size, log);
+}

@@ -1,0 +1,26 @@
+/*
+ * Checks of the caller's structs. Each copies a struct of any released size into today's, or logs
+ * the field that is wrong and returns -EINVAL, or -E2BIG past a limit.
+ */
+#ifndef JITSYM_API_CHECK_H
+#define JITSYM_API_CHECK_H
+
+#include "jitsym.h"
+#include "util/log.h"
+
+/* Also points the logger at the options' callback, as soon as that is known. */
+int jitsym__take_options(struct jitsym_options *out, const struct jitsym_options *given,
+                         struct logger *log);
+
+int jitsym__take_block(struct jitsym_block *out, const struct jitsym_block *given,
+                       const struct logger *log);
+
+int jitsym__take_guest(struct jitsym_guest *out, const struct jitsym_guest *given,
+                       const struct logger *log);
+
+int jitsym__check_outputs(const char *field, uint32_t outputs, bool has_observer,
+                          const struct logger *log);
+int jitsym__check_symbols(const struct jitsym_symbol *symbols, size_t count,
+                          const struct logger *log);
+
+#endif

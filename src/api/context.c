@@ -1,0 +1,29 @@
+#include "api/context.h"
+
+#include "util/locks.h"
+
+void jitsym__context_tell_modules(struct jitsym *js)
+{
+    /* New modules come first, so that a debugger's breakpoints never lose their last location. */
+    uint32_t wanting = jitsym__output_set_wanting_modules(&js->outputs);
+    for (size_t i = 0; wanting && i < js->guests.modules.count; i++) {
+        if (js->guests.modules.items[i]->mapping_count)
+            jitsym__output_set_module_loaded(&js->outputs, wanting, js->guests.modules.items[i]);
+    }
+    js->outputs_with_every_module = js->guests.modules.count ? wanting : UINT32_MAX;
+
+    for (struct module *module; (module = jitsym__guest_set_take_unused(&js->guests));) {
+        jitsym__output_set_module_unloaded(&js->outputs, module);
+        jitsym__module_release(module);
+    }
+}
+
+void jitsym__context_catch_up(struct jitsym *js)
+{
+    uint32_t lacking = outputs_on(&js->outputs) & ~js->outputs_with_every_module;
+    if (!lacking || !(lacking & jitsym__output_set_wanting_modules(&js->outputs)))
+        return;
+    jitsym__lock(LOCK_GUESTS_EXCLUSIVE);
+    jitsym__context_tell_modules(js);
+    jitsym__unlock(LOCK_GUESTS_EXCLUSIVE);
+}

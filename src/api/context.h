@@ -1,0 +1,36 @@
+/* A context: one code cache's outputs and guests. */
+#ifndef JITSYM_API_CONTEXT_H
+#define JITSYM_API_CONTEXT_H
+
+#include "guest/set.h"
+#include "output/set.h"
+
+/* The library is built with hidden visibility; the version script names these too. */
+#define PUBLIC __attribute__((visibility("default")))
+
+struct jitsym {
+    struct output_set outputs;
+    struct settings settings;
+
+    /* Changed under LOCK_GUESTS_EXCLUSIVE. */
+    struct guest_set guests;
+    _Atomic uint32_t outputs_with_every_module;
+
+    /* Changed under LOCK_OUTPUTS. */
+    bool has_evicted;
+    _Atomic bool has_had_caches;
+    struct jitsym *next;
+};
+
+static inline uint32_t outputs_of(const struct jitsym *js)
+{
+    return js ? outputs_on(&js->outputs) : 0;
+}
+
+/* Tells the outputs of the modules that came and went. Needs LOCK_GUESTS_EXCLUSIVE. */
+void jitsym__context_tell_modules(struct jitsym *js);
+
+/* For an output that has begun to want modules, as when a debugger attaches. Hold no lock. */
+void jitsym__context_catch_up(struct jitsym *js);
+
+#endif

@@ -1,0 +1,110 @@
+/* The calls that concern a context as a whole. */
+#include "api/call.h"
+#include "api/check.h"
+#include "api/process.h"
+#include "api/settings.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+static void free_context(struct jitsym *js)
+{
+    jitsym__output_set_free(&js->outputs);
+    jitsym__guest_set_free(&js->guests);
+    jitsym__settings_free(&js->settings);
+    free(js);
+}
+
+static int open_context(const struct jitsym_options *options, struct jitsym **out)
+{
+    struct jitsym *js = calloc(1, sizeof *js);
+    if (!js)
+        return -ENOMEM;
+    js->outputs_with_every_module = UINT32_MAX;
+    int error = jitsym__settings_read(&js->settings, options);
+    if (!error && !out)
+        error = LOG_FAILURE(&js->settings.log, -EINVAL, "jitsym_open: out is NULL");
+    if (!error)
+        error = jitsym__process_init();
+    if (!error)
+        error = jitsym__output_set_init(&js->outputs, jitsym__process_outputs, &js->settings);
+    if (!error) {
+        jitsym__lock(LOCK_OUTPUTS);
+        error = jitsym__process_set_outputs(js, js->settings.outputs);
+        if (!error)
+            jitsym__process_add_context(js);
+        jitsym__unlock(LOCK_OUTPUTS);
+    }
+    if (error)
+        free_context(js);
+    else
+        *out = js;
+    return error;
+}
+
+PUBLIC int jitsym_open(const struct jitsym_options *options, struct jitsym **out)
+{
+    struct call call = enter_call();
+    return leave_call(call, open_context(options, out));
+}
+
+PUBLIC void jitsym_close(struct jitsym *js)
+{
+    if (!js)
+        return;
+    struct call call = enter_call();
+    jitsym__lock(LOCK_OUTPUTS);
+    jitsym__process_set_outputs(js, 0);
+    jitsym__process_remove_context(js);
+    jitsym__unlock(LOCK_OUTPUTS);
+    free_context(js);
+    leave_call(call, 0);
+}
+
+PUBLIC uint32_t jitsym_outputs(const struct jitsym *js)
+{
+    return outputs_of(js);
+}
+
+static int set_outputs_locked(struct jitsym *js, uint32_t outputs)
+{
+    /* With every output off, removals went unnoticed. */
+    if (!outputs_of(js)) {
+        jitsym__index_free(&js->outputs.blocks);
+        jitsym__guest_set_free(&js->guests);
+    }
+    int error = jitsym__process_set_outputs(js, outputs);
+    FOR_EACH (module, &js->guests.modules)
+        (*module)->told_outputs &= outputs_of(js);
+    return error;
+}
+
+PUBLIC int jitsym_set_outputs(struct jitsym *js, uint32_t outputs)
+{
+    if (!js)
+        return 0;
+    struct call call = enter_call();
+    int error = jitsym__check_outputs("jitsym_set_outputs: outputs", outputs,
+                                      js->settings.observer.struct_size, &js->settings.log);
+    if (!error) {
+        jitsym__lock(LOCK_GUESTS_EXCLUSIVE);
+        jitsym__lock(LOCK_OUTPUTS);
+        error = set_outputs_locked(js, outputs);
+        jitsym__unlock(LOCK_OUTPUTS);
+        jitsym__context_tell_modules(js);
+        jitsym__unlock(LOCK_GUESTS_EXCLUSIVE);
+    }
+    return leave_call(call, error);
+}
+
+PUBLIC int jitsym_sync(struct jitsym *js)
+{
+    if (!outputs_of(js))
+        return 0;
+    struct call call = enter_call();
+    jitsym__context_catch_up(js);
+    jitsym__lock(LOCK_OUTPUTS);
+    int error = jitsym__output_set_sync(&js->outputs);
+    jitsym__unlock(LOCK_OUTPUTS);
+    return leave_call(call, error);
+}

@@ -1,0 +1,108 @@
+#include "api/process.h"
+
+#include "api/call.h"
+#include "gdb/output.h"
+#include "output/observer.h"
+#include "perf/image.h"
+#include "perf/jitdump.h"
+#include "perf/perfmap.h"
+
+/* gdb lifts its breakpoints before the image copies the cache. */
+const struct output_type *const jitsym__process_outputs[] = {
+    &jitsym__jitdump_output, &jitsym__perfmap_output,  &jitsym__gdb_output,
+    &jitsym__image_output,   &jitsym__observer_output, NULL};
+
+struct process_state jitsym__process;
+
+static void report_torn_copy(const struct jitsym *js)
+{
+    jitsym__log(&js->settings.log, JITSYM_LOG_ERROR,
+                "every output is off in this child, which was forked while a call of the library "
+                "was under way; around a raw clone(), call jitsym_before_fork()");
+}
+
+/* What the context held is leaked, since it may be half changed. */
+static void abandon(struct jitsym *js)
+{
+    if (outputs_of(js))
+        report_torn_copy(js);
+    js->outputs.on = 0;
+    js->outputs.blocks = (struct index){0};
+    js->guests = (struct guest_set){0};
+}
+
+/* Runs at the child's first call, not at the fork: most children only exec, and need no files. */
+static void take_over_contexts(bool is_torn)
+{
+    jitsym__process.is_torn_copy |= is_torn;
+    for (const struct output_type *const *type = jitsym__process_outputs; *type; type++) {
+        if (!jitsym__process.is_torn_copy && (*type)->forget_parent)
+            (*type)->forget_parent();
+    }
+    for (struct jitsym *js = jitsym__process.contexts; js; js = js->next) {
+        if (jitsym__process.is_torn_copy)
+            abandon(js);
+        else
+            jitsym__output_set_resume_in_child(&js->outputs);
+    }
+}
+
+int jitsym__process_init(void)
+{
+    return jitsym__locks_init(take_over_contexts);
+}
+
+int jitsym__process_set_outputs(struct jitsym *js, uint32_t outputs)
+{
+    if (!jitsym__process.is_torn_copy)
+        return jitsym__output_set_switch(&js->outputs, outputs);
+    if (outputs)
+        report_torn_copy(js);
+    return 0;
+}
+
+void jitsym__process_add_context(struct jitsym *js)
+{
+    js->next = jitsym__process.contexts;
+    jitsym__process.contexts = js;
+}
+
+void jitsym__process_remove_context(struct jitsym *js)
+{
+    struct jitsym **link = &jitsym__process.contexts;
+    while (*link != js)
+        link = &(*link)->next;
+    *link = js->next;
+    for (struct cache *cache; (cache = js->outputs.caches);) {
+        js->outputs.caches = cache->next;
+        cache->next = jitsym__process.caches;
+        jitsym__process.caches = cache;
+    }
+}
+
+PUBLIC void jitsym_before_fork(void)
+{
+    jitsym__locks_before_fork();
+}
+
+PUBLIC void jitsym_after_fork_parent(void)
+{
+    jitsym__locks_after_fork_parent();
+}
+
+PUBLIC void jitsym_after_fork_child(void)
+{
+    struct call call = enter_call();
+    jitsym__locks_after_fork_child();
+    jitsym__locks_notice_copy();
+    leave_call(call, 0);
+}
+
+__attribute__((destructor)) static void complete_files_at_exit(void)
+{
+    if (!jitsym__lock_at_exit())
+        return;
+    for (struct jitsym *js = jitsym__process.contexts; js; js = js->next)
+        jitsym__output_set_sync(&js->outputs);
+    jitsym__unlock(LOCK_OUTPUTS);
+}

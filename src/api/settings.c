@@ -1,0 +1,126 @@
+#include "api/settings.h"
+
+#include "api/check.h"
+#include "api/variable.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static int set_dir(struct settings *settings, const char *dir)
+{
+    if (!dir || !*dir)
+        dir = secure_getenv("JITDUMPDIR");
+    if (!dir || !*dir)
+        dir = ".";
+
+    char current[PATH_MAX];
+    struct buffer path = {0};
+    if (*dir != '/' && getcwd(current, sizeof current)) {
+        put_text(&path, current);
+        if (strcmp(dir, ".") == 0)
+            dir = "";
+        else
+            put_u8(&path, '/');
+    }
+    put_string(&path, dir);
+    settings->dir = (char *)path.data;
+    return path.failed ? -ENOMEM : 0;
+}
+
+static int copy_text(char **copy, const char *text)
+{
+    if (!text || !*text)
+        return 0;
+    *copy = strdup(text);
+    return *copy ? 0 : -ENOMEM;
+}
+
+static int copy_frame(struct block_owner *owner, const struct jitsym_frame *frame)
+{
+    if (!frame || !frame->step_count)
+        return 0;
+    size_t size = frame->step_count * sizeof *frame->steps;
+    struct jitsym_frame_step *steps = malloc(size);
+    if (!steps)
+        return -ENOMEM;
+    memcpy(steps, frame->steps, size);
+    owner->frame = (struct frame){steps, frame->step_count};
+    return 0;
+}
+
+/* One allocation holds the registers and their names. */
+static int copy_registers(struct block_owner *owner, const struct jitsym_register *registers,
+                          size_t count)
+{
+    if (!count)
+        return 0;
+    size_t size = count * sizeof *registers;
+    for (size_t i = 0; i < count; i++)
+        size += strlen(registers[i].name) + 1;
+    struct jitsym_register *copies = malloc(size);
+    if (!copies)
+        return -ENOMEM;
+
+    char *name = (char *)(copies + count);
+    for (size_t i = 0; i < count; i++) {
+        copies[i] = registers[i];
+        copies[i].name = name;
+        name = stpcpy(name, registers[i].name) + 1;
+    }
+    owner->registers = copies;
+    owner->register_count = count;
+    return 0;
+}
+
+int jitsym__settings_read(struct settings *settings, const struct jitsym_options *given)
+{
+    const char *variable = secure_getenv("JITSYM");
+    settings->guest.log = &settings->log;
+    settings->log.to_stderr = variable && *variable;
+
+    struct jitsym_options options = {0};
+    int error = given ? jitsym__take_options(&options, given, &settings->log) : 0;
+    if (error)
+        return error;
+    if (options.flags & JITSYM_IGNORE_ENV)
+        variable = NULL;
+
+    char *words = NULL;
+    if (variable) {
+        words = strdup(variable);
+        if (!words)
+            return -ENOMEM;
+        jitsym__apply_variable(&options, words, &settings->log);
+    }
+    settings->outputs = options.outputs;
+    settings->flags = options.flags;
+    settings->max_file_size = options.max_file_size;
+    settings->guest.resolve = options.resolve;
+    settings->guest.resolve_data = options.resolve_data;
+    if (options.observer)
+        settings->observer = *options.observer;
+    error = set_dir(settings, options.dir);
+    if (!error)
+        error = copy_text(&settings->guest.sysroot, options.sysroot);
+    free(words);
+
+    if (!error)
+        error = copy_text(&settings->guest.prefix, options.prefix);
+    if (!error)
+        error = copy_frame(&settings->owner, options.frame);
+    if (!error)
+        error = copy_registers(&settings->owner, options.registers, options.register_count);
+    return error;
+}
+
+void jitsym__settings_free(struct settings *settings)
+{
+    free(settings->dir);
+    free(settings->guest.prefix);
+    free(settings->guest.sysroot);
+    free((void *)settings->owner.frame.steps);
+    free((void *)settings->owner.registers);
+}

@@ -1,0 +1,76 @@
+#include "block/block.h"
+
+#include "util/text.h"
+
+#include <stdlib.h>
+
+bool jitsym__next_of_several_stretches(const struct block *block, struct stretch *stretch)
+{
+    const struct scope *scopes_end = block_scopes(block) + block->scope_count;
+    const struct row *rows_end = block_rows(block) + block->row_count;
+    const struct jitsym_insn *insns_end = block_insns(block) + block->insn_count;
+
+    struct stretch next = {block_scopes(block), block_rows(block), block_insns(block), 0, 0, 0};
+    if (stretch->scope) {
+        next.scope = stretch->scope + 1 + stretch->inline_count;
+        next.rows = stretch->rows + stretch->row_count;
+        next.insns = stretch->insns + stretch->insn_count;
+    }
+    if (next.scope == scopes_end)
+        return false;
+
+    for (const struct scope *scope = next.scope + 1; scope < scopes_end && scope->depth; scope++)
+        next.inline_count++;
+    for (const struct row *row = next.rows; row < rows_end && row->offset < next.scope->end; row++)
+        next.row_count++;
+    for (const struct jitsym_insn *insn = next.insns;
+         insn < insns_end && insn->host_offset < next.scope->end; insn++)
+        next.insn_count++;
+    *stretch = next;
+    return true;
+}
+
+void jitsym__put_scope_offset(struct buffer *out, const struct scope *scope)
+{
+    put_text(out, "+0x");
+    jitsym__put_hex(out, scope->guest_offset);
+}
+
+void jitsym__put_scope_name(struct buffer *out, const struct block *block,
+                            const struct scope *scope)
+{
+    put_text(out, block_string(block, scope->name));
+    if (scope->flags & SCOPE_CONTINUES)
+        jitsym__put_scope_offset(out, scope);
+    put_u8(out, 0);
+}
+
+static uint32_t later(uint32_t a, uint32_t b)
+{
+    return a > b ? a : b;
+}
+
+/* The record stores no size of its own, to save memory: it ends with the last string in use. */
+static size_t record_size(const struct block *block)
+{
+    uint32_t last = 0;
+    for (uint32_t i = 0; i < block->scope_count; i++) {
+        const struct scope *scope = &block_scopes(block)[i];
+        last = later(later(last, scope->name), later(scope->linkage, scope->call_file));
+    }
+    for (uint32_t i = 0; i < block->row_count; i++)
+        last = later(last, block_rows(block)[i].file);
+    const char *text = block_string(block, last);
+    return (size_t)(text - (const char *)block) + strlen(text) + 1;
+}
+
+struct block *jitsym__block_copy(const struct block *block, uint64_t start)
+{
+    size_t size = record_size(block);
+    struct block *copy = malloc(size);
+    if (copy) {
+        memcpy(copy, block, size);
+        copy->start = start;
+    }
+    return copy;
+}

@@ -1,0 +1,147 @@
+/*
+ * The block record: all that any output knows of a block. It is one immutable allocation that
+ * holds its own strings, so it outlives the guest that it came from.
+ */
+#ifndef JITSYM_BLOCK_BLOCK_H
+#define JITSYM_BLOCK_BLOCK_H
+
+#include "jitsym.h"
+#include "util/buffer.h"
+
+struct frame {
+    const struct jitsym_frame_step *steps;
+    size_t count;
+};
+
+/* What the blocks of one context share. Its address tells which context a block belongs to. */
+struct block_owner {
+    struct frame frame;
+    const struct jitsym_register *registers;
+    size_t register_count;
+};
+
+enum {
+    SCOPE_CONTINUES = 1,    /* does not begin at its function's entry */
+    SCOPE_SHADOWS_HOST = 2, /* the process has a function of this name */
+    SCOPE_CXX = 4           /* from a guest with C++ code */
+};
+
+/*
+ * Host code that belongs to one function. Those of depth 0 are the block's stretches: they cover
+ * it, in order. Each is followed by the calls inlined into it, parents before children.
+ */
+struct scope {
+    uint32_t start, end;
+    uint32_t name, linkage; /* strings; linkage is the mangled name, or 0 */
+    uint32_t guest_offset;  /* from the function's entry */
+    uint32_t identity;      /* tells apart functions of one name */
+    uint32_t module;        /* the id of the module that named it; 0: none */
+    uint32_t call_file, call_line;
+    uint16_t depth, flags;
+};
+
+/* The line from `offset` to the next row; 0 is none. Every stretch with lines starts a row. */
+struct row {
+    uint32_t offset, line;
+    uint32_t file : 31;
+    uint32_t statement : 1; /* where a line begins: breakpoints and steps stop here only */
+};
+
+enum {
+    BLOCK_PERMANENT = 1,
+    BLOCK_OWN_FRAME = 2,
+    BLOCK_CONTINUES = 4,
+    BLOCK_UNKNOWN_FRAME = 8 /* from a jitdump that says nothing of it */
+};
+
+/* Followed by its instructions, scopes, rows, frame steps and strings. */
+struct block {
+    uint64_t start;
+    uint32_t size, entry;
+    uint32_t insn_count, scope_count, row_count;
+    uint16_t step_count;
+    uint8_t flags;
+    uint8_t own_traps; /* breakpoint instructions that the emulator itself has put in it */
+    uint32_t space;    /* the guest address space of its PCs */
+    uint32_t padding;
+    union {
+        const struct block_owner *owner;
+        uint64_t same_size_on_every_host;
+    };
+};
+
+static inline uint64_t block_end(const struct block *block)
+{
+    return block->start + block->size;
+}
+
+static inline const struct jitsym_insn *block_insns(const struct block *block)
+{
+    return (const void *)(block + 1);
+}
+
+static inline const struct scope *block_scopes(const struct block *block)
+{
+    return (const void *)(block_insns(block) + block->insn_count);
+}
+
+static inline const struct row *block_rows(const struct block *block)
+{
+    return (const void *)(block_scopes(block) + block->scope_count);
+}
+
+static inline const struct jitsym_frame_step *block_steps(const struct block *block)
+{
+    return (const void *)(block_rows(block) + block->row_count);
+}
+
+/* String 0 is empty. */
+static inline const char *block_string(const struct block *block, uint32_t string)
+{
+    return (const char *)(block_steps(block) + block->step_count) + string;
+}
+
+static inline const char *block_name(const struct block *block)
+{
+    return block_string(block, block_scopes(block)->name);
+}
+
+static inline struct frame block_frame(const struct block *block)
+{
+    if (block->flags & BLOCK_OWN_FRAME)
+        return (struct frame){block_steps(block), block->step_count};
+    return block->owner->frame;
+}
+
+/* One stretch with its part of the block's arrays. Zero it, then call next_stretch(). */
+struct stretch {
+    const struct scope *scope; /* followed by its inline frames */
+    const struct row *rows;
+    const struct jitsym_insn *insns;
+    size_t inline_count, row_count, insn_count;
+};
+
+bool jitsym__next_of_several_stretches(const struct block *block, struct stretch *stretch);
+
+static inline bool next_stretch(const struct block *block, struct stretch *stretch)
+{
+    if (block->scope_count != 1)
+        return jitsym__next_of_several_stretches(block, stretch);
+    if (stretch->scope)
+        return false;
+    *stretch = (struct stretch){block_scopes(block), block_rows(block), block_insns(block),
+                                .row_count = block->row_count, .insn_count = block->insn_count};
+    return true;
+}
+
+/* "fn", or "fn+0xOFF" for a scope that continues it. With a terminator. */
+void jitsym__put_scope_name(struct buffer *out, const struct block *block,
+                            const struct scope *scope);
+
+/* "+0xOFF", without a terminator. */
+void jitsym__put_scope_offset(struct buffer *out, const struct scope *scope);
+
+/* A copy at another address, which the caller frees; NULL without memory. */
+struct block *jitsym__block_copy(const struct block *block, uint64_t start);
+
+#endif

@@ -1,0 +1,180 @@
+#include "block/draft.h"
+
+#include "util/heap.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+void jitsym__draft_init(struct draft *draft)
+{
+    vector_start_in(&draft->scopes, draft->scope_storage);
+    vector_start_in(&draft->rows, draft->row_storage);
+    draft->strings = BUFFER_IN(draft->string_storage);
+    draft->text_size = 0;
+    draft->open_count = 0;
+    draft->recent_count = 0;
+    draft->file = draft->file_size = 0;
+    put_u8(&draft->strings, 0);
+}
+
+static bool is_too_large(const struct draft *draft)
+{
+    return draft->scopes.count * sizeof(struct scope) + draft->rows.count * sizeof(struct row) +
+               draft->text_size >
+           LIMIT_RECORD_SIZE;
+}
+
+static bool has_room(const struct draft *draft)
+{
+    return !is_too_large(draft) && !draft->scopes.failed && !draft->strings.failed;
+}
+
+uint32_t jitsym__draft_string(struct draft *draft, const char *text)
+{
+    if (!text || !has_room(draft) || !*text)
+        return 0;
+    size_t size = strlen(text) + 1;
+    draft->text_size += size;
+    for (size_t age = 1; age <= draft->recent_count && age <= DRAFT_RECENT_STRINGS; age++) {
+        uint32_t string = draft->recent[(draft->recent_count - age) % DRAFT_RECENT_STRINGS];
+        if (strcmp((const char *)draft->strings.data + string, text) == 0)
+            return string;
+    }
+    uint32_t string = draft->strings.size;
+    put_bytes(&draft->strings, text, size);
+    draft->recent[draft->recent_count++ % DRAFT_RECENT_STRINGS] = string;
+    return string;
+}
+
+uint32_t jitsym__draft_prefixed(struct draft *draft, const char *prefix, const char *text)
+{
+    if (!prefix || !text)
+        return jitsym__draft_string(draft, text);
+    char storage[256];
+    struct buffer joined = BUFFER_IN(storage);
+    put_text(&joined, prefix);
+    put_string(&joined, text);
+    draft->strings.failed |= joined.failed;
+    uint32_t string = jitsym__draft_string(draft, (const char *)joined.data);
+    buffer_free(&joined);
+    return string;
+}
+
+static struct scope *open_scope(const struct draft *draft, size_t depth)
+{
+    return &draft->scopes.items[draft->open_scopes[depth]];
+}
+
+void jitsym__draft_close(struct draft *draft, size_t depth, uint32_t offset)
+{
+    while (draft->open_count > depth) {
+        struct scope *scope = open_scope(draft, --draft->open_count);
+        scope->end = offset;
+        if (scope->start == offset)
+            draft->scopes.count--; /* its children went before it, so it is last */
+    }
+}
+
+void jitsym__draft_open(struct draft *draft, const struct scope *scope)
+{
+    jitsym__draft_close(draft, scope->depth, scope->start);
+    if (scope->depth != draft->open_count || scope->depth > LIMIT_INLINE_DEPTH)
+        return;
+    if (!has_room(draft) || !vector_reserve(&draft->scopes, 1))
+        return;
+    draft->open_scopes[draft->open_count++] = draft->scopes.count;
+    vector_push(&draft->scopes, *scope);
+}
+
+static struct row *last_row(const struct draft *draft)
+{
+    return draft->rows.count ? &vector_last(&draft->rows) : NULL;
+}
+
+bool jitsym__draft_is_at_line(const struct draft *draft, uint32_t line)
+{
+    return last_row(draft) && last_row(draft)->line == line;
+}
+
+static bool same_line(const struct row *a, const struct row *b)
+{
+    return a->line == b->line && a->file == b->file;
+}
+
+void jitsym__draft_file(struct draft *draft, const char *file)
+{
+    uint64_t before = draft->text_size;
+    draft->file = jitsym__draft_string(draft, file);
+    draft->file_size = draft->text_size - before;
+    draft->text_size = before; /* each row counts it */
+}
+
+void jitsym__draft_line(struct draft *draft, uint32_t offset, uint32_t line, bool statement)
+{
+    struct row row = {.offset = offset};
+    if (draft->file && line) {
+        row = (struct row){offset, line, draft->file, statement};
+        draft->text_size += draft->file_size;
+    }
+    struct row *last = last_row(draft);
+    if (last && last->offset == offset) {
+        row.statement |= same_line(last, &row) && last->statement;
+        draft->rows.count--;
+        last = last_row(draft);
+    }
+    if (last && draft->open_count && last->offset < open_scope(draft, 0)->start)
+        last = NULL; /* an earlier stretch's */
+
+    bool says_nothing = last ? same_line(last, &row) && !row.statement : !row.line;
+    if (!says_nothing)
+        vector_push(&draft->rows, row);
+}
+
+static int assemble(const struct draft *draft, struct block head, const struct jitsym_insn *insns,
+                    const struct jitsym_frame_step *steps, struct block **out)
+{
+    head.scope_count = draft->scopes.count;
+    head.row_count = draft->rows.count;
+    size_t insns_size = head.insn_count * sizeof *insns;
+    size_t scopes_size = head.scope_count * sizeof(struct scope);
+    size_t rows_size = head.row_count * sizeof(struct row);
+    size_t steps_size = head.step_count * sizeof *steps;
+    size_t size =
+        sizeof head + insns_size + scopes_size + rows_size + steps_size + draft->strings.size;
+    /* The jitdump repeats the frame for each stretch. */
+    uint64_t frame_steps = head.flags & BLOCK_OWN_FRAME ? head.step_count : head.owner->frame.count;
+    if (is_too_large(draft) || head.scope_count * frame_steps * sizeof *steps > LIMIT_RECORD_SIZE)
+        return -E2BIG;
+    if (draft->scopes.failed || draft->rows.failed || draft->strings.failed)
+        return -ENOMEM;
+
+    struct buffer record = {.data = jitsym__record_memory(size), .capacity = size, .fixed = true};
+    if (!record.data)
+        return -ENOMEM;
+    put_bytes(&record, &head, sizeof head);
+    put_bytes(&record, insns, insns_size);
+    put_bytes(&record, draft->scopes.items, scopes_size);
+    put_bytes(&record, draft->rows.items, rows_size);
+    put_bytes(&record, steps, steps_size);
+    put_buffer(&record, &draft->strings);
+    *out = (struct block *)record.data;
+    return 0;
+}
+
+int jitsym__draft_finish(struct draft *draft, const struct block *head,
+                         const struct jitsym_insn *insns, const struct jitsym_frame_step *steps,
+                         struct block **out)
+{
+    jitsym__draft_close(draft, 0, head->size);
+    const struct row *last = last_row(draft);
+    if (last && last->offset == head->size)
+        draft->rows.count--;
+    if (draft->scopes.count)
+        draft->scopes.items->start = 0; /* the bytes before the entry */
+
+    int error = assemble(draft, *head, insns, steps, out);
+    vector_free(&draft->scopes);
+    vector_free(&draft->rows);
+    buffer_free(&draft->strings);
+    return error;
+}

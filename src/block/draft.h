@@ -1,0 +1,67 @@
+/* A block record under construction. Scopes and lines are added in the order of their offsets. */
+#ifndef JITSYM_BLOCK_DRAFT_H
+#define JITSYM_BLOCK_DRAFT_H
+
+#include "block/block.h"
+#include "util/bounds.h"
+#include "util/vector.h"
+
+enum {
+    DRAFT_RECENT_STRINGS = 16
+};
+
+struct draft {
+    VECTOR(struct scope) scopes;
+    VECTOR(struct row) rows;
+    struct buffer strings;
+    uint64_t text_size; /* of every use of a string, since the jitdump repeats them */
+    uint32_t file, file_size;
+    uint32_t open_scopes[LIMIT_INLINE_DEPTH + 1]; /* indexes into scopes, by depth */
+    size_t open_count;
+    uint32_t recent[DRAFT_RECENT_STRINGS];
+    size_t recent_count;
+    struct scope scope_storage[8];
+    struct row row_storage[32];
+    char string_storage[512];
+};
+
+void jitsym__draft_init(struct draft *draft);
+
+/* Makes the draft finish with -ENOMEM. */
+static inline void draft_out_of_memory(struct draft *draft)
+{
+    draft->scopes.failed = true;
+}
+
+/* Copies the text, unless it did so lately. NULL gives string 0. */
+uint32_t jitsym__draft_string(struct draft *draft, const char *text);
+
+/* The same, after a prefix that may be NULL. */
+uint32_t jitsym__draft_prefixed(struct draft *draft, const char *prefix, const char *text);
+
+/* Ends the open scopes of this depth and deeper. One that is left empty is dropped. */
+void jitsym__draft_close(struct draft *draft, size_t depth, uint32_t offset);
+
+/* Opens a scope at scope->start, inside the open one of the depth above. */
+void jitsym__draft_open(struct draft *draft, const struct scope *scope);
+
+/*
+ * Sets the file of the lines that follow. Without one, they are no lines. Only they count it
+ * towards the size limit, so do not call this for line 0.
+ */
+void jitsym__draft_file(struct draft *draft, const char *file);
+
+/* Sets the line from `offset` on. Open the stretch that starts there first. */
+void jitsym__draft_line(struct draft *draft, uint32_t offset, uint32_t line, bool statement);
+
+bool jitsym__draft_is_at_line(const struct draft *draft, uint32_t line);
+
+/*
+ * Frees the draft and makes the record. `head` gives its range, entry, flags, owner and the counts
+ * of `insns` and `steps`. Returns 0, -ENOMEM, or -E2BIG past LIMIT_RECORD_SIZE.
+ */
+int jitsym__draft_finish(struct draft *draft, const struct block *head,
+                         const struct jitsym_insn *insns, const struct jitsym_frame_step *steps,
+                         struct block **out);
+
+#endif

@@ -1,0 +1,37 @@
+/* A context's live blocks in address order: sorted leaves under a sorted directory. */
+#ifndef JITSYM_BLOCK_INDEX_H
+#define JITSYM_BLOCK_INDEX_H
+
+#include "block/change.h"
+#include "util/vector.h"
+
+struct leaf;
+
+/* All zero is an empty index. It owns its blocks, which never overlap. */
+struct index {
+    VECTOR(struct leaf *) leaves; /* none is empty */
+    struct leaf *spare;
+};
+
+struct index_cursor {
+    size_t leaf, slot;
+};
+
+/* The position of the first block that ends after the address. */
+struct index_cursor jitsym__index_seek(const struct index *index, uint64_t address);
+
+/* The block at the cursor, which advances; NULL at the end. */
+const struct block *jitsym__index_next(const struct index *index, struct index_cursor *cursor);
+
+/* Narrows change->low and high to the blocks that it removes, and returns how many they are. */
+size_t jitsym__index_select(const struct index *index, struct change *change);
+
+/* Makes sure that the next jitsym__index_apply() can add a block. */
+int jitsym__index_reserve(struct index *index);
+
+/* Frees the blocks that the change removes and takes the one that it adds. */
+void jitsym__index_apply(struct index *index, const struct change *change);
+
+void jitsym__index_free(struct index *index);
+
+#endif

@@ -1,9 +1,0 @@
-#ifndef JITSYM_CORE_HEAP_H
-#define JITSYM_CORE_HEAP_H
-
-#include <stddef.h>
-
-/* malloc(), for the many small records that make the heap grow. */
-void *jitsym__record_memory(size_t size);
-
-#endif

@@ -1,0 +1,75 @@
+/* The frame of an ELF file for this host: its header, section table and section names. */
+#ifndef JITSYM_ELF_WRITER_H
+#define JITSYM_ELF_WRITER_H
+
+#include "util/vector.h"
+
+#include <link.h>
+
+/* The first name is the only one that repeats. */
+#define SECTION_NAMES(X)                                                                           \
+    X(text)                                                                                        \
+    X(symtab)                                                                                      \
+    X(strtab)                                                                                      \
+    X(shstrtab)                                                                                    \
+    X(debug_info)                                                                                  \
+    X(debug_abbrev)                                                                                \
+    X(debug_line)                                                                                  \
+    X(debug_frame)                                                                                 \
+    X(eh_frame)                                                                                    \
+    X(eh_frame_hdr)                                                                                \
+    X(dynsym)                                                                                      \
+    X(dynstr)
+
+/* Laid out as a string table, so that a member's offset is a section's name. */
+struct section_names {
+    char none[1];
+#define X(name) char name[sizeof "." #name];
+    SECTION_NAMES(X)
+#undef X
+};
+#define SECTION_NAME(name) offsetof(struct section_names, name)
+
+struct elf_writer {
+    struct buffer *out;
+    VECTOR(ElfW(Shdr)) sections;
+    uint64_t skipped; /* bytes of the file, before the end of `out`, that are not in it */
+    ElfW(Shdr) section_storage[12];
+};
+
+/* `out` must be empty, and aligned as malloc() does. The segments start as PT_NULL. */
+void jitsym__elf_begin(struct elf_writer *writer, struct buffer *out, ElfW(Half) type,
+                       size_t segment_count);
+
+static inline void set_segment(struct elf_writer *writer, size_t index, ElfW(Phdr) header)
+{
+    patch_bytes(writer->out, sizeof(ElfW(Ehdr)) + index * sizeof header, &header, sizeof header);
+}
+
+/* Returns its header, for the caller to fill in before it adds another. */
+ElfW(Shdr) * jitsym__elf_add_section(struct elf_writer *writer, size_t name, ElfW(Word) type);
+
+/* The same for the contents that were just written, from `start` on. */
+ElfW(Shdr) *
+    jitsym__elf_end_section(struct elf_writer *writer, size_t name, ElfW(Word) type, size_t start);
+
+/* Writes the null symbol and its name, and returns the table's offset. */
+size_t jitsym__elf_begin_symbols(struct elf_writer *writer, struct buffer *names);
+
+/* Adds the symbol table that was just written, from `table` on, and its names, which it frees. */
+void jitsym__elf_end_symbols(struct elf_writer *writer, ElfW(Word) type, size_t table,
+                             struct buffer *names);
+
+/* Adds a section that is not loaded, and frees its contents. */
+void jitsym__elf_put_section(struct elf_writer *writer, size_t name, ElfW(Word) type,
+                             struct buffer *contents);
+
+static inline size_t next_section(const struct elf_writer *writer)
+{
+    return writer->sections.count;
+}
+
+/* Returns 0 or -ENOMEM. */
+int jitsym__elf_finish(struct elf_writer *writer);
+
+#endif

@@ -1,0 +1,25 @@
+/*
+ * A whole module as blocks: one for each function, with a few bytes of memory that never runs for
+ * each place in it that a breakpoint can take.
+ */
+#ifndef JITSYM_GUEST_CATALOG_H
+#define JITSYM_GUEST_CATALOG_H
+
+#include "block/list.h"
+#include "guest/module.h"
+#include "guest/options.h"
+
+/* All zero is empty. */
+struct catalog {
+    block_vector blocks; /* owned, in address order */
+    void *memory;        /* mapped */
+    size_t memory_size;
+};
+
+/* Decodes the whole module, under a guest lock. Free the catalog after a failure too. */
+int jitsym__catalog_build(struct catalog *catalog, struct module *module,
+                          const struct block_owner *owner, const struct guest_options *options);
+
+void jitsym__catalog_free(struct catalog *catalog);
+
+#endif

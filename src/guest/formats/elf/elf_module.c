@@ -1,0 +1,141 @@
+/* A module from an ELF file. */
+#include "guest/formats/elf/debug_search.h"
+#include "guest/formats/elf/dwarf_index.h"
+#include "guest/formats/elf/elf_code.h"
+#include "guest/formats/elf/elf_symbols.h"
+#include "guest/formats/format.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+struct elf_source {
+    struct module_source source;
+    struct elf_file program, debug, shared_debug;
+    struct dwarf_index *dwarf; /* NULL without debug info */
+};
+
+static int find_unit(struct module_source *source, uint64_t address, const struct logger *log,
+                     const struct unit **out)
+{
+    struct elf_source *elf = (struct elf_source *)source;
+    return elf->dwarf ? jitsym__dwarf_find_unit(elf->dwarf, address, log, out) : 0;
+}
+
+static void free_source(struct module_source *source)
+{
+    struct elf_source *elf = (struct elf_source *)source;
+    if (elf->dwarf)
+        jitsym__dwarf_close(elf->dwarf);
+    jitsym__elf_close(&elf->program);
+    jitsym__elf_close(&elf->debug);
+    jitsym__elf_close(&elf->shared_debug);
+    free(elf);
+}
+
+static int read_symbols(struct elf_source *elf, struct module *module, const struct logger *log,
+                        const char **cause)
+{
+    errno = 0;
+    bool is_whole =
+        jitsym__read_elf_symbols(&elf->program, &elf->debug, &module->code, &module->symbols);
+    if ((!is_whole && errno == ENOMEM) || jitsym__symbols_finish(&module->symbols) != 0)
+        return -ENOMEM;
+    bool has_names = module->symbols.count;
+    if (!is_whole && !has_names) {
+        *cause = "its symbol table is corrupt";
+        return -ENOEXEC;
+    }
+    if (!is_whole)
+        jitsym__log(log, JITSYM_LOG_WARNING,
+                    "the guest %s lacks some names: its symbol table is corrupt", module->path);
+    else if (!has_names)
+        jitsym__log(log, JITSYM_LOG_WARNING, "the guest %s names no function: %s", module->path,
+                    module->code.count ? "it has no symbols for its code, as after `strip`"
+                                       : "it has no code");
+    return 0;
+}
+
+static int find_debug_files(struct elf_source *elf, const struct guest_load *load)
+{
+    const struct debug_search search = {load->request, load->module->path, load->options};
+    if (!jitsym__has_dwarf(elf->program.elf) &&
+        jitsym__find_debug_file(&elf->program, &search, &elf->debug) == -ENOMEM)
+        return -ENOMEM;
+    const struct elf_file *debug = elf->debug.elf ? &elf->debug : &elf->program;
+    if (jitsym__has_dwarf(debug->elf) &&
+        jitsym__find_shared_debug_file(debug, &search, &elf->shared_debug) == -ENOMEM)
+        return -ENOMEM;
+    return 0;
+}
+
+static int take_digest(const struct elf_source *elf, const struct guest_load *load,
+                       const char **cause)
+{
+    const struct elf_file *const files[] = {&elf->program, &elf->debug, &elf->shared_debug};
+    if (load->request->bytes)
+        jitsym__digest_add(&load->module->digest, load->request->bytes, load->request->size);
+    int error = 0;
+    for (size_t i = 0; !error && i < COUNT_OF(files); i++)
+        error = files[i]->fd < 0 ? 0 : jitsym__digest_add_file(&load->module->digest, files[i]->fd);
+    *cause = strerror(-error);
+    return error;
+}
+
+/* Returns 0 too for a mapping without code, whose bounds stay empty. */
+static int open_files(struct elf_source *elf, struct guest_load *load, const char **cause)
+{
+    const struct jitsym_guest *request = load->request;
+    int error = jitsym__elf_open(&elf->program, request, cause);
+    if (error)
+        return error;
+    if (elf->program.header.e_type != ET_EXEC && elf->program.header.e_type != ET_DYN) {
+        *cause = "not an executable or a shared object";
+        return -ENOEXEC;
+    }
+    if (request->flags & JITSYM_GUEST_MAPPING) {
+        struct range *bounds = &load->placement.bounds;
+        *bounds = (struct range){0};
+        if (!jitsym__elf_code_bias(elf->program.elf, request, &load->placement.bias))
+            return 0;
+        bounds->start = request->map_address - load->placement.bias;
+        if (__builtin_add_overflow(bounds->start, request->map_size, &bounds->end))
+            bounds->end = UINT64_MAX;
+    }
+    error = find_debug_files(elf, load);
+    return error ? error : take_digest(elf, load, cause);
+}
+
+static int read_contents(struct elf_source *elf, struct module *module, const struct logger *log,
+                         const char **cause)
+{
+    const struct elf_file *debug = elf->debug.elf ? &elf->debug : &elf->program;
+    int error = jitsym__elf_code_ranges(elf->program.elf, &module->code);
+    if (!error)
+        error = read_symbols(elf, module, log, cause);
+    if (!error && jitsym__has_dwarf(debug->elf))
+        error = jitsym__dwarf_open(debug->elf, elf->shared_debug.elf, module, log, &elf->dwarf);
+    return error;
+}
+
+int jitsym__elf_module_read(struct guest_load *load)
+{
+    struct elf_source *elf = malloc(sizeof *elf);
+    if (!elf)
+        return -ENOMEM;
+    *elf = (struct elf_source){{find_unit, free_source}, {.fd = -1}, {.fd = -1}, {.fd = -1}, NULL};
+    load->module->source = &elf->source;
+
+    const char *cause = "";
+    int error = open_files(elf, load, &cause);
+    if (!error && (!load->placement.bounds.end || share_module(load)))
+        return 0;
+    if (!error)
+        error = read_contents(elf, load->module, load->options->log, &cause);
+    jitsym__elf_detach(&elf->program);
+    jitsym__elf_detach(&elf->debug);
+    jitsym__elf_detach(&elf->shared_debug);
+    if (error && error != -ENOMEM)
+        jitsym__log(load->options->log, JITSYM_LOG_ERROR, "cannot load the guest %s: %s",
+                    load->module->path, cause);
+    return error;
+}

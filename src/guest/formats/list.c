@@ -1,0 +1,62 @@
+#include "guest/formats/list.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum {
+    LAST_SYMBOL_SIZE = 64 << 10 /* where nothing says where it ends */
+};
+
+static void free_source(struct module_source *source)
+{
+    free(source);
+}
+
+char *jitsym__listed_storage(struct module *module, size_t size)
+{
+    module->source = malloc(sizeof *module->source + size);
+    if (!module->source)
+        return NULL;
+    *module->source = (struct module_source){.free = free_source};
+    return (char *)(module->source + 1);
+}
+
+void jitsym__listed_add(struct module *module, uint64_t address, uint64_t size, const char *name,
+                        uint8_t rank)
+{
+    jitsym__symbols_add(&module->symbols, (struct symbol){.start = address,
+                                                          .end = size ? address + size : UINT64_MAX,
+                                                          .name.symbol = name,
+                                                          .rank = rank,
+                                                          .sized = size});
+}
+
+int jitsym__listed_finish(struct module *module)
+{
+    int error = jitsym__symbols_finish(&module->symbols);
+    FOR_EACH (symbol, &module->symbols) {
+        if (!symbol->sized && symbol->end == UINT64_MAX &&
+            symbol->start < UINT64_MAX - LAST_SYMBOL_SIZE)
+            symbol->end = symbol->start + LAST_SYMBOL_SIZE;
+        jitsym__ranges_add(&module->code, symbol->start, symbol->end);
+    }
+    module->is_list = true;
+    return error ? error : jitsym__ranges_finish(&module->code);
+}
+
+int jitsym__list_read(struct module *module, const struct jitsym_symbol *symbols, size_t count)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (__builtin_add_overflow(size, strlen(symbols[i].name) + 1, &size) || size > SIZE_MAX / 2)
+            return -ENOMEM;
+    }
+    char *name = jitsym__listed_storage(module, size);
+    if (!name)
+        return -ENOMEM;
+    for (size_t i = 0; i < count; i++) {
+        jitsym__listed_add(module, symbols[i].address, symbols[i].size, name, 0);
+        name = stpcpy(name, symbols[i].name) + 1;
+    }
+    return jitsym__listed_finish(module);
+}

@@ -1,0 +1,28 @@
+#include "guest/formats/source_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int jitsym__open_guest_file(const struct jitsym_guest *source, uint64_t *size, const char **cause)
+{
+    /* Without O_NONBLOCK, a FIFO would hang the emulator. */
+    int fd = source->flags & JITSYM_GUEST_FD
+                 ? fcntl(source->fd, F_DUPFD_CLOEXEC, 0)
+                 : open(source->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0) {
+        int error = errno;
+        *cause = strerror(error);
+        return -error;
+    }
+    struct stat status;
+    if (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode)) {
+        close(fd);
+        *cause = "not a regular file";
+        return -ENOEXEC;
+    }
+    *size = status.st_size;
+    return fd;
+}

@@ -1,0 +1,21 @@
+/* One line of a text symbol file. docs/guests.md has the forms. */
+#ifndef JITSYM_GUEST_FORMATS_TEXT_LINE_H
+#define JITSYM_GUEST_FORMATS_TEXT_LINE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct symbol_line {
+    bool is_symbol; /* not a blank, a comment or an undefined symbol */
+    uint64_t address, size;
+    char type; /* nm's letter, or 0 */
+    const char *name;
+    /* Set where the second word is all hex letters, as in "add one": the name if it is a size. */
+    const char *name_after_size;
+    uint64_t doubtful_size;
+};
+
+/* Cuts comments and blanks off the text. Returns NULL, or what is wrong with it. */
+const char *jitsym__parse_symbol_line(char *text, struct symbol_line *line);
+
+#endif

@@ -1,0 +1,52 @@
+/*
+ * One guest file, or one list of symbols, at link-time addresses. Every load of the same contents
+ * shares it.
+ */
+#ifndef JITSYM_GUEST_MODULE_H
+#define JITSYM_GUEST_MODULE_H
+
+#include "guest/symbols.h"
+#include "guest/unit.h"
+#include "util/digest.h"
+#include "util/log.h"
+#include "util/ranges.h"
+
+/* What a module's symbols point into, and where its lines come from. */
+struct module_source {
+    /* May be NULL. Decodes a unit on first use; *out is NULL where there is none. Thread-safe. */
+    int (*find_unit)(struct module_source *source, uint64_t address, const struct logger *log,
+                     const struct unit **out);
+    void (*free)(struct module_source *source);
+};
+
+struct module {
+    const char *path;     /* of its first load, for messages */
+    struct digest digest; /* of its file and debug files; all zero if it is not to be shared */
+    bool is_list;         /* of symbols, which hides older guests but replaces none */
+    struct ranges code;
+    struct symbols symbols;
+    struct module_source *source;
+    _Atomic size_t references;
+
+    /* While a set holds it. */
+    uint32_t id; /* from 1 */
+    size_t mapping_count;
+    uint32_t told_outputs; /* the bits of the outputs that have heard of it */
+};
+
+/* With one reference. NULL without memory. */
+struct module *jitsym__module_new(const char *path);
+
+/* Frees it with its last reference. Takes NULL too. */
+void jitsym__module_release(struct module *module);
+
+/* Returns 0 or -ENOMEM. *out is NULL where no unit covers the address. Needs a guest lock. */
+static inline int module_find_unit(const struct module *module, uint64_t address,
+                                   const struct logger *log, const struct unit **out)
+{
+    *out = NULL;
+    struct module_source *source = module->source;
+    return source->find_unit ? source->find_unit(source, address, log, out) : 0;
+}
+
+#endif

@@ -1,0 +1,75 @@
+/*
+ * An output shows one context's blocks to some tool. Its own struct begins with a `struct output`,
+ * starts all zero, and lasts as long as the context does. What all contexts share, such as the one
+ * jitdump, is a single struct in the output's file.
+ *
+ * Calls are made under LOCK_OUTPUTS unless they say otherwise. Errors are negative errnos: -ENOMEM
+ * fails the caller's call, and any other has been logged and switches the output off.
+ */
+#ifndef JITSYM_OUTPUT_OUTPUT_H
+#define JITSYM_OUTPUT_OUTPUT_H
+
+#include "block/index.h"
+#include "guest/module.h"
+#include "output/cache.h"
+#include "output/settings.h"
+
+struct output {
+    const struct output_type *type;
+    const struct settings *settings;
+};
+
+/* What `encode` wrote, aligned to 8 bytes. The output may change it. */
+struct encoded {
+    unsigned char *data;
+    size_t size;
+};
+
+/* Any call but `commit` may be NULL. */
+struct output_type {
+    uint32_t bit;       /* JITSYM_GDB and so on */
+    const char *name;   /* for messages */
+    size_t size;        /* of its own struct */
+    bool needs_code;    /* if not, a replayed change has no bytes */
+    bool takes_rereads; /* gets the changes of jitsym_reread() */
+
+    /* The live caches and blocks are replayed after a start. A stop cannot fail. */
+    int (*start)(struct output *output);
+    void (*stop)(struct output *output, const struct index *blocks);
+
+    /* For a new block, with no lock. `inspect` may fill in the record's fields that are its own. */
+    void (*inspect)(struct block *block, const unsigned char *code);
+    void (*encode)(const struct output *output, const struct change *change, struct buffer *out);
+
+    /* `prepare` allocates and shows nothing, so that a call without memory changes nothing. */
+    int (*prepare)(struct output *output, const struct change *change);
+    void (*cancel)(struct output *output);
+    int (*commit)(struct output *output, const struct change *change, struct encoded encoded);
+
+    /* Completes its files. */
+    int (*sync)(struct output *output);
+
+    /* Whether its tool has written into the block's code, as a debugger does. */
+    bool (*has_patched)(const struct block *block);
+
+    /* May put other memory in a cache's place. A late cache was mapped before the start. */
+    int (*cache_mapped)(struct output *output, const struct cache *cache, bool is_late);
+    int (*cache_unmapping)(struct output *output, const struct cache *cache);
+    /* Gives up any memory of its own in a range that a cache of any context is about to take. */
+    void (*yield)(struct output *output, struct range range);
+
+    /*
+     * Each guest module is told once the output wants modules, which it is asked with no lock. The
+     * other two calls hold only LOCK_GUESTS_EXCLUSIVE, so that a slow one delays no output.
+     */
+    bool (*wants_modules)(const struct output *output);
+    void (*module_loaded)(struct output *output, struct module *module);
+    void (*module_unloaded)(struct output *output, const struct module *module);
+
+    /* In a forked child, once: lets go of what the parent's contexts shared. */
+    void (*forget_parent)(void);
+    /* Then for each context. If true, `start` is called again and the live blocks are replayed. */
+    bool (*resumes_in_child)(struct output *output);
+};
+
+#endif

@@ -1,0 +1,24 @@
+/* A block as jitdump records: debug, unwinding and load for each of its stretches. */
+#ifndef JITSYM_PERF_DUMP_RECORDS_H
+#define JITSYM_PERF_DUMP_RECORDS_H
+
+#include "block/block.h"
+
+struct record_options {
+    bool repeats; /* the block is not a new translation */
+    bool has_unwinding;
+};
+
+/* Leaves out what the stamp gives, so it needs no lock. */
+void jitsym__dump_records_put(struct buffer *out, const struct block *block,
+                              const unsigned char *code, struct record_options options);
+
+struct record_stamp {
+    uint64_t timestamp, next_index;
+    uint32_t pid, tid;
+};
+
+/* Completes the records just before they are written. Advances stamp->next_index. */
+void jitsym__dump_records_stamp(unsigned char *records, size_t size, struct record_stamp *stamp);
+
+#endif

@@ -1,1 +1,0 @@
-from testlib.fixtures import helper, scratch_folder  # noqa: F401

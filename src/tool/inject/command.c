@@ -1,0 +1,80 @@
+/* jitsym inject */
+#include "tool/inject/injection.h"
+#include "tool/tool.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+static const char usage[] =
+    "usage: jitsym inject [-i IN] -o OUT [--by-block] [--dump-dir DIR]\n"
+    "\n"
+    "Names the generated code in a recording made with `perf record -k 1`.\n"
+    "\n"
+    "  -i, --input IN    the recording, which stays as it is (default: perf.data)\n"
+    "  -o, --output OUT  the new recording; a jit-code-HASH.so goes beside it\n"
+    "  --by-block        one row a block, not one a function\n"
+    "  --dump-dir DIR    where to look for dumps that are not at their recorded paths\n"
+    "  -j, --jit         accepted as perf's spelling\n";
+
+static void check_paths(const struct injection *injection)
+{
+    if (!injection->output)
+        die(EXIT_USAGE, "inject: name the output with -o; see `jitsym inject --help`");
+    if (strcmp(injection->input, "-") == 0 || strcmp(injection->output, "-") == 0)
+        die(EXIT_USAGE, "inject: pipe mode is not supported; record into a file with "
+                        "`perf record -k 1 -o FILE`, and name files with -i and -o");
+    struct stat input;
+    struct stat output;
+    if (stat(injection->output, &output) != 0)
+        return;
+    if (!S_ISREG(output.st_mode))
+        die(EXIT_USAGE, "inject: the output %s is not a regular file", injection->output);
+    if (stat(injection->input, &input) == 0 && input.st_dev == output.st_dev &&
+        input.st_ino == output.st_ino)
+        die(EXIT_USAGE, "inject: the output %s is the same file as the input", injection->output);
+}
+
+int command_inject(int argc, char **argv)
+{
+    enum {
+        BY_BLOCK = 256,
+        DUMP_DIR
+    };
+    static const struct option options[] = {{"input", required_argument, NULL, 'i'},
+                                            {"output", required_argument, NULL, 'o'},
+                                            {"jit", no_argument, NULL, 'j'},
+                                            {"by-block", no_argument, NULL, BY_BLOCK},
+                                            {"dump-dir", required_argument, NULL, DUMP_DIR},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
+    struct injection injection = {.input = "perf.data"};
+    for (int option; (option = getopt_long(argc, argv, ":i:o:jh", options, NULL)) != -1;) {
+        switch (option) {
+        case 'i':
+            injection.input = optarg;
+            break;
+        case 'o':
+            injection.output = optarg;
+            break;
+        case BY_BLOCK:
+            injection.by_block = true;
+            break;
+        case DUMP_DIR:
+            injection.dump_folder = optarg;
+            break;
+        case 'j':
+            break;
+        case 'h':
+            fputs(usage, stdout);
+            return EXIT_SUCCESS;
+        default:
+            die_of_option(argv, option);
+        }
+    }
+    if (optind < argc)
+        die(EXIT_USAGE, "inject: unexpected argument %s; name the input with -i", argv[optind]);
+    check_paths(&injection);
+    return inject(&injection);
+}

@@ -1,0 +1,137 @@
+#include "tool/inject/diagnosis.h"
+
+#include "tool/tool.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    MOST_PROCESSES_NAMED = 10
+};
+
+static const char record_again[] = "record again with `perf record -k 1` or `jitsym record`";
+
+bool is_running(const struct process *process)
+{
+    return !process->has_exited && (pid_t)process->pid > 0 &&
+           (kill((pid_t)process->pid, 0) == 0 || errno == EPERM);
+}
+
+char *describe_missing_dump(const char *path, const char *failure)
+{
+    return format_text("its dump %s cannot be read (%s); if it is missing or was moved, put it "
+                       "back, or give its folder with `jitsym inject --dump-dir`",
+                       path, failure);
+}
+
+/* Of the first record; V8's header has the time of day instead. 0 if there is none. */
+static uint64_t first_timestamp(struct dump_reader *reader)
+{
+    struct dump_record record;
+    return next_record(reader, &record) ? record.prefix.timestamp : 0;
+}
+
+char *find_dump_problem(struct dump_reader reader, const struct mapping *marker,
+                        const struct process *process, const struct perf_event_attr *attr)
+{
+    const uint64_t slack = UINT64_C(1000000000);
+    if (reader.damage)
+        return format_text("its dump %s is damaged", marker->path);
+    if (!attr->use_clockid)
+        return format_text("it was recorded without -k 1, so the samples' clock is not the dump's; "
+                           "%s",
+                           record_again);
+    if (!(attr->sample_type & PERF_SAMPLE_TIME))
+        return format_text("its samples have no times, by which to tell what code was there; "
+                           "record again with `perf record -k 1 -T` or `jitsym record`");
+    if (reader.header.flags & JITDUMP_FLAG_ARCH_TIMESTAMP)
+        return format_text("its dump is on another clock, the processor's; unset "
+                           "JITDUMP_USE_ARCH_TIMESTAMP and %s",
+                           record_again);
+
+    /* The other monotonic clocks are close enough to pass this test, and still wrong. */
+    uint64_t first = first_timestamp(&reader);
+    bool fits = !first || (first >= process->start_time && first <= process->last_time + slack);
+    bool is_wall_clock = attr->clockid == CLOCK_REALTIME || attr->clockid == CLOCK_TAI;
+    if (attr->clockid != CLOCK_MONOTONIC && !(is_wall_clock && fits && process->start_time))
+        return format_text("it was recorded on another clock (-k %d) than the dump's "
+                           "CLOCK_MONOTONIC; %s",
+                           attr->clockid, record_again);
+    if (reader.header.pid != pid_of_dump(marker->path) && reader.header.pid != marker->pid)
+        return format_text("its dump %s is from another run, of process %u; %s", marker->path,
+                           reader.header.pid, record_again);
+    if (!fits)
+        return format_text("its dump %s is from another run, or on another clock: its times lie "
+                           "outside the process's; %s",
+                           marker->path, record_again);
+    return NULL;
+}
+
+static bool has_perf_map(const struct process *process)
+{
+    char *path = format_text("/tmp/perf-%" PRIu64 ".map", process->pid);
+    bool found = access(path, R_OK) == 0;
+    free(path);
+    return found;
+}
+
+static const char *cause_for(const struct process *process, const struct process *dumper)
+{
+    if (!dumper)
+        return "the recording shows no jitdump of it; if no output was switched on, set "
+               "JITSYM=jitdump, or the runtime's own switch, such as node's --perf-prof";
+    if (dumper->dump_problem)
+        return dumper->dump_problem;
+    if (is_running(process))
+        return "it is still running, and may not have flushed its dump yet; inject again after it "
+               "ends";
+    if (!process->start_time)
+        return "its dump has no block there. It began before the recording, so if it was forked "
+               "under JITSYM=no-inherit, the blocks of its parent are missing; otherwise that code "
+               "was never registered, or the dump was cut short";
+    return "its dump has no block there: that code was never registered, or the dump was cut "
+           "short. The JIT must add every block before running it, prologues and stubs too";
+}
+
+/* A forked child runs its parent's code, and its own dump need not repeat that. */
+static const struct process *dumper_of(const struct process *process)
+{
+    const struct process *dumper = NULL;
+    for (; process; process = process->parent) {
+        if (process->dump_problem)
+            return process;
+        if (!dumper && process->dump_path)
+            dumper = process;
+    }
+    return dumper;
+}
+
+bool explain_unnamed_samples(const struct processes *processes)
+{
+    bool any_unusable = false;
+    size_t named = 0;
+    uint64_t others = 0;
+    for (size_t i = 0; i < processes->all.count; i++) {
+        const struct process *process = processes->all.items + i;
+        if (!process->unnamed)
+            continue;
+        const struct process *dumper = dumper_of(process);
+        if (!dumper && has_perf_map(process))
+            continue;
+        any_unusable |= dumper && dumper->dump_problem;
+        if (named++ < MOST_PROCESSES_NAMED)
+            say("%" PRIu64 " sample%s in the generated code of process %" PRIu64
+                " stay%s unnamed: %s",
+                process->unnamed, process->unnamed == 1 ? "" : "s", process->pid,
+                process->unnamed == 1 ? "s" : "", cause_for(process, dumper));
+        else
+            others += process->unnamed;
+    }
+    if (others)
+        say("so do %" PRIu64 " more, in %zu other processes", others, named - MOST_PROCESSES_NAMED);
+    return any_unusable;
+}

@@ -1,0 +1,19 @@
+/* Why samples in generated code have no name, and what to do about it. */
+#ifndef JITSYM_TOOL_INJECT_DIAGNOSIS_H
+#define JITSYM_TOOL_INJECT_DIAGNOSIS_H
+
+#include "tool/dump_reader.h"
+#include "tool/inject/processes.h"
+
+bool is_running(const struct process *process);
+
+char *describe_missing_dump(const char *path, const char *failure);
+
+/* NULL if the dump, whose header was just read, fits the recording. */
+char *find_dump_problem(struct dump_reader reader, const struct mapping *marker,
+                        const struct process *process, const struct perf_event_attr *attr);
+
+/* Returns whether a dump that could not be used cost samples. */
+bool explain_unnamed_samples(const struct processes *processes);
+
+#endif

@@ -1,0 +1,153 @@
+#include "tool/inject/dump_loader.h"
+
+#include "perf/image_name.h"
+#include "tool/files.h"
+#include "tool/inject/diagnosis.h"
+#include "tool/progress.h"
+#include "tool/tool.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+struct indexed_block {
+    uint64_t code_index, block;
+};
+
+typedef VECTOR(struct dump_record) record_vector;
+
+struct loader {
+    struct dumps *dumps;
+    struct process *process;
+    struct dump_reader *reader;
+    VECTOR(struct indexed_block) by_index;
+    size_t bad_line_blocks;
+};
+
+/* A container's path means something else here, so try its root and the folders that we know. */
+static char *locate(const struct dumps *dumps, const struct mapping *marker)
+{
+    if (access(marker->path, F_OK) == 0)
+        return format_text("%s", marker->path);
+    char *path = format_text("/proc/%u/root%s", marker->pid, marker->path);
+    for (const char *const *folder = dumps->folders; access(path, F_OK) != 0; folder++) {
+        free(path);
+        if (!*folder)
+            return format_text("%s", marker->path);
+        path = format_text("%s%s", *folder, strrchr(marker->path, '/'));
+    }
+    return path;
+}
+
+static void add_load(struct loader *loader, const struct dump_record *record)
+{
+    struct loaded_block block = {loader->reader, claim_load(loader->reader, record), 0};
+    struct dump_load load = read_load(loader->reader, block.records);
+    struct indexed_block indexed = {load.fields.code_index, loader->dumps->blocks.count};
+    require_memory(indexed.block < NO_BLOCK);
+    append(&loader->dumps->blocks, block);
+    timeline_add(&loader->process->blocks, record->prefix.timestamp, load.fields.code_addr,
+                 load.fields.code_size, indexed.block);
+    loader->bad_line_blocks += load.has_bad_lines;
+    append(&loader->by_index, indexed);
+}
+
+/* After the loads, so that one sort serves every move. */
+static void add_moves(struct loader *loader, const record_vector *records)
+{
+    if (records->count)
+        vector_sort(&loader->by_index, compare_addresses);
+    for (size_t i = 0; i < records->count; i++) {
+        const struct dump_record *record = records->items + i;
+        struct jitdump_move move = read_move(record);
+        const struct indexed_block *moved =
+            vector_last_at_or_below(&loader->by_index, move.code_index);
+        if (!moved || moved->code_index != move.code_index)
+            continue;
+        struct dump_load load =
+            read_load(loader->reader, loaded_block(loader->dumps, moved->block)->records);
+        timeline_add(&loader->process->blocks, record->prefix.timestamp, move.new_code_addr,
+                     load.fields.code_size, moved->block);
+    }
+}
+
+static void read_blocks(struct loader *loader)
+{
+    struct dump_reader *reader = loader->reader;
+    record_vector moves = {0};
+    for (struct dump_record record;
+         next_record(reader, &record) && record.prefix.id != JIT_CODE_CLOSE;) {
+        show_progress("reading the dump", record.offset, reader->rest.end - reader->start);
+        if (record.prefix.id == JIT_CODE_LOAD)
+            add_load(loader, &record);
+        else if (record.prefix.id == JIT_CODE_MOVE)
+            append(&moves, record);
+    }
+    add_moves(loader, &moves);
+    vector_free(&moves);
+    vector_free(&loader->by_index);
+}
+
+static void load_dump(struct dumps *dumps, struct process *process, const struct mapping *marker,
+                      const struct perf_event_attr *attr)
+{
+    char *path = locate(dumps, marker);
+    process->dump_path = marker->path;
+    struct cursor contents;
+    const char *failure = map_input(path, &contents);
+    if (failure) {
+        process->dump_problem = describe_missing_dump(path, failure);
+    } else if (bytes_left(&contents) >= sizeof(struct jitdump_header) || !is_running(process)) {
+        struct loader loader = {dumps, process, .reader = allocate(1, sizeof *loader.reader)};
+        begin_dump(loader.reader, contents);
+        process->dump_problem = find_dump_problem(*loader.reader, marker, process, attr);
+        if (!process->dump_problem) {
+            read_blocks(&loader);
+            append(&dumps->markers, marker->event);
+        }
+        dumps->any_damaged |= report_dump(loader.reader, path, loader.bad_line_blocks);
+    }
+    free(path);
+}
+
+static bool is_library(const char *path)
+{
+    char magic[SELFMAG] = {0};
+    int fd = *path == '/' && !strstr(path, "/" IMAGE_PREFIX) && !is_generated_memory(path)
+                 ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+                 : -1;
+    if (fd < 0)
+        return false;
+    bool is_elf = read(fd, magic, SELFMAG) == SELFMAG && memcmp(magic, ELFMAG, SELFMAG) == 0;
+    close(fd);
+    return is_elf;
+}
+
+static bool has_blocks(const struct process *process)
+{
+    while (process && !process->blocks.spans.count)
+        process = process->parent;
+    return process;
+}
+
+void load_dumps(struct dumps *dumps, struct processes *processes, const struct perf_data *data)
+{
+    const struct mapping *mappings = processes->mappings.items;
+    size_t count = processes->mappings.count;
+    for (size_t i = 0; i < count; i++) {
+        struct process *process = process_at(processes, mappings[i].pid, mappings[i].time);
+        if (pid_of_dump(mappings[i].path) &&
+            !(process->dump_path && strcmp(process->dump_path, mappings[i].path) == 0))
+            load_dump(dumps, process, &mappings[i], data->attrs);
+    }
+
+    /* Only a library hides older blocks. The kernel reports a cache again at each mprotect. */
+    for (size_t i = 0; i < count; i++) {
+        struct process *process = process_at(processes, mappings[i].pid, mappings[i].time);
+        if (has_blocks(process) && is_library(mappings[i].path))
+            timeline_add(&process->blocks, mappings[i].time, mappings[i].start, mappings[i].size,
+                         NO_BLOCK);
+    }
+    for (size_t i = 0; i < processes->all.count; i++)
+        timeline_index(&processes->all.items[i].blocks);
+}

@@ -1,0 +1,28 @@
+/* Finds the jitdumps that a recording names, and puts their blocks on the processes' timelines. */
+#ifndef JITSYM_TOOL_INJECT_DUMP_LOADER_H
+#define JITSYM_TOOL_INJECT_DUMP_LOADER_H
+
+#include "tool/dump_reader.h"
+#include "tool/inject/processes.h"
+
+struct loaded_block {
+    const struct dump_reader *reader;
+    struct load_records records;
+    uint32_t address; /* in the ELF file that inject writes; at first, whether it goes there */
+};
+
+struct dumps {
+    const char *folders[3]; /* where to look for one that is not at its path; NULL ends them */
+    VECTOR(struct loaded_block) blocks;    /* what the timelines' values index */
+    VECTOR(const unsigned char *) markers; /* of the dumps in use, as event addresses, ascending */
+    bool any_damaged;
+};
+
+void load_dumps(struct dumps *dumps, struct processes *processes, const struct perf_data *data);
+
+static inline struct loaded_block *loaded_block(const struct dumps *dumps, size_t index)
+{
+    return dumps->blocks.items + index;
+}
+
+#endif

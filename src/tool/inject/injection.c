@@ -1,0 +1,183 @@
+#include "tool/inject/injection.h"
+
+#include "tool/files.h"
+#include "tool/inject/code_file.h"
+#include "tool/inject/diagnosis.h"
+#include "tool/inject/sample.h"
+#include "tool/progress.h"
+#include "tool/tool.h"
+#include "util/ranges.h"
+
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+/* Static, as it lives until the command ends. */
+static struct job {
+    struct perf_data data;
+    struct processes processes;
+    struct dumps dumps;
+    struct code_file code;
+    uint64_t base; /* where the code file seems mapped */
+    char *folders[2];
+
+    /* Of the sample in hand. */
+    struct process *process;
+    uint64_t time;
+    unsigned char copy[UINT16_MAX];
+} job;
+
+/* A return address may be just past its block, so it belongs to the byte before it. */
+static const struct span *span_for(uint64_t address, enum address_role role)
+{
+    const struct span *span =
+        role == ADDRESS_ON_STACK ? block_at(job.process, address - 1, job.time) : NULL;
+    return span ? span : block_at(job.process, address, job.time);
+}
+
+static void mark_block(void *unused, size_t offset, uint64_t address, enum address_role role)
+{
+    (void)unused;
+    (void)offset;
+    const struct span *span = span_for(address, role);
+    if (span)
+        loaded_block(&job.dumps, span->value)->address = true;
+    else if (role == ADDRESS_SAMPLED && is_generated_at(job.process, address, job.time))
+        job.process->unnamed++;
+}
+
+static void redirect(void *copy, size_t offset, uint64_t address, enum address_role role)
+{
+    const struct span *span = span_for(address, role);
+    if (span) {
+        address += job.base + loaded_block(&job.dumps, span->value)->address - span->start;
+        memcpy((char *)copy + offset, &address, sizeof address);
+    }
+}
+
+static void visit_sample(const struct event *event, address_visitor *visit)
+{
+    job.process = process_at(&job.processes, event->pid, event->time);
+    job.time = event->time;
+    if (job.process)
+        visit_addresses(event, visit, job.copy);
+}
+
+static void mark_sampled_blocks(void)
+{
+    struct cursor events = events_of(&job.data);
+    for (struct event event; next_event(&job.data, &events, &event);) {
+        show_progress("finding sampled blocks", event.start - job.data.file.at,
+                      bytes_left(&job.data.file));
+        if (event.header.type == PERF_RECORD_SAMPLE)
+            visit_sample(&event, mark_block);
+    }
+}
+
+static uint64_t unused_address(uint64_t size)
+{
+    uint64_t base = sizeof(void *) == 8 ? UINT64_C(0x200000000000) : UINT64_C(0x20000000);
+    VECTOR(struct range) ranges = {0};
+    FOR_EACH (mapping, &job.processes.mappings)
+        append(&ranges, (struct range){mapping->start, mapping->start + mapping->size});
+    vector_sort(&ranges, compare_addresses);
+    for (size_t i = 0; i < ranges.count && ranges.items[i].start < base + size; i++)
+        base = ranges.items[i].end > base ? ranges.items[i].end : base;
+    vector_free(&ranges);
+    return base;
+}
+
+/* With the marker's process, thread and trailer, so that perf sorts it into the same place. */
+static uint64_t write_mapping(const struct event *marker, FILE *out)
+{
+    struct buffer event = {0};
+    struct perf_event_header header = {PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER, 0};
+    put_bytes(&event, &header, sizeof header);
+    put_bytes(&event, marker->body.at, 2 * sizeof(uint32_t));
+    put_u64(&event, job.base);
+    put_u64(&event, job.code.size);
+    put_zeros(&event, 4 * sizeof(uint64_t)); /* file offset, device, inode and generation */
+    put_u32(&event, PROT_READ | PROT_EXEC);
+    put_u32(&event, MAP_PRIVATE);
+    put_string(&event, job.code.path);
+    put_padding(&event, 0, sizeof(uint64_t));
+    append_bytes(&event, marker->body.end, marker->start + marker->header.size - marker->body.end);
+
+    header.size = event.size;
+    patch_bytes(&event, 0, &header, sizeof header);
+    fwrite(event.data, 1, event.size, out);
+    buffer_free(&event);
+    return header.size;
+}
+
+/* Returns how many bytes it added. */
+static uint64_t write_events(FILE *out)
+{
+    const unsigned char **markers = job.dumps.markers.items;
+    size_t marker_count = job.code.path ? job.dumps.markers.count : 0;
+    size_t next_marker = 0;
+    uint64_t growth = 0;
+    struct cursor events = events_of(&job.data);
+    for (struct event event; next_event(&job.data, &events, &event);) {
+        show_progress("writing", event.start - job.data.file.at, bytes_left(&job.data.file));
+        memcpy(job.copy, event.start, event.header.size);
+        if (event.header.type == PERF_RECORD_SAMPLE)
+            visit_sample(&event, redirect);
+        fwrite_unlocked(job.copy, 1, event.header.size, out);
+        if (next_marker < marker_count && event.start == markers[next_marker]) {
+            growth += write_mapping(&event, out);
+            next_marker++;
+        }
+    }
+    return growth;
+}
+
+static void write_recording(const char *folder, const char *path)
+{
+    struct output output = begin_output(folder);
+    fseeko(output.stream, (off_t)job.data.header.data.offset, SEEK_SET);
+    uint64_t growth = write_events(output.stream);
+    write_outside_events(&job.data, true, growth, output.stream);
+    fseeko(output.stream, 0, SEEK_SET);
+    write_outside_events(&job.data, false, growth, output.stream);
+    commit_output(&output, path);
+}
+
+static void open_input(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        die(EXIT_BAD_INPUT,
+            "%s: a folder, as --threads and --kcore record; record without them: "
+            "`perf record -k 1 -o FILE`",
+            path);
+    struct cursor contents;
+    const char *failure = map_input(path, &contents);
+    if (!failure)
+        failure = open_perf_data(&job.data, contents);
+    if (failure)
+        die(EXIT_BAD_INPUT, "%s: %s", path, failure);
+}
+
+int inject(const struct injection *injection)
+{
+    open_input(injection->input);
+    char *input_folder = job.folders[0] = folder_of(injection->input);
+    char *output_folder = job.folders[1] = folder_of(injection->output);
+    job.dumps.folders[0] = injection->dump_folder ? injection->dump_folder : input_folder;
+    job.dumps.folders[1] = input_folder;
+
+    find_processes(&job.processes, &job.data, injection->input);
+    load_dumps(&job.dumps, &job.processes, &job.data);
+    mark_sampled_blocks();
+    job.code = write_code_file(&job.dumps, output_folder, injection->by_block);
+    job.base = unused_address(job.code.size);
+    write_recording(output_folder, injection->output);
+    end_progress();
+
+    bool any_unusable = explain_unnamed_samples(&job.processes);
+    free_processes(&job.processes);
+    free_perf_data(&job.data);
+    if (job.dumps.any_damaged)
+        return EXIT_BAD_INPUT;
+    return any_unusable ? EXIT_UNUSABLE_DUMP : EXIT_SUCCESS;
+}

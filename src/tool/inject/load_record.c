@@ -1,0 +1,108 @@
+#include "tool/inject/load_record.h"
+
+#include "block/draft.h"
+#include "tool/inject/frame_reader.h"
+#include "tool/tool.h"
+
+#include <stdlib.h>
+
+/* perf prints names as they are, and talks to addr2line in lines. */
+static uint32_t draft_name(struct draft *draft, const char *name, size_t length)
+{
+    char *part = format_text("%.*s", (int)length, name);
+    uint32_t string = jitsym__draft_string(draft, printable(part));
+    free(part);
+    return string;
+}
+
+static uint32_t take_name(struct draft *draft, struct cursor *cursor)
+{
+    const char *name = take_string(cursor);
+    return draft_name(draft, name, strlen(name));
+}
+
+static void draft_function(struct draft *draft, const struct dump_load *load, bool fold)
+{
+    const char *name = *load->name ? load->name : "<unnamed>";
+    bool is_whole_name = !fold || !*load->name || !load->name[load->function_length];
+    struct scope scope = {
+        .name = draft_name(draft, name, is_whole_name ? strlen(name) : load->function_length),
+        .guest_offset = load->tail.guest_offset,
+        .identity = load->tail.identity,
+    };
+    if (fold || !load->name[load->function_length])
+        scope.linkage = draft_name(draft, load->linkage, strlen(load->linkage));
+    jitsym__draft_open(draft, &scope);
+}
+
+/* The calls come parents first. The first one that does not nest ends them. */
+static void draft_calls(struct draft *draft, struct dump_load *load)
+{
+    uint32_t ends[LIMIT_INLINE_DEPTH + 1] = {load->fields.code_size};
+    uint32_t position = 0;
+    size_t depth = 0;
+    for (uint32_t i = 0; i < load->tail.call_count; i++) {
+        struct scope call = {.start = take_u32(&load->calls)};
+        call.end = take_u32(&load->calls);
+        uint32_t call_depth = take_u32(&load->calls);
+        call.call_line = take_u32(&load->calls);
+        if (!call_depth || call_depth > depth + 1 || call_depth > LIMIT_INLINE_DEPTH)
+            break;
+        for (; depth >= call_depth; depth--)
+            jitsym__draft_close(draft, depth, position = ends[depth]);
+        if (load->calls.overrun || call.start < position || call.start >= call.end ||
+            call.end > ends[depth])
+            break;
+        call.name = take_name(draft, &load->calls);
+        call.linkage = take_name(draft, &load->calls);
+        call.call_file = take_name(draft, &load->calls);
+        call.depth = ++depth;
+        ends[depth] = call.end;
+        position = call.start;
+        jitsym__draft_open(draft, &call);
+    }
+    for (; depth; depth--)
+        jitsym__draft_close(draft, depth, ends[depth]);
+}
+
+static void draft_lines(struct draft *draft, struct dump_load *load)
+{
+    uint64_t position = 0;
+    const char *file = "";
+    for (uint64_t i = 0; i < load->line_count; i++) {
+        struct dump_line line = take_line(&load->lines);
+        uint64_t offset = line.address - load->line_base;
+        if (strcmp(line.file, "\xff") != 0) /* the specification's "same file again" */
+            file = line.file;
+        if (offset < position || offset >= load->fields.code_size)
+            continue;
+        if (line.line)
+            jitsym__draft_file(draft, printable(file));
+        jitsym__draft_line(draft, position = offset, line.line, true);
+    }
+}
+
+struct block *record_from_load(struct dump_load load, bool fold)
+{
+    static const struct block_owner nobody;
+    step_vector steps = {0};
+    struct block head = {
+        .size = load.fields.code_size, .flags = BLOCK_UNKNOWN_FRAME, .owner = &nobody};
+    if (read_frame_steps(&load, &steps)) {
+        head.flags = BLOCK_OWN_FRAME;
+        head.step_count = steps.count;
+    }
+
+    struct draft draft;
+    jitsym__draft_init(&draft);
+    draft_function(&draft, &load, fold);
+    draft_calls(&draft, &load);
+    draft_lines(&draft, &load);
+
+    struct block *block = NULL;
+    int error = jitsym__draft_finish(&draft, &head, NULL, steps.items, &block);
+    if (error)
+        die(EXIT_BAD_INPUT, "cannot describe the block %.200s: %s", load.name, strerror(-error));
+    vector_free(&steps);
+    return block;
+}

@@ -1,0 +1,175 @@
+#include "tool/inject/processes.h"
+
+#include "tool/progress.h"
+#include "tool/tool.h"
+
+#include <inttypes.h>
+
+enum {
+    MMAP2_EXTRA_FIELDS = 32
+};
+
+uint32_t pid_of_dump(const char *path)
+{
+    const char *name = strrchr(path, '/');
+    if (!name || strncmp(name, "/jit-", strlen("/jit-")) != 0)
+        return 0;
+    char *end;
+    uint32_t pid = strtoul(name + strlen("/jit-"), &end, 10);
+    return strcmp(end, ".dump") == 0 || strcmp(end, ".dump (deleted)") == 0 ? pid : 0;
+}
+
+bool is_generated_memory(const char *path)
+{
+    static const char *const prefixes[] = {"//anon", "/dev/zero", "/memfd:", "/anon_hugepage",
+                                           "/SYSV",  "[anon",     "[heap]",  "[stack"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        if (strncmp(path, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    }
+    return strstr(path, " (deleted)") && !strstr(path, ".so");
+}
+
+static void add_process(struct processes *processes, uint32_t pid, uint64_t time, uint32_t parent)
+{
+    struct process process = {.pid = pid, .start_time = time, .parent_pid = parent};
+    append(&processes->all, process);
+}
+
+static void note_mapping(struct processes *processes, const struct event *event)
+{
+    struct cursor body = event->body;
+    struct mapping mapping = {.pid = take_u32(&body), .time = event->time, .event = event->start};
+    take_u32(&body);
+    mapping.start = take_u64(&body);
+    mapping.size = take_u64(&body);
+    take_u64(&body);
+    take_bytes(&body, event->header.type == PERF_RECORD_MMAP2 ? MMAP2_EXTRA_FIELDS : 0);
+    mapping.path = take_string(&body);
+
+    uint16_t misc = event->header.misc;
+    if (body.overrun || (misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER ||
+        (misc & PERF_RECORD_MISC_MMAP_DATA && !pid_of_dump(mapping.path)))
+        return;
+    size_t count = processes->mappings.count;
+    if (!count || processes->mappings.items[count - 1].pid != mapping.pid)
+        add_process(processes, mapping.pid, 0, 0);
+    append(&processes->mappings, mapping);
+}
+
+static void note_event(struct processes *processes, const struct event *event)
+{
+    struct cursor body = event->body;
+    uint32_t pid = take_u32(&body);
+    uint32_t parent = take_u32(&body);
+    uint32_t type = event->header.type;
+    if (type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2)
+        note_mapping(processes, event);
+    /* perf makes up a fork at time 0 for each process that already runs. */
+    else if (type == PERF_RECORD_FORK && pid != parent && event->time)
+        add_process(processes, pid, event->time, parent);
+    else if (type == PERF_RECORD_COMM && event->header.misc & PERF_RECORD_MISC_COMM_EXEC)
+        add_process(processes, pid, event->time, 0);
+}
+
+static int by_pid_and_start(const void *left, const void *right)
+{
+    const struct process *a = left;
+    const struct process *b = right;
+    return a->pid != b->pid ? compare_u64(a->pid, b->pid)
+                            : compare_u64(a->start_time, b->start_time);
+}
+
+struct process *process_at(const struct processes *processes, uint32_t pid, uint64_t time)
+{
+    const struct process key = {.pid = pid, .start_time = time};
+    struct process *found = vector_last_not_above(&processes->all, &key, by_pid_and_start);
+    return found && found->pid == pid ? found : NULL;
+}
+
+static void link_processes(struct processes *processes)
+{
+    vector_sort(&processes->all, by_pid_and_start);
+    struct process *all = processes->all.items;
+    size_t count = processes->all.count;
+    for (size_t i = 0; i < count; i++) {
+        if (all[i].parent_pid)
+            all[i].parent = process_at(processes, all[i].parent_pid, all[i].start_time - 1);
+    }
+    for (size_t i = 0; i < processes->mappings.count; i++) {
+        const struct mapping *mapping = processes->mappings.items + i;
+        timeline_add(&process_at(processes, mapping->pid, mapping->time)->mappings, mapping->time,
+                     mapping->start, mapping->size,
+                     is_generated_memory(mapping->path) ? MAPPED_GENERATED : MAPPED_FILE);
+    }
+    for (size_t i = 0; i < count; i++)
+        timeline_index(&all[i].mappings);
+}
+
+static void find_ends(struct processes *processes, const struct perf_data *data)
+{
+    struct cursor events = events_of(data);
+    for (struct event event; next_event(data, &events, &event);) {
+        struct process *process = process_at(processes, event.pid, event.time);
+        if (!process)
+            continue;
+        if (event.time > process->last_time)
+            process->last_time = event.time;
+        if (event.header.type == PERF_RECORD_EXIT) {
+            uint32_t pid = take_u32(&event.body);
+            take_u32(&event.body);
+            process->has_exited |= pid == take_u32(&event.body);
+        }
+    }
+}
+
+void find_processes(struct processes *processes, const struct perf_data *data, const char *path)
+{
+    struct cursor events = events_of(data);
+    for (struct event event; next_event(data, &events, &event);) {
+        show_progress("reading the recording", event.start - data->file.at,
+                      bytes_left(&data->file));
+        note_event(processes, &event);
+    }
+    if (events.overrun)
+        die(EXIT_BAD_INPUT, "%s: damaged at offset %td: impossible event size", path,
+            events.at - data->file.at);
+    link_processes(processes);
+    find_ends(processes, data);
+}
+
+void free_processes(struct processes *processes)
+{
+    for (size_t i = 0; i < processes->all.count; i++) {
+        struct process *process = processes->all.items + i;
+        timeline_free(&process->mappings);
+        timeline_free(&process->blocks);
+        free(process->dump_problem);
+    }
+    vector_free(&processes->all);
+    vector_free(&processes->mappings);
+}
+
+static const struct span *find_inherited(const struct process *process, bool blocks,
+                                         uint64_t address, uint64_t time)
+{
+    for (; process; time = process->start_time, process = process->parent) {
+        const struct span *span =
+            timeline_find(blocks ? &process->blocks : &process->mappings, address, time);
+        if (span)
+            return span;
+    }
+    return NULL;
+}
+
+const struct span *block_at(const struct process *process, uint64_t address, uint64_t time)
+{
+    const struct span *span = find_inherited(process, true, address, time);
+    return span && span->value != NO_BLOCK ? span : NULL;
+}
+
+bool is_generated_at(const struct process *process, uint64_t address, uint64_t time)
+{
+    const struct span *span = find_inherited(process, false, address, time);
+    return span && span->value == MAPPED_GENERATED;
+}

@@ -1,0 +1,91 @@
+#include "tool/inject/sample.h"
+
+/* Newer than some systems' headers. */
+enum {
+    FORMAT_LOST = 1 << 4,
+    BRANCH_HW_INDEX = 1 << 17,
+    BRANCH_COUNTERS = 1 << 19
+};
+
+struct walk {
+    const struct event *sample;
+    struct cursor rest;
+    address_visitor *visit;
+    void *context;
+};
+
+static void visit_words(struct walk *walk, uint64_t count, enum address_role role)
+{
+    for (; count && bytes_left(&walk->rest) >= sizeof(uint64_t); count--) {
+        size_t offset = walk->rest.at - walk->sample->start;
+        walk->visit(walk->context, offset, take_u64(&walk->rest), role);
+    }
+}
+
+static void skip_words(struct walk *walk, uint64_t count)
+{
+    take_array(&walk->rest, count, sizeof(uint64_t));
+}
+
+static void skip_counter_values(struct walk *walk, uint64_t format)
+{
+    uint64_t count = format & PERF_FORMAT_GROUP ? take_u64(&walk->rest) : 1;
+    skip_words(walk, __builtin_popcountll(format & (PERF_FORMAT_TOTAL_TIME_ENABLED |
+                                                    PERF_FORMAT_TOTAL_TIME_RUNNING)));
+    size_t words = 1 + __builtin_popcountll(format & (PERF_FORMAT_ID | FORMAT_LOST));
+    take_array(&walk->rest, count, words * sizeof(uint64_t));
+}
+
+static void visit_branches(struct walk *walk, uint64_t branch_type)
+{
+    uint64_t count = take_u64(&walk->rest);
+    skip_words(walk, branch_type & BRANCH_HW_INDEX ? 1 : 0);
+    for (uint64_t i = 0; i < count && !walk->rest.overrun; i++) {
+        visit_words(walk, 2, ADDRESS_EXACT);
+        skip_words(walk, 1);
+    }
+    skip_words(walk, branch_type & BRANCH_COUNTERS ? count : 0);
+}
+
+/* Only as much of the stack counts as the size after it says was copied. */
+static void visit_stack(struct walk *walk)
+{
+    struct cursor stack = take_part(&walk->rest, take_u64(&walk->rest));
+    uint64_t copied = take_u64(&walk->rest);
+    walk->rest = stack;
+    visit_words(walk, copied / sizeof(uint64_t), ADDRESS_ON_STACK);
+}
+
+void visit_addresses(const struct event *sample, address_visitor *visit, void *context)
+{
+    const struct perf_event_attr *attr = sample->attr;
+    uint64_t type = attr->sample_type;
+    struct walk walk = {sample, sample->body, visit, context};
+    bool in_user_code =
+        (sample->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
+
+    skip_words(&walk, type & PERF_SAMPLE_IDENTIFIER ? 1 : 0);
+    if (type & PERF_SAMPLE_IP && in_user_code)
+        visit_words(&walk, 1, ADDRESS_SAMPLED);
+    else
+        skip_words(&walk, type & PERF_SAMPLE_IP ? 1 : 0);
+    skip_words(&walk,
+               __builtin_popcountll(type & (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR |
+                                            PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
+                                            PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)));
+    if (type & PERF_SAMPLE_READ)
+        skip_counter_values(&walk, attr->read_format);
+    if (type & PERF_SAMPLE_CALLCHAIN)
+        visit_words(&walk, take_u64(&walk.rest), ADDRESS_EXACT);
+    if (type & PERF_SAMPLE_RAW)
+        take_bytes(&walk.rest, take_u32(&walk.rest));
+    if (type & PERF_SAMPLE_BRANCH_STACK)
+        visit_branches(&walk, attr->branch_sample_type);
+
+    /* Every register, which covers the PC and the link register of any host. */
+    if (!(type & PERF_SAMPLE_REGS_USER) || take_u64(&walk.rest) != PERF_SAMPLE_REGS_ABI_64)
+        return;
+    visit_words(&walk, __builtin_popcountll(attr->sample_regs_user), ADDRESS_EXACT);
+    if (type & PERF_SAMPLE_STACK_USER)
+        visit_stack(&walk);
+}

@@ -1,0 +1,19 @@
+/* The code addresses in a sample, whose layout perf_event_open(2) gives. */
+#ifndef JITSYM_TOOL_INJECT_SAMPLE_H
+#define JITSYM_TOOL_INJECT_SAMPLE_H
+
+#include "tool/inject/perf_data.h"
+
+enum address_role {
+    ADDRESS_SAMPLED, /* where the sample fell */
+    ADDRESS_EXACT,   /* in a call chain, a branch record or a register */
+    ADDRESS_ON_STACK /* any word there, since it may be a return address */
+};
+
+/* `offset` is that of the address's 8 bytes in the event. */
+typedef void address_visitor(void *context, size_t offset, uint64_t address,
+                             enum address_role role);
+
+void visit_addresses(const struct event *sample, address_visitor *visit, void *context);
+
+#endif

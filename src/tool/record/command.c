@@ -1,0 +1,175 @@
+/* jitsym record */
+#include "api/settings.h"
+#include "perf/held_file.h"
+#include "tool/files.h"
+#include "tool/inject/injection.h"
+#include "tool/inject/processes.h"
+#include "tool/record/child.h"
+#include "tool/record/options.h"
+#include "tool/tool.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static const char usage[] =
+    "usage: jitsym record [--by-block] [PERF-OPTIONS] [--] PROGRAM [ARGUMENT...]\n"
+    "       jitsym record [--by-block] [PERF-OPTIONS] -p PID\n"
+    "\n"
+    "Switches the jitdump on, runs `perf record` (or $PERF) on the right clock, and names the\n"
+    "generated code in perf.data, or in the file that -o gives. Exits with the program's status.\n";
+
+/* Returns whether perf will see the dump only among the data mappings. */
+static bool check_process(const char *pid)
+{
+    char *path = format_text("/proc/%s/maps", pid);
+    FILE *maps = fopen(path, "re");
+    if (!maps)
+        die(EXIT_FAILURE, "record: cannot inspect process %s: %s", pid,
+            strerror(errno == ENOENT ? ESRCH : errno));
+    char *line = NULL;
+    bool found = false;
+    for (size_t size = 0; !found && getline(&line, &size, maps) > 0;) {
+        line[strcspn(line, "\n")] = '\0';
+        found = pid_of_dump(line);
+    }
+    if (!found)
+        die(EXIT_FAILURE,
+            "record: process %s writes no jitdump; start it with JITSYM=jitdump in "
+            "its environment, or with `jitsym record -- PROGRAM`",
+            pid);
+    bool is_data = strstr(line, " r--");
+    fclose(maps);
+    free(line);
+    free(path);
+    return is_data;
+}
+
+static bool check_processes(const char *list)
+{
+    char *copy = format_text("%s", list);
+    bool any_is_data = false;
+    for (char *rest = copy; rest;)
+        any_is_data |= check_process(strsep(&rest, ","));
+    free(copy);
+    return any_is_data;
+}
+
+/* The program will report a mistake in JITSYM itself. */
+static void ignore_message(void *data, int level, const char *message)
+{
+    (void)data;
+    (void)level;
+    (void)message;
+}
+
+static bool dump_folder_is_noexec(void)
+{
+    struct settings settings = {0};
+    const struct jitsym_options options = {.struct_size = sizeof options, .log = ignore_message};
+    bool noexec =
+        jitsym__settings_read(&settings, &options) == 0 && jitsym__is_noexec(settings.dir);
+    jitsym__settings_free(&settings);
+    return noexec;
+}
+
+static int run_recording(const struct record_options *options, bool needs_data)
+{
+    /* Without -T, --per-thread leaves the samples' times out. Without -o, a pipe gets the data. */
+    const char *const start[] = {
+        program_from("PERF", "perf"), "record", "-k", "1", "-T", "-o", options->output};
+    word_vector command = {0};
+    require_memory(vector_splice(&command, 0, 0, start, COUNT_OF(start)));
+    if (needs_data)
+        append(&command, "-d");
+    FOR_EACH (word, &options->for_perf)
+        append(&command, *word);
+    if (*options->program)
+        append(&command, "--");
+    for (char **word = options->program; *word; word++)
+        append(&command, *word);
+    append(&command, NULL);
+    int status = run_perf((char **)command.items);
+    vector_free(&command);
+    return status;
+}
+
+/* Returns what is at the path now, or zeros. */
+static struct stat check_output(const char *path)
+{
+    struct stat status = {0};
+    if (strcmp(path, "-") == 0)
+        die(EXIT_USAGE, "record: pipe mode cannot be injected; give -o a file");
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        die(EXIT_USAGE, "record: the output %s is not a regular file", path);
+    return status;
+}
+
+/* perf moves an older recording aside, so a new one is another file. */
+static bool has_new_recording(const char *path, const struct stat *before, bool perf_failed)
+{
+    struct stat now;
+    struct cursor contents;
+    struct perf_data data = {0};
+    bool found = stat(path, &now) == 0 && (now.st_ino != before->st_ino || !before->st_size) &&
+                 !map_input(path, &contents) && !(perf_failed && open_perf_data(&data, contents));
+    free_perf_data(&data);
+    return found;
+}
+
+/* Asks for the least that any recording needs. */
+static bool kernel_forbids_recording(void)
+{
+    struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE,
+                                   .size = sizeof attr,
+                                   .config = PERF_COUNT_SW_CPU_CLOCK,
+                                   .disabled = true,
+                                   .exclude_kernel = true,
+                                   .exclude_hv = true};
+    int fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    if (fd >= 0)
+        close(fd);
+    return fd < 0 && (errno == EACCES || errno == EPERM);
+}
+
+__attribute__((noreturn)) static void die_without_recording(int status)
+{
+    if (kernel_forbids_recording())
+        die(status ? status : EXIT_FAILURE,
+            "perf made no recording, and the kernel does not permit one; run as root, or allow it "
+            "with `sysctl kernel.perf_event_paranoid=2` (in a container: --cap-add PERFMON)");
+    die(status ? status : EXIT_FAILURE, "perf made no recording, and ended with status %d", status);
+}
+
+int command_record(int argc, char **argv)
+{
+    struct record_options options = read_record_options(argc, argv);
+    if (options.wants_help)
+        exit(fputs(usage, stdout) < 0);
+    if (!*options.program && !options.for_perf.count)
+        die(EXIT_USAGE, "record: give a program, or -p PID; see `jitsym record --help`");
+    struct stat before = check_output(options.output);
+
+    add_to_jitsym_variable("mapped,no-inherit,no-unwinding", "jitdump");
+    int status = run_recording(&options, options.targets ? check_processes(options.targets)
+                                                         : dump_folder_is_noexec());
+    vector_free(&options.for_perf);
+    if (options.is_dry_run)
+        return status;
+    if (!has_new_recording(options.output, &before, status))
+        die_without_recording(status);
+
+    /* perf has written through any link, and so does this. */
+    char *path = realpath(options.output, NULL);
+    require_memory(path);
+    int injected =
+        inject(&(struct injection){.input = path, .output = path, .by_block = options.by_block});
+    free(path);
+    if (*options.program && !options.targets)
+        return status;
+    /* Ctrl-C is the usual end of a recording of running processes. */
+    return status && status != KILLED_BY_SIGNAL + SIGINT ? status : injected;
+}

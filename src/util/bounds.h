@@ -1,0 +1,17 @@
+/* The limits that libjitsym(7) states. */
+#ifndef JITSYM_UTIL_BOUNDS_H
+#define JITSYM_UTIL_BOUNDS_H
+
+enum {
+    LIMIT_NAME_LENGTH = 65535,
+    LIMIT_BLOCK_SIZE = 256 << 20,
+    LIMIT_INSNS = 1 << 20, /* and lines */
+    LIMIT_FRAME_STEPS = 4096,
+    LIMIT_REGISTERS = 4096,
+    LIMIT_SYMBOLS = 1 << 26,
+    LIMIT_SYMBOL_FILE = 1 << 30,
+    LIMIT_INLINE_DEPTH = 255,
+    LIMIT_RECORD_SIZE = 128 << 20
+};
+
+#endif

@@ -1,0 +1,29 @@
+/* What differs between host architectures. */
+#ifndef JITSYM_UTIL_HOST_H
+#define JITSYM_UTIL_HOST_H
+
+#include <stdint.h>
+
+enum {
+    LONGEST_TRAP = 4 /* of any host */
+};
+
+struct host {
+    uint16_t machine;
+    /* A function that was just called. Registers go by their DWARF numbers. */
+    uint8_t stack_register, return_column;
+    uint8_t pushed_by_call; /* bytes; 0 where the return address stays in a register */
+    /* The breakpoint instructions that debuggers write, smallest first. */
+    struct trap {
+        uint8_t size, bytes[LONGEST_TRAP];
+    } traps[2];
+};
+
+/* NULL on an architecture that has no row: it gets names and lines, but no frames. */
+const struct host *jitsym__host(void);
+
+/* This process's ELF machine number and flags. */
+uint16_t jitsym__host_machine(void);
+uint32_t jitsym__host_flags(void);
+
+#endif

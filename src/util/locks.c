@@ -1,0 +1,244 @@
+#include "util/locks.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    PATIENCE_SECONDS = 2,
+    SPIN_ATTEMPTS = 1000
+};
+
+/* All zero is the state of a new child, and the kernel makes it so in every copy of the process. */
+struct locks {
+    _Atomic bool is_ours; /* false in a copy, until on_copy has run */
+    /* Calls wait while these counts are not zero. Each is a futex. */
+    _Atomic uint32_t forks, loads;
+    _Atomic bool is_fork_stuck; /* a call gave up waiting, and so do the next */
+    pthread_rwlock_t guests;
+    pthread_mutex_t libdw, outputs;
+};
+
+static struct locks *_Atomic locks;
+static void (*_Atomic tell_copy)(bool is_torn);
+static int setup_error;
+
+/* In ordinary memory, so a copy of the process sees which locks were held for a change. */
+static volatile bool is_changing[LOCK_OUTPUTS + 1];
+
+/* Also counts a lock that the thread is still waiting for. Signal handlers read it. */
+static _Thread_local volatile unsigned locks_held;
+static _Thread_local unsigned forks_begun;
+
+static void set_up(void)
+{
+    struct locks *page =
+        mmap(NULL, sizeof *page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (page == MAP_FAILED) {
+        setup_error = ENOMEM;
+        return;
+    }
+    /* Before Linux 4.14 this fails, and only the fork handlers clear the page. */
+    madvise(page, sizeof *page, MADV_WIPEONFORK);
+    page->is_ours = true;
+    locks = page;
+    setup_error = pthread_atfork(jitsym__locks_before_fork, jitsym__locks_after_fork_parent,
+                                 jitsym__locks_after_fork_child);
+}
+
+int jitsym__locks_init(void (*on_copy)(bool is_torn))
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    tell_copy = on_copy;
+    pthread_once(&once, set_up);
+    return -setup_error;
+}
+
+static struct timespec deadline(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_REALTIME, &time);
+    time.tv_sec += PATIENCE_SECONDS;
+    return time;
+}
+
+/* Sleeps until the count next falls. Returns false if that takes too long. */
+static bool wait_for_change(_Atomic uint32_t *count)
+{
+    const struct {
+        long seconds, nanoseconds; /* as the system call has them, whatever size time_t is */
+    } patience = {PATIENCE_SECONDS, 0};
+    uint32_t seen = *count;
+    return !seen || syscall(SYS_futex, count, FUTEX_WAIT_PRIVATE, seen, &patience) == 0 ||
+           errno != ETIMEDOUT;
+}
+
+static void count_down(_Atomic uint32_t *count)
+{
+    uint32_t seen = *count;
+    while (seen && !atomic_compare_exchange_weak(count, &seen, seen - 1))
+        continue;
+    syscall(SYS_futex, count, FUTEX_WAKE_PRIVATE, INT_MAX);
+}
+
+static void set_changing(enum lock lock, bool changing)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    if (lock != LOCK_GUESTS_SHARED)
+        is_changing[lock] = changing;
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
+/* The caller holds LOCK_OUTPUTS. */
+static void adopt_copy(void)
+{
+    if (locks->is_ours)
+        return;
+    bool is_torn = false;
+    for (enum lock lock = 0; lock <= LOCK_OUTPUTS; lock++) {
+        is_torn |= is_changing[lock];
+        is_changing[lock] = false;
+    }
+    /* A call that went on in the child after a signal handler's fork has unlocked a free lock. */
+    pthread_rwlock_init(&locks->guests, NULL);
+    forks_begun = 0;
+    set_changing(LOCK_OUTPUTS, true);
+    tell_copy(is_torn);
+    set_changing(LOCK_OUTPUTS, false);
+    locks->is_ours = true;
+}
+
+void jitsym__locks_notice_copy(void)
+{
+    if (!locks || locks->is_ours || locks_held)
+        return;
+    locks_held++;
+    pthread_mutex_lock(&locks->outputs);
+    adopt_copy();
+    pthread_mutex_unlock(&locks->outputs);
+    locks_held--;
+}
+
+/* A call holds this lock for less time than it takes to sleep and be woken, so try for a while. */
+static void acquire_outputs(void)
+{
+    for (int attempt = 0; attempt < SPIN_ATTEMPTS; attempt++) {
+        if (pthread_mutex_trylock(&locks->outputs) == 0)
+            return;
+    }
+    pthread_mutex_lock(&locks->outputs);
+}
+
+static void acquire(enum lock lock)
+{
+    if (lock == LOCK_OUTPUTS) {
+        acquire_outputs();
+    } else if (lock == LOCK_GUESTS_SHARED) {
+        /* The lock prefers readers, who could keep a load out for ever. */
+        wait_for_change(&locks->loads);
+        pthread_rwlock_rdlock(&locks->guests);
+    } else if (lock == LOCK_GUESTS_EXCLUSIVE) {
+        locks->loads++;
+        pthread_rwlock_wrlock(&locks->guests);
+        count_down(&locks->loads);
+    } else {
+        pthread_mutex_lock(&locks->libdw);
+    }
+}
+
+static void release(enum lock lock)
+{
+    if (lock == LOCK_OUTPUTS || lock == LOCK_LIBDW)
+        pthread_mutex_unlock(lock == LOCK_OUTPUTS ? &locks->outputs : &locks->libdw);
+    else
+        pthread_rwlock_unlock(&locks->guests);
+}
+
+/* A thread that holds a lock already is one that the fork is waiting for. */
+static bool must_wait_for_fork(void)
+{
+    return locks->forks && locks_held == 1 && !forks_begun && !locks->is_fork_stuck;
+}
+
+void jitsym__lock(enum lock lock)
+{
+    jitsym__locks_notice_copy();
+    locks_held++;
+    for (;;) {
+        /* The program's own fork handler may be waiting for a lock that this thread holds. */
+        while (must_wait_for_fork()) {
+            if (!wait_for_change(&locks->forks))
+                locks->is_fork_stuck = true;
+        }
+        acquire(lock);
+        if (!must_wait_for_fork())
+            break;
+        release(lock);
+    }
+    set_changing(lock, true);
+}
+
+void jitsym__unlock(enum lock lock)
+{
+    set_changing(lock, false);
+    release(lock);
+    locks_held--;
+}
+
+bool jitsym__lock_at_exit(void)
+{
+    const struct timespec end = deadline();
+    if (!locks || locks_held || pthread_mutex_timedlock(&locks->outputs, &end) != 0)
+        return false;
+    locks_held++;
+    adopt_copy();
+    set_changing(LOCK_OUTPUTS, true);
+    return true;
+}
+
+static void wait_for_running_calls(void)
+{
+    const struct timespec end = deadline();
+    if (pthread_rwlock_timedwrlock(&locks->guests, &end) == 0)
+        pthread_rwlock_unlock(&locks->guests);
+    if (pthread_mutex_timedlock(&locks->outputs, &end) == 0)
+        pthread_mutex_unlock(&locks->outputs);
+}
+
+void jitsym__locks_before_fork(void)
+{
+    if (!locks)
+        return;
+    int saved_errno = errno;
+    forks_begun++;
+    locks->forks++;
+    locks->is_fork_stuck = false;
+    if (locks_held++ == 0)
+        wait_for_running_calls();
+    locks_held--;
+    errno = saved_errno;
+}
+
+void jitsym__locks_after_fork_parent(void)
+{
+    if (forks_begun) {
+        forks_begun--;
+        count_down(&locks->forks);
+    }
+}
+
+void jitsym__locks_after_fork_child(void)
+{
+    /* The count is left only where the kernel has not cleared the page. */
+    if (forks_begun && locks->forks)
+        memset((void *)locks, 0, sizeof *locks);
+    forks_begun = 0;
+}

@@ -1,0 +1,42 @@
+/*
+ * The locks that all contexts share, and their way through a fork.
+ *
+ * A fork holds none of them, so it cannot deadlock with a crash handler or with the program's own
+ * fork handlers. It waits until running calls have left, and keeps new ones waiting at a gate. Both
+ * waits have a deadline. The child always starts with free locks, and learns whether it was copied
+ * in the middle of a change.
+ */
+#ifndef JITSYM_UTIL_LOCKS_H
+#define JITSYM_UTIL_LOCKS_H
+
+#include <stdbool.h>
+
+/* A thread takes them in this order, and only one of the first two. */
+enum lock {
+    LOCK_GUESTS_SHARED,    /* to look something up in a guest */
+    LOCK_GUESTS_EXCLUSIVE, /* to load or unload one */
+    LOCK_LIBDW,            /* to decode more of one */
+    LOCK_OUTPUTS           /* the block indexes, the caches and every output */
+};
+
+/*
+ * Call it before the first lock. In a copy of the process, `on_copy` runs under LOCK_OUTPUTS before
+ * anything else gets a lock. `is_torn` says that a call was changing something at the time.
+ */
+int jitsym__locks_init(void (*on_copy)(bool is_torn));
+
+void jitsym__lock(enum lock lock);
+void jitsym__unlock(enum lock lock);
+
+/* Takes LOCK_OUTPUTS, unless this thread is inside a call or another thread seems stuck in one. */
+bool jitsym__lock_at_exit(void);
+
+/* The fork handlers. They nest, and are safe in a signal handler that interrupted a call. */
+void jitsym__locks_before_fork(void);
+void jitsym__locks_after_fork_parent(void);
+void jitsym__locks_after_fork_child(void);
+
+/* Runs `on_copy` now if it is due, unless this thread is inside a call. */
+void jitsym__locks_notice_copy(void);
+
+#endif

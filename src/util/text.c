@@ -1,0 +1,33 @@
+#include "util/text.h"
+
+static const char hex_digits[] = "0123456789abcdef";
+
+void jitsym__put_hex(struct buffer *out, uint64_t value)
+{
+    char digits[16];
+    size_t first = sizeof digits;
+    do {
+        digits[--first] = hex_digits[value & 15];
+        value >>= 4;
+    } while (value);
+    put_bytes(out, digits + first, sizeof digits - first);
+}
+
+static void put_escape(struct buffer *out, unsigned char byte)
+{
+    const char escape[] = {'\\', 'x', hex_digits[byte >> 4], hex_digits[byte & 15]};
+    put_bytes(out, escape, sizeof escape);
+}
+
+void jitsym__put_printable(struct buffer *out, const char *text)
+{
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        bool utf8_c1_control = at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0;
+        if (utf8_c1_control)
+            put_escape(out, *at++);
+        if (utf8_c1_control || *at < ' ' || *at == 0x7f)
+            put_escape(out, *at);
+        else
+            put_u8(out, *at);
+    }
+}

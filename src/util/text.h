@@ -1,0 +1,13 @@
+/* Names and numbers as text. */
+#ifndef JITSYM_UTIL_TEXT_H
+#define JITSYM_UTIL_TEXT_H
+
+#include "util/buffer.h"
+
+/* Lower case, without prefix or padding. */
+void jitsym__put_hex(struct buffer *out, uint64_t value);
+
+/* Control characters become \xNN, so that the text cannot end a line or steer a terminal. */
+void jitsym__put_printable(struct buffer *out, const char *text);
+
+#endif

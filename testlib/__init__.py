@@ -1,1 +1,0 @@
-"""What the tests in src/tests, gdb-tests and perf-tests share."""

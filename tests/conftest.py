@@ -1,0 +1,1 @@
+from support.fixtures import helper, scratch_folder  # noqa: F401

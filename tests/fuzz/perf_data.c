@@ -1,0 +1,47 @@
+/* A perf.data file: its events, processes and samples, and the copy of what surrounds them. */
+#include "target.h"
+
+#include "tool/inject/processes.h"
+#include "tool/inject/sample.h"
+
+#include <stdlib.h>
+
+static void check_offset(void *event, size_t offset, uint64_t address, enum address_role role)
+{
+    (void)address;
+    (void)role;
+    if (offset + sizeof address > ((const struct event *)event)->header.size)
+        abort();
+}
+
+static void read_samples(const struct perf_data *recording)
+{
+    struct processes processes = {0};
+    find_processes(&processes, recording, "input");
+    struct cursor events = events_of(recording);
+    for (struct event event; next_event(recording, &events, &event);) {
+        is_generated_at(process_at(&processes, event.pid, event.time), event.time, event.time);
+        if (event.header.type == PERF_RECORD_SAMPLE)
+            visit_addresses(&event, check_offset, &event);
+    }
+    free_processes(&processes);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static FILE *nowhere;
+    if (!nowhere)
+        nowhere = fopen("/dev/null", "we");
+    struct perf_data recording;
+    if (!open_perf_data(&recording, (struct cursor){.at = data, .end = data + size})) {
+        struct cursor events = events_of(&recording);
+        for (struct event event; next_event(&recording, &events, &event);)
+            continue;
+        if (!events.overrun) /* the command would exit */
+            read_samples(&recording);
+        write_outside_events(&recording, false, size, nowhere);
+        write_outside_events(&recording, true, size, nowhere);
+    }
+    free_perf_data(&recording);
+    return 0;
+}

@@ -1,0 +1,231 @@
+"""What `make install` gives, used from outside the tree."""
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support.debugger import frames, gdb, stops
+from support.profiler import record, report, stock_inject
+from support.tools import BUILD, SOURCE, built, need, run
+
+
+def make(target, root):
+    run(["make", "-C", BUILD, target, f"DESTDIR={root}"], MAKEFLAGS="")
+
+
+class Install:
+    def __init__(self, root):
+        make("install", root)
+        self.root = root
+        [self.pc_file] = root.rglob("libjitsym.pc")
+        self.lib = self.pc_file.parent.parent
+
+    def flags(self, *options):
+        return run([need("pkg-config"), "--define-prefix", "--cflags", *(options or ["--libs"]),
+                    self.pc_file]).stdout.split()
+
+    def hello(self):
+        built("examples/hello")
+        run([need("cc"), "-g", "-o", "hello", SOURCE / "examples/hello.c", *self.flags(),
+             f"-Wl,-rpath,{self.lib}"])
+        return ["./hello"]
+
+
+@pytest.fixture(scope="module")
+def install(tmp_path_factory):
+    return Install(tmp_path_factory.mktemp("root"))
+
+
+def hello_line(text):
+    lines = (SOURCE / "examples/hello.c").read_text().splitlines()
+    return next(number for number, line in enumerate(lines, 1) if text in line)
+
+
+def test_hello_in_gdb(install):
+    output = gdb(["break countdown", "run", "bt", "next", "delete", "continue"], install.hello(),
+                 words="")
+    assert [frame[0] for frame in frames(output)] == ["countdown", "main"]
+    assert frames(output)[0][1:] == ("hello.c", hello_line("mov ecx, edi"))
+    assert "dec ecx" in output and "\n42\n" in output
+
+
+def test_hello_in_perf(install):
+    record(install.hello(), "jitdump")
+    rows = report(stock_inject(), "sym,srcline")
+    assert rows[0][1:] == ("countdown", f"hello.c:{hello_line('dec ecx')}")
+    assert rows[0][0] > 0.95 * sum(row[0] for row in rows)
+
+
+def test_the_installed_command_finds_its_helper(install):
+    need("gdb")
+    [command] = install.root.rglob("bin/jitsym")
+    output = run([command, "gdb", "-nx", "-batch", "-ex", "break countdown", "-ex", "run",
+                  "-ex", "jitsym where", "--", *install.hello()]).stdout
+    assert "is in countdown" in output
+
+
+CMAKE = """cmake_minimum_required(VERSION 3.13)
+project(consumer C)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(JITSYM REQUIRED IMPORTED_TARGET libjitsym)
+add_executable(hello hello.c)
+target_link_libraries(hello PkgConfig::JITSYM)
+"""
+MESON = """project('consumer', 'c')
+executable('hello', 'hello.c', dependencies: dependency('libjitsym'))
+"""
+CONSUMERS = SOURCE / "tests" / "install" / "consumers"
+STRICT = "-Wall -Wextra -pedantic -Werror"
+
+
+def expect_in_gdb(function, program, install):
+    output = gdb([f"set environment LD_LIBRARY_PATH {install.lib}", f"break {function}", "run",
+                  "bt"],
+                 program)
+    assert frames(output)[0][0] == function and frames(output)[0][2]
+
+
+@pytest.mark.parametrize("compiler", [
+    f"cc -std=c99 {STRICT}", f"c++ -std=c++11 {STRICT} -x c++", "cc -s",
+    "cc -static -O2 -flto -ffunction-sections -Wl,--gc-sections"])
+def test_consumers(install, compiler):
+    built("examples/hello")
+    program, *options = compiler.split()
+    flags = install.flags("--static", "--libs") if "-static" in options else install.flags()
+    run([need(program), *options, CONSUMERS / "plain.c", "-o", "plain", *flags])
+    expect_in_gdb("generated", ["./plain"], install)
+
+
+@pytest.mark.parametrize("option, helper", [("-pie", False), ("-no-pie", False),
+                                            ("-static-pie", False), ("-static", True)])
+def test_a_stripped_program_with_the_static_library(install, option, helper):
+    built("examples/hello")
+    flags = [flag.replace("-ljitsym", "-l:libjitsym.a")
+             for flag in install.flags("--static", "--libs")]
+    run([need("cc"), "-s", option, "-Wl,--gc-sections", CONSUMERS / "plain.c", "-o", "plain",
+         *flags])
+    assert stops(gdb(["break generated", "run"], ["./plain"], helper)) == [("generated", 1)]
+
+
+def debug_static_cache(install, place, helper, *options):
+    built("examples/hello")
+    run([need("cc"), "-g", f"-DPLACE={place}", *options, CONSUMERS / "static_cache.c",
+         "-o", "array", *install.flags(), f"-Wl,-rpath,{install.lib}"])
+    if options:
+        run(["cc", "-o", "loader", "./array"])
+    return gdb(["break generated", "run", "bt", "print counter", "continue"],
+               ["./loader" if options else "./array"], helper)
+
+
+@pytest.mark.parametrize("place, options", [
+    ("", []), ("= {1}", []), ('__attribute__((section(".jitcache")))', []),
+    ("", ["-shared", "-fPIC"])], ids=["bss", "data", "own section", "library"])
+def test_a_cache_in_a_static_array(install, place, options, helper):
+    output = debug_static_cache(install, place, helper, *options)
+    assert [frame[:2] for frame in frames(output)] == [("generated", "array.src"),
+                                                       ("main", "static_cache.c")]
+    assert "$1 = 50\n" in output and "jitsym:" not in output and "exited normally" in output
+
+
+def test_a_cache_in_text_gets_one_warning_with_the_way_round(install):
+    output = debug_static_cache(install, '__attribute__((section(".text#")))', helper=False)
+    assert len(re.findall(r'^jitsym: .* own \.text, .*section\(".jitcache"\)', output, re.M)) == 1
+
+
+@pytest.mark.parametrize("file, text, commands", [
+    ("CMakeLists.txt", CMAKE, ["cmake -S . -B out", "cmake --build out"]),
+    ("meson.build", MESON, ["meson setup out", "meson compile -C out"])], ids=["cmake", "meson"])
+def test_build_systems(install, file, text, commands):
+    built("examples/hello")
+    need(commands[0].split()[0])
+    Path(file).write_text(text)
+    shutil.copy(SOURCE / "examples/hello.c", ".")
+    Path("libjitsym.pc").write_text(
+        re.sub("^prefix=.*", f"prefix={install.lib.parent}", install.pc_file.read_text()))
+    for command in commands:
+        run(command.split(), PKG_CONFIG_PATH=str(Path.cwd()), MAKEFLAGS="")
+    expect_in_gdb("countdown", ["out/hello"], install)
+
+
+@pytest.mark.parametrize("words", ["gdb", "gdb,jitdump,mapped"])
+def test_dlopen_and_dlclose_leave_nothing_dangling(install, words):
+    built("examples/hello")
+    run([need("cc"), CONSUMERS / "loader.c", "-o", "loader", "-ldl",
+         *install.flags("--libs-only-L")])
+    output = gdb(["break generated", "run", "continue"], ["./loader", install.lib / "libjitsym.so"],
+                 words=words)
+    assert stops(output) == [("generated", 1)] and "exited normally" in output
+
+
+@pytest.mark.parametrize("link", ["-ljitsym", "-l:libjitsym.a -ldw -lelf"])
+def test_a_second_jit_in_the_process(install, link):
+    built("examples/hello")
+    run([need("cc"), "-g", "-DWITH_SECOND_JIT", CONSUMERS / "plain.c", CONSUMERS / "second_jit.c",
+         "-o", "two", *install.flags("--libs-only-L"), *link.split(),
+         f"-Wl,-rpath,{install.lib}"])
+    Path("theirs.s").write_text(".globl theirs\n.type theirs, @function\ntheirs: ret\n")
+    run(["cc", "-nostdlib", "-static", "-Wl,-e,theirs,-Ttext=0x70000000", "-o", "theirs",
+         "theirs.s"])
+    output = gdb(["break generated", "break theirs", "run", "continue", "continue"], ["./two"])
+    assert [function for function, _ in stops(output)] == ["generated", "theirs"]
+    assert "exited normally" in output
+
+
+def test_every_call_has_a_manual_page(install):
+    pages = {path.name for path in install.root.rglob("man?/*")}
+    names = declared_calls() | {"jitsym_gdb_link", "__jit_debug_register_code"}
+    assert pages == {f"{name}.3" for name in names} | {"jitsym.1", "libjitsym.7"}
+    need("groff")
+    for page in install.root.rglob("man?/*"):
+        plain_text = 'cd "$1" && groff -t -man -ww -Tutf8 -P-cbou "$2"'
+        result = run(["sh", "-c", plain_text, "sh", page.parent.parent, page])
+        assert result.stderr == "" and page.stem in result.stdout
+
+
+def test_bash_completion(install):
+    [script] = install.root.rglob("completions/jitsym")
+    complete = f'. {script}; COMP_WORDS=(jitsym dump --s); COMP_CWORD=2; _jitsym; echo "$COMPREPLY"'
+    assert run([need("bash"), "-c", complete]).stdout == "--summary\n"
+
+
+def code_in(document):
+    return "".join(re.findall(r"^```c\n(.*?)^```", (SOURCE / document).read_text(), re.M | re.S))
+
+
+def test_the_manuals_code_compiles_and_works(install):
+    built("examples/hello")
+    assert code_in("README.md") in (SOURCE / "examples/hello.c").read_text()
+    Path("manual.c").write_text(code_in("docs/integrating.md"))
+    run([need("cc"), "-g", "-Wall", "-Wextra", "-Werror", "manual.c", CONSUMERS / "manual_main.c",
+         "-no-pie", "-o", "manual", *install.flags()])
+    expect_in_gdb("guest_function", ["./manual"], install)
+
+
+def declared_calls():
+    return set(re.findall(r"^\w.*\b(jitsym_\w+)\(", (SOURCE / "include/jitsym.h").read_text(),
+                          re.M))
+
+
+def defined_symbols(*arguments):
+    listing = run([need("nm"), "--defined-only", *arguments]).stdout
+    return set(re.findall(r"^\w+ [B-Z] (\w+)", listing, re.M))
+
+
+def test_only_the_interface_is_exported(install):
+    assert defined_symbols("-D", install.lib / "libjitsym.so") == declared_calls() | {
+        "jitsym_gdb_link", "__jit_debug_descriptor", "__jit_debug_register_code"}
+
+
+def test_the_static_library_keeps_to_its_prefix(install):
+    symbols = defined_symbols(install.lib / "libjitsym.a")
+    assert {name for name in symbols if not name.startswith("jitsym_")} == {
+        "__jit_debug_descriptor", "__jit_debug_register_code"}
+
+
+def test_uninstall_leaves_nothing():
+    root = Path("root").resolve()
+    make("install", root)
+    assert any(path.is_file() for path in root.rglob("*"))
+    make("uninstall", root)
+    assert [path for path in root.rglob("*") if not path.is_dir()] == []

@@ -1,0 +1,63 @@
+"""Driving the real gdb."""
+import re
+
+from support.tools import jitsym, need, run
+
+# gdb prints its notices of threads in pieces, between which the program's own lines can land.
+SETTINGS = ["set breakpoint pending on", "set width 0", "set print thread-events off"]
+NEVER_STOP = "ignore $bpnum 1000000000"
+TROUBLE = re.compile(r"internal-error|Fatal signal|Error in re-setting|Unable to find JITed|"
+                     r"Python Exception|is corrupt|Error in testing|Dwarf Error")
+
+
+def gdb_command(commands, helper, program="gdb"):
+    with open("commands.gdb", "w") as file:
+        file.write("\n".join([*SETTINGS, *commands]) + "\n")
+    start = [need(program)]
+    return ([jitsym(), "gdb"] if helper else start) + ["-q", "-nx", "-batch", "-x", "commands.gdb"]
+
+
+def gdb_on(commands, program, helper=False):
+    return gdb_command(commands, helper) + ["--" if helper else "--args", *program]
+
+
+def gdb(commands, program, helper=False, words="gdb", status=0):
+    """Returns all that gdb and the program print. A command that fails fails the test."""
+    output = run(gdb_on(commands, program, helper), status, merge_output=True, JITSYM=words).stdout
+    assert not TROUBLE.search(output), output
+    return output
+
+
+def count_hits(locations, program, first=(), **options):
+    """Sets the breakpoints, after `first` if that runs the program, and goes on to its end."""
+    commands = list(first)
+    for location in locations:
+        commands += [location if location.startswith("jitsym") else f"break {location}", NEVER_STOP]
+    commands += ["continue" if first else "run",
+                 "python print('hits', [b.hit_count for b in gdb.breakpoints()])"]
+    output = gdb(commands, program, **options)
+    assert "exited normally" in output, output
+    hits = re.search(r"^hits \[(.*)\]", output, re.M)[1].split(", ")
+    return [int(count) for count in hits[-len(locations):]], output
+
+
+def frames(output):
+    """(function, file's name, line) of each line of the backtraces."""
+    found = re.findall(r"^#\d+ +(?:0x\w+ in )?(.+?) \((?:.*?)\)(?: at (\S+):(\d+))?(?: from .*)?$",
+                       output, re.M)
+    return [(function, file.rpartition("/")[2], int(line or 0)) for function, file, line in found]
+
+
+def stops(output):
+    """(function, line) of each stop at a breakpoint."""
+    found = re.findall(r"reakpoint [\d.]+, (?:0x\w+ in )?(.+?) \(.*\)(?: at \S+:(\d+))?", output)
+    return [(function, int(line or 0)) for function, line in found]
+
+
+def runs_in(output):
+    """What scriptjit's word `print-runs` printed, in order."""
+    return [int(count) for count in re.findall(r"^block_\d+ ran (\d+) times", output, re.M)]
+
+
+def addresses_in(output):
+    return [int(address, 16) for address in re.findall(r"^block_\d+ is at (\w+)", output, re.M)]
