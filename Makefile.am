@@ -45,11 +45,15 @@ block_sources = \
 	src/block/block.c src/block/block.h src/block/change.h src/block/draft.c src/block/draft.h \
 	src/block/index.c src/block/index.h src/block/list.h
 elf_sources = \
-	src/elf/abbrev.c src/elf/abbrev.h src/elf/cfi.c src/elf/cfi.h src/elf/debugger_file.c \
-	src/elf/debugger_file.h src/elf/encoding.h src/elf/info.c src/elf/info.h src/elf/lines.c \
-	src/elf/lines.h src/elf/naming.c src/elf/naming.h src/elf/profiler_file.c \
-	src/elf/profiler_file.h src/elf/registers.c src/elf/registers.h src/elf/writer.c \
-	src/elf/writer.h
+	src/elf/bare_file.c src/elf/bare_file.h src/elf/cfi.c src/elf/cfi.h \
+	src/elf/debugger_batch.c src/elf/debugger_batch.h src/elf/debugger_file.c \
+	src/elf/debugger_file.h src/elf/debugger_growth.c src/elf/debugger_growth.h \
+	src/elf/debugger_symbols.c src/elf/debugger_symbols.h src/elf/die.c src/elf/die.h \
+	src/elf/encoding.h src/elf/expression.h src/elf/growing_elf.c src/elf/growing_elf.h \
+	src/elf/growing_unit.c src/elf/growing_unit.h src/elf/info.c src/elf/info.h \
+	src/elf/lines.c src/elf/lines.h src/elf/naming.c src/elf/naming.h src/elf/ordered.h \
+	src/elf/profiler_file.c src/elf/profiler_file.h src/elf/registers.c src/elf/registers.h \
+	src/elf/writer.c src/elf/writer.h
 guest_sources = \
 	src/guest/catalog.c src/guest/catalog.h src/guest/module.c src/guest/module.h \
 	src/guest/name.c src/guest/name.h src/guest/options.h src/guest/resolve.c \
@@ -74,12 +78,13 @@ output_sources = \
 gdb_sources = \
 	src/gdb/catalogs.c src/gdb/catalogs.h src/gdb/debugger.c src/gdb/debugger.h \
 	src/gdb/descriptor.c src/gdb/descriptor.h src/gdb/entry.c src/gdb/entry.h src/gdb/helper.c \
-	src/gdb/helper.h src/gdb/link.c src/gdb/link.h src/gdb/merge.c src/gdb/merge.h \
-	src/gdb/output.c src/gdb/output.h src/gdb/pattern.c src/gdb/pattern.h \
-	src/gdb/program_section.c src/gdb/program_section.h src/gdb/rebuild.c src/gdb/rebuild.h \
-	src/gdb/repair.c src/gdb/repair.h src/gdb/sites.c src/gdb/sites.h src/gdb/standin.c \
-	src/gdb/standin.h src/gdb/static_cache.c src/gdb/static_cache.h src/gdb/table.c \
-	src/gdb/table.h src/gdb/traps.c src/gdb/traps.h
+	src/gdb/helper.h src/gdb/link.c src/gdb/link.h src/gdb/listing.c src/gdb/listing.h \
+	src/gdb/merge.c src/gdb/merge.h src/gdb/output.c src/gdb/output.h src/gdb/pattern.c \
+	src/gdb/pattern.h src/gdb/plan.c src/gdb/plan.h src/gdb/program_section.c \
+	src/gdb/program_section.h src/gdb/rebuild.c src/gdb/rebuild.h src/gdb/repair.c \
+	src/gdb/repair.h src/gdb/sites.c src/gdb/sites.h src/gdb/standin.c src/gdb/standin.h \
+	src/gdb/state.c src/gdb/state.h src/gdb/static_cache.c src/gdb/static_cache.h \
+	src/gdb/table.c src/gdb/table.h src/gdb/traps.c src/gdb/traps.h
 perf_sources = \
 	src/perf/dump_records.c src/perf/dump_records.h src/perf/dump_writer.c \
 	src/perf/dump_writer.h src/perf/held_file.c src/perf/held_file.h src/perf/image.c \

@@ -30,13 +30,13 @@ static void reset_protections(const struct jitsym *js)
 static int apply(struct jitsym *js, struct change *change, struct encoding *encoding)
 {
     jitsym__context_catch_up(js);
-    jitsym__lock(LOCK_OUTPUTS);
+    jitsym__locks_take(LOCK_OUTPUTS);
     ptrdiff_t removed = jitsym__output_set_apply(&js->outputs, change, encoding);
     if (removed > 0 && change->added)
         log_eviction(js, change->added, removed);
     if (removed >= 0 && change->flush)
         reset_protections(js);
-    jitsym__unlock(LOCK_OUTPUTS);
+    jitsym__locks_release(LOCK_OUTPUTS);
     return removed < 0 ? -ENOMEM : 0;
 }
 
@@ -46,7 +46,7 @@ __attribute__((noinline)) static int add_block(struct jitsym *js, const struct j
     struct call call = enter_call();
     struct jitsym_block checked;
     struct block *block = NULL;
-    int error = jitsym__take_block(&checked, given, &js->settings.log);
+    int error = jitsym__check_block(&checked, given, &js->settings.log);
     if (!error)
         error = jitsym__describe(js, &checked, &block);
     if (!error) {
@@ -105,9 +105,9 @@ PUBLIC int jitsym_move(struct jitsym *js, const void *code, const void *to, cons
     if (!outputs_of(js))
         return 0;
     struct call call = enter_call();
-    jitsym__lock(LOCK_OUTPUTS);
+    jitsym__locks_take(LOCK_OUTPUTS);
     int error = move_locked(js, code, to, bytes);
-    jitsym__unlock(LOCK_OUTPUTS);
+    jitsym__locks_release(LOCK_OUTPUTS);
     return leave_call(call, error);
 }
 
@@ -116,12 +116,12 @@ PUBLIC int jitsym_reread(struct jitsym *js, const void *code, const void *bytes)
     if (!(outputs_of(js) & JITSYM_JITDUMP))
         return 0;
     struct call call = enter_call();
-    jitsym__lock(LOCK_OUTPUTS);
+    jitsym__locks_take(LOCK_OUTPUTS);
     const struct block *block = block_in(js, (uintptr_t)code, 1, NULL);
     int error =
         block ? jitsym__output_set_reread(&js->outputs, block, bytes)
               : LOG_FAILURE(&js->settings.log, -ENOENT, "jitsym_reread: no block holds %p", code);
-    jitsym__unlock(LOCK_OUTPUTS);
+    jitsym__locks_release(LOCK_OUTPUTS);
     return leave_call(call, error);
 }
 

@@ -115,13 +115,13 @@ static int map_cache(struct jitsym *js, void *at, size_t size, int prot, void **
     if (!cache)
         return -ENOMEM;
     *cache = (struct cache){NULL, at, align_up(size, page), prot};
-    jitsym__lock(LOCK_OUTPUTS);
+    jitsym__locks_take(LOCK_OUTPUTS);
     error = map_locked(js, cache);
     if (error)
         free(cache);
     else
         *code = cache->start;
-    jitsym__unlock(LOCK_OUTPUTS);
+    jitsym__locks_release(LOCK_OUTPUTS);
     return error;
 }
 
@@ -167,9 +167,9 @@ PUBLIC int jitsym_cache_unmap(struct jitsym *js, void *code)
     struct call call = enter_call();
     int error = jitsym__process_init();
     if (!error) {
-        jitsym__lock(LOCK_OUTPUTS);
+        jitsym__locks_take(LOCK_OUTPUTS);
         error = unmap_locked(js, code);
-        jitsym__unlock(LOCK_OUTPUTS);
+        jitsym__locks_release(LOCK_OUTPUTS);
     }
     return leave_call(call, error);
 }

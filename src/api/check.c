@@ -115,8 +115,8 @@ static int check_registers(const struct jitsym_options *options, const struct lo
     return error;
 }
 
-int jitsym__take_options(struct jitsym_options *out, const struct jitsym_options *given,
-                         struct logger *log)
+int jitsym__check_options(struct jitsym_options *out, const struct jitsym_options *given,
+                          struct logger *log)
 {
     int error =
         take_struct(out, sizeof *out, END_OF(struct jitsym_options, dir), given, "options", log);
@@ -154,8 +154,8 @@ int jitsym__check_outputs(const char *field, uint32_t outputs, bool has_observer
     return 0;
 }
 
-int jitsym__take_guest(struct jitsym_guest *out, const struct jitsym_guest *given,
-                       const struct logger *log)
+int jitsym__check_guest(struct jitsym_guest *out, const struct jitsym_guest *given,
+                        const struct logger *log)
 {
     if (!given)
         return INVALID(log, "guest is NULL");
@@ -224,8 +224,8 @@ static int check_lines(const struct jitsym_block *block, const struct logger *lo
     return error;
 }
 
-int jitsym__take_block(struct jitsym_block *out, const struct jitsym_block *given,
-                       const struct logger *log)
+int jitsym__check_block(struct jitsym_block *out, const struct jitsym_block *given,
+                        const struct logger *log)
 {
     if (!given)
         return INVALID(log, "block is NULL");

@@ -9,14 +9,14 @@
 #include "util/log.h"
 
 /* Also points the logger at the options' callback, as soon as that is known. */
-int jitsym__take_options(struct jitsym_options *out, const struct jitsym_options *given,
-                         struct logger *log);
+int jitsym__check_options(struct jitsym_options *out, const struct jitsym_options *given,
+                          struct logger *log);
 
-int jitsym__take_block(struct jitsym_block *out, const struct jitsym_block *given,
-                       const struct logger *log);
+int jitsym__check_block(struct jitsym_block *out, const struct jitsym_block *given,
+                        const struct logger *log);
 
-int jitsym__take_guest(struct jitsym_guest *out, const struct jitsym_guest *given,
-                       const struct logger *log);
+int jitsym__check_guest(struct jitsym_guest *out, const struct jitsym_guest *given,
+                        const struct logger *log);
 
 int jitsym__check_outputs(const char *field, uint32_t outputs, bool has_observer,
                           const struct logger *log);

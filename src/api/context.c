@@ -23,7 +23,7 @@ void jitsym__context_catch_up(struct jitsym *js)
     uint32_t lacking = outputs_on(&js->outputs) & ~js->outputs_with_every_module;
     if (!lacking || !(lacking & jitsym__output_set_wanting_modules(&js->outputs)))
         return;
-    jitsym__lock(LOCK_GUESTS_EXCLUSIVE);
+    jitsym__locks_take(LOCK_GUESTS_EXCLUSIVE);
     jitsym__context_tell_modules(js);
-    jitsym__unlock(LOCK_GUESTS_EXCLUSIVE);
+    jitsym__locks_release(LOCK_GUESTS_EXCLUSIVE);
 }

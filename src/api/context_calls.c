@@ -29,11 +29,11 @@ static int open_context(const struct jitsym_options *options, struct jitsym **ou
     if (!error)
         error = jitsym__output_set_init(&js->outputs, jitsym__process_outputs, &js->settings);
     if (!error) {
-        jitsym__lock(LOCK_OUTPUTS);
+        jitsym__locks_take(LOCK_OUTPUTS);
         error = jitsym__process_set_outputs(js, js->settings.outputs);
         if (!error)
             jitsym__process_add_context(js);
-        jitsym__unlock(LOCK_OUTPUTS);
+        jitsym__locks_release(LOCK_OUTPUTS);
     }
     if (error)
         free_context(js);
@@ -53,10 +53,10 @@ PUBLIC void jitsym_close(struct jitsym *js)
     if (!js)
         return;
     struct call call = enter_call();
-    jitsym__lock(LOCK_OUTPUTS);
+    jitsym__locks_take(LOCK_OUTPUTS);
     jitsym__process_set_outputs(js, 0);
     jitsym__process_remove_context(js);
-    jitsym__unlock(LOCK_OUTPUTS);
+    jitsym__locks_release(LOCK_OUTPUTS);
     free_context(js);
     leave_call(call, 0);
 }
@@ -87,12 +87,12 @@ PUBLIC int jitsym_set_outputs(struct jitsym *js, uint32_t outputs)
     int error = jitsym__check_outputs("jitsym_set_outputs: outputs", outputs,
                                       js->settings.observer.struct_size, &js->settings.log);
     if (!error) {
-        jitsym__lock(LOCK_GUESTS_EXCLUSIVE);
-        jitsym__lock(LOCK_OUTPUTS);
+        jitsym__locks_take(LOCK_GUESTS_EXCLUSIVE);
+        jitsym__locks_take(LOCK_OUTPUTS);
         error = set_outputs_locked(js, outputs);
-        jitsym__unlock(LOCK_OUTPUTS);
+        jitsym__locks_release(LOCK_OUTPUTS);
         jitsym__context_tell_modules(js);
-        jitsym__unlock(LOCK_GUESTS_EXCLUSIVE);
+        jitsym__locks_release(LOCK_GUESTS_EXCLUSIVE);
     }
     return leave_call(call, error);
 }
@@ -103,8 +103,8 @@ PUBLIC int jitsym_sync(struct jitsym *js)
         return 0;
     struct call call = enter_call();
     jitsym__context_catch_up(js);
-    jitsym__lock(LOCK_OUTPUTS);
+    jitsym__locks_take(LOCK_OUTPUTS);
     int error = jitsym__output_set_sync(&js->outputs);
-    jitsym__unlock(LOCK_OUTPUTS);
+    jitsym__locks_release(LOCK_OUTPUTS);
     return leave_call(call, error);
 }

@@ -43,9 +43,9 @@ int jitsym__describe(struct jitsym *js, const struct jitsym_block *given, struct
     }
     draft_callers_lines(&draft, given);
     if (given->insn_count) {
-        jitsym__lock(LOCK_GUESTS_SHARED);
+        jitsym__locks_take(LOCK_GUESTS_SHARED);
         jitsym__resolve(&js->guests, given, &draft, &js->settings.guest);
-        jitsym__unlock(LOCK_GUESTS_SHARED);
+        jitsym__locks_release(LOCK_GUESTS_SHARED);
     }
 
     int error = jitsym__draft_finish(&draft, &head, given->insns,

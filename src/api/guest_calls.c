@@ -22,11 +22,11 @@ static struct guest_load begin_load(const struct jitsym *js, const struct jitsym
 static int end_load(struct jitsym *js, const struct guest_load *load, int error)
 {
     if (!error) {
-        jitsym__lock(LOCK_GUESTS_EXCLUSIVE);
+        jitsym__locks_take(LOCK_GUESTS_EXCLUSIVE);
         error =
             jitsym__guest_set_map(&js->guests, load->module, load->placement, &js->settings.log);
         jitsym__context_tell_modules(js);
-        jitsym__unlock(LOCK_GUESTS_EXCLUSIVE);
+        jitsym__locks_release(LOCK_GUESTS_EXCLUSIVE);
     }
     if (error == -ENOMEM)
         jitsym__log(&js->settings.log, JITSYM_LOG_ERROR, "cannot load a guest: %s",
@@ -38,7 +38,7 @@ static int end_load(struct jitsym *js, const struct guest_load *load, int error)
 static int load_guest(struct jitsym *js, const struct jitsym_guest *given)
 {
     struct jitsym_guest request;
-    int error = jitsym__take_guest(&request, given, &js->settings.log);
+    int error = jitsym__check_guest(&request, given, &js->settings.log);
     if (error)
         return error;
     struct guest_load load = begin_load(js, &request);
@@ -86,9 +86,9 @@ PUBLIC int jitsym_unload(struct jitsym *js, uint32_t space, uint64_t address, ui
     if (!outputs_of(js))
         return 0;
     struct call call = enter_call();
-    jitsym__lock(LOCK_GUESTS_EXCLUSIVE);
+    jitsym__locks_take(LOCK_GUESTS_EXCLUSIVE);
     jitsym__guest_set_unmap(&js->guests, space, address, size, &js->settings.log);
     jitsym__context_tell_modules(js);
-    jitsym__unlock(LOCK_GUESTS_EXCLUSIVE);
+    jitsym__locks_release(LOCK_GUESTS_EXCLUSIVE);
     return leave_call(call, 0);
 }

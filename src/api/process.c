@@ -100,9 +100,9 @@ PUBLIC void jitsym_after_fork_child(void)
 
 __attribute__((destructor)) static void complete_files_at_exit(void)
 {
-    if (!jitsym__lock_at_exit())
+    if (!jitsym__locks_take_at_exit())
         return;
     for (struct jitsym *js = jitsym__process.contexts; js; js = js->next)
         jitsym__output_set_sync(&js->outputs);
-    jitsym__unlock(LOCK_OUTPUTS);
+    jitsym__locks_release(LOCK_OUTPUTS);
 }

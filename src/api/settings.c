@@ -82,7 +82,7 @@ int jitsym__settings_read(struct settings *settings, const struct jitsym_options
     settings->log.to_stderr = variable && *variable;
 
     struct jitsym_options options = {0};
-    int error = given ? jitsym__take_options(&options, given, &settings->log) : 0;
+    int error = given ? jitsym__check_options(&options, given, &settings->log) : 0;
     if (error)
         return error;
     if (options.flags & JITSYM_IGNORE_ENV)
@@ -93,7 +93,7 @@ int jitsym__settings_read(struct settings *settings, const struct jitsym_options
         words = strdup(variable);
         if (!words)
             return -ENOMEM;
-        jitsym__apply_variable(&options, words, &settings->log);
+        jitsym__variable_apply(&options, words, &settings->log);
     }
     settings->outputs = options.outputs;
     settings->flags = options.flags;

@@ -89,7 +89,7 @@ static bool apply_word(struct jitsym_options *options, const char *word)
     return false;
 }
 
-void jitsym__apply_variable(struct jitsym_options *options, char *words, const struct logger *log)
+void jitsym__variable_apply(struct jitsym_options *options, char *words, const struct logger *log)
 {
     for (char *word; (word = strsep(&words, ","));) {
         word = trim(word);

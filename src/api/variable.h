@@ -6,6 +6,6 @@
 #include "util/log.h"
 
 /* Cuts `words` into pieces; the options may point into it afterwards. */
-void jitsym__apply_variable(struct jitsym_options *options, char *words, const struct logger *log);
+void jitsym__variable_apply(struct jitsym_options *options, char *words, const struct logger *log);
 
 #endif

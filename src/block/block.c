@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-bool jitsym__next_of_several_stretches(const struct block *block, struct stretch *stretch)
+bool jitsym__block_next_of_several_stretches(const struct block *block, struct stretch *stretch)
 {
     const struct scope *scopes_end = block_scopes(block) + block->scope_count;
     const struct row *rows_end = block_rows(block) + block->row_count;
@@ -30,18 +30,18 @@ bool jitsym__next_of_several_stretches(const struct block *block, struct stretch
     return true;
 }
 
-void jitsym__put_scope_offset(struct buffer *out, const struct scope *scope)
+void jitsym__block_put_scope_offset(struct buffer *out, const struct scope *scope)
 {
     put_text(out, "+0x");
-    jitsym__put_hex(out, scope->guest_offset);
+    jitsym__text_put_hex(out, scope->guest_offset);
 }
 
-void jitsym__put_scope_name(struct buffer *out, const struct block *block,
-                            const struct scope *scope)
+void jitsym__block_put_scope_name(struct buffer *out, const struct block *block,
+                                  const struct scope *scope)
 {
     put_text(out, block_string(block, scope->name));
     if (scope->flags & SCOPE_CONTINUES)
-        jitsym__put_scope_offset(out, scope);
+        jitsym__block_put_scope_offset(out, scope);
     put_u8(out, 0);
 }
 

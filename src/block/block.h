@@ -121,12 +121,12 @@ struct stretch {
     size_t inline_count, row_count, insn_count;
 };
 
-bool jitsym__next_of_several_stretches(const struct block *block, struct stretch *stretch);
+bool jitsym__block_next_of_several_stretches(const struct block *block, struct stretch *stretch);
 
 static inline bool next_stretch(const struct block *block, struct stretch *stretch)
 {
     if (block->scope_count != 1)
-        return jitsym__next_of_several_stretches(block, stretch);
+        return jitsym__block_next_of_several_stretches(block, stretch);
     if (stretch->scope)
         return false;
     *stretch = (struct stretch){block_scopes(block), block_rows(block), block_insns(block),
@@ -135,11 +135,11 @@ static inline bool next_stretch(const struct block *block, struct stretch *stret
 }
 
 /* "fn", or "fn+0xOFF" for a scope that continues it. With a terminator. */
-void jitsym__put_scope_name(struct buffer *out, const struct block *block,
-                            const struct scope *scope);
+void jitsym__block_put_scope_name(struct buffer *out, const struct block *block,
+                                  const struct scope *scope);
 
 /* "+0xOFF", without a terminator. */
-void jitsym__put_scope_offset(struct buffer *out, const struct scope *scope);
+void jitsym__block_put_scope_offset(struct buffer *out, const struct scope *scope);
 
 /* A copy at another address, which the caller frees; NULL without memory. */
 struct block *jitsym__block_copy(const struct block *block, uint64_t start);

@@ -148,7 +148,7 @@ static int assemble(const struct draft *draft, struct block head, const struct j
     if (draft->scopes.failed || draft->rows.failed || draft->strings.failed)
         return -ENOMEM;
 
-    struct buffer record = {.data = jitsym__record_memory(size), .capacity = size, .fixed = true};
+    struct buffer record = {.data = jitsym__heap_allocate(size), .capacity = size, .fixed = true};
     if (!record.data)
         return -ENOMEM;
     put_bytes(&record, &head, sizeof head);

@@ -3,7 +3,7 @@
 #define JITSYM_BLOCK_LIST_H
 
 #include "block/block.h"
-#include "util/vector.h"
+#include "util/ranges.h"
 
 /* In address order. No other file's block lies between two that are near each other. */
 struct block_list {
@@ -15,10 +15,16 @@ enum {
     SMALLEST_PAGE = 4096
 };
 
-/* Whether the gap holds no whole page, and so none of another mapping's code. */
-static inline bool blocks_are_near(const struct block *lower, const struct block *upper)
+/* Whether the gap between them holds no whole page, and so none of another mapping's code. */
+static inline bool is_near(struct range range, const struct block *block)
 {
-    return upper->start / SMALLEST_PAGE <= (block_end(lower) - 1) / SMALLEST_PAGE + 1;
+    return block->start / SMALLEST_PAGE <= (range.end - 1) / SMALLEST_PAGE + 1 &&
+           range.start / SMALLEST_PAGE <= (block_end(block) - 1) / SMALLEST_PAGE + 1;
+}
+
+static inline bool blocks_are_near(const struct block *a, const struct block *b)
+{
+    return is_near((struct range){a->start, block_end(a)}, b);
 }
 
 static inline uint64_t list_start(struct block_list list)

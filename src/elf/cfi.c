@@ -1,6 +1,7 @@
 #include "elf/cfi.h"
 
-#include "elf/encoding.h"
+#include "elf/expression.h"
+#include "elf/ordered.h"
 #include "util/host.h"
 
 enum {
@@ -51,7 +52,10 @@ static void put_rule(struct buffer *out, const struct jitsym_frame_step *step)
 static void put_cfa_expression(struct buffer *out, const struct jitsym_frame_step *step)
 {
     put_u8(out, DW_CFA_def_cfa_expression);
-    put_register_offset(out, step->reg, step->offset);
+    struct expression rule;
+    expression_begin(&rule);
+    expression_register(&rule, step->reg, step->offset);
+    put_expression(out, &rule);
 }
 
 /* Steps before the range hold from its start. */
@@ -106,10 +110,10 @@ static void put_cie(struct buffer *out, const struct host *host, bool for_eh_fra
     }
 }
 
-static void put_debug_fde(struct buffer *out, const struct block *block)
+void jitsym__cfi_put_debug_fde(struct buffer *out, const struct block *block)
 {
     size_t fde = out->size;
-    unsigned char *at = buffer_room(out, LONGEST_FDE_HEAD);
+    unsigned char *at = jitsym__host() ? buffer_room(out, LONGEST_FDE_HEAD) : NULL;
     if (!at)
         return;
     at = store_u32(at, 0); /* length */
@@ -120,14 +124,20 @@ static void put_debug_fde(struct buffer *out, const struct block *block)
     end_fde(out, fde);
 }
 
-void jitsym__put_debug_frame(struct buffer *out, struct block_list list)
+void jitsym__cfi_put_debug_cie(struct buffer *out)
 {
-    const struct host *host = jitsym__host();
-    if (!host)
+    if (jitsym__host())
+        put_cie(out, jitsym__host(), false);
+}
+
+/* Readers pass over an entry of no bytes. At address 0 it stands in no later one's way. */
+void jitsym__cfi_blank_debug_fde(unsigned char *fde)
+{
+    uintptr_t *start_and_size = (void *)(fde + 2 * sizeof(uint32_t));
+    if (!jitsym__host())
         return;
-    put_cie(out, host, false);
-    for (size_t i = 0; i < list.count; i++)
-        put_debug_fde(out, list.blocks[i]);
+    STORE_IN_ORDER(start_and_size[1], 0);
+    STORE_IN_ORDER(start_and_size[0], 0);
 }
 
 /* `origin` is the address that out->data would have. */
@@ -171,8 +181,8 @@ static void put_search_table(struct buffer *out, uint64_t origin, size_t cie,
     buffer_end_at(out, at);
 }
 
-size_t jitsym__put_eh_frame(struct buffer *out, uint64_t address, const struct frame_range *ranges,
-                            size_t count)
+size_t jitsym__cfi_put_eh_frame(struct buffer *out, uint64_t address,
+                                const struct frame_range *ranges, size_t count)
 {
     const struct host *host = jitsym__host();
     if (!host)

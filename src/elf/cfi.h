@@ -1,11 +1,13 @@
-/* Call frame information. Nothing is written on a host that has no row in core/host.c. */
+/* Call frame information. Nothing is written on a host that has no row in util/host.c. */
 #ifndef JITSYM_ELF_CFI_H
 #define JITSYM_ELF_CFI_H
 
 #include "block/list.h"
 
-/* The contents of .debug_frame, for debuggers. */
-void jitsym__put_debug_frame(struct buffer *out, struct block_list list);
+/* .debug_frame, for debuggers: one CIE, then an FDE for each block, each aligned to a word. */
+void jitsym__cfi_put_debug_cie(struct buffer *out);
+void jitsym__cfi_put_debug_fde(struct buffer *out, const struct block *block);
+void jitsym__cfi_blank_debug_fde(unsigned char *fde);
 
 /* Part of a block, from an offset on, and the address that it has for the reader. */
 struct frame_range {
@@ -18,7 +20,7 @@ struct frame_range {
  * .eh_frame as if at `address`, then its .eh_frame_hdr, for profilers. The ranges are in address
  * order and within 2 GB. Returns the size of the second part.
  */
-size_t jitsym__put_eh_frame(struct buffer *out, uint64_t address, const struct frame_range *ranges,
-                            size_t count);
+size_t jitsym__cfi_put_eh_frame(struct buffer *out, uint64_t address,
+                                const struct frame_range *ranges, size_t count);
 
 #endif

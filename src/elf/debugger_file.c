@@ -1,122 +1,119 @@
 #include "elf/debugger_file.h"
 
 #include "elf/cfi.h"
-#include "elf/info.h"
-#include "elf/naming.h"
+#include "elf/ordered.h"
 
-enum {
-    MOST_CODE_SECTIONS = SHN_LORESERVE - 16
+void jitsym__debugger_file_free(struct debugger_file *file)
+{
+    FOR_EACH (unit, &file->units)
+        jitsym__growing_unit_free(*unit);
+    vector_free(&file->units);
+    vector_free(&file->placements);
+    abbreviations_free(&file->abbreviations);
+    free(file->elf.bytes);
+}
+
+struct search {
+    const struct placement *placements;
+    uint64_t address;
 };
 
-/* The code sections come first, each with a segment. */
-static size_t add_code_section(struct elf_writer *writer, uint64_t start, uint64_t end)
+static int unit_starts_from(const void *unit, const void *address)
 {
-    size_t index = next_section(writer);
-    set_segment(writer, index - 1,
-                (ElfW(Phdr)){.p_type = PT_LOAD,
-                             .p_flags = PF_R | PF_X,
-                             .p_vaddr = start,
-                             .p_memsz = end - start,
-                             .p_align = 1});
-    ElfW(Shdr) *header = jitsym__elf_add_section(writer, SECTION_NAME(text), SHT_NOBITS);
-    header->sh_flags = SHF_ALLOC | SHF_EXECINSTR;
-    header->sh_addr = start;
-    header->sh_size = end - start;
-    return index;
+    return (*(struct growing_unit *const *)unit)->range.start >= *(const uint64_t *)address;
 }
 
-/* Local, so that the host's own functions win over a guest's of the same name. */
-static void put_symbol(struct buffer *out, struct buffer *names, const struct block *block,
-                       const struct scope *scope, size_t section)
+static int block_starts_from(const void *number, const void *key)
 {
-    const ElfW(Sym) symbol = {
-        .st_name = names->size,
-        .st_info = ELF32_ST_INFO(STB_LOCAL, STT_FUNC),
-        .st_shndx = section,
-        .st_value = block->start + scope->start,
-        .st_size = scope->end - scope->start,
-    };
-    put_bytes(out, &symbol, sizeof symbol);
-    jitsym__put_symbol_name(names, block, scope);
+    const struct search *search = key;
+    return search->placements[*(const uint32_t *)number].block->start >= search->address;
 }
 
-/* gdb's index knows an inlined C++ function by no name that a user would type, but this does. */
-static void put_inline_label(struct buffer *out, struct buffer *names, const struct block *block,
-                             const struct scope *call, size_t section)
+struct file_cursor jitsym__debugger_file_seek(const struct debugger_file *file, uint64_t address)
 {
-    const ElfW(Sym) label = {
-        .st_name = names->size, .st_shndx = section, .st_value = block->start + call->start};
-    put_bytes(out, &label, sizeof label);
-    put_string(names, block_string(block, call->linkage));
+    if (address > file->last_start)
+        return (struct file_cursor){file->units.count, 0};
+    size_t next = vector_first_above(&file->units, &address, unit_starts_from);
+    if (!next)
+        return (struct file_cursor){0};
+    const struct growing_unit *unit = file->units.items[next - 1];
+    const struct search search = {file->placements.items, address};
+    size_t slot = vector_first_above(&unit->order, &search, block_starts_from);
+    return slot < unit->order.count ? (struct file_cursor){next - 1, slot}
+                                    : (struct file_cursor){next, 0};
 }
 
-static void put_block_symbols(struct buffer *out, struct buffer *names, const struct block *block,
-                              size_t section)
+/* Its symbols reach to those of the next placement. */
+static void blank_symbols(struct debugger_file *file, const struct placement *placement)
 {
-    for (uint32_t i = 0; i < block->scope_count; i++) {
-        struct scope pieces[2];
-        const struct scope *scope = &block_scopes(block)[i];
-        size_t count = scope->depth ? 0 : split_at_entry(block, scope, pieces);
-        for (size_t piece = 0; piece < count; piece++)
-            put_symbol(out, names, block, &pieces[piece], section);
-        if (scope->depth && scope->linkage && !(scope->flags & SCOPE_CONTINUES))
-            put_inline_label(out, names, block, scope, section);
+    size_t end = placement == &vector_last(&file->placements) ? file->elf.used.bytes[AREA_SYMBOLS]
+                                                              : placement[1].symbols;
+    for (size_t at = placement->symbols; at < end; at += sizeof(ElfW(Sym))) {
+        ElfW(Sym) *symbol = (void *)(area_start(&file->elf, AREA_SYMBOLS) + at);
+        STORE_IN_ORDER(symbol->st_shndx, SHN_UNDEF);
+        *symbol = (ElfW(Sym)){0};
     }
 }
 
-/* A section spans the gaps between near blocks: gdb slows down with each section. */
-static struct block_list take_section(struct block_list *list, size_t sections_before)
+static void blank_outside_unit(struct debugger_file *file, struct placement *placement)
 {
-    if (sections_before + 1 < MOST_CODE_SECTIONS)
-        return take_run(list, SIZE_MAX);
-    struct block_list rest = *list;
-    list->count = 0;
-    return rest;
+    blank_symbols(file, placement);
+    jitsym__cfi_blank_debug_fde(area_start(&file->elf, AREA_FRAMES) + placement->frame);
+    STORE_IN_ORDER(placement->block, NULL);
+    file->live_count--;
 }
 
-static size_t count_sections(struct block_list list)
+void jitsym__debugger_file_drop_unit(struct debugger_file *file, size_t index)
 {
-    size_t count = 0;
-    for (; list.count; count++)
-        take_section(&list, count);
-    return count;
+    struct growing_unit *unit = file->units.items[index];
+    STORE_IN_ORDER(unit_info(&file->elf, unit)[UNIT_CODE], file->dead_unit_code);
+    FOR_EACH (number, &unit->order)
+        blank_outside_unit(file, &file->placements.items[*number]);
+    jitsym__growing_elf_drop_code(&file->elf, unit->section);
+    jitsym__growing_unit_free(unit);
+    vector_remove(&file->units, index);
 }
 
-static void put_code_and_symbols(struct elf_writer *writer, struct block_list list)
+void jitsym__debugger_file_update_bounds(struct debugger_file *file)
 {
-    struct buffer *out = writer->out;
-    char names_storage[2048];
-    struct buffer names = BUFFER_IN(names_storage);
-    size_t table = jitsym__elf_begin_symbols(writer, &names);
-    while (list.count) {
-        struct block_list run = take_section(&list, next_section(writer) - 1);
-        size_t section = add_code_section(writer, list_start(run), list_end(run));
-        for (size_t i = 0; i < run.count; i++)
-            put_block_symbols(out, &names, run.blocks[i], section);
+    if (!file->units.count)
+        return;
+    const struct growing_unit *last = vector_last(&file->units);
+    file->first_start = file->units.items[0]->range.start;
+    file->last_start = unit_block(file, last, last->order.count - 1)->start;
+    file->end = last->range.end;
+}
+
+void jitsym__debugger_file_remove(struct debugger_file *file, struct file_cursor *cursor)
+{
+    struct growing_unit *unit = file->units.items[cursor->unit];
+    if (unit->order.count == 1) {
+        jitsym__debugger_file_drop_unit(file, cursor->unit);
+        jitsym__debugger_file_update_bounds(file);
+        return;
     }
-    jitsym__elf_end_symbols(writer, SHT_SYMTAB, table, &names);
-}
+    struct placement *placement = &file->placements.items[unit->order.items[cursor->slot]];
+    unsigned char *program = unit_program(&file->elf, unit);
+    STORE_IN_ORDER(unit_info(&file->elf, unit)[placement->marker], file->dead_block_code);
+    jitsym__lines_blank(program + placement->rows, program + placement->rows_end);
+    blank_outside_unit(file, placement);
+    vector_remove(&unit->order, cursor->slot);
 
-int jitsym__write_debugger_file(struct buffer *out, struct block_list list, enum naming naming)
-{
-    struct elf_writer writer;
-    jitsym__elf_begin(&writer, out, ET_EXEC,
-                      list.count ? count_sections(list) : 1); /* ELF wants one */
-    put_code_and_symbols(&writer, list);
-    if (list.count) {
-        jitsym__put_debug_sections(&writer, list, naming);
-        put_padding(out, 0, sizeof(void *));
-        size_t frames = out->size;
-        jitsym__put_debug_frame(out, list);
-        jitsym__elf_end_section(&writer, SECTION_NAME(debug_frame), SHT_PROGBITS, frames);
+    size_t last = unit->order.count - 1;
+    if (cursor->slot == 0 || cursor->slot > last) {
+        const struct range range = {unit_block(file, unit, 0)->start,
+                                    block_end(unit_block(file, unit, last))};
+        jitsym__growing_unit_set_range(&file->elf, unit, range);
+        jitsym__debugger_file_update_bounds(file);
     }
-    return jitsym__elf_finish(&writer);
+    if (cursor->slot > last)
+        *cursor = (struct file_cursor){cursor->unit + 1, 0};
 }
 
-int jitsym__write_cover_file(struct buffer *out, uint64_t start, uint64_t end)
+void jitsym__debugger_file_forget_owner(struct debugger_file *file, const struct block_owner *owner)
 {
-    struct elf_writer writer;
-    jitsym__elf_begin(&writer, out, ET_EXEC, 1);
-    add_code_section(&writer, start, end);
-    return jitsym__elf_finish(&writer);
+    FOR_EACH (unit, &file->units) {
+        if ((*unit)->state.registers.owner == owner)
+            (*unit)->state.registers.owner = NULL;
+    }
 }

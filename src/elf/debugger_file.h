@@ -1,14 +1,83 @@
-/* The ELF files that go on the debugger's list. They describe code, and hold none. */
+/*
+ * The ELF file of one entry on the debugger's list. It describes code, and holds none. Blocks can
+ * be added and removed in place, each in constant time, and the file is whole after every store.
+ */
 #ifndef JITSYM_ELF_DEBUGGER_FILE_H
 #define JITSYM_ELF_DEBUGGER_FILE_H
 
-#include "block/list.h"
-#include "elf/naming.h"
+#include "elf/growing_unit.h"
 
-/* Writes to an empty buffer, and returns 0 or -ENOMEM. The list may be empty. */
-int jitsym__write_debugger_file(struct buffer *out, struct block_list list, enum naming naming);
+/* Where a block is described. */
+struct placement {
+    const struct block *block; /* NULL once it has gone */
+    uint32_t marker;           /* in its unit's entries */
+    uint32_t rows, rows_end;   /* in its unit's line program */
+    uint32_t symbols, frame;   /* in their areas */
+};
 
-/* The same for a file with one section, and nothing in it. */
-int jitsym__write_cover_file(struct buffer *out, uint64_t start, uint64_t end);
+/* All zero can be freed. */
+struct debugger_file {
+    size_t live_count;
+    uint64_t first_start, last_start, end; /* of its live blocks */
+    VECTOR(struct placement) placements;   /* in the order in which they came; never moves */
+    VECTOR(struct growing_unit *) units;   /* in address order; none is empty */
+    struct growing_elf elf;
+    struct abbreviations abbreviations;
+    uint8_t dead_block_code, dead_unit_code;
+};
+
+void jitsym__debugger_file_free(struct debugger_file *file);
+
+/* A place among the live blocks, in address order. All zero is the first. */
+struct file_cursor {
+    size_t unit, slot;
+};
+
+/* The first block that starts at or after the address. */
+struct file_cursor jitsym__debugger_file_seek(const struct debugger_file *file, uint64_t address);
+
+static inline const struct block *unit_block(const struct debugger_file *file,
+                                             const struct growing_unit *unit, size_t slot)
+{
+    return file->placements.items[unit->order.items[slot]].block;
+}
+
+/* NULL at the end. */
+static inline const struct block *file_block(const struct debugger_file *file,
+                                             struct file_cursor cursor)
+{
+    return cursor.unit < file->units.count
+               ? unit_block(file, file->units.items[cursor.unit], cursor.slot)
+               : NULL;
+}
+
+static inline void file_advance(const struct debugger_file *file, struct file_cursor *cursor)
+{
+    if (++cursor->slot == file->units.items[cursor->unit]->order.count)
+        *cursor = (struct file_cursor){cursor->unit + 1, 0};
+}
+
+/* The block at the cursor, which advances; NULL at the end. */
+static inline const struct block *file_next(const struct debugger_file *file,
+                                            struct file_cursor *cursor)
+{
+    const struct block *block = file_block(file, *cursor);
+    if (block)
+        file_advance(file, cursor);
+    return block;
+}
+
+/* Blanks the block at the cursor, which moves on to the next. Needs no memory. */
+void jitsym__debugger_file_remove(struct debugger_file *file, struct file_cursor *cursor);
+
+/* Blanks the unit at that index, with the blocks that are left in it. */
+void jitsym__debugger_file_drop_unit(struct debugger_file *file, size_t index);
+
+/* After its units have changed. */
+void jitsym__debugger_file_update_bounds(struct debugger_file *file);
+
+/* Before the owner is freed, since another may get its address. */
+void jitsym__debugger_file_forget_owner(struct debugger_file *file,
+                                        const struct block_owner *owner);
 
 #endif

@@ -15,6 +15,7 @@ enum {
     DW_TAG_base_type = 0x24,
     DW_TAG_subprogram = 0x2e,
     DW_TAG_variable = 0x34,
+    DW_TAG_dwarf_procedure = 0x36,
 
     DW_AT_location = 0x02,
     DW_AT_name = 0x03,
@@ -23,6 +24,7 @@ enum {
     DW_AT_low_pc = 0x11,
     DW_AT_high_pc = 0x12,
     DW_AT_language = 0x13,
+    DW_AT_const_value = 0x1c,
     DW_AT_inline = 0x20,
     DW_AT_abstract_origin = 0x31,
     DW_AT_calling_convention = 0x36,
@@ -35,6 +37,7 @@ enum {
     DW_AT_linkage_name = 0x6e,
 
     DW_FORM_addr = 0x01,
+    DW_FORM_block4 = 0x04,
     DW_FORM_data4 = 0x06,
     DW_FORM_string = 0x08,
     DW_FORM_data1 = 0x0b,
@@ -60,6 +63,7 @@ enum {
     DW_LNS_advance_line = 3,
     DW_LNS_set_file = 4,
     DW_LNS_negate_stmt = 6,
+    DW_LNS_set_basic_block = 7,
     DW_LNS_set_prologue_end = 10,
     DW_LNE_end_sequence = 1,
     DW_LNE_set_address = 2,
@@ -119,6 +123,13 @@ static inline void put_uleb(struct buffer *out, uint64_t value)
         buffer_end_at(out, store_uleb(at, value));
 }
 
+static inline void put_sleb(struct buffer *out, int64_t value)
+{
+    unsigned char *at = buffer_room(out, LEB128_MAX_SIZE);
+    if (at)
+        buffer_end_at(out, store_sleb(at, value));
+}
+
 static inline void put_address(struct buffer *out, uint64_t address)
 {
     unsigned char *at = buffer_room(out, sizeof address);
@@ -126,26 +137,7 @@ static inline void put_address(struct buffer *out, uint64_t address)
         buffer_end_at(out, store_address(at, address));
 }
 
-/* The expression "register plus offset", after its length. */
-static inline void put_register_offset(struct buffer *out, uint16_t reg, int64_t offset)
-{
-    unsigned char *length = buffer_room(out, 2 + 2 * LEB128_MAX_SIZE);
-    if (!length)
-        return;
-    unsigned char *at = length + 1;
-    *at++ = DW_OP_bregx;
-    at = store_sleb(store_uleb(at, reg), offset);
-    *length = at - (length + 1);
-    buffer_end_at(out, at);
-}
-
-/* Leaves room for the 32-bit length of what follows, and returns the place for end_length(). */
-static inline size_t begin_length(struct buffer *out)
-{
-    put_u32(out, 0);
-    return out->size;
-}
-
+/* Fills in the 32-bit length that stands before `begin`. */
 static inline void end_length(struct buffer *out, size_t begin)
 {
     patch_u32(out, begin - sizeof(uint32_t), out->size - begin);

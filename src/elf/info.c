@@ -1,53 +1,51 @@
 #include "elf/info.h"
 
-#include "elf/abbrev.h"
-#include "elf/encoding.h"
-#include "elf/lines.h"
-#include "elf/naming.h"
 #include "elf/registers.h"
 
-enum {
-    BLOCKS_IN_UNIT = 256 /* gdb loads this size fastest */
+/* The stretch whose entries are being written. */
+struct subject {
+    const struct unit_writer *writer;
+    const struct block *block;
+    struct stretch stretch;
+    uint32_t origin; /* the entry that gives its functions the registers; 0: none */
 };
 
-struct unit_writer {
-    struct buffer *out;
-    struct line_writer lines;
-    enum naming naming;
-    size_t unit;
-    const struct block_owner *registers_owner;
-    uint32_t register_set;
-};
-
-static void put_range(struct buffer *out, const struct block *block, const struct scope *scope)
+static void put_range(struct die *die, const struct block *block, const struct scope *scope)
 {
-    unsigned char *at = buffer_room(out, sizeof(void *) + LEB128_MAX_SIZE);
-    if (at)
-        buffer_end_at(out, store_uleb(store_address(at, block->start + scope->start),
-                                      scope->end - scope->start));
+    die_address(die, DW_AT_low_pc, block->start + scope->start);
+    die_number(die, DW_AT_high_pc, scope->end - scope->start);
 }
 
-static void put_function_start(struct buffer *out, uint8_t abbrev, const struct block *block,
-                               const struct scope *scope, bool with_offset, uint32_t origin)
+/* The origin comes first, or binutils would take its lack of a name for the name. */
+static inline void begin_function(struct die *die, const struct subject *subject, uint16_t tag,
+                                  const struct scope *scope, bool with_offset)
 {
-    bool with_linkage = scope->linkage && !with_offset;
-    put_u8(out, abbrev + (with_linkage ? WITH_LINKAGE : 0) + (origin ? WITH_ORIGIN : 0));
-    if (origin)
-        put_u32(out, origin);
+    const struct block *block = subject->block;
+    die_begin(die, subject->writer->info, tag, true);
+    if (subject->origin)
+        die_reference(die, DW_AT_abstract_origin, subject->origin);
     if (with_offset)
-        jitsym__put_continuation_name(out, block, scope);
+        jitsym__naming_put_continuation(die_attribute(die, DW_AT_name, DW_FORM_string), block,
+                                        scope);
     else
-        put_string(out, block_string(block, scope->name));
-    if (with_linkage)
-        put_string(out, block_string(block, scope->linkage));
-    put_range(out, block, scope);
+        die_string(die, DW_AT_name, block_string(block, scope->name));
+    if (scope->linkage && !with_offset)
+        die_string(die, DW_AT_linkage_name, block_string(block, scope->linkage));
+    put_range(die, block, scope);
 }
 
-static void open_function(struct unit_writer *writer, const struct block *block,
-                          const struct scope *scope, bool with_offset, uint32_t origin)
+/* `print fn()` would run the code without the emulator's state. */
+static void end_uncallable(struct die *die, const struct unit_writer *writer)
 {
-    put_function_start(writer->out, ABBREV_FUNCTION, block, scope, with_offset, origin);
-    put_u8(writer->out, DW_CC_nocall); /* `print fn()` would run it without the emulator's state */
+    die_byte(die, DW_AT_calling_convention, DW_CC_nocall);
+    jitsym__die_end(die, writer->abbreviations);
+}
+
+static uint32_t file_number(const struct subject *subject, uint32_t file)
+{
+    const struct unit_writer *writer = subject->writer;
+    return jitsym__lines_file(&writer->state->files, block_string(subject->block, file),
+                              writer->info);
 }
 
 static bool in_deeper_scope(const struct stretch *stretch, size_t index, uint32_t offset)
@@ -64,9 +62,9 @@ static bool in_deeper_scope(const struct stretch *stretch, size_t index, uint32_
  * lldb moves a line breakpoint to the next line in every file that lacks its own, unless the
  * function there is declared more than one line later. So declare it just after its lowest line.
  */
-static void put_declaration(struct unit_writer *writer, const struct block *block,
-                            const struct stretch *stretch, size_t index)
+static void put_declaration(struct die *die, const struct subject *subject, size_t index)
 {
+    const struct stretch *stretch = &subject->stretch;
     const struct scope *scope = &stretch->scope[index];
     const struct row *lowest = NULL;
     for (const struct row *row = stretch->rows; row < stretch->rows + stretch->row_count; row++) {
@@ -75,157 +73,160 @@ static void put_declaration(struct unit_writer *writer, const struct block *bloc
             !in_deeper_scope(stretch, index, row->offset))
             lowest = row;
     }
-    put_uleb(writer->out,
-             lowest ? jitsym__lines_file(&writer->lines, block_string(block, lowest->file)) : 0);
-    put_uleb(writer->out, lowest ? lowest->line + UINT64_C(1) : 0);
+    die_number(die, DW_AT_decl_file, lowest ? file_number(subject, lowest->file) : 0);
+    die_number(die, DW_AT_decl_line, lowest ? lowest->line + UINT64_C(1) : 0);
 }
 
 /* Opens the function that `break` looks up, if that differs from the one shown. */
-static bool open_outer_function(struct unit_writer *writer, const struct block *block,
-                                const struct scope *scope)
+static bool open_outer_function(const struct subject *subject, const struct scope *scope)
 {
-    if (scope->flags & SCOPE_CONTINUES || shadows_host(block, scope)) {
-        open_function(writer, block, scope, true, 0);
-        return true;
-    }
+    const struct block *block = subject->block;
     const char *name = block_string(block, scope->name);
-    size_t stem = scope->module && !scope->linkage ? jitsym__clone_stem_length(name) : 0;
-    if (stem) {
-        put_u8(writer->out, ABBREV_FUNCTION);
-        put_bytes(writer->out, name, stem);
-        put_u8(writer->out, 0);
-        put_range(writer->out, block, scope);
-        put_u8(writer->out, DW_CC_nocall);
+    bool with_offset = scope->flags & SCOPE_CONTINUES || shadows_host(block, scope);
+    size_t stem = !with_offset && scope->module && !scope->linkage
+                      ? jitsym__naming_clone_stem_length(name)
+                      : 0;
+    if (!with_offset && !stem)
+        return false;
+
+    struct die die;
+    die_begin(&die, subject->writer->info, DW_TAG_subprogram, true);
+    struct buffer *out = die_attribute(&die, DW_AT_name, DW_FORM_string);
+    if (with_offset) {
+        jitsym__naming_put_continuation(out, block, scope);
+    } else {
+        put_bytes(out, name, stem);
+        put_u8(out, 0);
     }
-    return stem;
+    put_range(&die, block, scope);
+    end_uncallable(&die, subject->writer);
+    return true;
+}
+
+static void open_function(const struct subject *subject, const struct scope *scope)
+{
+    enum naming naming = subject->writer->naming;
+    struct die die;
+    begin_function(&die, subject, DW_TAG_subprogram, scope,
+                   naming != NAMING_GDB && scope->flags & SCOPE_CONTINUES);
+    if (naming == NAMING_LLDB) {
+        put_declaration(&die, subject, 0);
+        jitsym__die_end(&die, subject->writer->abbreviations);
+    } else {
+        end_uncallable(&die, subject->writer);
+    }
 }
 
 /* gdb finds an inlined function by name only if the unit has an abstract entry for it. */
-static void put_inline_origins(struct buffer *out, const struct block *block,
-                               const struct stretch *stretch)
+static void put_inline_origins(const struct subject *subject)
 {
-    for (size_t i = 1; i <= stretch->inline_count; i++) {
-        const struct scope *call = &stretch->scope[i];
+    for (size_t i = 1; i <= subject->stretch.inline_count; i++) {
+        const struct scope *call = &subject->stretch.scope[i];
         if (call->flags & SCOPE_CONTINUES)
             continue;
-        put_u8(out, ABBREV_INLINE_ORIGIN);
-        put_string(out, block_string(block, call->name));
-        put_u8(out, DW_INL_inlined);
+        struct die die;
+        die_begin(&die, subject->writer->info, DW_TAG_subprogram, false);
+        die_string(&die, DW_AT_name, block_string(subject->block, call->name));
+        die_byte(&die, DW_AT_inline, DW_INL_inlined);
+        jitsym__die_end(&die, subject->writer->abbreviations);
     }
 }
 
-static void put_inlined_calls(struct unit_writer *writer, const struct block *block,
-                              const struct stretch *stretch, uint32_t origin)
+static void put_inlined_calls(const struct subject *subject)
 {
-    struct buffer *out = writer->out;
+    const struct unit_writer *writer = subject->writer;
     size_t depth = 0;
-    for (size_t i = 1; i <= stretch->inline_count; i++) {
-        const struct scope *call = &stretch->scope[i];
-        put_zeros(out, depth + 1 - call->depth);
-        depth = call->depth;
+    for (size_t i = 1; i <= subject->stretch.inline_count; i++) {
+        const struct scope *call = &subject->stretch.scope[i];
+        for (; depth >= call->depth; depth--)
+            die_end_children(writer->info);
+        depth++;
 
         /* Any call of the plain name would count as an entry. */
-        bool with_offset = call->flags & SCOPE_CONTINUES && writer->naming != NAMING_PERF;
-        bool declared = writer->naming == NAMING_LLDB;
-        put_function_start(out, declared ? ABBREV_DECLARED_CALL : ABBREV_INLINED_CALL, block, call,
-                           with_offset, origin);
-        put_uleb(out, jitsym__lines_file(&writer->lines, block_string(block, call->call_file)));
-        put_uleb(out, call->call_line);
-        if (declared)
-            put_declaration(writer, block, stretch, i);
+        struct die die;
+        begin_function(&die, subject, DW_TAG_inlined_subroutine, call,
+                       call->flags & SCOPE_CONTINUES && writer->naming != NAMING_PERF);
+        die_number(&die, DW_AT_call_file, file_number(subject, call->call_file));
+        die_number(&die, DW_AT_call_line, call->call_line);
+        if (writer->naming == NAMING_LLDB)
+            put_declaration(&die, subject, i);
+        jitsym__die_end(&die, writer->abbreviations);
     }
-    put_zeros(out, depth);
+    for (; depth; depth--)
+        die_end_children(writer->info);
 }
 
-static uint32_t register_set_for(struct unit_writer *writer, const struct block *block, bool needed)
+static void put_stretch(const struct subject *subject)
 {
-    if (!needed && (!block->owner->register_count || writer->naming == NAMING_PERF))
-        return 0;
-    if (writer->registers_owner != block->owner) {
-        writer->registers_owner = block->owner;
-        writer->register_set = jitsym__put_register_set(writer->out, writer->unit, block->owner);
+    const struct unit_writer *writer = subject->writer;
+    if (writer->naming == NAMING_GDB)
+        put_inline_origins(subject);
+
+    struct scope pieces[2] = {*subject->stretch.scope};
+    size_t count = writer->naming == NAMING_PERF
+                       ? 1
+                       : split_at_entry(subject->block, subject->stretch.scope, pieces);
+    for (size_t i = 0; i < count; i++) {
+        bool nested = writer->naming == NAMING_GDB && open_outer_function(subject, &pieces[i]);
+        open_function(subject, &pieces[i]);
+        if (i + 1 == count)
+            put_inlined_calls(subject);
+        die_end_children(writer->info);
+        if (nested)
+            die_end_children(writer->info);
     }
-    return writer->register_set;
 }
 
-static void put_stretch(struct unit_writer *writer, const struct block *block,
-                        const struct stretch *stretch)
+static bool has_registers(const struct unit_writer *writer, const struct block *block)
+{
+    return block->owner->register_count && writer->naming != NAMING_PERF;
+}
+
+void jitsym__info_put_shared(const struct unit_writer *writer, const struct block *block)
 {
     /* An inlined call needs some origin, and one without registers serves too. */
-    uint32_t origin = register_set_for(writer, block, stretch->inline_count);
-    if (writer->naming == NAMING_GDB)
-        put_inline_origins(writer->out, block, stretch);
+    if (writer->state->registers.owner == block->owner ||
+        (!has_registers(writer, block) && block->scope_count == 1))
+        return;
+    writer->state->registers = (struct register_set){
+        block->owner,
+        jitsym__registers_put(writer->info, writer->abbreviations, writer->origin, block->owner)};
+}
 
-    struct scope pieces[2] = {*stretch->scope};
-    size_t count =
-        writer->naming == NAMING_PERF ? 1 : split_at_entry(block, stretch->scope, pieces);
-    for (size_t i = 0; i < count; i++) {
-        const struct scope *piece = &pieces[i];
-        bool nested = writer->naming == NAMING_GDB && open_outer_function(writer, block, piece);
-        if (writer->naming == NAMING_LLDB) {
-            put_function_start(writer->out, ABBREV_DECLARED_FUNCTION, block, piece,
-                               piece->flags & SCOPE_CONTINUES, origin);
-            put_declaration(writer, block, stretch, 0);
-        } else {
-            bool with_offset = writer->naming == NAMING_PERF && piece->flags & SCOPE_CONTINUES;
-            open_function(writer, block, piece, with_offset, origin);
-        }
-        if (i + 1 == count)
-            put_inlined_calls(writer, block, stretch, origin);
-        put_u8(writer->out, 0);
-        if (nested)
-            put_u8(writer->out, 0);
+void jitsym__info_put_block(const struct unit_writer *writer, const struct block *block)
+{
+    for (struct subject subject = {writer, block, {0}, 0}; next_stretch(block, &subject.stretch);) {
+        bool has_origin = has_registers(writer, block) || subject.stretch.inline_count;
+        subject.origin = has_origin ? writer->state->registers.offset : 0;
+        jitsym__lines_put_rows(writer->program, &writer->state->files, block, &subject.stretch);
+        put_stretch(&subject);
     }
 }
 
-static struct unit_head describe_unit(struct block_list list)
+void jitsym__info_begin_unit(const struct unit_writer *writer, struct block_list list)
 {
-    struct unit_head head = {
-        .language = DW_LANG_C99, .start = list_start(list), .end = list_end(list)};
+    const char *name = "";
+    uint8_t language = DW_LANG_C99;
     for (size_t i = 0; i < list.count; i++) {
         const struct block *block = list.blocks[i];
         if (block_scopes(block)->flags & SCOPE_CXX)
-            head.language = DW_LANG_C_plus_plus;
-        if (!head.name && block->row_count)
-            head.name = block_string(block, block_rows(block)->file);
+            language = DW_LANG_C_plus_plus;
+        if (!*name && block->row_count)
+            name = block_string(block, block_rows(block)->file);
     }
-    if (!head.name)
-        head.name = "<generated>";
-    return head;
-}
 
-static void put_unit(struct buffer *info, struct buffer *lines, struct block_list list,
-                     enum naming naming)
-{
-    struct unit_head head = describe_unit(list);
-    head.lines_offset = lines->size;
+    put_u32(writer->info, 0); /* length */
+    put_u16(writer->info, DWARF_VERSION);
+    put_u32(writer->info, 0); /* every unit shares the one table of abbreviations */
+    put_u8(writer->info, sizeof(void *));
 
-    struct unit_writer writer; /* its arrays stay unset, for speed */
-    writer.out = info;
-    writer.naming = naming;
-    writer.registers_owner = NULL;
-    writer.unit = jitsym__begin_unit(info, &head);
-    jitsym__lines_begin(&writer.lines);
-    for (size_t i = 0; i < list.count; i++) {
-        const struct block *block = list.blocks[i];
-        for (struct stretch stretch = {0}; next_stretch(block, &stretch);) {
-            jitsym__lines_add(&writer.lines, block, &stretch);
-            put_stretch(&writer, block, &stretch);
-        }
-    }
-    jitsym__end_unit(info, writer.unit);
-    jitsym__lines_finish(&writer.lines, lines);
-}
-
-void jitsym__put_debug_sections(struct elf_writer *writer, struct block_list list,
-                                enum naming naming)
-{
-    unsigned char lines_storage[4096];
-    struct buffer lines = BUFFER_IN(lines_storage);
-    size_t info = writer->out->size;
-    while (list.count)
-        put_unit(writer->out, &lines, take_run(&list, BLOCKS_IN_UNIT), naming);
-    jitsym__elf_end_section(writer, SECTION_NAME(debug_info), SHT_PROGBITS, info);
-    jitsym__elf_put_section(writer, SECTION_NAME(debug_line), SHT_PROGBITS, &lines);
-    jitsym__put_abbrev_section(writer);
+    /* As one of a file's first entries, it has a code of one byte. */
+    struct die die;
+    die_begin(&die, writer->info, DW_TAG_compile_unit, true);
+    die_byte(&die, DW_AT_language, language);
+    die_address(&die, DW_AT_low_pc, list_start(list));
+    die_address(&die, DW_AT_high_pc, list_end(list));
+    put_u32(die_attribute(&die, DW_AT_stmt_list, DW_FORM_sec_offset), 0);
+    die_string(&die, DW_AT_name, *name ? name : "<generated>");
+    jitsym__die_end(&die, writer->abbreviations);
 }

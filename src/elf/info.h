@@ -1,12 +1,46 @@
+/* Blocks as the entries of a compilation unit in .debug_info, with their lines. */
 #ifndef JITSYM_ELF_INFO_H
 #define JITSYM_ELF_INFO_H
 
 #include "block/list.h"
+#include "elf/die.h"
+#include "elf/lines.h"
 #include "elf/naming.h"
-#include "elf/writer.h"
 
-/* Adds .debug_info, .debug_line and .debug_abbrev. */
-void jitsym__put_debug_sections(struct elf_writer *writer, struct block_list list,
-                                enum naming naming);
+enum {
+    BLOCKS_IN_UNIT = 256, /* gdb loads this size fastest */
+    /* Offsets in a unit, of what its writer may change later. */
+    UNIT_LENGTH = 0,
+    UNIT_CODE = 11,
+    UNIT_LANGUAGE,
+    UNIT_START,
+    UNIT_END = UNIT_START + sizeof(void *),
+    UNIT_LINES = UNIT_END + sizeof(void *)
+};
+
+/* What a unit's later blocks need to know of its earlier ones. All zero at first. */
+struct unit_state {
+    struct line_files files;
+    struct register_set {
+        const struct block_owner *owner;
+        uint32_t offset;
+    } registers;
+};
+
+struct unit_writer {
+    struct buffer *info, *program;
+    size_t origin; /* where the unit starts in `info`, or would; it may wrap round */
+    struct abbreviations *abbreviations;
+    struct unit_state *state;
+    enum naming naming;
+};
+
+/* The header and the unit's own entry. Its length and the offset of its lines are left 0. */
+void jitsym__info_begin_unit(const struct unit_writer *writer, struct block_list list);
+
+/* Before each block: what it shares with others, unless the unit has that already. */
+void jitsym__info_put_shared(const struct unit_writer *writer, const struct block *block);
+
+void jitsym__info_put_block(const struct unit_writer *writer, const struct block *block);
 
 #endif

@@ -1,6 +1,7 @@
 #include "elf/lines.h"
 
 #include "elf/encoding.h"
+#include "elf/ordered.h"
 #include "util/hash.h"
 
 enum {
@@ -16,38 +17,39 @@ struct sequence {
     uint32_t offset, line, file;
 };
 
-void jitsym__lines_begin(struct line_writer *writer)
+static bool is_file(const struct line_files *files, struct file_slot slot, const char *path)
 {
-    writer->files = BUFFER_IN(writer->file_storage);
-    writer->program = BUFFER_IN(writer->program_storage);
-    writer->file_count = 0;
-    writer->used_slots = 0;
+    return slot.number && strcmp((const char *)files->table.data + slot.offset, path) == 0;
 }
 
-static struct file_slot list_file(struct line_writer *writer, const char *path)
+/* Without memory, the slot's number is 0 and the table is as it was. */
+static struct file_slot list_file(struct line_files *files, const char *path)
 {
-    put_string(&writer->files, path);
-    put_zeros(&writer->files, 3); /* no directory, time or size */
-    return (struct file_slot){path, ++writer->file_count};
+    const size_t unused_fields = 3; /* no directory, time or size */
+    struct file_slot slot = {files->table.size, 0};
+    files->table.failed = false;
+    if (buffer_reserve(&files->table, strlen(path) + 1 + unused_fields)) {
+        put_string(&files->table, path);
+        put_zeros(&files->table, unused_fields);
+        slot.number = ++files->count;
+    }
+    return slot;
 }
 
-uint32_t jitsym__lines_file(struct line_writer *writer, const char *path)
+uint32_t jitsym__lines_file(struct line_files *files, const char *path, struct buffer *user)
 {
     if (!*path)
         return 0;
-    /* Most units have one file, which then needs no hash. */
-    if (!writer->file_count)
-        writer->first = list_file(writer, path);
-    if (path == writer->first.path || strcmp(path, writer->first.path) == 0)
-        return writer->first.number;
-
-    size_t index = hash_bytes(EMPTY_HASH, path, strlen(path)) % FILE_SLOTS;
-    struct file_slot *slot = &writer->slots[index];
-    if (!(writer->used_slots >> index & 1) || strcmp(slot->path, path) != 0) {
-        *slot = list_file(writer, path);
-        writer->used_slots |= UINT64_C(1) << index;
+    /* Most blocks are in the same file as the last, which then needs no hash. */
+    if (!is_file(files, files->last, path)) {
+        struct file_slot *slot =
+            &files->slots[hash_bytes(EMPTY_HASH, path, strlen(path)) % FILE_SLOTS];
+        if (!is_file(files, *slot, path))
+            *slot = list_file(files, path);
+        files->last = *slot;
+        user->failed |= !slot->number;
     }
-    return slot->number;
+    return files->last.number;
 }
 
 static unsigned char *begin_sequence(unsigned char *at, struct sequence *sequence,
@@ -99,21 +101,20 @@ static unsigned char *store_row(unsigned char *at, struct sequence *sequence, st
 }
 
 /* Code without a line ends the sequence, since gdb ignores rows of line 0. */
-void jitsym__lines_add(struct line_writer *writer, const struct block *block,
-                       const struct stretch *stretch)
+void jitsym__lines_put_rows(struct buffer *program, struct line_files *files,
+                            const struct block *block, const struct stretch *stretch)
 {
-    struct buffer *out = &writer->program;
     struct sequence sequence = {0};
     uint32_t file = 0;
     const struct row *first = stretch->rows;
     for (const struct row *row = first, *end = first + stretch->row_count; row < end; row++) {
         if (!row->line) {
-            end_sequence(out, &sequence, row->offset);
+            end_sequence(program, &sequence, row->offset);
             continue;
         }
         if (row == first || row->file != row[-1].file)
-            file = jitsym__lines_file(writer, block_string(block, row->file));
-        unsigned char *at = buffer_room(out, LONGEST_ROW);
+            file = jitsym__lines_file(files, block_string(block, row->file), program);
+        unsigned char *at = buffer_room(program, LONGEST_ROW);
         if (!at)
             return;
         if (!sequence.open)
@@ -121,12 +122,12 @@ void jitsym__lines_add(struct line_writer *writer, const struct block *block,
         /* Or debuggers would take the first line for a prologue, and stop after it. */
         if (row == first)
             *at++ = DW_LNS_set_prologue_end;
-        buffer_end_at(out, store_row(at, &sequence, *row, file));
+        buffer_end_at(program, store_row(at, &sequence, *row, file));
     }
-    end_sequence(out, &sequence, stretch->scope->end);
+    end_sequence(program, &sequence, stretch->scope->end);
 }
 
-void jitsym__lines_finish(struct line_writer *writer, struct buffer *out)
+void jitsym__lines_store_header(unsigned char *at, size_t files_size, size_t size)
 {
     static const struct {
         uint8_t minimum_instruction_length, maximum_operations_per_instruction, default_is_stmt;
@@ -136,16 +137,27 @@ void jitsym__lines_finish(struct line_writer *writer, struct buffer *out)
     } parameters = {
         1, 1, 1, LINE_BASE, LINE_RANGE, OPCODE_BASE, {0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1}, 0};
 
-    size_t unit = begin_length(out);
-    put_u16(out, DWARF_VERSION);
-    size_t header = begin_length(out);
-    put_bytes(out, &parameters, sizeof parameters);
-    put_buffer(out, &writer->files);
-    put_u8(out, 0);
-    end_length(out, header);
-    put_buffer(out, &writer->program);
-    end_length(out, unit);
+    _Static_assert(LINE_HEADER_LENGTH + sizeof(uint32_t) + sizeof parameters == LINE_HEADER_SIZE,
+                   "the header's size");
+    at = store_u32(at, size - sizeof(uint32_t));
+    at = store_u16(at, DWARF_VERSION);
+    at = store_u32(at, sizeof parameters + files_size + 1);
+    store_bytes(at, &parameters, sizeof parameters);
+}
 
-    buffer_free(&writer->files);
-    buffer_free(&writer->program);
+/* Knows only the opcodes that this file writes. */
+void jitsym__lines_blank(unsigned char *at, const unsigned char *end)
+{
+    while (at < end) {
+        uint8_t opcode = *at++;
+        if (opcode == 0) {
+            if (at[1] == DW_LNE_set_address)
+                store_address_in_order(at + 2, 0);
+            at += 1 + at[0];
+        } else if (opcode == DW_LNS_advance_pc || opcode == DW_LNS_advance_line ||
+                   opcode == DW_LNS_set_file) {
+            while (*at++ & 0x80)
+                continue;
+        }
+    }
 }

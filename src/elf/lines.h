@@ -1,32 +1,38 @@
-/* One unit's part of .debug_line. */
+/* One unit's part of .debug_line: a header that ends with its files, then the line program. */
 #ifndef JITSYM_ELF_LINES_H
 #define JITSYM_ELF_LINES_H
 
 #include "block/block.h"
 
 enum {
-    FILE_SLOTS = 64
+    FILE_SLOTS = 32,
+    LINE_HEADER_SIZE = 29, /* before the files */
+    /* Offsets of the header's two lengths, each of what follows it. */
+    LINE_TABLE_LENGTH = 0,
+    LINE_HEADER_LENGTH = 6
 };
 
-struct line_writer {
-    struct buffer files, program;
-    uint32_t file_count;
+/* All zero is empty. */
+struct line_files {
+    struct buffer table; /* as in the header, without the zero that ends it */
+    uint32_t count;
     /* A cache by hash; a miss only lists a file twice. */
-    uint64_t used_slots;
     struct file_slot {
-        const char *path;
-        uint32_t number;
-    } slots[FILE_SLOTS], first;
-    char file_storage[256], program_storage[512];
+        uint32_t offset, number;
+    } last, slots[FILE_SLOTS];
 };
 
-void jitsym__lines_begin(struct line_writer *writer);
+/* The file's number; 0 for an empty path. Without memory, marks `user` as failed. */
+uint32_t jitsym__lines_file(struct line_files *files, const char *path, struct buffer *user);
 
-/* The file's number in the unit; 0 for an empty path. The path must outlive the writer. */
-uint32_t jitsym__lines_file(struct line_writer *writer, const char *path);
+/* Adds a stretch's rows to the program. */
+void jitsym__lines_put_rows(struct buffer *program, struct line_files *files,
+                            const struct block *block, const struct stretch *stretch);
 
-void jitsym__lines_add(struct line_writer *writer, const struct block *block,
-                       const struct stretch *stretch);
-void jitsym__lines_finish(struct line_writer *writer, struct buffer *out);
+/* The LINE_HEADER_SIZE bytes of a table of `size` bytes, whose files and their zero follow. */
+void jitsym__lines_store_header(unsigned char *at, size_t files_size, size_t size);
+
+/* Moves the rows in a part of a program to address 0, where readers take them for discarded. */
+void jitsym__lines_blank(unsigned char *at, const unsigned char *end);
 
 #endif

@@ -14,25 +14,25 @@ static size_t length_before_parameters(const char *name)
 }
 
 /* No parameters, or gdb would take it for `fn` itself. */
-void jitsym__put_continuation_name(struct buffer *out, const struct block *block,
-                                   const struct scope *scope)
+void jitsym__naming_put_continuation(struct buffer *out, const struct block *block,
+                                     const struct scope *scope)
 {
     const char *name = block_string(block, scope->name);
     put_bytes(out, name, scope->linkage ? length_before_parameters(name) : strlen(name));
-    jitsym__put_scope_offset(out, scope);
+    jitsym__block_put_scope_offset(out, scope);
     put_u8(out, 0);
 }
 
-void jitsym__put_symbol_name(struct buffer *out, const struct block *block,
-                             const struct scope *scope)
+void jitsym__naming_put_symbol(struct buffer *out, const struct block *block,
+                               const struct scope *scope)
 {
     if (scope->flags & SCOPE_CONTINUES)
-        jitsym__put_continuation_name(out, block, scope);
+        jitsym__naming_put_continuation(out, block, scope);
     else
         put_string(out, block_string(block, scope->linkage ? scope->linkage : scope->name));
 }
 
-size_t jitsym__clone_stem_length(const char *name)
+size_t jitsym__naming_clone_stem_length(const char *name)
 {
     static const char *const suffixes[] = {".constprop.", ".isra.", ".lto_priv.", ".llvm."};
     const char *dot = strchr(name, '.');

@@ -12,15 +12,15 @@ enum naming {
 };
 
 /* `fn+0xOFF`, with a terminator. */
-void jitsym__put_continuation_name(struct buffer *out, const struct block *block,
-                                   const struct scope *scope);
+void jitsym__naming_put_continuation(struct buffer *out, const struct block *block,
+                                     const struct scope *scope);
 
 /* The name for an ELF symbol: mangled where the reader can demangle it. With a terminator. */
-void jitsym__put_symbol_name(struct buffer *out, const struct block *block,
-                             const struct scope *scope);
+void jitsym__naming_put_symbol(struct buffer *out, const struct block *block,
+                               const struct scope *scope);
 
 /* The length of `fn` in the compiler's clone `fn.constprop.0`; 0 for any other name. */
-size_t jitsym__clone_stem_length(const char *name);
+size_t jitsym__naming_clone_stem_length(const char *name);
 
 /*
  * gdb prefers any DWARF function to the host's ELF symbols, and calls `malloc` to evaluate

@@ -2,7 +2,7 @@
 
 #include "elf/cfi.h"
 #include "elf/info.h"
-#include "elf/naming.h"
+#include "elf/writer.h"
 
 enum {
     HEAD_SEGMENT,
@@ -21,7 +21,7 @@ enum {
     MOST_SYMTAB_BLOCKS = 2000
 };
 
-uint64_t jitsym__profiler_head_bound(struct block_list list)
+uint64_t jitsym__profiler_file_head_bound(struct block_list list)
 {
     uint64_t size = SMALLEST_PAGE;
     for (size_t i = 0; i < list.count; i++)
@@ -58,7 +58,7 @@ static void list_frame_ranges(frame_range_vector *ranges, struct block_list list
 
 static void add_loaded_section(struct elf_writer *writer, size_t name, size_t start, size_t end)
 {
-    ElfW(Shdr) *header = jitsym__elf_add_section(writer, name, SHT_PROGBITS);
+    ElfW(Shdr) *header = jitsym__writer_add_section(writer, name, SHT_PROGBITS);
     header->sh_flags = SHF_ALLOC;
     header->sh_addr = header->sh_offset = start;
     header->sh_size = end - start;
@@ -86,7 +86,7 @@ static bool put_frames(struct elf_writer *writer, struct block_list list,
     list_frame_ranges(&ranges, list);
     put_padding(out, 0, sizeof(uint64_t));
     size_t start = out->size;
-    size_t table_size = jitsym__put_eh_frame(out, start, ranges.items, ranges.count);
+    size_t table_size = jitsym__cfi_put_eh_frame(out, start, ranges.items, ranges.count);
     out->failed |= ranges.failed;
     vector_free(&ranges);
 
@@ -116,7 +116,7 @@ static void put_function(struct buffer *out, struct buffer *names, ElfW(Sym) sym
     symbol.st_value = block->start + scope->start;
     symbol.st_size = end - symbol.st_value;
     put_bytes(out, &symbol, sizeof symbol);
-    jitsym__put_symbol_name(names, block, scope);
+    jitsym__naming_put_symbol(names, block, scope);
 }
 
 /* Marks a block in `perf annotate`. Hidden, or perf would give it a row. */
@@ -128,18 +128,18 @@ static void put_label(struct buffer *out, struct buffer *names, ElfW(Sym) symbol
     symbol.st_value = block->start;
     put_bytes(out, &symbol, sizeof symbol);
     put_text(names, ".block");
-    jitsym__put_scope_offset(names, block_scopes(block));
+    jitsym__block_put_scope_offset(names, block_scopes(block));
     put_u8(names, 0);
 }
 
 static void put_symbols(struct elf_writer *writer, ElfW(Word) type, struct block_list list,
-                        size_t code_section, bool fold)
+                        size_t code_index, bool fold)
 {
     struct buffer *out = writer->out;
     struct buffer names = {0};
-    size_t table = jitsym__elf_begin_symbols(writer, &names);
+    size_t table = jitsym__writer_begin_symbols(writer, &names);
 
-    const ElfW(Sym) in_code = {.st_shndx = code_section};
+    const ElfW(Sym) in_code = {.st_shndx = code_index};
     for (size_t first = 0, end; first < list.count; first = end) {
         const struct block *block = list.blocks[first];
         for (end = first + 1; fold && end < list.count && is_same_function(block, list.blocks[end]);
@@ -152,16 +152,59 @@ static void put_symbols(struct elf_writer *writer, ElfW(Word) type, struct block
                          fold ? block_end(list.blocks[end - 1])
                               : block->start + stretch.scope->end);
     }
-    jitsym__elf_end_symbols(writer, type, table, &names);
+    jitsym__writer_end_symbols(writer, type, table, &names);
 }
 
-static void put_lone_symbol(struct elf_writer *writer, const struct block *block,
-                            size_t code_section)
+static void put_lone_symbol(struct elf_writer *writer, const struct block *block, size_t code_index)
 {
     struct buffer names = {0};
-    size_t table = jitsym__elf_begin_symbols(writer, &names);
-    put_label(writer->out, &names, (ElfW(Sym)){.st_shndx = code_section}, block);
-    jitsym__elf_end_symbols(writer, SHT_SYMTAB, table, &names);
+    size_t table = jitsym__writer_begin_symbols(writer, &names);
+    put_label(writer->out, &names, (ElfW(Sym)){.st_shndx = code_index}, block);
+    jitsym__writer_end_symbols(writer, SHT_SYMTAB, table, &names);
+}
+
+static void put_unit(const struct unit_writer *writer, struct buffer *lines, struct block_list run)
+{
+    struct buffer *info = writer->info;
+    jitsym__info_begin_unit(writer, run);
+    for (size_t i = 0; i < run.count; i++) {
+        jitsym__info_put_shared(writer, run.blocks[i]);
+        jitsym__info_put_block(writer, run.blocks[i]);
+    }
+    die_end_children(info);
+    end_length(info, writer->origin + UNIT_LENGTH + sizeof(uint32_t));
+    patch_u32(info, writer->origin + UNIT_LINES, lines->size);
+
+    const struct buffer *files = &writer->state->files.table;
+    unsigned char header[LINE_HEADER_SIZE];
+    jitsym__lines_store_header(header, files->size,
+                               sizeof header + files->size + 1 + writer->program->size);
+    put_bytes(lines, header, sizeof header);
+    put_buffer(lines, files);
+    put_u8(lines, 0);
+    put_buffer(lines, writer->program);
+}
+
+static void put_debug_sections(struct elf_writer *writer, struct block_list list)
+{
+    struct abbreviations abbreviations = {0};
+    struct buffer lines = {0};
+    size_t info = writer->out->size;
+    while (list.count) {
+        struct unit_state state = {0};
+        struct buffer program = {0};
+        put_unit(&(struct unit_writer){writer->out, &program, writer->out->size, &abbreviations,
+                                       &state, NAMING_PERF},
+                 &lines, take_run(&list, BLOCKS_IN_UNIT));
+        buffer_free(&state.files.table);
+        buffer_free(&program);
+    }
+    jitsym__writer_end_section(writer, SECTION_NAME(debug_info), SHT_PROGBITS, info);
+    jitsym__writer_put_section(writer, SECTION_NAME(debug_line), SHT_PROGBITS, &lines);
+    put_u8(&abbreviations.bytes, 0);
+    jitsym__writer_put_section(writer, SECTION_NAME(debug_abbrev), SHT_PROGBITS,
+                               &abbreviations.bytes);
+    abbreviations_free(&abbreviations);
 }
 
 /* Returns its section. */
@@ -170,7 +213,7 @@ static size_t add_code(struct elf_writer *writer, const struct profiler_layout *
     set_segment(writer, CODE_SEGMENT,
                 segment(PT_LOAD, PF_R | PF_X, layout->code_offset, layout->code_address,
                         layout->code_size));
-    ElfW(Shdr) *header = jitsym__elf_add_section(writer, SECTION_NAME(text), SHT_PROGBITS);
+    ElfW(Shdr) *header = jitsym__writer_add_section(writer, SECTION_NAME(text), SHT_PROGBITS);
     header->sh_flags = SHF_ALLOC | SHF_EXECINSTR;
     header->sh_addr = layout->code_address;
     header->sh_offset = layout->code_offset;
@@ -178,12 +221,12 @@ static size_t add_code(struct elf_writer *writer, const struct profiler_layout *
     return next_section(writer) - 1;
 }
 
-int jitsym__write_profiler_file(struct profiler_file *file, struct block_list list,
+int jitsym__profiler_file_write(struct profiler_file *file, struct block_list list,
                                 const struct profiler_layout *layout)
 {
     *file = (struct profiler_file){0};
     struct elf_writer writer;
-    jitsym__elf_begin(&writer, &file->bytes, ET_DYN, SEGMENT_COUNT);
+    jitsym__writer_begin(&writer, &file->bytes, ET_DYN, SEGMENT_COUNT);
     file->has_frames = put_frames(&writer, list, layout);
     put_padding(&file->bytes, 0, sizeof(uint64_t));
     file->head_size = file->bytes.size;
@@ -200,12 +243,12 @@ int jitsym__write_profiler_file(struct profiler_file *file, struct block_list li
         put_lone_symbol(&writer, list.blocks[0], code);
     }
     if (list.count)
-        jitsym__put_debug_sections(&writer, list, NAMING_PERF);
-    return jitsym__elf_finish(&writer);
+        put_debug_sections(&writer, list);
+    return jitsym__writer_finish(&writer);
 }
 
-void jitsym__write_placeholder(struct buffer *out)
+void jitsym__profiler_file_write_placeholder(struct buffer *out)
 {
     struct elf_writer writer;
-    jitsym__elf_begin(&writer, out, ET_DYN, 1);
+    jitsym__writer_begin(&writer, out, ET_DYN, 1);
 }

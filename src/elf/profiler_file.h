@@ -21,13 +21,13 @@ struct profiler_file {
 };
 
 /* A code_offset that is enough for these blocks, wherever they are placed. */
-uint64_t jitsym__profiler_head_bound(struct block_list list);
+uint64_t jitsym__profiler_file_head_bound(struct block_list list);
 
 /* Returns 0 or -ENOMEM. The caller frees file->bytes in either case. */
-int jitsym__write_profiler_file(struct profiler_file *file, struct block_list list,
+int jitsym__profiler_file_write(struct profiler_file *file, struct block_list list,
                                 const struct profiler_layout *layout);
 
 /* A header alone, for a file that is not finished. */
-void jitsym__write_placeholder(struct buffer *out);
+void jitsym__profiler_file_write_placeholder(struct buffer *out);
 
 #endif

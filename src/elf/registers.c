@@ -1,8 +1,5 @@
 #include "elf/registers.h"
 
-#include "elf/abbrev.h"
-#include "elf/encoding.h"
-
 enum {
     SIZE_CLASSES = 7, /* 1 to 64 bytes */
     KINDS = 3
@@ -27,49 +24,59 @@ static size_t size_class_of(const struct jitsym_register *reg)
     return __builtin_ctz(reg->size);
 }
 
-static void put_type(struct buffer *out, const struct jitsym_register *reg)
+static void put_type(struct buffer *out, struct abbreviations *table,
+                     const struct jitsym_register *reg)
 {
-    put_u8(out, ABBREV_TYPE);
-    put_text(out, "guest_");
+    struct die die;
+    die_begin(&die, out, DW_TAG_base_type, false);
+    put_text(die_attribute(&die, DW_AT_name, DW_FORM_string), "guest_");
     put_text(out, kinds[kind_of(reg)].prefix);
     put_string(out, bit_counts[size_class_of(reg)]);
-    put_u8(out, kinds[kind_of(reg)].encoding);
-    put_u8(out, reg->size);
+    die_byte(&die, DW_AT_encoding, kinds[kind_of(reg)].encoding);
+    die_byte(&die, DW_AT_byte_size, reg->size);
+    jitsym__die_end(&die, table);
 }
 
-static void put_location(struct buffer *out, const struct jitsym_register *reg)
+static void put_register(struct buffer *out, struct abbreviations *table,
+                         const struct jitsym_register *reg, uint32_t type)
 {
-    if (reg->flags & JITSYM_REGISTER_ABSOLUTE) {
-        put_u8(out, 1 + sizeof(void *));
-        put_u8(out, DW_OP_addr);
-        put_address(out, (uintptr_t)reg->offset);
-    } else {
-        put_register_offset(out, reg->base, reg->offset);
-    }
+    struct expression location;
+    expression_begin(&location);
+    if (reg->flags & JITSYM_REGISTER_ABSOLUTE)
+        expression_address(&location, (uintptr_t)reg->offset);
+    else
+        expression_register(&location, reg->base, reg->offset);
+
+    struct die die;
+    die_begin(&die, out, DW_TAG_variable, false);
+    die_string(&die, DW_AT_name, reg->name);
+    die_reference(&die, DW_AT_type, type);
+    die_expression(&die, DW_AT_location, &location);
+    jitsym__die_end(&die, table);
 }
 
-uint32_t jitsym__put_register_set(struct buffer *out, size_t unit, const struct block_owner *owner)
+uint32_t jitsym__registers_put(struct buffer *out, struct abbreviations *table, size_t unit_origin,
+                               const struct block_owner *owner)
 {
     uint32_t types[KINDS][SIZE_CLASSES] = {{0}};
     for (size_t i = 0; i < owner->register_count; i++) {
         const struct jitsym_register *reg = &owner->registers[i];
         uint32_t *type = &types[kind_of(reg)][size_class_of(reg)];
         if (!*type) {
-            *type = out->size - unit;
-            put_type(out, reg);
+            *type = out->size - unit_origin;
+            put_type(out, table, reg);
         }
     }
 
-    uint32_t set = out->size - unit;
-    put_u8(out, ABBREV_REGISTER_SET);
-    put_u8(out, DW_INL_inlined);
+    uint32_t set = out->size - unit_origin;
+    struct die die;
+    die_begin(&die, out, DW_TAG_subprogram, true);
+    die_byte(&die, DW_AT_inline, DW_INL_inlined);
+    jitsym__die_end(&die, table);
     for (size_t i = 0; i < owner->register_count; i++) {
         const struct jitsym_register *reg = &owner->registers[i];
-        put_u8(out, ABBREV_REGISTER);
-        put_string(out, reg->name);
-        put_u32(out, types[kind_of(reg)][size_class_of(reg)]);
-        put_location(out, reg);
+        put_register(out, table, reg, types[kind_of(reg)][size_class_of(reg)]);
     }
-    put_u8(out, 0);
+    die_end_children(out);
     return set;
 }

@@ -2,12 +2,14 @@
 #define JITSYM_ELF_REGISTERS_H
 
 #include "block/block.h"
+#include "elf/die.h"
 
 /*
  * Writes the guest's registers as the variables of a nameless abstract function, and returns its
- * offset in the unit. gdb gives them to every function that names it as its origin, so a unit needs
- * them only once.
+ * offset from `unit_origin`. gdb gives them to every function that names it as its origin, so a
+ * unit needs them only once.
  */
-uint32_t jitsym__put_register_set(struct buffer *out, size_t unit, const struct block_owner *owner);
+uint32_t jitsym__registers_put(struct buffer *out, struct abbreviations *table, size_t unit_origin,
+                               const struct block_owner *owner);
 
 #endif

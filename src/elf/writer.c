@@ -4,16 +4,15 @@
 
 #include <errno.h>
 
-static const struct section_names section_names = {"",
+const struct section_names jitsym__writer_section_names = {"",
 #define X(name) "." #name,
-                                                   SECTION_NAMES(X)
+                                                           SECTION_NAMES(X)
 #undef X
 };
 
-void jitsym__elf_begin(struct elf_writer *writer, struct buffer *out, ElfW(Half) type,
-                       size_t segment_count)
+ElfW(Ehdr) jitsym__writer_header(ElfW(Half) type)
 {
-    const ElfW(Ehdr) header = {
+    return (ElfW(Ehdr)){
         .e_ident =
             {
                 [EI_MAG0] = ELFMAG0,
@@ -31,9 +30,15 @@ void jitsym__elf_begin(struct elf_writer *writer, struct buffer *out, ElfW(Half)
         .e_flags = jitsym__host_flags(),
         .e_ehsize = sizeof(ElfW(Ehdr)),
         .e_phentsize = sizeof(ElfW(Phdr)),
-        .e_phnum = segment_count,
         .e_shentsize = sizeof(ElfW(Shdr)),
     };
+}
+
+void jitsym__writer_begin(struct elf_writer *writer, struct buffer *out, ElfW(Half) type,
+                          size_t segment_count)
+{
+    ElfW(Ehdr) header = jitsym__writer_header(type);
+    header.e_phnum = segment_count;
     put_bytes(out, &header, sizeof header);
     put_zeros(out, segment_count * sizeof(ElfW(Phdr)));
     writer->out = out;
@@ -42,7 +47,7 @@ void jitsym__elf_begin(struct elf_writer *writer, struct buffer *out, ElfW(Half)
     vector_push(&writer->sections, (ElfW(Shdr)){0});
 }
 
-ElfW(Shdr) * jitsym__elf_add_section(struct elf_writer *writer, size_t name, ElfW(Word) type)
+ElfW(Shdr) * jitsym__writer_add_section(struct elf_writer *writer, size_t name, ElfW(Word) type)
 {
     vector_push(&writer->sections,
                 (ElfW(Shdr)){.sh_name = name, .sh_type = type, .sh_addralign = 1});
@@ -50,16 +55,16 @@ ElfW(Shdr) * jitsym__elf_add_section(struct elf_writer *writer, size_t name, Elf
     return &vector_last(&writer->sections);
 }
 
-ElfW(Shdr) *
-    jitsym__elf_end_section(struct elf_writer *writer, size_t name, ElfW(Word) type, size_t start)
+ElfW(Shdr) * jitsym__writer_end_section(struct elf_writer *writer, size_t name, ElfW(Word) type,
+                                        size_t start)
 {
-    ElfW(Shdr) *header = jitsym__elf_add_section(writer, name, type);
+    ElfW(Shdr) *header = jitsym__writer_add_section(writer, name, type);
     header->sh_offset = start + writer->skipped;
     header->sh_size = writer->out->size - start;
     return header;
 }
 
-size_t jitsym__elf_begin_symbols(struct elf_writer *writer, struct buffer *names)
+size_t jitsym__writer_begin_symbols(struct elf_writer *writer, struct buffer *names)
 {
     put_u8(names, 0);
     put_padding(writer->out, 0, sizeof(void *));
@@ -68,34 +73,35 @@ size_t jitsym__elf_begin_symbols(struct elf_writer *writer, struct buffer *names
     return table;
 }
 
-void jitsym__elf_end_symbols(struct elf_writer *writer, ElfW(Word) type, size_t table,
-                             struct buffer *names)
+void jitsym__writer_end_symbols(struct elf_writer *writer, ElfW(Word) type, size_t table,
+                                struct buffer *names)
 {
     bool dynamic = type == SHT_DYNSYM;
-    ElfW(Shdr) *header = jitsym__elf_end_section(
+    ElfW(Shdr) *header = jitsym__writer_end_section(
         writer, dynamic ? SECTION_NAME(dynsym) : SECTION_NAME(symtab), type, table);
     header->sh_link = next_section(writer);
     header->sh_info = header->sh_size / sizeof(ElfW(Sym)); /* all of them are local */
     header->sh_addralign = sizeof(void *);
     header->sh_entsize = sizeof(ElfW(Sym));
-    jitsym__elf_put_section(writer, dynamic ? SECTION_NAME(dynstr) : SECTION_NAME(strtab),
-                            SHT_STRTAB, names);
+    jitsym__writer_put_section(writer, dynamic ? SECTION_NAME(dynstr) : SECTION_NAME(strtab),
+                               SHT_STRTAB, names);
 }
 
-void jitsym__elf_put_section(struct elf_writer *writer, size_t name, ElfW(Word) type,
-                             struct buffer *contents)
+void jitsym__writer_put_section(struct elf_writer *writer, size_t name, ElfW(Word) type,
+                                struct buffer *contents)
 {
     size_t start = writer->out->size;
     put_buffer(writer->out, contents);
     buffer_free(contents);
-    jitsym__elf_end_section(writer, name, type, start);
+    jitsym__writer_end_section(writer, name, type, start);
 }
 
-int jitsym__elf_finish(struct elf_writer *writer)
+int jitsym__writer_finish(struct elf_writer *writer)
 {
     struct buffer *out = writer->out;
-    struct buffer names = {.data = (void *)&section_names, .size = sizeof section_names};
-    jitsym__elf_put_section(writer, SECTION_NAME(shstrtab), SHT_STRTAB, &names);
+    struct buffer names = {.data = (void *)&jitsym__writer_section_names,
+                           .size = sizeof jitsym__writer_section_names};
+    jitsym__writer_put_section(writer, SECTION_NAME(shstrtab), SHT_STRTAB, &names);
 
     put_padding(out, 0, sizeof(void *));
     size_t table_offset = out->size;

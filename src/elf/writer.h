@@ -30,6 +30,31 @@ struct section_names {
 };
 #define SECTION_NAME(name) offsetof(struct section_names, name)
 
+extern const struct section_names jitsym__writer_section_names;
+
+/* For this host, with its segments right after it, but no segment and no section yet. */
+ElfW(Ehdr) jitsym__writer_header(ElfW(Half) type);
+
+/* The section and the segment that tell a debugger where code is. The file holds none of it. */
+static inline ElfW(Shdr) code_section(uint64_t start, uint64_t end)
+{
+    return (ElfW(Shdr)){.sh_name = SECTION_NAME(text),
+                        .sh_type = SHT_NOBITS,
+                        .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
+                        .sh_addr = start,
+                        .sh_size = end - start,
+                        .sh_addralign = 1};
+}
+
+static inline ElfW(Phdr) code_segment(uint64_t start, uint64_t end)
+{
+    return (ElfW(Phdr)){.p_type = PT_LOAD,
+                        .p_flags = PF_R | PF_X,
+                        .p_vaddr = start,
+                        .p_memsz = end - start,
+                        .p_align = 1};
+}
+
 struct elf_writer {
     struct buffer *out;
     VECTOR(ElfW(Shdr)) sections;
@@ -38,8 +63,8 @@ struct elf_writer {
 };
 
 /* `out` must be empty, and aligned as malloc() does. The segments start as PT_NULL. */
-void jitsym__elf_begin(struct elf_writer *writer, struct buffer *out, ElfW(Half) type,
-                       size_t segment_count);
+void jitsym__writer_begin(struct elf_writer *writer, struct buffer *out, ElfW(Half) type,
+                          size_t segment_count);
 
 static inline void set_segment(struct elf_writer *writer, size_t index, ElfW(Phdr) header)
 {
@@ -47,22 +72,22 @@ static inline void set_segment(struct elf_writer *writer, size_t index, ElfW(Phd
 }
 
 /* Returns its header, for the caller to fill in before it adds another. */
-ElfW(Shdr) * jitsym__elf_add_section(struct elf_writer *writer, size_t name, ElfW(Word) type);
+ElfW(Shdr) * jitsym__writer_add_section(struct elf_writer *writer, size_t name, ElfW(Word) type);
 
 /* The same for the contents that were just written, from `start` on. */
-ElfW(Shdr) *
-    jitsym__elf_end_section(struct elf_writer *writer, size_t name, ElfW(Word) type, size_t start);
+ElfW(Shdr) * jitsym__writer_end_section(struct elf_writer *writer, size_t name, ElfW(Word) type,
+                                        size_t start);
 
 /* Writes the null symbol and its name, and returns the table's offset. */
-size_t jitsym__elf_begin_symbols(struct elf_writer *writer, struct buffer *names);
+size_t jitsym__writer_begin_symbols(struct elf_writer *writer, struct buffer *names);
 
 /* Adds the symbol table that was just written, from `table` on, and its names, which it frees. */
-void jitsym__elf_end_symbols(struct elf_writer *writer, ElfW(Word) type, size_t table,
-                             struct buffer *names);
+void jitsym__writer_end_symbols(struct elf_writer *writer, ElfW(Word) type, size_t table,
+                                struct buffer *names);
 
 /* Adds a section that is not loaded, and frees its contents. */
-void jitsym__elf_put_section(struct elf_writer *writer, size_t name, ElfW(Word) type,
-                             struct buffer *contents);
+void jitsym__writer_put_section(struct elf_writer *writer, size_t name, ElfW(Word) type,
+                                struct buffer *contents);
 
 static inline size_t next_section(const struct elf_writer *writer)
 {
@@ -70,6 +95,6 @@ static inline size_t next_section(const struct elf_writer *writer)
 }
 
 /* Returns 0 or -ENOMEM. */
-int jitsym__elf_finish(struct elf_writer *writer);
+int jitsym__writer_finish(struct elf_writer *writer);
 
 #endif

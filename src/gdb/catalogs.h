@@ -1,20 +1,32 @@
 /*
- * A guest's functions and lines, on memory that never runs. Without it, gdb moves a breakpoint on
- * an untranslated line to whichever later line comes first, and disables one whose code is flushed.
+ * Each module's functions and lines, on memory that never runs. Without them, gdb moves a
+ * breakpoint on an untranslated line to whichever later line comes first, and disables one whose
+ * code is flushed. Every call needs LOCK_OUTPUTS.
  */
 #ifndef JITSYM_GDB_CATALOGS_H
 #define JITSYM_GDB_CATALOGS_H
 
+#include "gdb/entry.h"
 #include "guest/catalog.h"
-#include "output/settings.h"
 
-/* Needs no lock. */
-bool jitsym__catalog_is_wanted(const struct settings *settings);
+struct listed_catalog {
+    const struct module *module;
+    struct catalog catalog;
+    struct entry *entry;
+    unsigned merge_count;
+};
 
-/* Takes the outline, on success. The key only tells catalogs apart. */
-int jitsym__catalog_add(const struct block_owner *owner, const void *key, struct catalog *outline);
+/* Those of one context, oldest first. Neighbours may share an entry. */
+struct catalogs {
+    VECTOR(struct listed_catalog);
+};
 
-/* A NULL key drops all of the owner's. */
-void jitsym__catalogs_drop(const struct block_owner *owner, const void *key);
+/* Takes the catalog on success, and leaves it all zero. Returns 0 or -ENOMEM. */
+int jitsym__catalogs_add(struct catalogs *catalogs, const struct module *module,
+                         struct catalog *catalog);
+
+/* These need no memory. */
+void jitsym__catalogs_drop(struct catalogs *catalogs, const struct module *module);
+void jitsym__catalogs_drop_all(struct catalogs *catalogs);
 
 #endif

@@ -1,7 +1,7 @@
 #include "gdb/debugger.h"
 
 #include "gdb/descriptor.h"
-#include "gdb/helper.h"
+#include "gdb/state.h"
 #include "gdb/traps.h"
 
 #include <fcntl.h>
@@ -9,12 +9,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static bool lldb_expected;
-
 /* Both debuggers keep a breakpoint on the hook's first instruction. */
 bool jitsym__debugger_attached(void)
 {
-    return jitsym__trap_size((const unsigned char *)(uintptr_t)__jit_debug_register_code, SIZE_MAX);
+    return jitsym__traps_size_at((const unsigned char *)(uintptr_t)__jit_debug_register_code,
+                                 SIZE_MAX);
 }
 
 static void read_start_of(const char *path, char *text, size_t size)
@@ -44,35 +43,12 @@ static bool traced_by_lldb(void)
     return strncmp(text, "lldb", strlen("lldb")) == 0;
 }
 
-void jitsym__debugger_expect_lldb(void)
-{
-    lldb_expected = true;
-}
-
 enum naming jitsym__debugger_naming(void)
 {
-    static bool was_attached;
-    static bool lldb_seen;
+    struct gdb_state *gdb = &jitsym__gdb;
     bool attached = jitsym__debugger_attached();
-    if (attached != was_attached)
-        lldb_seen = attached && traced_by_lldb();
-    was_attached = attached;
-    return lldb_expected || lldb_seen ? NAMING_LLDB : NAMING_GDB;
-}
-
-bool jitsym__may_hold_breakpoints(const struct entry *entry)
-{
-    return jitsym__debugger_attached() &&
-           (entry->state == ENTRY_ANNOUNCED || jitsym__helper_has_copy(entry));
-}
-
-bool jitsym__entry_holds_breakpoint(const struct entry *entry)
-{
-    if (!jitsym__may_hold_breakpoints(entry))
-        return false;
-    for (size_t i = 0; i < entry->list.count; i++) {
-        if (jitsym__holds_breakpoint(entry->list.blocks[i]))
-            return true;
-    }
-    return false;
+    if (attached != gdb->was_attached)
+        gdb->lldb_is_seen = attached && traced_by_lldb();
+    gdb->was_attached = attached;
+    return gdb->lldb_is_expected || gdb->lldb_is_seen ? NAMING_LLDB : NAMING_GDB;
 }

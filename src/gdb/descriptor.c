@@ -1,6 +1,6 @@
 #include "gdb/descriptor.h"
 
-#include "elf/debugger_file.h"
+#include "gdb/state.h"
 
 enum {
     JIT_NOACTION,
@@ -18,11 +18,6 @@ SHARED_WITH_OTHER_JITS __attribute__((noinline)) void __jit_debug_register_code(
     __asm__ volatile("" ::: "memory");
 }
 
-struct entry jitsym__first_entry, jitsym__last_entry;
-
-static struct jit_code_entry empty_file;
-static bool unsettled;
-
 static void notify(uint32_t action, struct entry *entry)
 {
     __jit_debug_descriptor.relevant_entry = &entry->link;
@@ -39,42 +34,39 @@ static void set_next(struct jit_code_entry **link, struct jit_code_entry *next)
 
 void jitsym__descriptor_open(void)
 {
-    static _Alignas(uint64_t) unsigned char storage[1024];
-    struct buffer file = BUFFER_IN(storage);
-    jitsym__write_debugger_file(&file, (struct block_list){0}, NAMING_GDB);
-    empty_file = (struct jit_code_entry){.symfile_addr = file.data, .symfile_size = file.size};
-
-    struct jit_code_entry *first = &jitsym__first_entry.link;
-    struct jit_code_entry *last = &jitsym__last_entry.link;
-    *first = *last = empty_file;
+    struct jit_code_entry *first = &jitsym__gdb.first.link;
+    struct jit_code_entry *last = &jitsym__gdb.last.link;
+    *first = *last = jitsym__gdb.passing.link = (struct jit_code_entry){
+        .symfile_addr = jitsym__gdb.empty_file,
+        .symfile_size = jitsym__bare_file_write(jitsym__gdb.empty_file, 0, 0)};
     first->next_entry = last;
     last->prev_entry = first;
     last->next_entry = __jit_debug_descriptor.first_entry;
     if (last->next_entry)
         last->next_entry->prev_entry = last;
     set_next(&__jit_debug_descriptor.first_entry, first);
-    jitsym__announce(&jitsym__first_entry);
-    jitsym__announce(&jitsym__last_entry);
+    jitsym__descriptor_announce(&jitsym__gdb.first);
+    jitsym__descriptor_announce(&jitsym__gdb.last);
 }
 
 void jitsym__descriptor_close(void)
 {
-    struct jit_code_entry *before = jitsym__first_entry.link.prev_entry;
-    struct jit_code_entry *after = jitsym__last_entry.link.next_entry;
+    struct jit_code_entry *before = jitsym__gdb.first.link.prev_entry;
+    struct jit_code_entry *after = jitsym__gdb.last.link.next_entry;
     if (after)
         after->prev_entry = before;
     if (before)
         set_next(&before->next_entry, after);
-    else if (__jit_debug_descriptor.first_entry == &jitsym__first_entry.link)
+    else if (__jit_debug_descriptor.first_entry == &jitsym__gdb.first.link)
         set_next(&__jit_debug_descriptor.first_entry, after);
-    set_next(&jitsym__first_entry.link.next_entry, NULL); /* tells the helper that we are closed */
-    jitsym__retire(&jitsym__first_entry);
-    jitsym__retire(&jitsym__last_entry);
-    unsettled = false;
+    set_next(&jitsym__gdb.first.link.next_entry, NULL); /* tells the helper that we are closed */
+    jitsym__descriptor_retire(&jitsym__gdb.first);
+    jitsym__descriptor_retire(&jitsym__gdb.last);
+    jitsym__gdb.has_retired_entries = false;
 }
 
-void jitsym__splice(struct jit_code_entry *before, struct entry *chain,
-                    struct jit_code_entry *after)
+void jitsym__descriptor_splice(struct jit_code_entry *before, struct entry *chain,
+                               struct jit_code_entry *after)
 {
     struct jit_code_entry *previous = before;
     for (struct entry *entry = chain; entry; entry = entry->sibling) {
@@ -86,44 +78,42 @@ void jitsym__splice(struct jit_code_entry *before, struct entry *chain,
     set_next(&before->next_entry, chain ? &chain->link : after);
 }
 
-void jitsym__announce(struct entry *entry)
+void jitsym__descriptor_announce(struct entry *entry)
 {
     entry->state = ENTRY_ANNOUNCED;
     notify(JIT_REGISTER_FN, entry);
-    unsettled = false;
+    jitsym__gdb.has_retired_entries = false;
 }
 
-void jitsym__retire(struct entry *entry)
+void jitsym__descriptor_retire(struct entry *entry)
 {
     if (entry->state == ENTRY_ANNOUNCED) {
         notify(JIT_UNREGISTER_FN, entry);
-        unsettled = true;
+        jitsym__gdb.has_retired_entries = true;
     }
 }
 
-void jitsym__list_extra(struct entry *entry)
+void jitsym__descriptor_link(struct entry *entry)
 {
-    jitsym__splice(&jitsym__first_entry.link, entry, jitsym__first_entry.link.next_entry);
-    jitsym__announce(entry);
+    jitsym__descriptor_splice(&jitsym__gdb.first.link, entry, jitsym__gdb.first.link.next_entry);
 }
 
-void jitsym__unlist_extra(struct entry *entry)
+void jitsym__descriptor_unlink(struct entry *entry)
 {
-    jitsym__splice(entry->link.prev_entry, NULL, entry->link.next_entry);
-    jitsym__retire(entry);
+    jitsym__descriptor_splice(entry->link.prev_entry, NULL, entry->link.next_entry);
 }
 
-void jitsym__wake_debugger(void)
+void jitsym__descriptor_wake_debugger(void)
 {
-    struct entry passing = {.link = empty_file};
-    jitsym__list_extra(&passing);
-    jitsym__unlist_extra(&passing);
-    unsettled = false;
+    jitsym__descriptor_link(&jitsym__gdb.passing);
+    jitsym__descriptor_announce(&jitsym__gdb.passing);
+    jitsym__descriptor_unlink(&jitsym__gdb.passing);
+    notify(JIT_UNREGISTER_FN, &jitsym__gdb.passing);
 }
 
 /* gdb looks at its breakpoints again only when an entry arrives. */
-void jitsym__settle(void)
+void jitsym__descriptor_lift_breakpoints(void)
 {
-    if (unsettled)
-        jitsym__wake_debugger();
+    if (jitsym__gdb.has_retired_entries)
+        jitsym__descriptor_wake_debugger();
 }

@@ -1,6 +1,6 @@
 /*
  * gdb's JIT interface. Our entries all lie between two permanent ones, so that we never touch those
- * of another JIT, which shares the list but not our lock. Every call needs the process lock.
+ * of another JIT, which shares the list but not our lock. Every call needs LOCK_OUTPUTS.
  */
 #ifndef JITSYM_GDB_DESCRIPTOR_H
 #define JITSYM_GDB_DESCRIPTOR_H
@@ -15,9 +15,6 @@ struct jit_descriptor {
 extern struct jit_descriptor __jit_debug_descriptor;
 void __jit_debug_register_code(void);
 
-/* Our two permanent entries. The list runs from the first to the last. */
-extern struct entry jitsym__first_entry, jitsym__last_entry;
-
 void jitsym__descriptor_open(void);
 void jitsym__descriptor_close(void);
 
@@ -25,25 +22,25 @@ void jitsym__descriptor_close(void);
  * Puts a chain of siblings, which may be empty, in the place of all that lies between two entries.
  * One store shows it, so a core file has each block once.
  */
-void jitsym__splice(struct jit_code_entry *before, struct entry *chain,
-                    struct jit_code_entry *after);
+void jitsym__descriptor_splice(struct jit_code_entry *before, struct entry *chain,
+                               struct jit_code_entry *after);
 
-void jitsym__announce(struct entry *entry);
+/* The same for one entry that has no place among the real blocks' entries. */
+void jitsym__descriptor_link(struct entry *entry);
+void jitsym__descriptor_unlink(struct entry *entry);
 
-/* For an entry that was spliced out. gdb keeps its breakpoints until jitsym__settle(). */
-void jitsym__retire(struct entry *entry);
+void jitsym__descriptor_announce(struct entry *entry);
 
-/* Splice and announce, or splice and retire, an entry that describes no real block. */
-void jitsym__list_extra(struct entry *entry);
-void jitsym__unlist_extra(struct entry *entry);
+/* Tells gdb to forget an entry, if it was announced. gdb's breakpoints stay in the code. */
+void jitsym__descriptor_retire(struct entry *entry);
 
 /*
  * Makes gdb take its breakpoints out of retired code. Left in, it would later write the bytes that
  * it saved over whatever is there by then.
  */
-void jitsym__settle(void);
+void jitsym__descriptor_lift_breakpoints(void);
 
 /* Registers an empty file and takes it back, which also gives the helper script a turn. */
-void jitsym__wake_debugger(void);
+void jitsym__descriptor_wake_debugger(void);
 
 #endif

@@ -1,75 +1,56 @@
 #include "gdb/entry.h"
 
-#include "elf/debugger_file.h"
 #include "gdb/debugger.h"
+#include "gdb/state.h"
 
-enum {
-    /* A guess at a file's size. What is left over is given back untouched. */
-    USUAL_FIXED_SIZE = 1792,
-    USUAL_SIZE_A_BLOCK = 256,
-    SPARE_SIZE = USUAL_FIXED_SIZE + USUAL_SIZE_A_BLOCK,
-    MOST_SPARES = 128
-};
-
-/* Entries of one block last only until the next merge, and malloc() is slow at their size. */
-static struct entry *spares[MOST_SPARES];
-static size_t spare_count;
-
-static size_t file_offset(size_t block_count)
+struct entry *jitsym__entry_new(struct block_list list, struct file_room room)
 {
-    return align_up(sizeof(struct entry) + block_count * sizeof(void *), sizeof(uint64_t));
-}
-
-static bool has_spare_size(struct block_list list, size_t file_size)
-{
-    return list.count == 1 && file_size <= SPARE_SIZE;
-}
-
-/* Writes the file behind room for the entry, and returns that allocation, or NULL. */
-static struct entry *write_file(struct block_list list, size_t *size)
-{
-    size_t offset = file_offset(list.count);
-    size_t room = USUAL_FIXED_SIZE + list.count * USUAL_SIZE_A_BLOCK;
-    void *memory = list.count == 1 && spare_count ? spares[--spare_count] : malloc(offset + room);
-    if (!memory)
+    struct entry *entry = calloc(1, sizeof *entry);
+    jitsym__gdb.batch.naming = jitsym__debugger_naming();
+    if (!entry ||
+        jitsym__debugger_growth_make_file(&entry->file, list, room, &jitsym__gdb.batch) != 0) {
+        jitsym__entry_free(entry);
         return NULL;
-    struct buffer file = {.data = (unsigned char *)memory + offset, .capacity = room};
-    void *fitted = NULL;
-    if (jitsym__write_debugger_file(&file, list, jitsym__debugger_naming()) == 0)
-        fitted = has_spare_size(list, file.size) ? memory : realloc(memory, offset + file.size);
-    if (!fitted)
-        free(memory);
-    else if (file.on_heap)
-        memcpy((char *)fitted + offset, file.data, file.size);
-    *size = file.size;
-    buffer_free(&file);
-    return fitted;
-}
-
-struct entry *jitsym__entry_new(struct block_list list)
-{
-    size_t size;
-    struct entry *entry = write_file(list, &size);
-    if (!entry)
-        return NULL;
-    *entry = (struct entry){
-        .link.symfile_addr = (unsigned char *)entry + file_offset(list.count),
-        .link.symfile_size = size,
-        .list = {memcpy(entry + 1, list.blocks, list.count * sizeof(void *)), list.count},
-    };
+    }
+    entry->link.symfile_addr = entry->file.elf.bytes;
+    entry->link.symfile_size = entry->file.elf.size;
     return entry;
 }
 
 void jitsym__entry_free(struct entry *entry)
 {
-    if (entry && has_spare_size(entry->list, entry->link.symfile_size) && spare_count < MOST_SPARES)
-        spares[spare_count++] = entry;
-    else
-        free(entry);
+    if (entry)
+        jitsym__debugger_file_free(&entry->file);
+    free(entry);
 }
 
-void jitsym__entries_free_spares(void)
+void jitsym__entry_list(const struct entry *entry, block_vector *blocks)
 {
-    while (spare_count)
-        free(spares[--spare_count]);
+    struct file_cursor cursor = {0};
+    if (!vector_reserve(blocks, entry->file.live_count + 1))
+        return;
+    for (const struct block *block; (block = file_next(&entry->file, &cursor));)
+        vector_push(blocks, block);
+}
+
+const struct block *jitsym__entry_find_removed(const struct entry *entry,
+                                               const struct change *change,
+                                               struct file_cursor *cursor)
+{
+    for (const struct block *block;
+         (block = file_block(&entry->file, *cursor)) && block->start < change->high;
+         file_advance(&entry->file, cursor)) {
+        if (block != change->added && change_removes(change, block))
+            return block;
+    }
+    return NULL;
+}
+
+size_t jitsym__entry_count_removed(const struct entry *entry, const struct change *change)
+{
+    size_t count = 0;
+    for (struct file_cursor cursor = jitsym__debugger_file_seek(&entry->file, change->low);
+         jitsym__entry_find_removed(entry, change, &cursor); file_advance(&entry->file, &cursor))
+        count++;
+    return count;
 }

@@ -2,7 +2,8 @@
 #ifndef JITSYM_GDB_ENTRY_H
 #define JITSYM_GDB_ENTRY_H
 
-#include "block/list.h"
+#include "block/change.h"
+#include "elf/debugger_growth.h"
 
 /* As "JIT Interface" in gdb's manual lays it out. */
 struct jit_code_entry {
@@ -12,31 +13,46 @@ struct jit_code_entry {
 };
 
 enum entry_state {
-    ENTRY_HELD,      /* the library is about to announce it, or is done with it */
+    ENTRY_HELD,      /* the library is about to announce it */
     ENTRY_QUIET,     /* listed, but gdb has at most a copy: see helper.h */
     ENTRY_ANNOUNCED, /* a debugger, if there is one, knows it */
 };
 
 struct entry {
     struct jit_code_entry link;
-    struct block_list list;
-    uint64_t serial; /* rises with each entry of real blocks; 0 for a catalog or a stand-in */
+    uint64_t serial; /* rises with each change, so that the helper knows its copy's age */
     uint32_t state;
-    bool solitary;    /* never merged */
-    size_t small_run; /* about how many blocks were in small entries around it; 0: not counted */
+    bool is_code;      /* of real blocks, not a catalog or a stand-in */
+    bool never_merges; /* under JITSYM_NO_MERGE */
+    bool was_cut;      /* by a removal under a debugger, where more are likely to follow */
+    struct debugger_file file;
 
-    /* While a change is prepared. */
-    bool doomed, holds_breakpoints;
-    struct entry *successors, *sibling;
+    /* While a change is planned. */
+    bool is_replaced, holds_breakpoints;
+    struct entry *successors;   /* that replace it */
+    struct entry *sibling;      /* the next among successors */
+    struct entry *next_touched; /* by the same change */
 };
 
-/* Every call needs the process lock. */
+/* Every call needs LOCK_OUTPUTS. */
 
 /* Refers to the blocks, of which there is at least one. NULL without memory. */
-struct entry *jitsym__entry_new(struct block_list list);
+struct entry *jitsym__entry_new(struct block_list list, struct file_room room);
 
-/* Takes NULL too. May keep the memory for another entry. */
+/* Takes NULL too. */
 void jitsym__entry_free(struct entry *entry);
-void jitsym__entries_free_spares(void);
+
+/* Appends its blocks in address order. */
+void jitsym__entry_list(const struct entry *entry, block_vector *blocks);
+
+/*
+ * Moves the cursor on to the next block that the change removes, and returns that, or NULL. Start
+ * with jitsym__debugger_file_seek() at change->low.
+ */
+const struct block *jitsym__entry_find_removed(const struct entry *entry,
+                                               const struct change *change,
+                                               struct file_cursor *cursor);
+
+size_t jitsym__entry_count_removed(const struct entry *entry, const struct change *change);
 
 #endif

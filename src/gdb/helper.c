@@ -5,13 +5,9 @@
 #include "gdb/link.h"
 #include "gdb/pattern.h"
 #include "gdb/sites.h"
+#include "gdb/state.h"
 
-static uint64_t last_serial;
-
-/* The debugger from which the quiet entries were kept. */
-static long unaware_tracer;
-
-static bool is_filtering(void)
+bool jitsym__helper_is_filtering(void)
 {
     struct helper_request *request = &jitsym__link()->request;
     /* gdb may have detached while the process ran. */
@@ -22,11 +18,11 @@ static bool is_filtering(void)
 
 static void end_quiet(bool must_tell)
 {
-    for (struct jit_code_entry *link = jitsym__first_entry.link.next_entry;
-         link && link != &jitsym__last_entry.link; link = link->next_entry) {
+    for (struct jit_code_entry *link = jitsym__gdb.first.link.next_entry;
+         link && link != &jitsym__gdb.last.link; link = link->next_entry) {
         struct entry *entry = (struct entry *)link;
         if (entry->state == ENTRY_QUIET && must_tell)
-            jitsym__announce(entry);
+            jitsym__descriptor_announce(entry);
         entry->state = ENTRY_ANNOUNCED;
     }
     jitsym__link()->report.any_quiet = false;
@@ -35,8 +31,8 @@ static void end_quiet(bool must_tell)
 void jitsym__helper_catch_up(void)
 {
     /* A debugger that attached later has read the whole list, and would get each entry twice. */
-    if (jitsym__link()->report.any_quiet && !is_filtering())
-        end_quiet(jitsym__debugger_tracer() == unaware_tracer);
+    if (jitsym__link()->report.any_quiet && !jitsym__helper_is_filtering())
+        end_quiet(jitsym__debugger_tracer() == jitsym__gdb.unaware_tracer);
 }
 
 void jitsym__helper_announce_all(void)
@@ -56,33 +52,28 @@ void jitsym__helper_forget_parent(void)
 void jitsym__helper_admit(struct entry *entry)
 {
     struct helper_report *report = &jitsym__link()->report;
-    entry->serial = ++last_serial;
-    if (!is_filtering())
+    entry->serial = ++jitsym__gdb.last_serial;
+    if (!jitsym__helper_is_filtering())
         return;
     if (!report->any_quiet)
-        unaware_tracer = jitsym__debugger_tracer();
+        jitsym__gdb.unaware_tracer = jitsym__debugger_tracer();
     report->any_quiet = true;
     entry->state = ENTRY_QUIET;
 }
 
-bool jitsym__helper_wants(struct block_list list)
+bool jitsym__helper_wants(const struct block *block)
 {
-    if (!is_filtering())
+    if (!jitsym__helper_is_filtering())
         return true;
     struct helper_request *request = &jitsym__link()->request;
-    bool wanted = false;
-    for (const struct block *const *block = list.blocks; block < list.blocks + list.count;
-         block++) {
-        wanted |= jitsym__has_site(*block);
-        for (uint32_t i = 0; i < request->pattern_count && i < MOST_PATTERNS; i++)
-            wanted |= jitsym__pattern_matches(&request->patterns[i], *block);
-    }
+    bool wanted = jitsym__sites_are_in(block);
+    for (uint32_t i = 0; i < request->pattern_count && i < MOST_PATTERNS; i++)
+        wanted |= jitsym__pattern_matches(&request->patterns[i], block);
     return wanted;
 }
 
-bool jitsym__helper_has_copy(const struct entry *entry)
+bool jitsym__helper_has_copied(uint64_t serial)
 {
     /* A helper that has stopped filtering in the middle of this call has not said what it has. */
-    return entry->state == ENTRY_QUIET &&
-           (entry->serial <= jitsym__link()->request.copied_serial || !is_filtering());
+    return serial <= jitsym__link()->request.copied_serial || !jitsym__helper_is_filtering();
 }

@@ -1,6 +1,7 @@
 #include "gdb/link.h"
 
 #include "gdb/descriptor.h"
+#include "gdb/state.h"
 
 /* A struct's member, a whole struct, or with a size of 0 a constant, which is in `offset`. */
 struct published {
@@ -67,14 +68,21 @@ static const struct published table[] = {
     MEMBER(entry, link.next_entry),
     MEMBER(entry, link.symfile_addr),
     MEMBER(entry, link.symfile_size),
-    MEMBER(entry, list.blocks),
-    MEMBER(entry, list.count),
+    MEMBER(entry, file.first_start),
+    MEMBER(entry, file.end),
+    MEMBER(entry, file.placements.items),
+    MEMBER(entry, file.placements.count),
+    MEMBER(entry, is_code),
     MEMBER(entry, serial),
     MEMBER(entry, state),
     CONSTANT(ENTRY_QUIET),
     CONSTANT(ENTRY_ANNOUNCED),
 
+    STRUCT(placement),
+    MEMBER(placement, block),
+
     STRUCT(block),
+    MEMBER(block, space),
     MEMBER(block, start),
     MEMBER(block, size),
     MEMBER(block, insn_count),
@@ -111,8 +119,8 @@ const struct gdb_link jitsym_gdb_link = {
     .self = &jitsym_gdb_link,
     .table = table,
     .table_count = COUNT_OF(table),
-    .first = &jitsym__first_entry,
-    .last = &jitsym__last_entry,
+    .first = &jitsym__gdb.first,
+    .last = &jitsym__gdb.last,
     .request = &shared.request,
     .report = &shared.report,
     .hook = __jit_debug_register_code,

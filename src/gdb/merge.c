@@ -1,106 +1,101 @@
 #include "gdb/merge.h"
 
-#include "gdb/debugger.h"
+#include "gdb/listing.h"
 #include "gdb/table.h"
 
 enum {
-    FULL_ENTRY = 4096,
-    /* A debugger pays for each live entry, and we for each level of merging. */
-    FAN_IN_DEBUGGED = 8,
-    FAN_IN_ALONE = 64
+    FAN_IN = 8,
+    /* Larger entries that a removal has cut would only be cut again. */
+    LARGEST_REJOINED = 64,
+    /* An entry is thin with fewer live blocks than one in so many, and not only a few dead ones. */
+    THIN_SHARE = 4,
+    FEW_DEAD = 64
 };
 
 struct run {
     size_t first, end, blocks;
 };
 
+typedef bool join_test(const struct entry *entry, size_t target);
+
 /* With several threads, gdb loses hits or crashes if an entry with a breakpoint is replaced. */
-static bool can_join(const struct entry *entry, size_t target, bool debugged)
+static bool can_merge(const struct entry *entry, size_t target)
 {
-    return entry->list.count < target && !entry->solitary &&
-           !(debugged && jitsym__entry_holds_breakpoint(entry));
+    return entry->file.live_count < target && !entry->never_merges &&
+           !(entry->was_cut && target > LARGEST_REJOINED) &&
+           !jitsym__listing_holds_breakpoint(entry);
 }
 
-static void extend_down(struct run *run, size_t target, bool debugged)
+static bool can_tidy(const struct entry *entry, size_t target)
 {
-    struct entry **entries = jitsym__table().entries;
-    while (run->blocks < target && run->first &&
-           can_join(entries[run->first - 1], target, debugged))
-        run->blocks += entries[--run->first]->list.count;
+    return entry->file.live_count < target && jitsym__listing_is_editable(entry);
 }
 
-static void extend_up(struct run *run, size_t target, bool debugged)
+static void extend_down(struct run *run, size_t target, join_test *can_join)
 {
-    struct entry_table table = jitsym__table();
-    while (run->blocks < target && run->end < table.count &&
-           can_join(table.entries[run->end], target, debugged))
-        run->blocks += table.entries[run->end++]->list.count;
+    while (run->blocks < target && run->first && can_join(table_entry(run->first - 1), target))
+        run->blocks += table_entry(--run->first)->file.live_count;
+}
+
+static void extend_up(struct run *run, size_t target, join_test *can_join)
+{
+    while (run->blocks < target && table_entry(run->end) && can_join(table_entry(run->end), target))
+        run->blocks += table_entry(run->end++)->file.live_count;
 }
 
 static bool merge(struct run run)
 {
-    struct entry **entries = jitsym__table().entries;
-    const struct block *storage[2 * FAN_IN_ALONE];
-    struct buffer blocks = BUFFER_IN(storage);
-    for (size_t i = run.first; i < run.end; i++)
-        put_bytes(&blocks, entries[i]->list.blocks, entries[i]->list.count * sizeof(void *));
-
-    struct entry *merged = NULL;
-    if (!blocks.failed)
-        merged = jitsym__entry_new((struct block_list){(const void *)blocks.data, run.blocks});
-    buffer_free(&blocks);
-    if (merged)
+    block_vector blocks = {0};
+    bool was_cut = false;
+    for (size_t i = run.first; i < run.end; i++) {
+        jitsym__entry_list(table_entry(i), &blocks);
+        was_cut |= table_entry(i)->was_cut;
+    }
+    const struct file_room room = {.is_wanted = jitsym__listing_is_unwatched()};
+    struct entry *merged = blocks.failed ? NULL : jitsym__entry_new(list_of(&blocks), room);
+    vector_free(&blocks);
+    if (merged) {
+        merged->was_cut = was_cut;
         jitsym__table_replace(run.first, run.end - run.first, merged);
+    }
     return merged;
 }
 
 void jitsym__merge_below(size_t position)
 {
     struct run run = {position, position, 0};
-    extend_down(&run, FULL_ENTRY / FAN_IN_DEBUGGED, true);
+    extend_down(&run, BLOCKS_IN_FILE / FAN_IN, can_merge);
     if (run.end - run.first > 1)
         merge(run);
 }
 
-/* What a neighbour knows of its side. One that has not counted asks for a count. */
-static size_t small_run_beside(const struct entry *neighbour)
-{
-    if (!can_join(neighbour, FAN_IN_ALONE, false))
-        return 0;
-    return neighbour->small_run ? neighbour->small_run : FAN_IN_ALONE;
-}
-
-/* Spares most additions a walk over their neighbours. */
-static size_t estimate_small_run(size_t position)
-{
-    struct entry_table table = jitsym__table();
-    return table.entries[position]->list.count +
-           (position ? small_run_beside(table.entries[position - 1]) : 0) +
-           (position + 1 < table.count ? small_run_beside(table.entries[position + 1]) : 0);
-}
-
 void jitsym__merge_around(size_t position)
 {
-    struct entry *added = jitsym__table().entries[position];
-    if (added->solitary)
+    if (table_entry(position)->never_merges)
         return;
-    bool debugged = jitsym__debugger_attached();
-    added->small_run = estimate_small_run(position);
-    if (!debugged && added->small_run < FAN_IN_ALONE)
-        return;
-
     /* Each merge lifts all its blocks past a target, so a block is rewritten once a level. */
-    size_t fan_in = debugged ? FAN_IN_DEBUGGED : FAN_IN_ALONE;
-    struct run run = {position, position + 1, added->list.count};
-    for (size_t target = fan_in; target <= FULL_ENTRY; target *= fan_in) {
+    struct run run = {position, position + 1, table_entry(position)->file.live_count};
+    for (size_t target = FAN_IN; target <= BLOCKS_IN_FILE; target *= FAN_IN) {
         if (run.blocks >= target)
             continue;
-        extend_down(&run, target, debugged);
-        extend_up(&run, target, debugged);
-        if (target == fan_in)
-            added->small_run = run.blocks;
-        if (run.blocks < target || !merge(run))
+        extend_down(&run, target, can_merge);
+        extend_up(&run, target, can_merge);
+        if (run.blocks < target || !merge(run) ||
+            !can_merge(table_entry(run.first), target * FAN_IN))
             return;
         run.end = run.first + 1;
     }
+}
+
+void jitsym__merge_if_thin(const struct entry *entry)
+{
+    size_t live = entry->file.live_count;
+    if (entry->file.placements.count < THIN_SHARE * live + FEW_DEAD ||
+        !jitsym__listing_is_editable(entry))
+        return;
+    size_t position = jitsym__table_position(entry);
+    struct run run = {position, position + 1, live};
+    extend_down(&run, BLOCKS_IN_FILE / THIN_SHARE, can_tidy);
+    extend_up(&run, BLOCKS_IN_FILE / THIN_SHARE, can_tidy);
+    merge(run);
 }

@@ -1,13 +1,19 @@
-/* Keeps entries few, since each one slows every later notification down. */
+/*
+ * Keeps entries few, since each one slows every later notification down. Without memory, these do
+ * nothing.
+ */
 #ifndef JITSYM_GDB_MERGE_H
 #define JITSYM_GDB_MERGE_H
 
-#include <stddef.h>
+#include "gdb/entry.h"
 
-/* Each takes the position of an entry that was just added, and does nothing without memory. */
+/* For an entry that was just added under a debugger. */
 void jitsym__merge_around(size_t position);
 
-/* For an entry with a breakpoint: the small ones below it will get no more neighbours. */
+/* The same for one with a breakpoint: the small ones below it will get no more neighbours. */
 void jitsym__merge_below(size_t position);
+
+/* After a removal in place: makes an entry that is mostly dead anew, with its small neighbours. */
+void jitsym__merge_if_thin(const struct entry *entry);
 
 #endif

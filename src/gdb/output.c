@@ -1,207 +1,144 @@
-/* Keeps the debugger's list in step with the blocks. docs/architecture.md has the scheme. */
 #include "gdb/output.h"
 
 #include "gdb/catalogs.h"
 #include "gdb/debugger.h"
 #include "gdb/descriptor.h"
 #include "gdb/helper.h"
-#include "gdb/merge.h"
-#include "gdb/rebuild.h"
+#include "gdb/listing.h"
+#include "gdb/plan.h"
 #include "gdb/repair.h"
 #include "gdb/sites.h"
 #include "gdb/standin.h"
 #include "gdb/static_cache.h"
 #include "gdb/table.h"
-
 #include "gdb/traps.h"
 #include "util/locks.h"
 
 #include <errno.h>
 
-static size_t open_count;
-
-/* From prepare to commit or cancel. */
-static struct plan {
-    size_t first, end;   /* the entries that may be doomed */
-    struct entry *added; /* NULL if there is no new block, or a successor holds it */
+struct gdb_output {
+    struct output output;
+    struct catalogs catalogs;
+    /* From prepare to commit or cancel. */
     struct snapshot snapshot;
-} plan;
+    struct plan plan;
+};
 
-static int open_gdb(struct output *output)
+static struct gdb_output *gdb_of(struct output *output)
 {
-    const struct settings *settings = output->settings;
-    if (settings->flags & JITSYM_LLDB)
-        jitsym__debugger_expect_lldb();
-    if (open_count++ == 0)
+    return (struct gdb_output *)output;
+}
+
+static int start(struct output *output)
+{
+    jitsym__gdb.lldb_is_expected |= output->settings->flags & JITSYM_LLDB;
+    if (jitsym__gdb.context_count++ == 0)
         jitsym__descriptor_open();
     return 0;
 }
 
-/* Every removed block starts in the change's range, which is the hull of those that go. */
-static void find_touched_entries(const struct change *change)
+static void inspect(struct block *block, const unsigned char *code)
 {
-    uint64_t low = change_removes_any(change) ? change->low : UINT64_MAX;
-    uint64_t high = change->high;
-    if (change->added && change->added->start < low)
-        low = change->added->start;
-    if (change->added && change->added->start > high)
-        high = change->added->start;
-
-    struct entry_table table = jitsym__table();
-    size_t end = jitsym__table_seek(low);
-    plan = (struct plan){.first = end};
-    while (end < table.count && list_start(table.entries[end]->list) < high)
-        end++;
-    plan.end = end;
+    block->own_traps = jitsym__traps_count(block, code);
 }
 
-static void cancel(struct output *output)
+static bool has_patched(const struct block *block)
 {
-    (void)output;
-    for (size_t i = plan.first; i < plan.end; i++) {
-        struct entry *entry = jitsym__table().entries[i];
-        jitsym__drop_successors(entry);
-        entry->doomed = false;
-    }
-    jitsym__entry_free(plan.added);
-    free(plan.snapshot.code);
+    return jitsym__debugger_attached() && jitsym__traps_has_breakpoint(block);
 }
 
 static int prepare(struct output *output, const struct change *change)
 {
+    struct gdb_output *self = gdb_of(output);
     const struct settings *settings = output->settings;
-    if (change->added && jitsym__static_cache_check(change->added, &settings->log) != 0)
+    jitsym__helper_catch_up();
+    if ((change->added && jitsym__static_cache_check(change->added, &settings->log) != 0) ||
+        jitsym__repair_take_snapshot(&self->snapshot, change) != 0)
         return -ENOMEM;
-    find_touched_entries(change);
-    struct rebuild rebuild = {.change = change};
-    int error = jitsym__snapshot_new_code(&plan.snapshot, change);
-    for (size_t i = plan.first; !error && i < plan.end; i++)
-        error = jitsym__rebuild(&rebuild, jitsym__table().entries[i]);
-
-    if (!error && change->added && !rebuild.absorbed) {
-        plan.added = jitsym__entry_new((struct block_list){&change->added, 1});
-        if (plan.added)
-            plan.added->solitary = settings->flags & JITSYM_NO_MERGE;
-        else
-            error = -ENOMEM;
-    }
-    if (!error && !jitsym__table_reserve(rebuild.entry_count + (plan.added != NULL)))
-        error = -ENOMEM;
+    int error = jitsym__plan_make(&self->plan, change, settings->flags & JITSYM_NO_MERGE);
     if (error)
-        cancel(output);
+        free(self->snapshot.code);
     return error;
 }
 
-/* From the top down, so that positions below stay right. */
-static void replace_doomed_entries(const struct change *change)
+static void cancel(struct output *output)
 {
-    for (size_t i = plan.end; i-- > plan.first;) {
-        struct entry *entry = jitsym__table().entries[i];
-        if (entry->doomed) {
-            jitsym__sites_report_removed(entry->list, change);
-            jitsym__table_replace(i, 1, entry->successors);
-        }
-    }
+    jitsym__plan_cancel(&gdb_of(output)->plan);
+    free(gdb_of(output)->snapshot.code);
 }
 
-static void keep_breakpoints_alive(const struct settings *settings, const struct change *change)
+/* Looks after the breakpoints in the blocks that are about to go. NULL settings let them lapse. */
+static void see_off(const struct entry *entry, const struct change *change,
+                    const struct settings *settings)
 {
-    for (size_t i = plan.first; i < plan.end; i++) {
-        const struct entry *entry = jitsym__table().entries[i];
-        if (!entry->doomed || !jitsym__may_hold_breakpoints(entry))
-            continue;
-        for (size_t slot = 0; slot < entry->list.count; slot++) {
-            if (change_removes(change, entry->list.blocks[slot]))
-                jitsym__standin_add(settings, entry->list.blocks[slot]);
-        }
-    }
-}
-
-static void insert_added_entry(void)
-{
-    size_t position = jitsym__table_seek(list_start(plan.added->list));
-    jitsym__table_replace(position, 0, plan.added);
-    jitsym__sites_report_added(plan.added->list.blocks[0]);
-    if (!jitsym__entry_holds_breakpoint(plan.added)) {
-        jitsym__merge_around(position);
+    if (!jitsym__listing_may_hold_breakpoints(entry))
         return;
+    struct file_cursor cursor = jitsym__debugger_file_seek(&entry->file, change->low);
+    for (const struct block *block; (block = jitsym__entry_find_removed(entry, change, &cursor));
+         file_advance(&entry->file, &cursor)) {
+        if (settings)
+            jitsym__standin_add(settings, block);
+        jitsym__sites_report_removed(block);
     }
-    jitsym__merge_below(position);
-    /* A stop is likely, and gdb warns of a lost location if symbols arrive during one. */
-    jitsym__helper_announce_all();
 }
 
 static int commit(struct output *output, const struct change *change, struct encoded encoded)
 {
     (void)encoded;
-    const struct settings *settings = output->settings;
-    jitsym__helper_catch_up();
-    keep_breakpoints_alive(settings, change);
-
-    replace_doomed_entries(change);
+    struct gdb_output *self = gdb_of(output);
+    for (const struct entry *entry = self->plan.touched; entry; entry = entry->next_touched)
+        see_off(entry, change, output->settings);
+    jitsym__plan_add_unseen(&self->plan);
+    jitsym__plan_remove(&self->plan, change);
     if (change_removes_any(change))
-        jitsym__settle();
-    jitsym__repair_from(&plan.snapshot, &settings->log);
-    free(plan.snapshot.code);
-
-    if (plan.added)
-        insert_added_entry();
-    else if (change->added)
-        jitsym__sites_report_added(change->added);
-    jitsym__standins_prune(change->added);
-    jitsym__settle();
+        jitsym__descriptor_lift_breakpoints();
+    if (self->snapshot.code) {
+        jitsym__repair_from_snapshot(&self->snapshot, &output->settings->log);
+        free(self->snapshot.code);
+    }
+    jitsym__plan_add_seen(&self->plan, change);
+    if (jitsym__gdb.standins)
+        jitsym__standin_prune(change->added);
+    jitsym__descriptor_lift_breakpoints();
     return 0;
 }
 
-/* Cannot fail: without memory, other contexts lose the blocks that shared an entry with ours. */
-static void drop_blocks(const struct settings *settings)
+/* In place, so that it needs no memory even where other contexts' blocks share an entry. */
+static void drop_blocks(const struct block_owner *owner)
 {
-    const struct change all = {.owner = &settings->owner, .high = UINT64_MAX};
-    for (size_t i = jitsym__table().count; i--;) {
-        struct rebuild rebuild = {.change = &all};
-        struct entry *entry = jitsym__table().entries[i];
-        if (jitsym__rebuild(&rebuild, entry) != 0 || !jitsym__table_reserve(rebuild.entry_count)) {
-            jitsym__drop_successors(entry);
-            jitsym__log(&settings->log, JITSYM_LOG_ERROR,
-                        "without memory, debuggers lose some blocks of other contexts");
-        }
-        if (entry->doomed) {
-            jitsym__sites_report_removed(entry->list, &all);
-            jitsym__table_replace(i, 1, entry->successors);
-        }
+    const struct change all = {.owner = owner, .high = UINT64_MAX};
+    for (size_t position = jitsym__gdb.table.count; position--;) {
+        struct entry *entry = table_entry(position);
+        size_t count = jitsym__entry_count_removed(entry, &all);
+        see_off(entry, &all, NULL);
+        jitsym__debugger_file_forget_owner(&entry->file, owner);
+        if (count == entry->file.live_count)
+            jitsym__table_replace(position, 1, NULL);
+        else if (count)
+            jitsym__listing_blank(entry, &all);
     }
 }
 
-static void close_gdb(struct output *output, const struct index *blocks)
+static void stop(struct output *output, const struct index *blocks)
 {
     (void)blocks;
-    const struct settings *settings = output->settings;
+    struct gdb_output *self = gdb_of(output);
     jitsym__helper_catch_up();
-    drop_blocks(settings);
-    jitsym__standins_drop(&settings->owner);
-    jitsym__catalogs_drop(&settings->owner, NULL);
-    jitsym__settle();
-    if (--open_count == 0) {
-        jitsym__static_caches_drop();
+    drop_blocks(&output->settings->owner);
+    jitsym__standin_drop_all(&output->settings->owner);
+    jitsym__catalogs_drop_all(&self->catalogs);
+    jitsym__debugger_batch_free(&self->plan.addition.batch);
+    if (--jitsym__gdb.context_count == 0) {
+        jitsym__static_cache_drop_all();
         jitsym__descriptor_close();
-        jitsym__table_free();
-        jitsym__entries_free_spares();
+        jitsym__debugger_batch_free(&jitsym__gdb.batch);
+        vector_free(&jitsym__gdb.table);
     }
-}
-
-static void inspect(struct block *block, const unsigned char *code)
-{
-    block->own_traps = jitsym__count_traps(block, code);
-}
-
-static bool has_patched(const struct block *block)
-{
-    return jitsym__debugger_attached() && jitsym__holds_breakpoint(block);
 }
 
 static bool wants_modules(const struct output *output)
 {
-    return jitsym__catalog_is_wanted(output->settings);
+    return output->settings->flags & JITSYM_FORCE_CATALOG || jitsym__debugger_attached();
 }
 
 static void module_loaded(struct output *output, struct module *module)
@@ -210,9 +147,10 @@ static void module_loaded(struct output *output, struct module *module)
     struct catalog catalog = {0};
     int error = jitsym__catalog_build(&catalog, module, &settings->owner, &settings->guest);
     if (!error) {
-        jitsym__lock(LOCK_OUTPUTS);
-        error = jitsym__catalog_add(&settings->owner, module, &catalog);
-        jitsym__unlock(LOCK_OUTPUTS);
+        jitsym__locks_take(LOCK_OUTPUTS);
+        jitsym__helper_catch_up();
+        error = jitsym__catalogs_add(&gdb_of(output)->catalogs, module, &catalog);
+        jitsym__locks_release(LOCK_OUTPUTS);
     }
     if (error)
         jitsym__log(&settings->log, JITSYM_LOG_WARNING,
@@ -223,17 +161,18 @@ static void module_loaded(struct output *output, struct module *module)
 
 static void module_unloaded(struct output *output, const struct module *module)
 {
-    jitsym__lock(LOCK_OUTPUTS);
-    jitsym__catalogs_drop(&output->settings->owner, module);
-    jitsym__unlock(LOCK_OUTPUTS);
+    jitsym__locks_take(LOCK_OUTPUTS);
+    jitsym__helper_catch_up();
+    jitsym__catalogs_drop(&gdb_of(output)->catalogs, module);
+    jitsym__locks_release(LOCK_OUTPUTS);
 }
 
 const struct output_type jitsym__gdb_output = {
     .bit = JITSYM_GDB,
     .name = "the gdb output",
-    .size = sizeof(struct output),
-    .start = open_gdb,
-    .stop = close_gdb,
+    .size = sizeof(struct gdb_output),
+    .start = start,
+    .stop = stop,
     .inspect = inspect,
     .prepare = prepare,
     .cancel = cancel,

@@ -39,7 +39,7 @@ static void read_section(int fd, uint64_t address, uint64_t bias, struct program
     section->follows_a_gap = !find_header(fd, &file, header.sh_addr - 1, &other);
 }
 
-bool jitsym__find_program_section(uint64_t address, struct program_section *section)
+bool jitsym__program_section_find(uint64_t address, struct program_section *section)
 {
     struct dl_find_object object;
     if (_dl_find_object((void *)(uintptr_t)address, &object) != 0)
@@ -57,7 +57,7 @@ bool jitsym__find_program_section(uint64_t address, struct program_section *sect
 
 #else
 
-bool jitsym__find_program_section(uint64_t address, struct program_section *section)
+bool jitsym__program_section_find(uint64_t address, struct program_section *section)
 {
     (void)address;
     (void)section;

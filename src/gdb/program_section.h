@@ -11,6 +11,6 @@ struct program_section {
 };
 
 /* Quick for an address in no file. Finds nothing before glibc 2.35, whose look-up takes no lock. */
-bool jitsym__find_program_section(uint64_t address, struct program_section *section);
+bool jitsym__program_section_find(uint64_t address, struct program_section *section);
 
 #endif

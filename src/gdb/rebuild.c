@@ -1,55 +1,58 @@
 #include "gdb/rebuild.h"
 
-#include "gdb/debugger.h"
+#include "gdb/helper.h"
+#include "gdb/listing.h"
 #include "gdb/traps.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 enum {
-    /*
-     * A removal cuts an entry into pieces of this size, which bounds what later ones rebuild.
-     * gdb slows down with each entry, so under it they are larger.
+    /* A debugger reads an entry anew at each change, so a removal cuts it into pieces this large.
      */
-    PIECE_ALONE = 64,
-    PIECE_DEBUGGED = 256
+    WATCHED_PIECE = 256
 };
 
 struct survivors {
-    const struct block **blocks;
-    size_t count;
-    size_t gap;                      /* the added block goes before this one; 0: outside */
-    size_t pinned_first, pinned_end; /* from the first to the last block with a breakpoint */
+    block_vector blocks;
+    size_t place; /* the added block goes before this one */
+    /* From the first to the last block that gdb must go on knowing. They stay in one entry. */
+    size_t pinned_first, pinned_end;
+    bool is_cut_at_place;
 };
 
-static size_t piece_size(void)
-{
-    return jitsym__debugger_attached() ? PIECE_DEBUGGED : PIECE_ALONE;
-}
-
-void jitsym__drop_successors(struct entry *entry)
+void jitsym__rebuild_cancel(struct entry *entry)
 {
     while (entry->successors) {
         struct entry *successor = entry->successors;
         entry->successors = successor->sibling;
         jitsym__entry_free(successor);
     }
+    entry->is_replaced = false;
 }
 
-static void find_breakpoints(struct survivors *survivors)
+static void find_survivors(struct survivors *survivors, const struct entry *entry,
+                           const struct change *change)
 {
-    for (size_t i = 0; i < survivors->count; i++) {
-        if (!jitsym__holds_breakpoint(survivors->blocks[i]))
+    struct file_cursor cursor = {0};
+    for (const struct block *block; (block = file_next(&entry->file, &cursor));) {
+        if (change_removes(change, block))
+            continue;
+        vector_push(&survivors->blocks, block);
+        survivors->place += change->added && block->start < change->added->start;
+    }
+}
+
+static void find_pinned(struct survivors *survivors)
+{
+    bool is_filtering = jitsym__helper_is_filtering();
+    for (size_t i = 0; i < survivors->blocks.count; i++) {
+        const struct block *block = survivors->blocks.items[i];
+        if (!(is_filtering && jitsym__helper_wants(block)) && !jitsym__traps_has_breakpoint(block))
             continue;
         if (!survivors->pinned_end)
             survivors->pinned_first = i;
         survivors->pinned_end = i + 1;
     }
-}
-
-static bool gap_is_pinned(const struct survivors *survivors)
-{
-    return survivors->pinned_first < survivors->gap && survivors->gap < survivors->pinned_end;
 }
 
 /*
@@ -58,88 +61,86 @@ static bool gap_is_pinned(const struct survivors *survivors)
  */
 static bool should_absorb(const struct survivors *survivors, const struct change *change)
 {
-    bool near_below = blocks_are_near(survivors->blocks[survivors->gap - 1], change->added);
-    bool near_above = blocks_are_near(change->added, survivors->blocks[survivors->gap]);
-    return gap_is_pinned(survivors) || (survivors->count < piece_size() &&
-                                        near_below == near_above && !change_removes_any(change));
+    const struct block *const *above = survivors->blocks.items + survivors->place;
+    if (survivors->pinned_first < survivors->place && survivors->place < survivors->pinned_end)
+        return true;
+    return !jitsym__listing_is_unwatched() && survivors->blocks.count < WATCHED_PIECE &&
+           blocks_are_near(above[-1], change->added) == blocks_are_near(change->added, *above) &&
+           !change_removes_any(change);
 }
 
 static void absorb(struct survivors *survivors, const struct block *added)
 {
-    const struct block **slot = survivors->blocks + survivors->gap;
-    memmove(slot + 1, slot, (survivors->count++ - survivors->gap) * sizeof(void *));
-    *slot = added;
+    vector_splice(&survivors->blocks, survivors->place, 0, &added, 1);
     if (survivors->pinned_end) {
-        survivors->pinned_first += survivors->gap <= survivors->pinned_first;
-        survivors->pinned_end += survivors->gap < survivors->pinned_end;
+        survivors->pinned_first += survivors->place <= survivors->pinned_first;
+        survivors->pinned_end += survivors->place < survivors->pinned_end;
     }
-    survivors->gap = 0;
 }
 
-/* The blocks with breakpoints get an entry of their own, which later changes leave alone. */
 static size_t piece_end(const struct survivors *survivors, size_t first, size_t largest)
 {
     if (survivors->pinned_end && first == survivors->pinned_first)
         return survivors->pinned_end;
-    size_t end = survivors->count - first > largest ? first + largest : survivors->count;
-    if (first < survivors->gap && survivors->gap < end)
-        end = survivors->gap;
+    size_t end =
+        survivors->blocks.count - first > largest ? first + largest : survivors->blocks.count;
+    if (survivors->is_cut_at_place && first < survivors->place && survivors->place < end)
+        end = survivors->place;
     if (first < survivors->pinned_first && survivors->pinned_first < end)
         end = survivors->pinned_first;
     return end;
 }
 
 static int make_successors(struct rebuild *rebuild, struct entry *entry,
-                           const struct survivors *survivors, size_t largest)
+                           const struct survivors *survivors, bool shrinks)
 {
+    bool is_unwatched = jitsym__listing_is_unwatched();
+    size_t count = survivors->blocks.count;
+    size_t largest = is_unwatched ? (count < BLOCKS_IN_FILE ? count : (count + 1) / 2)
+                     : shrinks    ? WATCHED_PIECE
+                                  : count;
     struct entry **link = &entry->successors;
-    for (size_t first = 0, end; first < survivors->count; first = end) {
+    for (size_t first = 0, end; first < count; first = end, link = &(*link)->sibling) {
         end = piece_end(survivors, first, largest);
-        *link = jitsym__entry_new((struct block_list){survivors->blocks + first, end - first});
-        if (!*link) {
-            jitsym__drop_successors(entry);
+        bool is_pinned = survivors->pinned_end == end;
+        *link = jitsym__entry_new((struct block_list){survivors->blocks.items + first, end - first},
+                                  (struct file_room){.is_wanted = is_unwatched && !is_pinned});
+        if (!*link)
             return -ENOMEM;
-        }
-        (*link)->holds_breakpoints = survivors->pinned_end == end;
-        link = &(*link)->sibling;
+        (*link)->holds_breakpoints = is_pinned;
+        (*link)->was_cut = !is_unwatched && (shrinks || entry->was_cut);
         rebuild->entry_count++;
     }
     return 0;
 }
 
-int jitsym__rebuild(struct rebuild *rebuild, struct entry *entry)
+int jitsym__rebuild_entry(struct rebuild *rebuild, struct entry *entry, bool takes_added)
 {
     const struct change *change = rebuild->change;
-    struct survivors survivors = {0};
-    for (size_t i = 0; i < entry->list.count; i++) {
-        const struct block *block = entry->list.blocks[i];
-        if (change_removes(change, block))
-            continue;
-        survivors.count++;
-        survivors.gap += change->added && block->start < change->added->start;
-    }
-    if (survivors.gap == survivors.count)
-        survivors.gap = 0;
-    bool shrinks = survivors.count < entry->list.count;
-    entry->doomed = shrinks || survivors.gap;
-    if (!entry->doomed || !survivors.count)
+    size_t surviving = entry->file.live_count - jitsym__entry_count_removed(entry, change);
+    entry->is_replaced = true;
+    if (!surviving && !takes_added)
         return 0;
-
-    survivors.blocks = malloc((survivors.count + 1) * sizeof(void *));
-    if (!survivors.blocks)
+    struct survivors survivors = {0};
+    if (!vector_reserve(&survivors.blocks, surviving + 1))
         return -ENOMEM;
-    survivors.count = 0;
-    for (size_t i = 0; i < entry->list.count; i++) {
-        if (!change_removes(change, entry->list.blocks[i]))
-            survivors.blocks[survivors.count++] = entry->list.blocks[i];
+    find_survivors(&survivors, entry, change);
+    bool shrinks = surviving < entry->file.live_count;
+    bool lands_inside = survivors.place && survivors.place < surviving;
+    entry->is_replaced = shrinks || lands_inside || takes_added;
+
+    int error = 0;
+    if (entry->is_replaced) {
+        if (jitsym__listing_may_hold_breakpoints(entry))
+            find_pinned(&survivors);
+        if (takes_added || (lands_inside && should_absorb(&survivors, change))) {
+            absorb(&survivors, change->added);
+            rebuild->has_added = true;
+        } else {
+            survivors.is_cut_at_place = lands_inside;
+        }
+        error = make_successors(rebuild, entry, &survivors, shrinks);
     }
-    if (jitsym__may_hold_breakpoints(entry))
-        find_breakpoints(&survivors);
-    if (survivors.gap && should_absorb(&survivors, change)) {
-        absorb(&survivors, change->added);
-        rebuild->absorbed = true;
-    }
-    int error = make_successors(rebuild, entry, &survivors, shrinks ? piece_size() : SIZE_MAX);
-    free(survivors.blocks);
+    vector_free(&survivors.blocks);
     return error;
 }

@@ -1,22 +1,23 @@
-/* Builds the entries that take the place of one that a change touches. */
+/* Builds the entries that take the place of one that cannot change in place. */
 #ifndef JITSYM_GDB_REBUILD_H
 #define JITSYM_GDB_REBUILD_H
 
-#include "block/change.h"
 #include "gdb/entry.h"
 
 struct rebuild {
     const struct change *change;
     size_t entry_count; /* of all successors so far */
-    bool absorbed;      /* one of them holds the added block */
+    bool has_added;     /* one of them holds the added block */
 };
 
 /*
- * Dooms the entry and gives it successors, if the change removes one of its blocks or adds one
- * between two of them. Without memory, it is doomed with no successor.
+ * Marks the entry as replaced and gives it successors, if the change removes one of its blocks or
+ * adds one between two of them. With `takes_added`, a successor has the added block in any case.
+ * Returns 0 or -ENOMEM.
  */
-int jitsym__rebuild(struct rebuild *rebuild, struct entry *entry);
+int jitsym__rebuild_entry(struct rebuild *rebuild, struct entry *entry, bool takes_added);
 
-void jitsym__drop_successors(struct entry *entry);
+/* Undoes that. */
+void jitsym__rebuild_cancel(struct entry *entry);
 
 #endif

@@ -12,7 +12,7 @@ enum {
     SNAPSHOT_PARTS = 3
 };
 
-int jitsym__snapshot_new_code(struct snapshot *snapshot, const struct change *change)
+int jitsym__repair_take_snapshot(struct snapshot *snapshot, const struct change *change)
 {
     *snapshot = (struct snapshot){.change = change};
     if (!change->added || !change_removes_any(change) || !jitsym__debugger_attached())
@@ -24,7 +24,7 @@ int jitsym__snapshot_new_code(struct snapshot *snapshot, const struct change *ch
     memcpy(snapshot->code, change->bytes, size);
     if (change->moved)
         snapshot->read_error =
-            jitsym__read_memory(snapshot->code + size, change->moved->start, size);
+            jitsym__memory_read(snapshot->code + size, change->moved->start, size);
     return 0;
 }
 
@@ -33,7 +33,7 @@ static size_t original_of_copied_trap(const struct snapshot *snapshot, size_t of
 {
     size_t size = snapshot->change->added->size;
     unsigned char *wanted = snapshot->code + offset;
-    size_t length = jitsym__trap_size(wanted, size - offset);
+    size_t length = jitsym__traps_size_at(wanted, size - offset);
     const unsigned char *before = wanted + size;
     const unsigned char *after = before + size;
     if (length && snapshot->change->moved && memcmp(before, after, length) != 0) {
@@ -50,14 +50,14 @@ static int read_old_place_again(const struct snapshot *snapshot)
     unsigned char *before = snapshot->code + moved->size;
     int error = snapshot->read_error
                     ? snapshot->read_error
-                    : jitsym__read_memory(before + moved->size, moved->start, moved->size);
+                    : jitsym__memory_read(before + moved->size, moved->start, moved->size);
     if (!error)
         return 0;
     memcpy(before + moved->size, before, moved->size);
-    return jitsym__count_traps(moved, snapshot->code) > moved->own_traps ? error : 0;
+    return jitsym__traps_count(moved, snapshot->code) > moved->own_traps ? error : 0;
 }
 
-void jitsym__repair_from(const struct snapshot *snapshot, const struct logger *log)
+void jitsym__repair_from_snapshot(const struct snapshot *snapshot, const struct logger *log)
 {
     if (!snapshot->code)
         return;
@@ -70,7 +70,7 @@ void jitsym__repair_from(const struct snapshot *snapshot, const struct logger *l
         /* A trap that gdb has lifted itself must not come back. */
         size_t trap = original_of_copied_trap(snapshot, offset);
         if (!trap && memcmp(change->bytes + offset, snapshot->code + offset, step) != 0) {
-            int write_error = jitsym__write_memory((uintptr_t)(change->bytes + offset),
+            int write_error = jitsym__memory_write((uintptr_t)(change->bytes + offset),
                                                    snapshot->code + offset, step);
             error = error ? error : write_error;
         }

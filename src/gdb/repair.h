@@ -15,9 +15,9 @@ struct snapshot {
 };
 
 /* Before gdb hears of the change. Returns 0 or -ENOMEM. */
-int jitsym__snapshot_new_code(struct snapshot *snapshot, const struct change *change);
+int jitsym__repair_take_snapshot(struct snapshot *snapshot, const struct change *change);
 
 /* After gdb has lifted the old breakpoints. Logs what it cannot put right. */
-void jitsym__repair_from(const struct snapshot *snapshot, const struct logger *log);
+void jitsym__repair_from_snapshot(const struct snapshot *snapshot, const struct logger *log);
 
 #endif

@@ -5,15 +5,14 @@
 #ifndef JITSYM_GDB_SITES_H
 #define JITSYM_GDB_SITES_H
 
-#include "block/change.h"
-#include "block/list.h"
+#include "block/block.h"
 
-bool jitsym__has_site(const struct block *block);
+bool jitsym__sites_are_in(const struct block *block);
 
 /* After the block is listed. */
 void jitsym__sites_report_added(const struct block *block);
 
-/* Before the change takes any of these blocks off the list. */
-void jitsym__sites_report_removed(struct block_list list, const struct change *change);
+/* Before it is taken off the list. */
+void jitsym__sites_report_removed(const struct block *block);
 
 #endif

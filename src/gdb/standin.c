@@ -1,6 +1,7 @@
 #include "gdb/standin.h"
 
 #include "gdb/descriptor.h"
+#include "gdb/state.h"
 #include "gdb/traps.h"
 
 #include <stdlib.h>
@@ -15,8 +16,6 @@ struct standin {
     struct entry *entry;
     _Alignas(uint64_t) unsigned char memory[];
 };
-
-static struct standin *standins;
 
 static bool same_name_and_lines(const struct block *a, const struct block *b)
 {
@@ -50,10 +49,10 @@ static void free_standin(struct standin *standin)
 
 void jitsym__standin_add(const struct settings *settings, const struct block *block)
 {
-    if (is_in_catalog(block) || !jitsym__holds_breakpoint(block))
+    if (is_in_catalog(block) || !jitsym__traps_has_breakpoint(block))
         return;
     size_t count = 0;
-    for (const struct standin *other = standins; other; other = other->next, count++) {
+    for (const struct standin *other = jitsym__gdb.standins; other; other = other->next, count++) {
         if (same_name_and_lines(other->block, block))
             return;
     }
@@ -69,41 +68,44 @@ void jitsym__standin_add(const struct settings *settings, const struct block *bl
         return;
     standin->block = jitsym__block_copy(block, (uintptr_t)standin->memory);
     if (standin->block)
-        standin->entry = jitsym__entry_new((struct block_list){(void *)&standin->block, 1});
+        standin->entry = jitsym__entry_new((struct block_list){(void *)&standin->block, 1},
+                                           (struct file_room){0});
     if (!standin->entry) {
         free_standin(standin);
         return;
     }
-    standin->next = standins;
-    standins = standin;
-    jitsym__list_extra(standin->entry);
+    standin->next = jitsym__gdb.standins;
+    jitsym__gdb.standins = standin;
+    jitsym__descriptor_link(standin->entry);
+    jitsym__descriptor_announce(standin->entry);
 }
 
 static void drop(struct standin **link)
 {
     struct standin *standin = *link;
     *link = standin->next;
-    jitsym__unlist_extra(standin->entry);
-    jitsym__settle();
+    jitsym__descriptor_unlink(standin->entry);
+    jitsym__descriptor_retire(standin->entry);
+    jitsym__descriptor_lift_breakpoints();
     free_standin(standin);
 }
 
-void jitsym__standins_prune(const struct block *added)
+void jitsym__standin_prune(const struct block *added)
 {
-    for (struct standin **link = &standins; *link;) {
+    for (struct standin **link = &jitsym__gdb.standins; *link;) {
         const struct standin *standin = *link;
-        if (!jitsym__count_traps(standin->block, standin->memory) ||
+        if (!jitsym__traps_count(standin->block, standin->memory) ||
             (added && same_name_and_lines(standin->block, added) &&
-             jitsym__holds_breakpoint(added)))
+             jitsym__traps_has_breakpoint(added)))
             drop(link);
         else
             link = &(*link)->next;
     }
 }
 
-void jitsym__standins_drop(const struct block_owner *owner)
+void jitsym__standin_drop_all(const struct block_owner *owner)
 {
-    for (struct standin **link = &standins; *link;) {
+    for (struct standin **link = &jitsym__gdb.standins; *link;) {
         if ((*link)->block->owner == owner)
             drop(link);
         else

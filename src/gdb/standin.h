@@ -11,8 +11,8 @@
 void jitsym__standin_add(const struct settings *settings, const struct block *block);
 
 /* Drops those whose breakpoints are gone, or have moved to the added block, which may be NULL. */
-void jitsym__standins_prune(const struct block *added);
+void jitsym__standin_prune(const struct block *added);
 
-void jitsym__standins_drop(const struct block_owner *owner);
+void jitsym__standin_drop_all(const struct block_owner *owner);
 
 #endif

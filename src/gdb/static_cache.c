@@ -1,8 +1,8 @@
 #include "gdb/static_cache.h"
 
-#include "elf/debugger_file.h"
 #include "gdb/descriptor.h"
 #include "gdb/program_section.h"
+#include "gdb/state.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -11,10 +11,8 @@ struct static_cache {
     struct static_cache *next;
     struct range section;
     struct entry cover; /* has no file where gdb leaves no way */
-    _Alignas(uint64_t) unsigned char file[768];
+    _Alignas(uint64_t) unsigned char file[BARE_FILE_SIZE];
 };
-
-static struct static_cache *caches;
 
 /* In .text, gdb would still take the block for a part of the program's own compilation unit. */
 static bool can_be_covered(const struct program_section *section)
@@ -24,27 +22,27 @@ static bool can_be_covered(const struct program_section *section)
 
 int jitsym__static_cache_check(const struct block *block, const struct logger *log)
 {
-    for (const struct static_cache *cache = caches; cache; cache = cache->next) {
+    for (const struct static_cache *cache = jitsym__gdb.static_caches; cache; cache = cache->next) {
         if (block->start >= cache->section.start && block->start < cache->section.end)
             return 0;
     }
     struct program_section section;
-    if (!jitsym__find_program_section(block->start, &section))
+    if (!jitsym__program_section_find(block->start, &section))
         return 0;
     struct static_cache *cache = calloc(1, sizeof *cache);
     if (!cache)
         return -ENOMEM;
     cache->section = section.range;
-    cache->next = caches;
-    caches = cache;
+    cache->next = jitsym__gdb.static_caches;
+    jitsym__gdb.static_caches = cache;
 
-    struct buffer file = BUFFER_IN(cache->file);
-    file.fixed = true;
-    if (can_be_covered(&section) &&
-        jitsym__write_cover_file(&file, section.range.start - 1, section.range.end) == 0) {
+    if (can_be_covered(&section)) {
         cache->cover.link =
-            (struct jit_code_entry){.symfile_addr = file.data, .symfile_size = file.size};
-        jitsym__list_extra(&cache->cover);
+            (struct jit_code_entry){.symfile_addr = cache->file,
+                                    .symfile_size = jitsym__bare_file_write(
+                                        cache->file, section.range.start - 1, section.range.end)};
+        jitsym__descriptor_link(&cache->cover);
+        jitsym__descriptor_announce(&cache->cover);
     } else {
         jitsym__log(log, JITSYM_LOG_WARNING,
                     "%s at %#" PRIx64 " lies in the program's own %s, where gdb shows the array's "
@@ -55,13 +53,15 @@ int jitsym__static_cache_check(const struct block *block, const struct logger *l
     return 0;
 }
 
-void jitsym__static_caches_drop(void)
+void jitsym__static_cache_drop_all(void)
 {
-    while (caches) {
-        struct static_cache *cache = caches;
-        caches = cache->next;
-        if (cache->cover.link.symfile_addr)
-            jitsym__unlist_extra(&cache->cover);
+    while (jitsym__gdb.static_caches) {
+        struct static_cache *cache = jitsym__gdb.static_caches;
+        jitsym__gdb.static_caches = cache->next;
+        if (cache->cover.link.symfile_addr) {
+            jitsym__descriptor_unlink(&cache->cover);
+            jitsym__descriptor_retire(&cache->cover);
+        }
         free(cache);
     }
 }

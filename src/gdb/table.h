@@ -5,27 +5,23 @@
 #ifndef JITSYM_GDB_TABLE_H
 #define JITSYM_GDB_TABLE_H
 
-#include "gdb/entry.h"
+#include "gdb/state.h"
 
-struct entry_table {
-    struct entry **entries;
-    size_t count;
-};
-
-struct entry_table jitsym__table(void);
+/* NULL past either end. */
+static inline struct entry *table_entry(size_t position)
+{
+    return position < jitsym__gdb.table.count ? jitsym__gdb.table.items[position] : NULL;
+}
 
 /* The first entry with a block that starts at or after the address; the count if none. */
 size_t jitsym__table_seek(uint64_t address);
 
-bool jitsym__table_reserve(size_t more);
+size_t jitsym__table_position(const struct entry *entry);
 
 /*
- * Replaces `count` entries by a chain of siblings, for which there must be room, tells the
+ * Replaces `count` entries by a chain of siblings, for which the table must have room, tells the
  * debugger, and frees the old ones.
  */
 void jitsym__table_replace(size_t position, size_t count, struct entry *chain);
-
-/* For an empty table. */
-void jitsym__table_free(void);
 
 #endif

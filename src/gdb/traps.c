@@ -21,7 +21,7 @@ static inline size_t trap_size(const struct host *host, const unsigned char *cod
     return 0;
 }
 
-size_t jitsym__trap_size(const unsigned char *code, size_t available)
+size_t jitsym__traps_size_at(const unsigned char *code, size_t available)
 {
     const struct host *host = jitsym__host();
     return host ? trap_size(host, code, available) : 0;
@@ -33,7 +33,7 @@ static bool trap_at(const struct host *host, const struct block *block, const un
     return offset < block->size && trap_size(host, code + offset, block->size - offset);
 }
 
-uint8_t jitsym__count_traps(const struct block *block, const unsigned char *code)
+uint8_t jitsym__traps_count(const struct block *block, const unsigned char *code)
 {
     const struct host *host = jitsym__host();
     if (!host)
@@ -55,15 +55,15 @@ uint8_t jitsym__count_traps(const struct block *block, const unsigned char *code
     return count < UINT8_MAX ? count : UINT8_MAX;
 }
 
-bool jitsym__holds_breakpoint(const struct block *block)
+bool jitsym__traps_has_breakpoint(const struct block *block)
 {
     unsigned char storage[USUAL_BLOCK_SIZE];
     struct buffer code = BUFFER_IN(storage);
     int error = buffer_reserve(&code, block->size)
-                    ? jitsym__read_memory(code.data, block->start, block->size)
+                    ? jitsym__memory_read(code.data, block->start, block->size)
                     : -ENOMEM;
     bool found =
-        error ? error != -EFAULT : jitsym__count_traps(block, code.data) > block->own_traps;
+        error ? error != -EFAULT : jitsym__traps_count(block, code.data) > block->own_traps;
     buffer_free(&code);
     return found;
 }

@@ -10,12 +10,12 @@
 #include "util/memory.h"
 
 /* 0 if no breakpoint instruction starts there. */
-size_t jitsym__trap_size(const unsigned char *code, size_t available);
+size_t jitsym__traps_size_at(const unsigned char *code, size_t available);
 
 /* Stops at UINT8_MAX. */
-uint8_t jitsym__count_traps(const struct block *block, const unsigned char *code);
+uint8_t jitsym__traps_count(const struct block *block, const unsigned char *code);
 
 /* Costs a system call. True also where it cannot tell, but not for code that is unmapped. */
-bool jitsym__holds_breakpoint(const struct block *block);
+bool jitsym__traps_has_breakpoint(const struct block *block);
 
 #endif

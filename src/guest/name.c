@@ -26,7 +26,7 @@ static int demangle(void *data)
     return status == DEMANGLE_NO_MEMORY ? -ENOMEM : 0;
 }
 
-const char *jitsym__readable_name(struct guest_name *name)
+const char *jitsym__name_readable(struct guest_name *name)
 {
     if (!cxa_demangle || !is_mangled(name->symbol))
         return name->symbol;
@@ -35,7 +35,7 @@ const char *jitsym__readable_name(struct guest_name *name)
         return known;
 
     struct demangling job = {name->symbol, NULL};
-    if (jitsym__run_on_large_stack(demangle, &job) != 0)
+    if (jitsym__large_stack_run(demangle, &job) != 0)
         return NULL;
     if (!atomic_compare_exchange_strong(&name->readable, &known,
                                         job.result ? job.result : name->symbol))

@@ -16,7 +16,7 @@ static inline bool is_mangled(const char *symbol)
 }
 
 /* The symbol itself in a process without a C++ runtime; NULL without memory. Thread-safe. */
-const char *jitsym__readable_name(struct guest_name *name);
+const char *jitsym__name_readable(struct guest_name *name);
 
 void jitsym__name_free(struct guest_name *name);
 

@@ -35,7 +35,7 @@ static uint32_t identity_of(uint64_t function_start)
 
 static const char *readable(const struct resolver *resolver, struct guest_name *name)
 {
-    const char *text = jitsym__readable_name(name);
+    const char *text = jitsym__name_readable(name);
     if (!text)
         draft_out_of_memory(resolver->draft);
     return text ? text : name->symbol;
@@ -129,7 +129,7 @@ static void open_stretch(const struct resolver *resolver, const struct place *pl
     } else {
         struct buffer name = BUFFER_IN(storage);
         put_text(&name, "guest-0x");
-        jitsym__put_hex(&name, place->pc);
+        jitsym__text_put_hex(&name, place->pc);
         put_u8(&name, 0);
     }
     scope.name =

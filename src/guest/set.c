@@ -8,14 +8,14 @@ struct module *jitsym__guest_set_find_module(const struct guest_set *set,
                                              const struct digest *digest)
 {
     struct module *found = NULL;
-    jitsym__lock(LOCK_GUESTS_SHARED);
+    jitsym__locks_take(LOCK_GUESTS_SHARED);
     for (size_t i = 0; !found && i < set->modules.count; i++) {
         if (memcmp(&set->modules.items[i]->digest, digest, sizeof *digest) == 0) {
             found = set->modules.items[i];
             found->references++;
         }
     }
-    jitsym__unlock(LOCK_GUESTS_SHARED);
+    jitsym__locks_release(LOCK_GUESTS_SHARED);
     return found;
 }
 

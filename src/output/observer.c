@@ -13,7 +13,7 @@ static void encode(const struct output *output, const struct change *change, str
             put_bytes(out, &line, sizeof line);
         }
         size_t name = out->size;
-        jitsym__put_scope_name(out, block, stretch.scope);
+        jitsym__block_put_scope_name(out, block, stretch.scope);
         put_padding(out, name, _Alignof(struct jitsym_line));
     }
 }

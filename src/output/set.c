@@ -241,7 +241,7 @@ static int replay_block(struct output_set *set, const struct output_type *type,
     unsigned char *code = type->needs_code ? malloc(block->size) : NULL;
     if (type->needs_code && !code)
         return -ENOMEM;
-    int error = code ? jitsym__read_memory(code, block->start, block->size) : 0;
+    int error = code ? jitsym__memory_read(code, block->start, block->size) : 0;
     struct change change = {.owner = block->owner, .replay = true, .added = block, .bytes = code};
     if (!error)
         error = show(set, type->bit, &change, NULL);

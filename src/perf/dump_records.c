@@ -161,7 +161,7 @@ static void put_unwinding_record(struct buffer *out, const struct load *load)
                                       load->size, load->address};
     size_t tables = out->size;
     unwinding.eh_frame_hdr_size =
-        jitsym__put_eh_frame(out, load->address + align_up(load->size, 8), &range, 1);
+        jitsym__cfi_put_eh_frame(out, load->address + align_up(load->size, 8), &range, 1);
     unwinding.unwinding_size = out->size - tables;
     put_padding(out, record, RECORD_ALIGNMENT);
     end_record(out, record, JIT_CODE_UNWINDING_INFO, &unwinding, sizeof unwinding);
@@ -173,7 +173,7 @@ static void put_unwinding_record(struct buffer *out, const struct load *load)
 static void put_load_record(struct buffer *out, const struct load *load, const unsigned char *code)
 {
     size_t record = begin_record(out, sizeof(struct jitdump_load));
-    jitsym__put_scope_name(out, load->block, load->stretch.scope);
+    jitsym__block_put_scope_name(out, load->block, load->stretch.scope);
     put_bytes(out, code + load->stretch.scope->start, load->size);
     const struct jitdump_load fields = {
         .vma = load->address,

@@ -26,7 +26,7 @@ static void unmap_window(struct dump_writer *writer)
 /* Leaves no window, a descriptor that is ours, and in *end the place where the records end. */
 static int leave_window(struct dump_writer *writer, uint64_t *end)
 {
-    int error = jitsym__held_check(&writer->file);
+    int error = jitsym__held_file_check(&writer->file);
     *end = writer->window.memory ? writer->window.offset + writer->window.used : writer->file.size;
     unmap_window(writer);
     return error;
@@ -38,14 +38,14 @@ int jitsym__dump_writer_complete(struct dump_writer *writer)
         return 0;
     uint64_t end;
     int error = leave_window(writer, &end);
-    return error ? error : jitsym__held_cut(&writer->file, end);
+    return error ? error : jitsym__held_file_cut(&writer->file, end);
 }
 
 /* Maps the room for at least `size` more bytes of records, from `end` on. */
 static bool map_window(struct dump_writer *writer, uint64_t end, size_t size)
 {
     uint64_t offset = end & -(uint64_t)sysconf(_SC_PAGESIZE);
-    uint64_t limit = jitsym__held_limit(&writer->file);
+    uint64_t limit = jitsym__held_file_limit(&writer->file);
     uint64_t step = SMALLEST_WINDOW;
     while (step < end && step < LARGEST_WINDOW)
         step *= 2;
@@ -59,7 +59,7 @@ static bool map_window(struct dump_writer *writer, uint64_t end, size_t size)
                         writer->file.fd, (off_t)offset);
     if (memory == MAP_FAILED)
         return false;
-    jitsym__populate(memory, window_end - offset);
+    jitsym__memory_populate(memory, window_end - offset);
     writer->window = (struct window){memory, offset, window_end - offset, end - offset, false};
     return true;
 }
@@ -88,20 +88,20 @@ static int move_window(struct dump_writer *writer, size_t size)
     if (error || map_window(writer, end, size))
         return error;
     writer->window.is_refused = true;
-    return jitsym__held_cut(&writer->file, end);
+    return jitsym__held_file_cut(&writer->file, end);
 }
 
 int jitsym__dump_writer_append(struct dump_writer *writer, const void *records, size_t size)
 {
     if (!writer->is_mapped)
-        return jitsym__held_append(&writer->file, records, size);
+        return jitsym__held_file_append(&writer->file, records, size);
     bool needs_room =
         !writer->window.is_refused && writer->window.size - writer->window.used < size;
     int error = needs_room ? move_window(writer, size) : 0;
     if (error)
         return error;
     if (writer->window.is_refused)
-        return jitsym__held_append(&writer->file, records, size);
+        return jitsym__held_file_append(&writer->file, records, size);
     copy_records(writer, records, size);
     return 0;
 }
@@ -109,5 +109,5 @@ int jitsym__dump_writer_append(struct dump_writer *writer, const void *records, 
 void jitsym__dump_writer_abandon(struct dump_writer *writer)
 {
     unmap_window(writer);
-    jitsym__held_close(&writer->file);
+    jitsym__held_file_close(&writer->file);
 }

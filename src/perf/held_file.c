@@ -56,7 +56,7 @@ static void set_mark(const struct held_file *file)
     lseek(file->fd, mark_of(file), SEEK_SET);
 }
 
-int jitsym__held_open(struct held_file *file, int flags)
+int jitsym__held_file_open(struct held_file *file, int flags)
 {
     struct stat status = {0};
     int fd = open_own(file->path, flags, &status);
@@ -85,7 +85,7 @@ static bool is_still_ours(struct held_file *file, int fd)
     return true;
 }
 
-int jitsym__held_check(struct held_file *file)
+int jitsym__held_file_check(struct held_file *file)
 {
     if (is_still_ours(file, file->fd))
         return 0;
@@ -102,7 +102,7 @@ int jitsym__held_check(struct held_file *file)
     return 0;
 }
 
-uint64_t jitsym__held_limit(const struct held_file *file)
+uint64_t jitsym__held_file_limit(const struct held_file *file)
 {
     struct rlimit limit = {.rlim_cur = RLIM_INFINITY};
     getrlimit(RLIMIT_FSIZE, &limit);
@@ -122,14 +122,15 @@ static int write_all(int fd, const char *bytes, size_t size, uint64_t offset)
     return 0;
 }
 
-int jitsym__held_write_at(struct held_file *file, const void *bytes, size_t size, uint64_t offset)
+int jitsym__held_file_write_at(struct held_file *file, const void *bytes, size_t size,
+                               uint64_t offset)
 {
-    if (offset + size > jitsym__held_limit(file))
+    if (offset + size > jitsym__held_file_limit(file))
         return -EFBIG;
     return write_all(file->fd, bytes, size, offset);
 }
 
-int jitsym__held_cut(struct held_file *file, uint64_t size)
+int jitsym__held_file_cut(struct held_file *file, uint64_t size)
 {
     if (ftruncate(file->fd, (off_t)size) != 0)
         return -errno;
@@ -137,35 +138,35 @@ int jitsym__held_cut(struct held_file *file, uint64_t size)
     return 0;
 }
 
-int jitsym__held_append(struct held_file *file, const void *bytes, size_t size)
+int jitsym__held_file_append(struct held_file *file, const void *bytes, size_t size)
 {
     /* The mark costs less to ask for than the size, which only other writers make us need. */
     bool is_unchanged = file->is_exclusive && lseek(file->fd, 0, SEEK_CUR) == mark_of(file);
-    int error = is_unchanged ? 0 : jitsym__held_check(file);
+    int error = is_unchanged ? 0 : jitsym__held_file_check(file);
     if (error)
         return error;
-    error = jitsym__held_write_at(file, bytes, size, file->size);
+    error = jitsym__held_file_write_at(file, bytes, size, file->size);
     if (!error)
         file->size += size;
     else if (error != -EFBIG)
-        jitsym__held_cut(file, file->size);
+        jitsym__held_file_cut(file, file->size);
     return error;
 }
 
-const char *jitsym__file_error(int error)
+const char *jitsym__held_file_error(int error)
 {
     if (error == -EFBIG)
         return "File too large for max_file_size (JITSYM=max-size=) or RLIMIT_FSIZE";
     return error == -ESTALE ? "another file has taken its name" : strerror(-error);
 }
 
-bool jitsym__is_noexec(const char *path)
+bool jitsym__held_file_is_noexec(const char *path)
 {
     struct statvfs system;
     return statvfs(path, &system) == 0 && system.f_flag & ST_NOEXEC;
 }
 
-void jitsym__held_close(struct held_file *file)
+void jitsym__held_file_close(struct held_file *file)
 {
     if (file->is_open && is_still_ours(file, file->fd))
         close(file->fd);

@@ -26,28 +26,29 @@ struct held_file {
  * Opens file->path, and creates it private to the user. Follows no symlink, and takes only a
  * regular file of the user's own with no other name: -EPERM otherwise.
  */
-int jitsym__held_open(struct held_file *file, int flags);
+int jitsym__held_file_open(struct held_file *file, int flags);
 
 /* Makes sure that file->fd is this file, opening it again if need be. */
-int jitsym__held_check(struct held_file *file);
+int jitsym__held_file_check(struct held_file *file);
 
 /* For a file opened with O_APPEND. Writes all or nothing. */
-int jitsym__held_append(struct held_file *file, const void *bytes, size_t size);
+int jitsym__held_file_append(struct held_file *file, const void *bytes, size_t size);
 
 /* Shortens a file that was just checked. */
-int jitsym__held_cut(struct held_file *file, uint64_t size);
+int jitsym__held_file_cut(struct held_file *file, uint64_t size);
 
-const char *jitsym__file_error(int error);
+const char *jitsym__held_file_error(int error);
 
 /* Whether the path lies on a file system whose files cannot be mapped executable. */
-bool jitsym__is_noexec(const char *path);
+bool jitsym__held_file_is_noexec(const char *path);
 
-void jitsym__held_close(struct held_file *file);
+void jitsym__held_file_close(struct held_file *file);
 
 /* The most that the file may hold: its cap, or RLIMIT_FSIZE, past which a write raises SIGXFSZ. */
-uint64_t jitsym__held_limit(const struct held_file *file);
+uint64_t jitsym__held_file_limit(const struct held_file *file);
 
 /* For a file that was just opened, without O_APPEND. */
-int jitsym__held_write_at(struct held_file *file, const void *bytes, size_t size, uint64_t offset);
+int jitsym__held_file_write_at(struct held_file *file, const void *bytes, size_t size,
+                               uint64_t offset);
 
 #endif

@@ -40,9 +40,10 @@ static int fail(const struct settings *settings, int error)
     if (error == -EFAULT)
         return LOG_FAILURE(&settings->log, -EIO,
                            "the image is off: this process cannot read the code in its cache");
-    const char *hint = error == -EPERM && jitsym__is_noexec(settings->dir) ? " (it is noexec)" : "";
+    const char *hint =
+        error == -EPERM && jitsym__held_file_is_noexec(settings->dir) ? " (it is noexec)" : "";
     return LOG_FAILURE(&settings->log, -EIO, "the image is off: cannot keep one in %s: %s%s",
-                       settings->dir, jitsym__file_error(error), hint);
+                       settings->dir, jitsym__held_file_error(error), hint);
 }
 
 static block_vector list_blocks(const struct image *image)
@@ -61,7 +62,7 @@ static int finish(struct image *image, const struct settings *settings, bool las
     block_vector blocks = list_blocks(image);
     int error = blocks.failed
                     ? -ENOMEM
-                    : jitsym__image_finish(&image->file, settings, list_of(&blocks), last);
+                    : jitsym__image_file_finish(&image->file, settings, list_of(&blocks), last);
     vector_free(&blocks);
     image->unwritten = false;
     return error;
@@ -76,8 +77,9 @@ static int begin(struct image *image, const struct settings *settings)
     block_vector blocks = list_blocks(image);
     int error = -ENOMEM;
     if (!blocks.failed)
-        error = image->began_late ? jitsym__image_adopt(&image->file, settings)
-                                  : jitsym__image_begin(&image->file, settings, list_of(&blocks));
+        error = image->began_late
+                    ? jitsym__image_file_adopt(&image->file, settings)
+                    : jitsym__image_file_begin(&image->file, settings, list_of(&blocks));
     vector_free(&blocks);
     image->changed = image->inherited = image->began_late = false;
     image->unwritten = !error;
@@ -88,7 +90,7 @@ static void drop(struct image **link)
 {
     struct image *image = *link;
     *link = image->next;
-    jitsym__image_release(&image->file);
+    jitsym__image_file_release(&image->file);
     jitsym__index_free(&image->blocks);
     free(image);
 }
@@ -106,7 +108,7 @@ static int cache_mapped(struct output *output, const struct cache *cache, bool i
     image->next = self->images;
     self->images = image;
     self->has_had_cache = true;
-    int error = jitsym__image_reserve(&image->file);
+    int error = jitsym__image_file_reserve(&image->file);
     if (!error && !is_late)
         error = begin(image, output->settings);
     if (error)
@@ -194,7 +196,7 @@ static int keep_pending_block(struct image_output *self, bool is_replay)
     /* Until it has code of its own, a child's samples are right in the parent's file. */
     if (!image->inherited || is_replay)
         return 0;
-    int error = jitsym__image_adopt(&image->file, settings);
+    int error = jitsym__image_file_adopt(&image->file, settings);
     image->inherited = error != 0;
     return error;
 }
@@ -230,7 +232,7 @@ static void yield(struct output *output, struct range range)
     for (struct image *image = images_of(output)->images; image; image = image->next) {
         uintptr_t head = (uintptr_t)image->file.head;
         if (head < range.end && range.start < head + image->file.head_size)
-            jitsym__image_release(&image->file);
+            jitsym__image_file_release(&image->file);
     }
 }
 

@@ -34,7 +34,7 @@ static bool try_head_at(struct image_file *image, uintptr_t address)
 }
 
 /* Near enough for the tables' 32-bit offsets, if it can be. */
-int jitsym__image_reserve(struct image_file *image)
+int jitsym__image_file_reserve(struct image_file *image)
 {
     image->head_size = cache_headroom(image->cache);
     uintptr_t start = (uintptr_t)image->cache->start;
@@ -46,7 +46,7 @@ int jitsym__image_reserve(struct image_file *image)
     return try_head_at(image, 0) || try_head_at(image, LOWEST_MAPPING) ? 0 : -EADDRNOTAVAIL;
 }
 
-void jitsym__image_release(struct image_file *image)
+void jitsym__image_file_release(struct image_file *image)
 {
     if (image->is_head_mapped)
         munmap(image->head, image->head_size);
@@ -60,15 +60,16 @@ static int create_named(struct held_file *file, const struct settings *settings,
     do {
         int length = snprintf(file->path, sizeof file->path, "%s/" IMAGE_PREFIX "%d-%u%s",
                               settings->dir, getpid(), serial++, suffix);
-        error = length < (int)sizeof file->path ? jitsym__held_open(file, O_RDWR | O_CREAT | O_EXCL)
-                                                : -ENAMETOOLONG;
+        error = length < (int)sizeof file->path
+                    ? jitsym__held_file_open(file, O_RDWR | O_CREAT | O_EXCL)
+                    : -ENAMETOOLONG;
     } while (error == -EEXIST);
     return error;
 }
 
 static int discard_on_error(struct held_file *file, int error)
 {
-    jitsym__held_close(file);
+    jitsym__held_file_close(file);
     if (error)
         unlink(file->path);
     return error;
@@ -84,10 +85,10 @@ static int copy_code(struct held_file *file, struct image_file *image, uintptr_t
     for (size_t size; !error && start < end; start += size) {
         size = SMALLEST_PAGE - start % SMALLEST_PAGE;
         size = size < end - start ? size : end - start;
-        if (jitsym__read_memory(page, start, size) != 0)
+        if (jitsym__memory_read(page, start, size) != 0)
             return -EFAULT;
         if (memcmp(page, zeros, size) != 0)
-            error = jitsym__held_write_at(
+            error = jitsym__held_file_write_at(
                 file, page, size, image->head_size + (start - (uintptr_t)image->cache->start));
     }
     return error;
@@ -96,7 +97,7 @@ static int copy_code(struct held_file *file, struct image_file *image, uintptr_t
 static int size_placeholder(struct held_file *file, const struct image_file *image)
 {
     uint64_t size = (uint64_t)image->head_size + image->cache->size;
-    if (size > jitsym__held_limit(file))
+    if (size > jitsym__held_file_limit(file))
         return -EFBIG;
     struct statfs system;
     if (ftruncate(file->fd, (off_t)size) != 0 || fstatfs(file->fd, &system) != 0)
@@ -108,8 +109,8 @@ static int size_placeholder(struct held_file *file, const struct image_file *ima
 
     _Alignas(uint64_t) unsigned char storage[256];
     struct buffer header = BUFFER_IN(storage);
-    jitsym__write_placeholder(&header);
-    return jitsym__held_write_at(file, header.data, header.size, 0);
+    jitsym__profiler_file_write_placeholder(&header);
+    return jitsym__held_file_write_at(file, header.data, header.size, 0);
 }
 
 static int map_part(const struct held_file *file, void *at, size_t size, int prot, uint64_t offset)
@@ -138,8 +139,8 @@ static int close_placeholder(struct held_file *file, struct image_file *image, i
     return discard_on_error(file, error);
 }
 
-int jitsym__image_begin(struct image_file *image, const struct settings *settings,
-                        struct block_list blocks)
+int jitsym__image_file_begin(struct image_file *image, const struct settings *settings,
+                             struct block_list blocks)
 {
     const struct cache *cache = image->cache;
     struct held_file *file = &image->open_file;
@@ -175,11 +176,11 @@ static int adopt_range(struct held_file *file, struct image_file *image,
     return error;
 }
 
-int jitsym__image_adopt(struct image_file *image, const struct settings *settings)
+int jitsym__image_file_adopt(struct image_file *image, const struct settings *settings)
 {
     struct held_file *file = &image->open_file;
     protection_vector ranges = {0};
-    int error = jitsym__list_protections(image->cache, &ranges);
+    int error = jitsym__protections_list(image->cache, &ranges);
     if (!error)
         error = open_placeholder(file, image, settings);
     if (!error) {
@@ -195,15 +196,15 @@ static int write_finished(struct held_file *file, struct image_file *image,
                           struct block_list blocks, const struct profiler_file *elf)
 {
     const unsigned char *tail = elf->bytes.data + elf->head_size;
-    int error = jitsym__held_write_at(file, elf->bytes.data, elf->head_size, 0);
+    int error = jitsym__held_file_write_at(file, elf->bytes.data, elf->head_size, 0);
     while (!error && blocks.count) {
         struct block_list run = take_run(&blocks, SIZE_MAX);
         error = copy_code(file, image, (uintptr_t)image->head + list_start(run),
                           (uintptr_t)image->head + list_end(run));
     }
     return error ? error
-                 : jitsym__held_write_at(file, tail, elf->bytes.size - elf->head_size,
-                                         elf->tail_offset);
+                 : jitsym__held_file_write_at(file, tail, elf->bytes.size - elf->head_size,
+                                              elf->tail_offset);
 }
 
 /* The cap is on what all generations take of the disk, since each flush makes a file. */
@@ -221,8 +222,8 @@ static int count_towards_cap(const struct held_file *file, struct image_file *im
     return 0;
 }
 
-int jitsym__image_finish(struct image_file *image, const struct settings *settings,
-                         struct block_list blocks, bool last)
+int jitsym__image_file_finish(struct image_file *image, const struct settings *settings,
+                              struct block_list blocks, bool last)
 {
     uint64_t code_address = image->cache->start - image->head;
     const struct profiler_layout layout = {
@@ -232,7 +233,7 @@ int jitsym__image_finish(struct image_file *image, const struct settings *settin
     };
     struct held_file *file = &image->open_file;
     struct profiler_file elf;
-    int error = jitsym__write_profiler_file(&elf, blocks, &layout);
+    int error = jitsym__profiler_file_write(&elf, blocks, &layout);
     if (!error)
         error = create_named(file, settings, ".tmp");
     if (!error) {

@@ -27,18 +27,18 @@ struct image_file {
  * the head. */
 
 /* Finds the head a place below the cache, and unmaps it again. Its address stays of use. */
-int jitsym__image_reserve(struct image_file *image);
-void jitsym__image_release(struct image_file *image);
+int jitsym__image_file_reserve(struct image_file *image);
+void jitsym__image_file_release(struct image_file *image);
 
 /* Maps a new placeholder with only the permanent blocks' bytes. On failure the cache stays. */
-int jitsym__image_begin(struct image_file *image, const struct settings *settings,
-                        struct block_list blocks);
+int jitsym__image_file_begin(struct image_file *image, const struct settings *settings,
+                             struct block_list blocks);
 
 /* The same, but keeps every byte and every protection. */
-int jitsym__image_adopt(struct image_file *image, const struct settings *settings);
+int jitsym__image_file_adopt(struct image_file *image, const struct settings *settings);
 
 /* `last`: this generation is over. */
-int jitsym__image_finish(struct image_file *image, const struct settings *settings,
-                         struct block_list blocks, bool last);
+int jitsym__image_file_finish(struct image_file *image, const struct settings *settings,
+                              struct block_list blocks, bool last);
 
 #endif

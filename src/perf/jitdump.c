@@ -31,7 +31,7 @@ static int create_in(struct held_file *file, const char *dir)
     int length = snprintf(file->path, sizeof file->path, "%s/jit-%u.dump", dir, dump.stamp.pid);
     if (length >= (int)sizeof file->path)
         return -ENAMETOOLONG;
-    return jitsym__held_open(file, O_RDWR | O_APPEND | O_CREAT | O_EXCL);
+    return jitsym__held_file_open(file, O_RDWR | O_APPEND | O_CREAT | O_EXCL);
 }
 
 /* perf knows the dump by its exact name, so when that is taken only the folder can differ. */
@@ -54,7 +54,8 @@ static int map_marker(const struct held_file *file, const struct logger *log)
         jitsym__log(log, JITSYM_LOG_WARNING,
                     "%s cannot be mapped executable%s: record with `perf record -d`, or set "
                     "JITSYM=dir=PATH",
-                    file->path, jitsym__is_noexec(file->path) ? " in a noexec folder" : "");
+                    file->path,
+                    jitsym__held_file_is_noexec(file->path) ? " in a noexec folder" : "");
         page = mmap(NULL, 1, PROT_READ, MAP_PRIVATE, file->fd, 0);
     }
     if (page == MAP_FAILED)
@@ -73,7 +74,7 @@ static int write_header(struct held_file *file)
         .pid = dump.stamp.pid,
         .timestamp = monotonic_time(),
     };
-    return jitsym__held_append(file, &header, sizeof header);
+    return jitsym__held_file_append(file, &header, sizeof header);
 }
 
 static void let_go(void)
@@ -87,7 +88,7 @@ static void let_go(void)
 static int fail(const struct output *output, int error)
 {
     return LOG_FAILURE(&output->settings->log, -EIO, "the jitdump is off: %s: %s",
-                       dump.writer.file.path, jitsym__file_error(error));
+                       dump.writer.file.path, jitsym__held_file_error(error));
 }
 
 static int start(struct output *output)

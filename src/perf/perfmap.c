@@ -26,7 +26,7 @@ static int fail(const struct output *output, int error)
 {
     const char *cause = error == -EPERM || error == -ELOOP
                             ? "it is a link, or not a regular file of this user's"
-                            : jitsym__file_error(error);
+                            : jitsym__held_file_error(error);
     return LOG_FAILURE(&output->settings->log, -EIO, "the perf map is off: %s: %s", map.file.path,
                        cause);
 }
@@ -37,20 +37,20 @@ static int start(struct output *output)
         return 0;
     snprintf(map.file.path, sizeof map.file.path, "/tmp/perf-%d.map", getpid());
     map.file.cap = output->settings->max_file_size;
-    int error = jitsym__held_open(&map.file, O_WRONLY | O_APPEND | O_CREAT);
+    int error = jitsym__held_file_open(&map.file, O_WRONLY | O_APPEND | O_CREAT);
     return error ? fail(output, error) : 0;
 }
 
 static void put_map_line(struct buffer *out, const struct block *block, const struct scope *scope)
 {
-    jitsym__put_hex(out, block->start + scope->start);
+    jitsym__text_put_hex(out, block->start + scope->start);
     put_u8(out, ' ');
-    jitsym__put_hex(out, scope->end - scope->start);
+    jitsym__text_put_hex(out, scope->end - scope->start);
     put_u8(out, ' ');
     size_t name = out->size;
-    jitsym__put_printable(out, block_string(block, scope->name));
+    jitsym__text_put_printable(out, block_string(block, scope->name));
     if (scope->flags & SCOPE_CONTINUES)
-        jitsym__put_scope_offset(out, scope);
+        jitsym__block_put_scope_offset(out, scope);
     for (size_t length = out->size - name; length < SHORTEST_NAME; length++)
         put_u8(out, ' ');
     put_u8(out, '\n');
@@ -72,13 +72,13 @@ static int commit(struct output *output, const struct change *change, struct enc
                     "will show old names there; the jitdump can",
                     change->added->start);
     }
-    int error = lines.size ? jitsym__held_append(&map.file, lines.data, lines.size) : 0;
+    int error = lines.size ? jitsym__held_file_append(&map.file, lines.data, lines.size) : 0;
     return error ? fail(output, error) : 0;
 }
 
 static void forget_parent(void)
 {
-    jitsym__held_close(&map.file);
+    jitsym__held_file_close(&map.file);
     map.used_before.count = 0;
     map.has_reported_reuse = false;
 }

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
-int jitsym__list_protections(const struct cache *cache, protection_vector *ranges)
+int jitsym__protections_list(const struct cache *cache, protection_vector *ranges)
 {
     FILE *maps = fopen("/proc/thread-self/maps", "re");
     if (!maps)

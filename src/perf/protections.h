@@ -13,6 +13,6 @@ struct protected_range {
 typedef VECTOR(struct protected_range) protection_vector;
 
 /* Adds a protected_range for each mapped part. Returns 0 or a negative errno. */
-int jitsym__list_protections(const struct cache *cache, protection_vector *ranges);
+int jitsym__protections_list(const struct cache *cache, protection_vector *ranges);
 
 #endif

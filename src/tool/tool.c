@@ -50,7 +50,7 @@ const char *printable(const char *text)
 {
     static struct buffer line;
     line.size = 0;
-    jitsym__put_printable(&line, text);
+    jitsym__text_put_printable(&line, text);
     append_bytes(&line, "", 1);
     return (const char *)line.data;
 }

@@ -16,11 +16,11 @@ static void warm_heap(void)
 {
     char *room = malloc(WARM_SIZE);
     if (room)
-        jitsym__populate(room, WARM_SIZE);
+        jitsym__memory_populate(room, WARM_SIZE);
     free(room);
 }
 
-void *jitsym__record_memory(size_t size)
+void *jitsym__heap_allocate(size_t size)
 {
     static _Thread_local size_t taken;
     taken += size + 2 * sizeof(size_t);

@@ -4,6 +4,6 @@
 #include <stddef.h>
 
 /* malloc(), for the many small records that make the heap grow. */
-void *jitsym__record_memory(size_t size);
+void *jitsym__heap_allocate(size_t size);
 
 #endif

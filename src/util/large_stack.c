@@ -76,7 +76,7 @@ static int switch_to(struct stack *stack)
     return stack->result;
 }
 
-int jitsym__run_on_large_stack(int (*work)(void *data), void *data)
+int jitsym__large_stack_run(int (*work)(void *data), void *data)
 {
     struct stack *stack = atomic_exchange(&spare, NULL);
     if (!stack)

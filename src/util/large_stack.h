@@ -9,6 +9,6 @@
  * Runs the work on this thread, but on a stack of our own, and returns its result or -ENOMEM. The
  * work must not call the program's callbacks. Signals wait until it is done, except for faults.
  */
-int jitsym__run_on_large_stack(int (*work)(void *data), void *data);
+int jitsym__large_stack_run(int (*work)(void *data), void *data);
 
 #endif

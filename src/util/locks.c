@@ -168,7 +168,7 @@ static bool must_wait_for_fork(void)
     return locks->forks && locks_held == 1 && !forks_begun && !locks->is_fork_stuck;
 }
 
-void jitsym__lock(enum lock lock)
+void jitsym__locks_take(enum lock lock)
 {
     jitsym__locks_notice_copy();
     locks_held++;
@@ -186,14 +186,14 @@ void jitsym__lock(enum lock lock)
     set_changing(lock, true);
 }
 
-void jitsym__unlock(enum lock lock)
+void jitsym__locks_release(enum lock lock)
 {
     set_changing(lock, false);
     release(lock);
     locks_held--;
 }
 
-bool jitsym__lock_at_exit(void)
+bool jitsym__locks_take_at_exit(void)
 {
     const struct timespec end = deadline();
     if (!locks || locks_held || pthread_mutex_timedlock(&locks->outputs, &end) != 0)

@@ -25,11 +25,11 @@ enum lock {
  */
 int jitsym__locks_init(void (*on_copy)(bool is_torn));
 
-void jitsym__lock(enum lock lock);
-void jitsym__unlock(enum lock lock);
+void jitsym__locks_take(enum lock lock);
+void jitsym__locks_release(enum lock lock);
 
 /* Takes LOCK_OUTPUTS, unless this thread is inside a call or another thread seems stuck in one. */
-bool jitsym__lock_at_exit(void);
+bool jitsym__locks_take_at_exit(void);
 
 /* The fork handlers. They nest, and are safe in a signal handler that interrupted a call. */
 void jitsym__locks_before_fork(void);

@@ -24,7 +24,7 @@ void jitsym__log(const struct logger *logger, int level, const char *format, ...
 
     char message[MESSAGE_SIZE * ESCAPE_SIZE];
     struct buffer printable = BUFFER_IN(message);
-    jitsym__put_printable(&printable, raw);
+    jitsym__text_put_printable(&printable, raw);
     put_u8(&printable, 0);
 
     if (logger->callback)

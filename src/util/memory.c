@@ -37,17 +37,17 @@ static int copy(void *bytes, uint64_t address, size_t size, bool writing)
     return copy_through_proc(bytes, address, size, writing);
 }
 
-int jitsym__read_memory(void *out, uint64_t address, size_t size)
+int jitsym__memory_read(void *out, uint64_t address, size_t size)
 {
     return copy(out, address, size, false);
 }
 
-int jitsym__write_memory(uint64_t address, const void *bytes, size_t size)
+int jitsym__memory_write(uint64_t address, const void *bytes, size_t size)
 {
     return copy((void *)bytes, address, size, true);
 }
 
-void jitsym__populate(void *start, size_t size)
+void jitsym__memory_populate(void *start, size_t size)
 {
     size_t skipped = -(uintptr_t)start % sysconf(_SC_PAGESIZE);
     if (skipped < size)

@@ -10,12 +10,12 @@
  * For memory that the emulator may have unmapped or protected. As for a debugger, a protection is
  * no obstacle. Each returns 0 or a negative errno.
  */
-int jitsym__read_memory(void *out, uint64_t address, size_t size)
+int jitsym__memory_read(void *out, uint64_t address, size_t size)
     __attribute__((warn_unused_result));
-int jitsym__write_memory(uint64_t address, const void *bytes, size_t size)
+int jitsym__memory_write(uint64_t address, const void *bytes, size_t size)
     __attribute__((warn_unused_result));
 
 /* Backs the range with writable pages, for half the cost of a fault in each. Only a hint. */
-void jitsym__populate(void *start, size_t size);
+void jitsym__memory_populate(void *start, size_t size);
 
 #endif

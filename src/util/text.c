@@ -2,7 +2,7 @@
 
 static const char hex_digits[] = "0123456789abcdef";
 
-void jitsym__put_hex(struct buffer *out, uint64_t value)
+void jitsym__text_put_hex(struct buffer *out, uint64_t value)
 {
     char digits[16];
     size_t first = sizeof digits;
@@ -19,7 +19,7 @@ static void put_escape(struct buffer *out, unsigned char byte)
     put_bytes(out, escape, sizeof escape);
 }
 
-void jitsym__put_printable(struct buffer *out, const char *text)
+void jitsym__text_put_printable(struct buffer *out, const char *text)
 {
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
         bool utf8_c1_control = at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0;

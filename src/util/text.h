@@ -5,9 +5,9 @@
 #include "util/buffer.h"
 
 /* Lower case, without prefix or padding. */
-void jitsym__put_hex(struct buffer *out, uint64_t value);
+void jitsym__text_put_hex(struct buffer *out, uint64_t value);
 
 /* Control characters become \xNN, so that the text cannot end a line or steer a terminal. */
-void jitsym__put_printable(struct buffer *out, const char *text);
+void jitsym__text_put_printable(struct buffer *out, const char *text);
 
 #endif

@@ -5,7 +5,7 @@
 #include "target.h"
 
 #include "api/process.h"
-#include "elf/debugger_file.h"
+#include "elf/debugger_growth.h"
 #include "guest/catalog.h"
 #include "guest/formats/format.h"
 
@@ -32,15 +32,18 @@ static void describe(struct module *module, const struct guest_options *options)
 {
     static const struct block_owner owner;
     struct catalog catalog = {0};
-    struct buffer file = {0};
+    struct debugger_file file = {0};
+    struct debugger_batch batch = {0};
     if (jitsym__catalog_build(&catalog, module, &owner, options) == 0) {
         const struct block_list list = list_of(&catalog.blocks);
         for (size_t i = 0; i < list.count; i++)
             check_record(list.blocks[i]);
-        if (jitsym__write_debugger_file(&file, list, NAMING_GDB) != 0)
+        if (list.count &&
+            jitsym__debugger_growth_make_file(&file, list, (struct file_room){0}, &batch) != 0)
             abort();
     }
-    buffer_free(&file);
+    jitsym__debugger_batch_free(&batch);
+    jitsym__debugger_file_free(&file);
     jitsym__catalog_free(&catalog);
 }
 

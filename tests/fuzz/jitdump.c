@@ -10,10 +10,10 @@ static void describe(struct dump_load load, bool fold)
 {
     struct block *block = record_from_load(load, fold);
     struct block_list list = {(const struct block *const *)&block, 1};
-    block->start = jitsym__profiler_head_bound(list);
+    block->start = jitsym__profiler_file_head_bound(list);
     struct profiler_file file;
     const struct profiler_layout layout = {block->start, block->start, block->size, fold};
-    if (jitsym__write_profiler_file(&file, list, &layout) != 0 || !file.has_frames)
+    if (jitsym__profiler_file_write(&file, list, &layout) != 0 || !file.has_frames)
         abort();
     buffer_free(&file.bytes);
     free(block);

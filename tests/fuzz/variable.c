@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *words = strndup((const char *)data, size);
     struct jitsym_options options = {0};
-    jitsym__apply_variable(&options, words, &(struct logger){.callback = check_message});
+    jitsym__variable_apply(&options, words, &(struct logger){.callback = check_message});
     if (options.outputs & ~ALL_OUTPUTS || options.flags & ~ALL_OPTION_FLAGS)
         abort();
     free(words);

@@ -148,8 +148,10 @@ static void every_call_fails_cleanly(void)
     expect_at(1026, "listed", NULL, 0);
     expect_at(1027, "added", NULL, 0);
     fail_each_allocation(move_block);
-    fail_each_allocation(remove_block);
-    fail_each_allocation(flush);
+    allocations_until_failure = 0;
+    assert_int_equal(remove_block(), 0);
+    assert_int_equal(flush(), 0);
+    allocations_until_failure = -1;
     assert_int_equal(gdb_symbol_count(), 1);
     fail_each_allocation(map_cache);
 }
@@ -224,7 +226,7 @@ static void the_image_is_whole_or_says_that_it_is_off(void)
     assert_int_not_equal(losses, 0);
 }
 
-static void closing_one_of_two_contexts_loses_nothing_in_silence(void)
+static void closing_one_of_two_contexts_costs_the_other_nothing(void)
 {
     for (long attempt = 0; attempt == 0 || has_failed; attempt++) {
         open_with(JITSYM_GDB);
@@ -238,8 +240,8 @@ static void closing_one_of_two_contexts_loses_nothing_in_silence(void)
         allocations_until_failure = attempt;
         jitsym_close(closing);
         allocations_until_failure = -1;
-        assert_int_equal(gdb_symbol_count() == 150, !strstr(logged, "blocks of other contexts"));
-        *logged = '\0';
+        assert_int_equal(gdb_symbol_count(), 150);
+        assert_string_equal(gdb_view_of(arena + 16).symbol, "stays");
         jitsym_close(js);
         js = NULL;
     }
@@ -291,7 +293,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ISOLATED(every_call_fails_cleanly),
         ISOLATED(the_image_is_whole_or_says_that_it_is_off),
-        ISOLATED(closing_one_of_two_contexts_loses_nothing_in_silence),
+        ISOLATED(closing_one_of_two_contexts_costs_the_other_nothing),
         ISOLATED(a_merge_without_memory_loses_nothing),
         ISOLATED(closing_needs_no_memory),
         ISOLATED(a_million_rounds_do_not_grow_the_heap),

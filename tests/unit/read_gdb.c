@@ -76,7 +76,8 @@ static size_t find_symbol(Elf *elf, uintptr_t address, struct gdb_view *view)
         GElf_Sym symbol;
         if (gelf_getshdr(section, &header)->sh_type != SHT_SYMTAB)
             continue;
-        for (; gelf_getsym(elf_getdata(section, NULL), (int)count + 1, &symbol); count++) {
+        for (int i = 1; gelf_getsym(elf_getdata(section, NULL), i, &symbol); i++) {
+            count += symbol.st_shndx != SHN_UNDEF;
             if (address - symbol.st_value >= symbol.st_size)
                 continue;
             assert_string_equal(view->symbol, "");
@@ -102,7 +103,7 @@ static void find_line(Dwarf *dwarf, uintptr_t address, struct gdb_view *view)
 {
     Dwarf_Die die;
     for (Dwarf_CU *unit = NULL; dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;) {
-        Dwarf_Line *line = dwarf_haspc(&die, address) ? dwarf_getsrc_die(&die, address) : NULL;
+        Dwarf_Line *line = dwarf_haspc(&die, address) > 0 ? dwarf_getsrc_die(&die, address) : NULL;
         if (line) {
             dwarf_lineno(line, &view->line);
             snprintf(view->file, sizeof view->file, "%s", dwarf_linesrc(line, NULL, NULL));

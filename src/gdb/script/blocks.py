@@ -59,27 +59,24 @@ class Block:
                 for insn in self.array("jitsym_insn", "insn_count")]
 
 
-def records_of(library: Library, entry: Struct) -> List[int]:
-    return library.read_words(entry.get("list.blocks"), entry.get("list.count"))
+def blocks_of(library: Library, entry: Struct) -> List[Block]:
+    """In address order. A block is listed twice while its unit is being rewritten."""
+    placements = library.read_array("placement", entry.get("file.placements.items"),
+                                    entry.get("file.placements.count") * entry.get("is_code"))
+    records = {placement.get("block") for placement in placements} - {0}
+    return sorted((Block(library, record) for record in records), key=lambda block: block.start)
 
 
 def all_blocks(library: Library) -> Iterator[Block]:
     """In address order."""
     for entry in library.entries():
-        for record in records_of(library, entry):
-            yield Block(library, record)
+        yield from blocks_of(library, entry)
 
 
-def entry_spans(library: Library, entry: Struct, address: int) -> bool:
-    records = records_of(library, entry)
-    return Block(library, records[0]).start <= address < Block(library, records[-1]).end
+def entry_spans(entry: Struct, address: int) -> bool:
+    return entry.get("file.first_start") <= address < entry.get("file.end")
 
 
 def block_at(library: Library, address: int) -> Optional[Block]:
-    for entry in library.entries():
-        if entry_spans(library, entry, address):
-            for record in records_of(library, entry):
-                block = Block(library, record)
-                if block.start <= address < block.end:
-                    return block
-    return None
+    return next((block for entry in library.entries() if entry_spans(entry, address)
+                 for block in blocks_of(library, entry) if block.start <= address < block.end), None)

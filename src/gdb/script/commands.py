@@ -110,6 +110,8 @@ class Where(Command):
         stretch = next(stretch for stretch in block.stretches() if inside < stretch.end)
         pcs = [pc for host, pc in block.instructions() if host <= inside]
         guest = f"guest PC {pcs[-1]:#x}" if pcs and pcs[-1] is not None else "no guest PC"
+        if block.head.get("space"):
+            guest += f" in address space {block.head.get('space')}"
         place = gdb.find_pc_line(inside)
         line = f", {place.symtab.filename}:{place.line}" if place.symtab and place.line else ""
         gdb.write(printable(f"{address:#x} is in {stretch.name}, in the block at {block.start:#x} "

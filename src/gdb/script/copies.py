@@ -18,7 +18,7 @@ class Copies:
         return [entry for entry in library.quiet_entries() if entry.get("serial") not in self.paths]
 
     def lack(self, library: Library, address: int) -> bool:
-        return any(entry_spans(library, entry, address) for entry in self.missing(library))
+        return any(entry_spans(entry, address) for entry in self.missing(library))
 
     def drop_stale(self, library: Optional[Library], at_stop: bool) -> None:
         """Without a library, all of them."""

@@ -34,7 +34,6 @@ def write_refusal() -> Optional[str]:
 
 class Layout(NamedTuple):
     order: str  # "<" or ">"
-    word: str  # "I" or "Q"
     members: Dict[str, Tuple[int, int]]  # each one's offset and size
 
     def constant(self, name: str) -> int:
@@ -88,7 +87,7 @@ class Library:
         key = (gdb.selected_inferior().pid, table)
         if key not in layouts:
             rows = read_bytes(table, count * struct.calcsize(order + PUBLISHED))
-            layouts[key] = Layout(order, word, {
+            layouts[key] = Layout(order, {
                 name.rstrip(b"\0").decode(): (offset, size)
                 for name, offset, size in struct.iter_unpack(order + PUBLISHED, rows)})
         return Library(address, layouts[key])
@@ -112,10 +111,6 @@ class Library:
         return [Struct(self.layout, kind, address + at, data[at:at + size])
                 for at in range(0, len(data), size)]
 
-    def read_words(self, address: int, count: int) -> List[int]:
-        code = f"{self.layout.order}{count}{self.layout.word}"
-        return list(struct.unpack(code, read_bytes(address, struct.calcsize(code))))
-
     def place_of(self, name: str) -> Tuple[int, int]:
         """The address and size of "request.MEMBER" or "report.MEMBER"."""
         offset, size = self.layout.members["helper_" + name]
@@ -136,13 +131,11 @@ class Library:
             gdb.selected_inferior().write_memory(address, value)
 
     def entries(self) -> Iterator[Struct]:
-        """The entries of real blocks."""
         address = self.link.get("first")
         while address and address != self.link.get("last"):
             entry = self.read("entry", address)
             address = entry.get("link.next_entry")
-            if entry.get("serial"):
-                yield entry
+            yield entry
 
     def quiet_entries(self) -> List[Struct]:
         """Those that the library has not told gdb of."""

@@ -12,7 +12,7 @@ static void free_source(struct module_source *source)
     free(source);
 }
 
-char *jitsym__listed_storage(struct module *module, size_t size)
+char *jitsym__list_storage(struct module *module, size_t size)
 {
     module->source = malloc(sizeof *module->source + size);
     if (!module->source)
@@ -21,8 +21,8 @@ char *jitsym__listed_storage(struct module *module, size_t size)
     return (char *)(module->source + 1);
 }
 
-void jitsym__listed_add(struct module *module, uint64_t address, uint64_t size, const char *name,
-                        uint8_t rank)
+void jitsym__list_add(struct module *module, uint64_t address, uint64_t size, const char *name,
+                      uint8_t rank)
 {
     jitsym__symbols_add(&module->symbols, (struct symbol){.start = address,
                                                           .end = size ? address + size : UINT64_MAX,
@@ -31,7 +31,7 @@ void jitsym__listed_add(struct module *module, uint64_t address, uint64_t size, 
                                                           .sized = size});
 }
 
-int jitsym__listed_finish(struct module *module)
+int jitsym__list_finish(struct module *module)
 {
     int error = jitsym__symbols_finish(&module->symbols);
     FOR_EACH (symbol, &module->symbols) {
@@ -51,12 +51,12 @@ int jitsym__list_read(struct module *module, const struct jitsym_symbol *symbols
         if (__builtin_add_overflow(size, strlen(symbols[i].name) + 1, &size) || size > SIZE_MAX / 2)
             return -ENOMEM;
     }
-    char *name = jitsym__listed_storage(module, size);
+    char *name = jitsym__list_storage(module, size);
     if (!name)
         return -ENOMEM;
     for (size_t i = 0; i < count; i++) {
-        jitsym__listed_add(module, symbols[i].address, symbols[i].size, name, 0);
+        jitsym__list_add(module, symbols[i].address, symbols[i].size, name, 0);
         name = stpcpy(name, symbols[i].name) + 1;
     }
-    return jitsym__listed_finish(module);
+    return jitsym__list_finish(module);
 }

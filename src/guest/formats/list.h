@@ -5,13 +5,13 @@
 #include "guest/module.h"
 
 /* Gives the module memory for its names, which it frees. NULL without memory. */
-char *jitsym__listed_storage(struct module *module, size_t size);
+char *jitsym__list_storage(struct module *module, size_t size);
 
 /* Size 0: up to the next symbol. */
-void jitsym__listed_add(struct module *module, uint64_t address, uint64_t size, const char *name,
-                        uint8_t rank);
+void jitsym__list_add(struct module *module, uint64_t address, uint64_t size, const char *name,
+                      uint8_t rank);
 
-int jitsym__listed_finish(struct module *module);
+int jitsym__list_finish(struct module *module);
 
 /* All three in one. Returns 0 or -ENOMEM. */
 int jitsym__list_read(struct module *module, const struct jitsym_symbol *symbols, size_t count);

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-int jitsym__open_guest_file(const struct jitsym_guest *source, uint64_t *size, const char **cause)
+int jitsym__source_file_open(const struct jitsym_guest *source, uint64_t *size, const char **cause)
 {
     /* Without O_NONBLOCK, a FIFO would hang the emulator. */
     int fd = source->flags & JITSYM_GUEST_FD

@@ -4,6 +4,6 @@
 #include "jitsym.h"
 
 /* Returns a descriptor of our own for the guest's path or descriptor, or a negative errno. */
-int jitsym__open_guest_file(const struct jitsym_guest *source, uint64_t *size, const char **cause);
+int jitsym__source_file_open(const struct jitsym_guest *source, uint64_t *size, const char **cause);
 
 #endif

@@ -39,7 +39,7 @@ static int read_bytes(const struct text_file *file, const struct jitsym_guest *r
 {
     uint64_t size = request->size;
     const char *cause = "";
-    int fd = request->bytes ? 0 : jitsym__open_guest_file(request, &size, &cause);
+    int fd = request->bytes ? 0 : jitsym__source_file_open(request, &size, &cause);
     if (fd < 0)
         return refuse(file, fd, cause);
     int error = 0;
@@ -67,7 +67,7 @@ static int decode(const struct text_file *file, const struct buffer *bytes, char
 {
     bool is_utf16 = starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff");
     size_t room = is_utf16 ? bytes->size / 2 * 3 : bytes->size;
-    char *out = *text = jitsym__listed_storage(file->module, room + 1);
+    char *out = *text = jitsym__list_storage(file->module, room + 1);
     if (!out)
         return -ENOMEM;
     char *in = (char *)bytes->data + (starts_with(bytes, "\xef\xbb\xbf") ? 3 : 0);
@@ -94,7 +94,7 @@ static int parse_lines(struct text_file *file, char *text)
         char *next = *end ? end + (strncmp(end, "\r\n", 2) == 0 ? 2 : 1) : NULL;
         *end = '\0';
         struct numbered_line parsed = {.number = number};
-        const char *mistake = jitsym__parse_symbol_line(text, &parsed.line);
+        const char *mistake = jitsym__text_line_parse(text, &parsed.line);
         if (mistake)
             return refuse_line(file, number, mistake);
         if (parsed.line.is_symbol)
@@ -130,9 +130,9 @@ static void add_line(struct module *module, const struct symbol_line *line)
     bool is_code = !line->type || strchr("TtWwi", line->type);
     bool is_global = line->type == 'T';
     if (is_code && strcmp(line->name, "_etext") != 0 && *line->name != '$')
-        jitsym__listed_add(module, line->address, line->size, line->name, is_global);
+        jitsym__list_add(module, line->address, line->size, line->name, is_global);
     else if (!strchr("AaNnUu?-", line->type ? line->type : 'T') && *line->name != '$')
-        jitsym__listed_add(module, line->address, 0, "", 0); /* ends the function before it */
+        jitsym__list_add(module, line->address, 0, "", 0); /* ends the function before it */
 }
 
 static int add_lines(struct text_file *file)
@@ -144,7 +144,7 @@ static int add_lines(struct text_file *file)
                                "write a size there with 0x, 0x0 if it is unknown");
         add_line(file->module, &each->line);
     }
-    int error = jitsym__listed_finish(file->module);
+    int error = jitsym__list_finish(file->module);
     if (!error && !file->module->symbols.count)
         return refuse(file, -EINVAL, "it names no function");
     return error;

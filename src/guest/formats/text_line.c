@@ -94,7 +94,7 @@ static const char *parse_after_address(const char *word, struct symbol_line *lin
                : NULL;
 }
 
-const char *jitsym__parse_symbol_line(char *text, struct symbol_line *line)
+const char *jitsym__text_line_parse(char *text, struct symbol_line *line)
 {
     *line = (struct symbol_line){0};
     replace_no_break_spaces(text);

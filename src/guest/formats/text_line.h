@@ -16,6 +16,6 @@ struct symbol_line {
 };
 
 /* Cuts comments and blanks off the text. Returns NULL, or what is wrong with it. */
-const char *jitsym__parse_symbol_line(char *text, struct symbol_line *line);
+const char *jitsym__text_line_parse(char *text, struct symbol_line *line);
 
 #endif

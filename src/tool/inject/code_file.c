@@ -87,7 +87,7 @@ struct code_file write_code_file(struct dumps *dumps, const char *folder, bool b
     for (size_t i = 0; i < count; i++)
         records[i] = blocks[i].record;
     struct block_list list = {records, count};
-    uint64_t start = jitsym__profiler_head_bound(list);
+    uint64_t start = jitsym__profiler_file_head_bound(list);
     uint64_t end = start;
     for (size_t i = 0; i < count; i++) {
         blocks[i].loaded->address = blocks[i].record->start = end;
@@ -98,7 +98,7 @@ struct code_file write_code_file(struct dumps *dumps, const char *folder, bool b
 
     struct profiler_file elf;
     const struct profiler_layout layout = {start, start, end - start, .fold = !by_block};
-    require_memory(jitsym__write_profiler_file(&elf, list, &layout) == 0);
+    require_memory(jitsym__profiler_file_write(&elf, list, &layout) == 0);
     struct code_file file = {save(&elf, blocks, count, folder), align_up(end + 1, SMALLEST_PAGE)};
 
     buffer_free(&elf.bytes);

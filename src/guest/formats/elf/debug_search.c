@@ -62,16 +62,16 @@ __attribute__((format(printf, 2, 3))) static void try_path(struct hunt *hunt, co
 
     const char *cause = "it is from another build";
     const char *failure = NULL;
-    int error = jitsym__elf_open(hunt->found, &(struct jitsym_guest){.path = path}, &failure);
+    int error = jitsym__elf_file_open(hunt->found, &(struct jitsym_guest){.path = path}, &failure);
     GElf_Shdr header;
     bool is_own_link = !error &&
-                       !jitsym__elf_section_of_type(hunt->found->elf, SHT_SYMTAB, &header) &&
-                       jitsym__elf_section_named(hunt->found->elf, ".text", &header);
+                       !jitsym__elf_file_section_of_type(hunt->found->elf, SHT_SYMTAB, &header) &&
+                       jitsym__elf_file_section_named(hunt->found->elf, ".text", &header);
     if (error == -ENOMEM || (!error && !is_own_link && is_same_build(hunt))) {
         hunt->result = error;
         return;
     }
-    jitsym__elf_close(hunt->found);
+    jitsym__elf_file_close(hunt->found);
     /* A folder that may not be searched gives EACCES for files that are not there. */
     if (!is_own_link && access(path, F_OK) == 0)
         jitsym__log(hunt->search->options->log, JITSYM_LOG_WARNING,
@@ -118,8 +118,8 @@ static int run_hunt(struct hunt *hunt, int fd)
     return hunt->result;
 }
 
-int jitsym__find_debug_file(const struct elf_file *program, const struct debug_search *search,
-                            struct elf_file *found)
+int jitsym__debug_search_find(const struct elf_file *program, const struct debug_search *search,
+                              struct elf_file *found)
 {
     struct hunt hunt = {.search = search, .found = found};
     const void *id = NULL;
@@ -135,12 +135,12 @@ int jitsym__find_debug_file(const struct elf_file *program, const struct debug_s
     return error;
 }
 
-int jitsym__find_shared_debug_file(const struct elf_file *debug, const struct debug_search *search,
-                                   struct elf_file *found)
+int jitsym__debug_search_find_shared(const struct elf_file *debug,
+                                     const struct debug_search *search, struct elf_file *found)
 {
     GElf_Shdr header;
     Elf_Data *link =
-        elf_getdata(jitsym__elf_section_named(debug->elf, ".gnu_debugaltlink", &header), NULL);
+        elf_getdata(jitsym__elf_file_section_named(debug->elf, ".gnu_debugaltlink", &header), NULL);
     size_t name_size = link && link->d_size ? strnlen(link->d_buf, link->d_size) + 1 : SIZE_MAX;
     if (!link || name_size >= link->d_size)
         return -ENOENT;

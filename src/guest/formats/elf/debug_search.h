@@ -14,11 +14,11 @@ struct debug_search {
 /* Each returns 0, -ENOENT or -ENOMEM. A file of another build is logged and passed over. */
 
 /* By build id, then by .gnu_debuglink. */
-int jitsym__find_debug_file(const struct elf_file *program, const struct debug_search *search,
-                            struct elf_file *found);
+int jitsym__debug_search_find(const struct elf_file *program, const struct debug_search *search,
+                              struct elf_file *found);
 
 /* What dwz moved out of the file, by .gnu_debugaltlink. */
-int jitsym__find_shared_debug_file(const struct elf_file *debug, const struct debug_search *search,
-                                   struct elf_file *found);
+int jitsym__debug_search_find_shared(const struct elf_file *debug,
+                                     const struct debug_search *search, struct elf_file *found);
 
 #endif

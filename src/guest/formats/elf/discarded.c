@@ -6,7 +6,7 @@ enum {
     HIGHEST_TOMBSTONE = 1
 };
 
-bool jitsym__is_live_range(const struct module *module, uint64_t start, uint64_t end)
+bool jitsym__discarded_is_live_range(const struct module *module, uint64_t start, uint64_t end)
 {
     if (start >= end || start > UINT64_MAX - 2 || start == UINT32_MAX)
         return false;
@@ -18,7 +18,8 @@ bool jitsym__is_live_range(const struct module *module, uint64_t start, uint64_t
     return first && last && first->start == start && (last->end == end || !last->sized);
 }
 
-void jitsym__add_source_function(struct source_functions *functions, struct source_function added)
+void jitsym__discarded_add_function(struct source_functions *functions,
+                                    struct source_function added)
 {
     if (!added.is_live && added.start <= HIGHEST_TOMBSTONE && added.end > functions->doubtful_end)
         functions->doubtful_end = added.end;
@@ -35,7 +36,7 @@ static int by_place(const void *left, const void *right)
     return order ? order : a->is_live - b->is_live;
 }
 
-int jitsym__finish_source_functions(struct source_functions *functions)
+int jitsym__discarded_finish_functions(struct source_functions *functions)
 {
     if (functions->doubtful_end)
         vector_sort(functions, by_place);
@@ -51,8 +52,8 @@ static const struct source_function *function_around(const struct source_functio
     return found && found->file == row->file ? found : NULL;
 }
 
-bool jitsym__is_discarded_row(const struct source_functions *functions,
-                              const struct guest_line *row, bool ends_sequence)
+bool jitsym__discarded_has_row(const struct source_functions *functions,
+                               const struct guest_line *row, bool ends_sequence)
 {
     if (!functions->doubtful_end || row->address > functions->doubtful_end)
         return false;

@@ -21,12 +21,13 @@ struct source_functions {
 };
 
 /* For a function's or a unit's range. */
-bool jitsym__is_live_range(const struct module *module, uint64_t start, uint64_t end);
+bool jitsym__discarded_is_live_range(const struct module *module, uint64_t start, uint64_t end);
 
-void jitsym__add_source_function(struct source_functions *functions, struct source_function added);
-int jitsym__finish_source_functions(struct source_functions *functions);
+void jitsym__discarded_add_function(struct source_functions *functions,
+                                    struct source_function added);
+int jitsym__discarded_finish_functions(struct source_functions *functions);
 
-bool jitsym__is_discarded_row(const struct source_functions *functions,
-                              const struct guest_line *row, bool ends_sequence);
+bool jitsym__discarded_has_row(const struct source_functions *functions,
+                               const struct guest_line *row, bool ends_sequence);
 
 #endif

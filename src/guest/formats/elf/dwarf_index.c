@@ -76,7 +76,7 @@ static void report_loss(struct dwarf_index *index, struct dwarf_loss loss, const
 static int run_job(struct libdw_job job, const struct logger *log)
 {
     dwarf_errno(); /* forgets an earlier error */
-    int error = jitsym__run_on_large_stack(run_guarded, &job);
+    int error = jitsym__large_stack_run(run_guarded, &job);
     if (!error)
         report_loss(job.index, job.loss, log);
     return error;
@@ -90,7 +90,7 @@ static void add_unit(struct libdw_job *job, Dwarf_Die *die)
     Dwarf_Addr base;
     ptrdiff_t at = 0;
     while ((at = dwarf_ranges(die, at, &base, &range.start, &range.end)) > 0) {
-        if (jitsym__is_live_range(index->module, range.start, range.end)) {
+        if (jitsym__discarded_is_live_range(index->module, range.start, range.end)) {
             vector_push(&index->ranges, range);
             has_code = true;
         }
@@ -131,7 +131,7 @@ static struct dwarf_loss find_unexpanded_section(Elf *elf)
     for (size_t i = 0; i < COUNT_OF(needed); i++) {
         GElf_Shdr header;
         GElf_Chdr compression;
-        Elf_Scn *section = jitsym__elf_section_named(elf, needed[i], &header);
+        Elf_Scn *section = jitsym__elf_file_section_named(elf, needed[i], &header);
         if (!section || !(header.sh_flags & SHF_COMPRESSED) || elf_compress(section, 0, 0) >= 0)
             continue;
         const char *cause = elf_errmsg(-1);
@@ -159,15 +159,8 @@ static Dwarf *begin_dwarf(struct dwarf_index *index, Elf *elf, const char *failu
     return dwarf;
 }
 
-bool jitsym__has_dwarf(Elf *elf)
-{
-    GElf_Shdr header;
-    return jitsym__elf_section_named(elf, ".debug_info", &header) ||
-           jitsym__elf_section_named(elf, ".zdebug_info", &header);
-}
-
-int jitsym__dwarf_open(Elf *elf, Elf *shared, const struct module *module, const struct logger *log,
-                       struct dwarf_index **out)
+int jitsym__dwarf_index_open(Elf *elf, Elf *shared, const struct module *module,
+                             const struct logger *log, struct dwarf_index **out)
 {
     struct dwarf_index *index = calloc(1, sizeof *index);
     if (!index)
@@ -182,13 +175,13 @@ int jitsym__dwarf_open(Elf *elf, Elf *shared, const struct module *module, const
     int error = index->dwarf ? run_job((struct libdw_job){list_units, .index = index}, log) : 0;
     vector_sort(&index->ranges, compare_addresses);
     if (error || !index->dwarf || index->abandoned)
-        jitsym__dwarf_close(index);
+        jitsym__dwarf_index_close(index);
     else
         *out = index;
     return error;
 }
 
-void jitsym__dwarf_close(struct dwarf_index *index)
+void jitsym__dwarf_index_close(struct dwarf_index *index)
 {
     FOR_EACH (unit, &index->units)
         jitsym__unit_free(&unit->unit);
@@ -201,7 +194,8 @@ void jitsym__dwarf_close(struct dwarf_index *index)
 
 static int decode(struct libdw_job *job)
 {
-    return jitsym__decode_unit(&job->unit->die, job->index->module, &job->unit->unit, &job->loss);
+    return jitsym__dwarf_unit_decode(&job->unit->die, job->index->module, &job->unit->unit,
+                                     &job->loss);
 }
 
 static int decode_once(struct dwarf_index *index, struct lazy_unit *unit, const struct logger *log)
@@ -216,8 +210,8 @@ static int decode_once(struct dwarf_index *index, struct lazy_unit *unit, const 
     return error;
 }
 
-int jitsym__dwarf_find_unit(struct dwarf_index *index, uint64_t address, const struct logger *log,
-                            const struct unit **out)
+int jitsym__dwarf_index_find_unit(struct dwarf_index *index, uint64_t address,
+                                  const struct logger *log, const struct unit **out)
 {
     const struct unit_range *range = vector_last_at_or_below(&index->ranges, address);
     if (!range || address >= range->end)
@@ -225,9 +219,9 @@ int jitsym__dwarf_find_unit(struct dwarf_index *index, uint64_t address, const s
     struct lazy_unit *unit = &index->units.items[range->unit];
     int error = 0;
     if (!unit->decoded) {
-        jitsym__lock(LOCK_LIBDW);
+        jitsym__locks_take(LOCK_LIBDW);
         error = decode_once(index, unit, log);
-        jitsym__unlock(LOCK_LIBDW);
+        jitsym__locks_release(LOCK_LIBDW);
     }
     if (!error)
         *out = &unit->unit;

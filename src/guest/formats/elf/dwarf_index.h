@@ -8,18 +8,16 @@
 
 struct dwarf_index;
 
-bool jitsym__has_dwarf(Elf *elf);
-
 /*
  * Reads all that it will need of the files. `shared`, which may be NULL, is what dwz split off.
  * Debug info that cannot be read is logged, and may leave *out NULL. Only -ENOMEM is an error.
  */
-int jitsym__dwarf_open(Elf *elf, Elf *shared, const struct module *module, const struct logger *log,
-                       struct dwarf_index **out);
-void jitsym__dwarf_close(struct dwarf_index *index);
+int jitsym__dwarf_index_open(Elf *elf, Elf *shared, const struct module *module,
+                             const struct logger *log, struct dwarf_index **out);
+void jitsym__dwarf_index_close(struct dwarf_index *index);
 
 /* As module_source.find_unit. */
-int jitsym__dwarf_find_unit(struct dwarf_index *index, uint64_t address, const struct logger *log,
-                            const struct unit **out);
+int jitsym__dwarf_index_find_unit(struct dwarf_index *index, uint64_t address,
+                                  const struct logger *log, const struct unit **out);
 
 #endif

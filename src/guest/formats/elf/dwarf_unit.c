@@ -70,7 +70,7 @@ static bool read_lines(const struct decoder *decoder, Dwarf_Die *die)
             row.file = file_path(decoder, file);
             row.line = row.file ? number : 0;
         }
-        if (!jitsym__is_discarded_row(decoder->functions, &row, ends))
+        if (!jitsym__discarded_has_row(decoder->functions, &row, ends))
             vector_push(&decoder->unit->lines, row);
     }
     return true;
@@ -159,13 +159,14 @@ static bool add_function(const struct decoder *decoder, Dwarf_Die *die)
     Dwarf_Addr base;
     if (dwarf_ranges(die, 0, &base, &function.start, &function.end) <= 0)
         return true;
-    function.is_live = jitsym__is_live_range(decoder->module, function.start, function.end);
+    function.is_live =
+        jitsym__discarded_is_live_range(decoder->module, function.start, function.end);
     Dwarf_Attribute attribute;
     Dwarf_Word file = SIZE_MAX;
     dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &file);
     function.file = file_path(decoder, file);
     dwarf_decl_line(die, &function.line);
-    jitsym__add_source_function(decoder->functions, function);
+    jitsym__discarded_add_function(decoder->functions, function);
     return function.is_live;
 }
 
@@ -241,8 +242,8 @@ static Dwarf_Die find_functions(struct decoder *decoder, Dwarf_Die *die)
     return decoder->is_split ? split : *die;
 }
 
-int jitsym__decode_unit(Dwarf_Die *die, const struct module *module, struct unit *unit,
-                        struct dwarf_loss *loss)
+int jitsym__dwarf_unit_decode(Dwarf_Die *die, const struct module *module, struct unit *unit,
+                              struct dwarf_loss *loss)
 {
     static const char bad_lines[] = "a line table cannot be read";
     if (!dwarf_hasattr(die, DW_AT_stmt_list))
@@ -263,7 +264,7 @@ int jitsym__decode_unit(Dwarf_Die *die, const struct module *module, struct unit
     Dwarf_Die parent = find_functions(&decoder, die);
     read_calls(&decoder, &parent);
 
-    int error = jitsym__finish_source_functions(&functions);
+    int error = jitsym__discarded_finish_functions(&functions);
     if (!error && !read_lines(&decoder, die)) {
         note_libdw_loss(loss, bad_lines);
         unit->lines.count = 0;

@@ -22,7 +22,7 @@ static inline void note_libdw_loss(struct dwarf_loss *loss, const char *what)
 }
 
 /* Keeps what can be read. Returns 0 or -ENOMEM; free the unit in either case. */
-int jitsym__decode_unit(Dwarf_Die *die, const struct module *module, struct unit *unit,
-                        struct dwarf_loss *loss);
+int jitsym__dwarf_unit_decode(Dwarf_Die *die, const struct module *module, struct unit *unit,
+                              struct dwarf_loss *loss);
 
 #endif

@@ -38,7 +38,7 @@ static const char *find_damage(struct elf_file *file, uint64_t size)
             return elf_errmsg(-1);
         /* Damaged debug info costs only the lines, and is reported when it is read. */
         if (found.sh_type != SHT_NOBITS && !fits(found.sh_offset, found.sh_size, size) &&
-            !strstr(jitsym__elf_section_name(file->elf, &found), "debug"))
+            !strstr(jitsym__elf_file_section_name(file->elf, &found), "debug"))
             return "a section lies past the end: the file is cut short or corrupt";
     }
     return NULL;
@@ -56,7 +56,7 @@ static int begin(struct elf_file *file, const struct jitsym_guest *source, const
             return -ENOMEM;
         memcpy(file->image, source->bytes, size);
     } else {
-        file->fd = jitsym__open_guest_file(source, &size, cause);
+        file->fd = jitsym__source_file_open(source, &size, cause);
         if (file->fd < 0)
             return file->fd;
     }
@@ -68,16 +68,17 @@ static int begin(struct elf_file *file, const struct jitsym_guest *source, const
     return errno == ENOMEM ? -ENOMEM : -ENOEXEC;
 }
 
-int jitsym__elf_open(struct elf_file *file, const struct jitsym_guest *source, const char **cause)
+int jitsym__elf_file_open(struct elf_file *file, const struct jitsym_guest *source,
+                          const char **cause)
 {
     *file = (struct elf_file){.fd = -1};
     int error = begin(file, source, cause);
     if (error)
-        jitsym__elf_close(file);
+        jitsym__elf_file_close(file);
     return error;
 }
 
-void jitsym__elf_detach(struct elf_file *file)
+void jitsym__elf_file_detach(struct elf_file *file)
 {
     if (file->fd >= 0) {
         elf_cntl(file->elf, ELF_C_FDDONE);
@@ -86,15 +87,15 @@ void jitsym__elf_detach(struct elf_file *file)
     file->fd = -1;
 }
 
-void jitsym__elf_close(struct elf_file *file)
+void jitsym__elf_file_close(struct elf_file *file)
 {
-    jitsym__elf_detach(file);
+    jitsym__elf_file_detach(file);
     elf_end(file->elf);
     free(file->image);
     *file = (struct elf_file){.fd = -1};
 }
 
-Elf_Scn *jitsym__elf_section_of_type(Elf *elf, GElf_Word type, GElf_Shdr *header)
+Elf_Scn *jitsym__elf_file_section_of_type(Elf *elf, GElf_Word type, GElf_Shdr *header)
 {
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         if (gelf_getshdr(section, header) && header->sh_type == type)
@@ -103,7 +104,7 @@ Elf_Scn *jitsym__elf_section_of_type(Elf *elf, GElf_Word type, GElf_Shdr *header
     return NULL;
 }
 
-const char *jitsym__elf_section_name(Elf *elf, const GElf_Shdr *header)
+const char *jitsym__elf_file_section_name(Elf *elf, const GElf_Shdr *header)
 {
     size_t names;
     const char *name =
@@ -111,12 +112,19 @@ const char *jitsym__elf_section_name(Elf *elf, const GElf_Shdr *header)
     return name ? name : "";
 }
 
-Elf_Scn *jitsym__elf_section_named(Elf *elf, const char *name, GElf_Shdr *header)
+Elf_Scn *jitsym__elf_file_section_named(Elf *elf, const char *name, GElf_Shdr *header)
 {
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         if (gelf_getshdr(section, header) && header->sh_type != SHT_NOBITS &&
-            strcmp(jitsym__elf_section_name(elf, header), name) == 0)
+            strcmp(jitsym__elf_file_section_name(elf, header), name) == 0)
             return section;
     }
     return NULL;
+}
+
+bool jitsym__elf_file_has_dwarf(Elf *elf)
+{
+    GElf_Shdr header;
+    return jitsym__elf_file_section_named(elf, ".debug_info", &header) ||
+           jitsym__elf_file_section_named(elf, ".zdebug_info", &header);
 }

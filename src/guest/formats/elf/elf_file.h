@@ -15,18 +15,21 @@ struct elf_file {
 };
 
 /* On failure, *cause says what is wrong, and there is nothing to close. */
-int jitsym__elf_open(struct elf_file *file, const struct jitsym_guest *source, const char **cause);
+int jitsym__elf_file_open(struct elf_file *file, const struct jitsym_guest *source,
+                          const char **cause);
 
 /* Closes the descriptor. Sections that were not read by now cannot be. */
-void jitsym__elf_detach(struct elf_file *file);
+void jitsym__elf_file_detach(struct elf_file *file);
 
-void jitsym__elf_close(struct elf_file *file);
+void jitsym__elf_file_close(struct elf_file *file);
 
 /* Empty if it cannot be read. */
-const char *jitsym__elf_section_name(Elf *elf, const GElf_Shdr *header);
+const char *jitsym__elf_file_section_name(Elf *elf, const GElf_Shdr *header);
 
 /* The first section of the type, or NULL. */
-Elf_Scn *jitsym__elf_section_of_type(Elf *elf, GElf_Word type, GElf_Shdr *header);
-Elf_Scn *jitsym__elf_section_named(Elf *elf, const char *name, GElf_Shdr *header);
+Elf_Scn *jitsym__elf_file_section_of_type(Elf *elf, GElf_Word type, GElf_Shdr *header);
+Elf_Scn *jitsym__elf_file_section_named(Elf *elf, const char *name, GElf_Shdr *header);
+
+bool jitsym__elf_file_has_dwarf(Elf *elf);
 
 #endif

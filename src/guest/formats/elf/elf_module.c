@@ -18,17 +18,17 @@ static int find_unit(struct module_source *source, uint64_t address, const struc
                      const struct unit **out)
 {
     struct elf_source *elf = (struct elf_source *)source;
-    return elf->dwarf ? jitsym__dwarf_find_unit(elf->dwarf, address, log, out) : 0;
+    return elf->dwarf ? jitsym__dwarf_index_find_unit(elf->dwarf, address, log, out) : 0;
 }
 
 static void free_source(struct module_source *source)
 {
     struct elf_source *elf = (struct elf_source *)source;
     if (elf->dwarf)
-        jitsym__dwarf_close(elf->dwarf);
-    jitsym__elf_close(&elf->program);
-    jitsym__elf_close(&elf->debug);
-    jitsym__elf_close(&elf->shared_debug);
+        jitsym__dwarf_index_close(elf->dwarf);
+    jitsym__elf_file_close(&elf->program);
+    jitsym__elf_file_close(&elf->debug);
+    jitsym__elf_file_close(&elf->shared_debug);
     free(elf);
 }
 
@@ -37,7 +37,7 @@ static int read_symbols(struct elf_source *elf, struct module *module, const str
 {
     errno = 0;
     bool is_whole =
-        jitsym__read_elf_symbols(&elf->program, &elf->debug, &module->code, &module->symbols);
+        jitsym__elf_symbols_read(&elf->program, &elf->debug, &module->code, &module->symbols);
     if ((!is_whole && errno == ENOMEM) || jitsym__symbols_finish(&module->symbols) != 0)
         return -ENOMEM;
     bool has_names = module->symbols.count;
@@ -58,12 +58,12 @@ static int read_symbols(struct elf_source *elf, struct module *module, const str
 static int find_debug_files(struct elf_source *elf, const struct guest_load *load)
 {
     const struct debug_search search = {load->request, load->module->path, load->options};
-    if (!jitsym__has_dwarf(elf->program.elf) &&
-        jitsym__find_debug_file(&elf->program, &search, &elf->debug) == -ENOMEM)
+    if (!jitsym__elf_file_has_dwarf(elf->program.elf) &&
+        jitsym__debug_search_find(&elf->program, &search, &elf->debug) == -ENOMEM)
         return -ENOMEM;
     const struct elf_file *debug = elf->debug.elf ? &elf->debug : &elf->program;
-    if (jitsym__has_dwarf(debug->elf) &&
-        jitsym__find_shared_debug_file(debug, &search, &elf->shared_debug) == -ENOMEM)
+    if (jitsym__elf_file_has_dwarf(debug->elf) &&
+        jitsym__debug_search_find_shared(debug, &search, &elf->shared_debug) == -ENOMEM)
         return -ENOMEM;
     return 0;
 }
@@ -85,7 +85,7 @@ static int take_digest(const struct elf_source *elf, const struct guest_load *lo
 static int open_files(struct elf_source *elf, struct guest_load *load, const char **cause)
 {
     const struct jitsym_guest *request = load->request;
-    int error = jitsym__elf_open(&elf->program, request, cause);
+    int error = jitsym__elf_file_open(&elf->program, request, cause);
     if (error)
         return error;
     if (elf->program.header.e_type != ET_EXEC && elf->program.header.e_type != ET_DYN) {
@@ -112,8 +112,9 @@ static int read_contents(struct elf_source *elf, struct module *module, const st
     int error = jitsym__elf_code_ranges(elf->program.elf, &module->code);
     if (!error)
         error = read_symbols(elf, module, log, cause);
-    if (!error && jitsym__has_dwarf(debug->elf))
-        error = jitsym__dwarf_open(debug->elf, elf->shared_debug.elf, module, log, &elf->dwarf);
+    if (!error && jitsym__elf_file_has_dwarf(debug->elf))
+        error =
+            jitsym__dwarf_index_open(debug->elf, elf->shared_debug.elf, module, log, &elf->dwarf);
     return error;
 }
 
@@ -131,9 +132,9 @@ int jitsym__elf_module_read(struct guest_load *load)
         return 0;
     if (!error)
         error = read_contents(elf, load->module, load->options->log, &cause);
-    jitsym__elf_detach(&elf->program);
-    jitsym__elf_detach(&elf->debug);
-    jitsym__elf_detach(&elf->shared_debug);
+    jitsym__elf_file_detach(&elf->program);
+    jitsym__elf_file_detach(&elf->debug);
+    jitsym__elf_file_detach(&elf->shared_debug);
     if (error && error != -ENOMEM)
         jitsym__log(load->options->log, JITSYM_LOG_ERROR, "cannot load the guest %s: %s",
                     load->module->path, cause);

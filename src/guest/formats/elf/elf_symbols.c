@@ -74,8 +74,8 @@ static void add_symbol(const struct reader *reader, const GElf_Sym *symbol, GElf
 static void read_table(struct reader *reader, Elf *elf, GElf_Word type)
 {
     GElf_Shdr header;
-    Elf_Scn *indexes = jitsym__elf_section_of_type(elf, SHT_SYMTAB_SHNDX, &header);
-    Elf_Scn *table = jitsym__elf_section_of_type(elf, type, &header);
+    Elf_Scn *indexes = jitsym__elf_file_section_of_type(elf, SHT_SYMTAB_SHNDX, &header);
+    Elf_Scn *table = jitsym__elf_file_section_of_type(elf, type, &header);
     if (!table || reader->symbols->count)
         return;
     Elf_Data *data = elf_getdata(table, NULL);
@@ -118,12 +118,12 @@ static void read_without_sections(struct reader *reader)
     }
 }
 
-bool jitsym__read_elf_symbols(const struct elf_file *program, const struct elf_file *debug,
+bool jitsym__elf_symbols_read(const struct elf_file *program, const struct elf_file *debug,
                               const struct ranges *code, struct symbols *symbols)
 {
     struct reader reader = {.program = program, .code = code, .symbols = symbols};
     GElf_Shdr header;
-    Elf_Scn *descriptors = jitsym__elf_section_named(program->elf, ".opd", &header);
+    Elf_Scn *descriptors = jitsym__elf_file_section_named(program->elf, ".opd", &header);
     if (descriptors && program->header.e_machine == EM_PPC64) {
         reader.descriptors = elf_getdata(descriptors, NULL);
         reader.descriptors_address = header.sh_addr;

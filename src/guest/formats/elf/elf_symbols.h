@@ -9,7 +9,7 @@
  * Adds the functions of the best table that has any: the .symtab of the debug file, which may be
  * closed, the program's own, or its dynamic symbols. False if a table was corrupt, even in part.
  */
-bool jitsym__read_elf_symbols(const struct elf_file *program, const struct elf_file *debug,
+bool jitsym__elf_symbols_read(const struct elf_file *program, const struct elf_file *debug,
                               const struct ranges *code, struct symbols *symbols);
 
 #endif

@@ -1,0 +1,14 @@
+/* A file for the debugger that describes no block. */
+#ifndef JITSYM_ELF_BARE_FILE_H
+#define JITSYM_ELF_BARE_FILE_H
+
+#include "util/buffer.h"
+
+enum {
+    BARE_FILE_SIZE = 768 /* at most */
+};
+
+/* With a section for the range, unless that is empty. `storage` is aligned to 8 bytes. */
+size_t jitsym__bare_file_write(unsigned char storage[BARE_FILE_SIZE], uint64_t start, uint64_t end);
+
+#endif

@@ -1,0 +1,15 @@
+/* A block's ELF symbols, for a debugger. */
+#ifndef JITSYM_ELF_DEBUGGER_SYMBOLS_H
+#define JITSYM_ELF_DEBUGGER_SYMBOLS_H
+
+#include "block/block.h"
+
+struct symbol_writer {
+    struct buffer *symbols, *names;
+    size_t names_before; /* the size of the string table without `names` */
+    size_t section;
+};
+
+void jitsym__debugger_symbols_put(const struct symbol_writer *writer, const struct block *block);
+
+#endif

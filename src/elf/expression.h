@@ -1,0 +1,40 @@
+/* Builds a DWARF expression, for a location or for a frame rule. */
+#ifndef JITSYM_ELF_EXPRESSION_H
+#define JITSYM_ELF_EXPRESSION_H
+
+#include "elf/encoding.h"
+
+/* Begin it, add its operations in order, and put it somewhere once. It must not move. */
+struct expression {
+    struct buffer bytes;
+    unsigned char storage[32];
+};
+
+static inline void expression_begin(struct expression *expression)
+{
+    expression->bytes = BUFFER_IN(expression->storage);
+}
+
+static inline void expression_address(struct expression *expression, uint64_t address)
+{
+    put_u8(&expression->bytes, DW_OP_addr);
+    put_address(&expression->bytes, address);
+}
+
+/* The value of a host register, plus the offset. */
+static inline void expression_register(struct expression *expression, uint16_t reg, int64_t offset)
+{
+    put_u8(&expression->bytes, DW_OP_bregx);
+    put_uleb(&expression->bytes, reg);
+    put_sleb(&expression->bytes, offset);
+}
+
+/* Writes it after its length, and frees it. */
+static inline void put_expression(struct buffer *out, struct expression *expression)
+{
+    put_uleb(out, expression->bytes.size);
+    put_buffer(out, &expression->bytes);
+    buffer_free(&expression->bytes);
+}
+
+#endif

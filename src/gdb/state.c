@@ -1,0 +1,3 @@
+#include "gdb/state.h"
+
+struct gdb_state jitsym__gdb;

@@ -1,0 +1,30 @@
+/* What all contexts share, since a process has one list for its debugger. Under LOCK_OUTPUTS. */
+#ifndef JITSYM_GDB_STATE_H
+#define JITSYM_GDB_STATE_H
+
+#include "elf/bare_file.h"
+#include "gdb/entry.h"
+
+struct gdb_state {
+    size_t context_count;
+    VECTOR(struct entry *) table; /* see table.h */
+    struct standin *standins;
+    struct static_cache *static_caches;
+    struct debugger_batch batch; /* for making entries */
+
+    /* Of debugger.c. */
+    bool lldb_is_expected, lldb_is_seen, was_attached;
+
+    /* Of helper.c. */
+    uint64_t last_serial;
+    long unaware_tracer; /* the debugger from which the quiet entries were kept */
+
+    /* Of descriptor.c. */
+    bool has_retired_entries; /* since the last entry arrived */
+    struct entry first, last, passing;
+    _Alignas(uint64_t) unsigned char empty_file[BARE_FILE_SIZE];
+};
+
+extern struct gdb_state jitsym__gdb;
+
+#endif
