@@ -199,12 +199,13 @@ AM_TESTS_ENVIRONMENT = JITSYM_BUILD='$(abs_builddir)'; export JITSYM_BUILD;
 python_tests = \
 	gdb-tests/test_attach.py gdb-tests/test_changes.py gdb-tests/test_elflint.py \
 	gdb-tests/test_every_instruction.py gdb-tests/test_guest.py gdb-tests/test_helper.py \
-	gdb-tests/test_lldb.py gdb-tests/test_names.py gdb-tests/test_stops.py \
-	perf-tests/test_diagnosis.py perf-tests/test_image.py perf-tests/test_inject.py \
-	perf-tests/test_record.py perf-tests/test_stock_perf.py tests/guest/test_losses.py \
-	tests/guest/test_symbol_files.py tests/guest/test_toolchains.py \
-	tests/install/test_install.py tests/tool/test_dump.py tests/tool/test_examples.py \
-	tests/tool/test_folders.py tests/tool/test_layers.py tests/tool/test_rvjit.py
+	gdb-tests/test_lldb.py gdb-tests/test_many_guests.py gdb-tests/test_mid_change.py \
+	gdb-tests/test_names.py gdb-tests/test_stops.py perf-tests/test_diagnosis.py \
+	perf-tests/test_image.py perf-tests/test_inject.py perf-tests/test_record.py \
+	perf-tests/test_stock_perf.py tests/guest/test_losses.py tests/guest/test_symbol_files.py \
+	tests/guest/test_toolchains.py tests/install/test_install.py tests/tool/test_dump.py \
+	tests/tool/test_examples.py tests/tool/test_folders.py tests/tool/test_layers.py \
+	tests/tool/test_rvjit.py
 TESTS = $(python_tests)
 EXTRA_DIST += $(python_tests) $(test_files)
 test_files = \
@@ -229,6 +230,7 @@ if HOST_X86_64
 check_PROGRAMS += tests/support/scriptjit/scriptjit
 endif
 tests_support_scriptjit_scriptjit_SOURCES = \
+	tests/support/scriptjit/cores.c tests/support/scriptjit/cores.h \
 	tests/support/scriptjit/jit.c tests/support/scriptjit/jit.h tests/support/scriptjit/main.c \
 	tests/support/scriptjit/system.c tests/support/scriptjit/system.h
 tests_support_scriptjit_scriptjit_CFLAGS = $(AM_CFLAGS) -fno-omit-frame-pointer -fno-optimize-sibling-calls
@@ -241,8 +243,8 @@ tests_support_resolve_LDADD = libinternal.la
 unit_tests = \
 	tests/unit/allocation_test tests/unit/arguments_test tests/unit/blocks_test \
 	tests/unit/cache_test tests/unit/child_files_test tests/unit/concurrency_test \
-	tests/unit/emulator_test tests/unit/faults_test tests/unit/files_test \
-	tests/unit/guest_test tests/unit/locks_test tests/unit/memory_test \
+	tests/unit/die_test tests/unit/emulator_test tests/unit/faults_test tests/unit/files_test \
+	tests/unit/guest_test tests/unit/locks_test tests/unit/memory_test tests/unit/modules_test \
 	tests/unit/property_test tests/unit/stack_test tests/unit/variable_test
 if HAVE_CMOCKA
 check_PROGRAMS += $(unit_tests)

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from support.debugger import gdb
 from support.guests import build_guest
-from support.tools import need, run, rvjit
+from support.tools import need, run, rvjit, scriptjit
 
 SAVE_ENTRIES = """python
 entry = gdb.parse_and_eval("__jit_debug_descriptor.first_entry")
@@ -37,6 +37,15 @@ def test_single_and_merged_entries_and_the_catalog():
     assert len(files) > 4
     assert [complaints(file) for file in files] == [[]] * len(files)
     assert "late" in run(["eu-readelf", "--debug-dump=info", *files], None).stdout
+
+
+def test_entries_that_were_changed_in_place():
+    script = "regions 3 add 0-999 remove 0-299 remove 500 shuffled 1 replace 600-999 checkpoint"
+    gdb(["break checkpoint", "run", SAVE_ENTRIES], scriptjit(script), helper=True)
+    files = list(Path().glob("entry-*.elf"))
+    assert files and [complaints(file) for file in files] == [[]] * len(files)
+    listing = run(["eu-readelf", "--debug-dump=info", *files], None).stdout
+    assert '"block_999"' in listing and '"block_500"' not in listing
 
 
 def test_the_check_notices_damage():

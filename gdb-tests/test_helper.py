@@ -28,6 +28,15 @@ def test_100000_blocks_take_few_notifications(place):
     assert "warning" not in output.replace("warning: 999991\tblocks.src: No such file", "")
 
 
+def test_a_ring_takes_few_notifications():
+    output = gdb([*COUNT_ARRIVALS, "break block_29999", "run", PRINT_ARRIVALS,
+                  "info line block_20000", "info functions ^block_1....$"],
+                 scriptjit("wrap 10000 add 0-9999 replace 10000-29999 run 29999"), helper=True)
+    assert stops(output) == [("block_29999", 299991)]
+    assert arrivals_in(output) < 100
+    assert "Line 200001 " in output and "block_19999" not in output
+
+
 def test_the_script_can_be_sourced_twice():
     source = f"source {built('src/tool/jitsym-gdb.py')}"
     output = gdb([source, source, *COUNT_ARRIVALS, "break block_4999", "run", PRINT_ARRIVALS],

@@ -1,4 +1,5 @@
 """The other hosts, cross-built without libdw. Slow, so only `./dev test --all` runs this."""
+import re
 import struct
 import subprocess
 import time
@@ -14,30 +15,34 @@ MACHINES = {"i686": 3, "aarch64": 183, "riscv64": 243, "powerpc64": 21}
 COMMANDS = ["break answer", "continue", "bt", "next", "continue"]
 
 
+def triple(cpu):
+    return f"{cpu}-linux-gnu" + ("eabihf" if cpu == "arm" else "")
+
+
 def cross_build(cpu):
-    need(f"{cpu}-linux-gnu-gcc")
-    run([SOURCE / "configure", f"--host={cpu}-linux-gnu", "--without-libdw", "--enable-werror"],
+    need(f"{triple(cpu)}-gcc")
+    run([SOURCE / "configure", f"--host={triple(cpu)}", "--without-libdw", "--enable-werror"],
         timeout=300)
     run(["make", "-j2", "all", "tests/support/hostjit"], timeout=600, MAKEFLAGS="")
-    needed = run([f"{cpu}-linux-gnu-readelf", "-d", ".libs/libjitsym.so"]).stdout
+    needed = run([f"{triple(cpu)}-readelf", "-d", ".libs/libjitsym.so"]).stdout
     assert "libdw" not in needed and "libelf" not in needed
     Path("header.c").write_text("#include <jitsym.h>\n")
-    run([f"{cpu}-linux-gnu-gcc", "-Wpadded", "-Werror", f"-I{SOURCE}/include", "-c", "header.c"])
+    run([f"{triple(cpu)}-gcc", "-Wpadded", "-Werror", f"-I{SOURCE}/include", "-c", "header.c"])
     return "tests/support/hostjit"
 
 
 def emulated(cpu):
-    return [need("qemu-" + cpu.replace("powerpc", "ppc")), "-L", f"/usr/{cpu}-linux-gnu"]
+    return [need("qemu-" + cpu.replace("powerpc", "ppc")), "-L", f"/usr/{triple(cpu)}"]
 
 
-def debug_emulated(cpu, program):
+def debug_emulated(cpu, program, commands):
     with subprocess.Popen([*emulated(cpu), "-g", "socket", program], stdout=subprocess.PIPE,
                           text=True,
                           env=environment(JITSYM="gdb,jitdump,catalog,no-merge")) as process:
         try:
             while not Path("socket").exists() and process.poll() is None:
                 time.sleep(0.05)
-            commands = [f"set sysroot /usr/{cpu}-linux-gnu", "target remote ./socket", *COMMANDS]
+            commands = [f"set sysroot /usr/{triple(cpu)}", "target remote ./socket", *commands]
             output = run([*gdb_command(commands, False, "gdb-multiarch"), program],
                          merge_output=True)
             return output.stdout + process.communicate(timeout=60)[0]
@@ -51,7 +56,7 @@ def test_breakpoint_backtrace_and_jitdump(cpu):
     if cpu == "i686":
         output = gdb(["starti", *COMMANDS], [program], words="gdb,jitdump")
     else:
-        output = debug_emulated(cpu, program)
+        output = debug_emulated(cpu, program, COMMANDS)
     assert frames(output)[0] == ("answer", "answer.src", 1)
     assert [frame[0] for frame in frames(output)[1:]] == ["call_generated", "main"]
     assert "\n2\t" in output and "added 0, result 42, load_elf -95" in output
@@ -59,12 +64,23 @@ def test_breakpoint_backtrace_and_jitdump(cpu):
     assert [load.lines[1][1:] for load in jitdump.loads()] == [("answer.src", 2)]
 
 
+def test_the_helper_reads_a_32_bit_host():
+    """ARM aligns 64-bit fields to 8 bytes, as i686 does not."""
+    program = cross_build("arm")
+    commands = ["source src/tool/jitsym-gdb.py", "break answer", "continue", "jitsym blocks",
+                "jitsym where", "continue"]
+    output = debug_emulated("arm", program, commands)
+    assert re.search(r"^0x\w+ +8 +0x123456789 +answer$", output, re.M), output
+    assert "guest PC 0x123456789 in address space 7, answer.src:1" in output
+    assert "added 0, result 42" in output
+
+
 def test_a_host_without_a_row_gives_names_and_lines():
     cross_build("powerpc64")
     run(["make", "tests/support/resolve"], MAKEFLAGS="")
     Path("symbols").write_text("100 8 function\n")
-    output = run([*emulated("powerpc64"), "tests/support/resolve", "symbols", "text"], stdin_text="104\n",
-                 JITSYM="gdb,jitdump").stdout
+    output = run([*emulated("powerpc64"), "tests/support/resolve", "symbols", "text"],
+                 stdin_text="104\n", JITSYM="gdb,jitdump").stdout
     assert output == "function+0x4\t\t0\n"
     listing = run([*emulated("powerpc64"), "src/tool/jitsym", "dump", jitdump.only_dump()]).stdout
     assert f"byte_order=big elf_machine={MACHINES['powerpc64']}" in listing

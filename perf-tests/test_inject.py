@@ -55,10 +55,13 @@ def test_lines_blocks_and_annotation_equal_stock_perfs():
     assert "number % divisor" in listing and re.search(r"[1-9]\d*\.\d\d +: +\w+: +\w+", listing)
 
 
-@pytest.mark.parametrize("method", ["dwarf", "fp"])
-def test_call_graphs_reach_main(method):
-    record(workload("--cache-size", "2048"), "jitdump",
+@pytest.mark.parametrize("method, words", [("dwarf", "jitdump"), ("fp", "jitdump"),
+                                           ("dwarf", "jitdump,no-unwinding")])
+def test_call_graphs_reach_main(method, words):
+    record(workload("--cache-size", "2048"), words,
            ["-k", "1", "-F", "300", "--call-graph", method])
+    kinds = {kind for kind, _, _ in jitdump.records(jitdump.only_dump())}
+    assert (jitdump.UNWINDING in kinds) == (words == "jitdump")
     inject()
     found = [names for names, dso in stacks("out.data") if "jit-code" in dso]
     assert len(found) > 100

@@ -28,7 +28,7 @@ void jitsym__debugger_batch_put_start(struct debugger_batch *batch, struct debug
 
     /* Only the codes are of use here. The first ones have a single byte. */
     struct buffer *info = &batch->bytes[AREA_INFO];
-    put_marker(info, &file->abbreviations, DW_FORM_data4);
+    file->marker_code = put_marker(info, &file->abbreviations, DW_FORM_data4);
     file->dead_block_code = put_marker(info, &file->abbreviations, DW_FORM_block4);
     struct die die;
     die_begin(&die, info, DW_TAG_compile_unit, false);
@@ -73,7 +73,8 @@ static void encode(const struct encoder *encoder, const struct block *block)
 
     jitsym__info_put_shared(writer, block);
     placement.marker = writer->info->size - writer->origin;
-    put_marker(writer->info, writer->abbreviations, DW_FORM_data4);
+    put_u8(writer->info, encoder->file->marker_code);
+    put_u32(writer->info, 0);
     size_t entries = writer->info->size;
     jitsym__info_put_block(writer, block);
     end_length(writer->info, entries);

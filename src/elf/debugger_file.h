@@ -23,7 +23,7 @@ struct debugger_file {
     VECTOR(struct growing_unit *) units;   /* in address order; none is empty */
     struct growing_elf elf;
     struct abbreviations abbreviations;
-    uint8_t dead_block_code, dead_unit_code;
+    uint8_t marker_code, dead_block_code, dead_unit_code;
 };
 
 void jitsym__debugger_file_free(struct debugger_file *file);

@@ -27,8 +27,8 @@ size_t jitsym__traps_size_at(const unsigned char *code, size_t available)
     return host ? trap_size(host, code, available) : 0;
 }
 
-static bool trap_at(const struct host *host, const struct block *block, const unsigned char *code,
-                    uint32_t offset)
+static inline bool trap_at(const struct host *host, const struct block *block,
+                           const unsigned char *code, uint32_t offset)
 {
     return offset < block->size && trap_size(host, code + offset, block->size - offset);
 }

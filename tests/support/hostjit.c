@@ -11,6 +11,8 @@ static const struct {
 } answer =
 #if defined(__aarch64__)
     {4, {0x40, 0x05, 0x80, 0x52, 0xc0, 0x03, 0x5f, 0xd6}};
+#elif defined(__arm__)
+    {4, {0x2a, 0x00, 0xa0, 0xe3, 0x1e, 0xff, 0x2f, 0xe1}};
 #elif defined(__riscv)
     {4, {0x13, 0x05, 0xa0, 0x02, 0x67, 0x80, 0x00, 0x00}};
 #else
@@ -38,7 +40,10 @@ int main(void)
                                        .code_size = sizeof answer.bytes,
                                        .name = "answer",
                                        .lines = lines,
-                                       .line_count = 2};
+                                       .line_count = 2,
+                                       .insns = &(struct jitsym_insn){.guest_pc = 0x123456789},
+                                       .insn_count = 1,
+                                       .space = 7};
     int added = jitsym_add_block(js, &block);
     printf("added %d, result %d, load_elf %d\n", added, call_generated(code) - 1,
            jitsym_load_elf(js, "missing", 0));

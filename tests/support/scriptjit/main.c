@@ -1,4 +1,5 @@
 /* Obeys its arguments in order: `scriptjit add 0-99 run 42 flush`. JITSYM picks the outputs. */
+#include "cores.h"
 #include "jit.h"
 #include "system.h"
 
@@ -168,6 +169,8 @@ static const struct word {
     {"close", .plain = close_context},
     {"kill", .plain = kill_self},
     {"run-guest-blocks", .plain = jit_run_guest_blocks},
+    {"begin-cores", .plain = cores_begin},
+    {"end-cores", .plain = cores_end},
     {"syscall", .plain = system_call},
     {"vfork", .plain = system_vfork},
     {"signal", .plain = system_signal},
