@@ -90,8 +90,8 @@ perf_sources = \
 	src/perf/dump_writer.h src/perf/held_file.c src/perf/held_file.h src/perf/image.c \
 	src/perf/image.h src/perf/image_file.c src/perf/image_file.h src/perf/image_name.h \
 	src/perf/jitdump.c src/perf/jitdump.h src/perf/jitdump_format.h src/perf/perfmap.c \
-	src/perf/perfmap.h src/perf/protections.c src/perf/protections.h src/perf/spans.c \
-	src/perf/spans.h
+	src/perf/perfmap.h src/perf/prefault.c src/perf/prefault.h src/perf/protections.c \
+	src/perf/protections.h src/perf/spans.c src/perf/spans.h
 api_sources = \
 	src/api/block_calls.c src/api/cache_calls.c src/api/call.h src/api/check.c src/api/check.h \
 	src/api/context.c src/api/context.h src/api/context_calls.c src/api/describe.c \

@@ -34,9 +34,12 @@ struct scope {
     uint32_t start, end;
     uint32_t name, linkage; /* strings; linkage is the mangled name, or 0 */
     uint32_t guest_offset;  /* from the function's entry */
-    uint32_t identity;      /* tells apart functions of one name */
     uint32_t module;        /* the id of the module that named it; 0: none */
-    uint32_t call_file, call_line;
+    uint32_t call_file;
+    union {
+        uint32_t identity;  /* of a stretch: tells apart functions of one name */
+        uint32_t call_line; /* of an inlined call */
+    };
     uint16_t depth, flags;
 };
 

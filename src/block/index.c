@@ -19,20 +19,26 @@ static int block_ends_after(const void *slot, const void *address)
 
 static int leaf_ends_after(const void *slot, const void *address)
 {
-    const struct leaf *leaf = *(struct leaf *const *)slot;
-    return block_ends_after(&leaf->blocks[leaf->count - 1], address);
+    return ((const struct leaf_link *)slot)->end > *(const uint64_t *)address;
+}
+
+static struct leaf_link link_to(struct leaf *leaf)
+{
+    return (struct leaf_link){leaf, block_end(leaf->blocks[leaf->count - 1])};
 }
 
 struct index_cursor jitsym__index_seek(const struct index *index, uint64_t address)
 {
-    struct leaf **leaves = index->leaves.items;
+    struct leaf_link *leaves = index->leaves.items;
     size_t count = index->leaves.count;
     /* Most caches grow upwards. */
     if (!count || !leaf_ends_after(&leaves[count - 1], &address))
         return (struct index_cursor){count, 0};
 
-    size_t number = first_above(leaves, count, sizeof(void *), &address, leaf_ends_after);
-    const struct leaf *leaf = leaves[number];
+    size_t number = first_above(leaves, count, sizeof *leaves, &address, leaf_ends_after);
+    const struct leaf *leaf = leaves[number].leaf;
+    if (block_ends_after(leaf->blocks, &address))
+        return (struct index_cursor){number, 0};
     return (struct index_cursor){
         number, first_above(leaf->blocks, leaf->count, sizeof(void *), &address, block_ends_after)};
 }
@@ -41,7 +47,7 @@ const struct block *jitsym__index_next(const struct index *index, struct index_c
 {
     if (cursor->leaf == index->leaves.count)
         return NULL;
-    const struct leaf *leaf = index->leaves.items[cursor->leaf];
+    const struct leaf *leaf = index->leaves.items[cursor->leaf].leaf;
     const struct block *block = leaf->blocks[cursor->slot++];
     if (cursor->slot == leaf->count)
         *cursor = (struct index_cursor){cursor->leaf + 1, 0};
@@ -96,24 +102,25 @@ static void retire_leaf(struct index *index, struct leaf *leaf)
 
 static void remove_blocks(struct index *index, const struct change *change)
 {
-    struct leaf **leaves = index->leaves.items;
+    struct leaf_link *leaves = index->leaves.items;
     size_t count = index->leaves.count;
     struct index_cursor at = jitsym__index_seek(index, change->low);
     size_t kept = at.leaf;
-    for (; at.leaf < count && leaves[at.leaf]->blocks[0]->start < change->high; at.leaf++) {
-        struct leaf *leaf = leaves[at.leaf];
+    for (; at.leaf < count && leaves[at.leaf].leaf->blocks[0]->start < change->high; at.leaf++) {
+        struct leaf *leaf = leaves[at.leaf].leaf;
         remove_from_leaf(leaf, at.slot, change);
         at.slot = 0;
 
         /* Joining thin neighbours keeps memory in step with the number of live blocks. */
-        struct leaf *before = kept ? leaves[kept - 1] : NULL;
+        struct leaf *before = kept ? leaves[kept - 1].leaf : NULL;
         if (before && before->count + leaf->count <= LEAF_SLOTS / 2) {
             memcpy(before->blocks + before->count, leaf->blocks, leaf->count * sizeof(void *));
             before->count += leaf->count;
+            leaves[kept - 1] = link_to(before);
             leaf->count = 0;
         }
         if (leaf->count)
-            leaves[kept++] = leaf;
+            leaves[kept++] = link_to(leaf);
         else
             retire_leaf(index, leaf);
     }
@@ -125,38 +132,41 @@ static struct leaf *insert_spare_leaf(struct index *index, size_t position)
     struct leaf *leaf = index->spare;
     index->spare = NULL;
     leaf->count = 0;
-    vector_splice(&index->leaves, position, 0, &leaf, 1);
+    const struct leaf_link link = {leaf, 0};
+    vector_splice(&index->leaves, position, 0, &link, 1);
     return leaf;
+}
+
+/* Returns where that place is afterwards. */
+static struct index_cursor split_leaf(struct index *index, struct index_cursor at)
+{
+    struct leaf *lower = index->leaves.items[at.leaf].leaf;
+    struct leaf *upper = insert_spare_leaf(index, at.leaf + 1);
+    lower->count = LEAF_SLOTS / 2;
+    upper->count = LEAF_SLOTS - lower->count;
+    memcpy(upper->blocks, lower->blocks + lower->count, upper->count * sizeof(void *));
+    index->leaves.items[at.leaf] = link_to(lower);
+    index->leaves.items[at.leaf + 1] = link_to(upper);
+    return at.slot > lower->count ? (struct index_cursor){at.leaf + 1, at.slot - lower->count} : at;
 }
 
 static void insert_block(struct index *index, struct block *block)
 {
-    struct leaf **leaves = index->leaves.items;
+    struct leaf_link *leaves = index->leaves.items;
     struct index_cursor at = jitsym__index_seek(index, block->start);
-    struct leaf *leaf;
-    if (at.slot == 0 && at.leaf > 0 && leaves[at.leaf - 1]->count < LEAF_SLOTS) {
-        leaf = leaves[at.leaf - 1];
-        at.slot = leaf->count;
+    if (at.slot == 0 && at.leaf > 0 && leaves[at.leaf - 1].leaf->count < LEAF_SLOTS) {
+        at.slot = leaves[--at.leaf].leaf->count;
     } else if (at.leaf == index->leaves.count) {
-        leaf = insert_spare_leaf(index, at.leaf);
-    } else {
-        leaf = leaves[at.leaf];
+        insert_spare_leaf(index, at.leaf);
+    } else if (leaves[at.leaf].leaf->count == LEAF_SLOTS) {
+        at = split_leaf(index, at);
     }
-
-    if (leaf->count == LEAF_SLOTS) {
-        struct leaf *upper = insert_spare_leaf(index, at.leaf + 1);
-        leaf->count = LEAF_SLOTS / 2;
-        upper->count = LEAF_SLOTS - leaf->count;
-        memcpy(upper->blocks, leaf->blocks + leaf->count, upper->count * sizeof(void *));
-        if (at.slot > leaf->count) {
-            at.slot -= leaf->count;
-            leaf = upper;
-        }
-    }
+    struct leaf *leaf = leaves[at.leaf].leaf;
     memmove(leaf->blocks + at.slot + 1, leaf->blocks + at.slot,
             (leaf->count - at.slot) * sizeof(void *));
     leaf->blocks[at.slot] = block;
-    leaf->count++;
+    if (at.slot == leaf->count++)
+        leaves[at.leaf].end = block_end(block);
 }
 
 void jitsym__index_apply(struct index *index, const struct change *change)
@@ -170,7 +180,7 @@ void jitsym__index_apply(struct index *index, const struct change *change)
 void jitsym__index_free(struct index *index)
 {
     for (size_t i = 0; i < index->leaves.count; i++) {
-        struct leaf *leaf = index->leaves.items[i];
+        struct leaf *leaf = index->leaves.items[i].leaf;
         for (size_t slot = 0; slot < leaf->count; slot++)
             free(leaf->blocks[slot]);
         free(leaf);

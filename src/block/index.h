@@ -5,11 +5,14 @@
 #include "block/change.h"
 #include "util/vector.h"
 
-struct leaf;
+struct leaf_link {
+    struct leaf *leaf;
+    uint64_t end; /* of its last block, so that a search need not visit it */
+};
 
 /* All zero is an empty index. It owns its blocks, which never overlap. */
 struct index {
-    VECTOR(struct leaf *) leaves; /* none is empty */
+    VECTOR(struct leaf_link) leaves; /* none is empty */
     struct leaf *spare;
 };
 

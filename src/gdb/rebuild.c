@@ -78,6 +78,21 @@ static void absorb(struct survivors *survivors, const struct block *added)
     }
 }
 
+/*
+ * Where a full entry is cut anyway. A thread's region that goes on growing in the middle of an
+ * entry would have each block written twice.
+ */
+static void cut_at_growing_edge(struct survivors *survivors)
+{
+    const struct block *const *added = survivors->blocks.items + survivors->place;
+    size_t count = survivors->blocks.count;
+    if (count < BLOCKS_IN_FILE || !survivors->place || survivors->place + 1 == count)
+        return;
+    bool is_near_below = blocks_are_near(added[-1], *added);
+    survivors->is_cut_at_place = is_near_below != blocks_are_near(*added, added[1]);
+    survivors->place += is_near_below;
+}
+
 static size_t piece_end(const struct survivors *survivors, size_t first, size_t largest)
 {
     if (survivors->pinned_end && first == survivors->pinned_first)
@@ -135,6 +150,7 @@ int jitsym__rebuild_entry(struct rebuild *rebuild, struct entry *entry, bool tak
             find_pinned(&survivors);
         if (takes_added || (lands_inside && should_absorb(&survivors, change))) {
             absorb(&survivors, change->added);
+            cut_at_growing_edge(&survivors);
             rebuild->has_added = true;
         } else {
             survivors.is_cut_at_place = lands_inside;

@@ -2,7 +2,6 @@
 
 #include "perf/jitdump_format.h"
 #include "util/buffer.h"
-#include "util/memory.h"
 
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -10,8 +9,7 @@
 #include <unistd.h>
 
 enum {
-    /* A window is as large as the file, so a process that ends without trimming it wastes little.
-     */
+    /* A window is as large as the file, so that a killed process leaves few zeros behind. */
     SMALLEST_WINDOW = 4 << 10,
     LARGEST_WINDOW = 4 << 20
 };
@@ -19,7 +17,7 @@ enum {
 static void unmap_window(struct dump_writer *writer)
 {
     if (writer->window.memory)
-        munmap(writer->window.memory, writer->window.size);
+        jitsym__prefault_unmap(&writer->prefault, writer->window.memory, writer->window.size);
     writer->window = (struct window){0};
 }
 
@@ -59,7 +57,7 @@ static bool map_window(struct dump_writer *writer, uint64_t end, size_t size)
                         writer->file.fd, (off_t)offset);
     if (memory == MAP_FAILED)
         return false;
-    jitsym__memory_populate(memory, window_end - offset);
+    jitsym__prefault_request(&writer->prefault, memory, window_end - offset);
     writer->window = (struct window){memory, offset, window_end - offset, end - offset, false};
     return true;
 }
@@ -108,6 +106,7 @@ int jitsym__dump_writer_append(struct dump_writer *writer, const void *records, 
 
 void jitsym__dump_writer_abandon(struct dump_writer *writer)
 {
+    writer->prefault.state = 0; /* a thread that was at work on it is the parent's */
     unmap_window(writer);
     jitsym__held_file_close(&writer->file);
 }

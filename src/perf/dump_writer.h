@@ -3,8 +3,10 @@
 #define JITSYM_PERF_DUMP_WRITER_H
 
 #include "perf/held_file.h"
+#include "perf/prefault.h"
 
 struct dump_writer {
+    struct prefault prefault; /* of the window */
     struct held_file file;
     /*
      * Copies into a shared mapping, and until it is completed the file ends in zeros. Otherwise

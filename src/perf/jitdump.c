@@ -132,6 +132,7 @@ static void encode(const struct output *output, const struct change *change, str
                                            .has_unwinding =
                                                !(output->settings->flags & JITSYM_NO_UNWINDING)};
     jitsym__dump_records_put(out, change->added, change->bytes, options);
+    jitsym__prefault_work(&dump.writer.prefault);
 }
 
 static int commit(struct output *output, const struct change *change, struct encoded records)

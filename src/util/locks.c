@@ -14,7 +14,8 @@
 
 enum {
     PATIENCE_SECONDS = 2,
-    SPIN_ATTEMPTS = 1000
+    SPIN_ATTEMPTS = 50000, /* some tens of microseconds */
+    CACHE_LINE = 128
 };
 
 /* All zero is the state of a new child, and the kernel makes it so in every copy of the process. */
@@ -23,8 +24,10 @@ struct locks {
     /* Calls wait while these counts are not zero. Each is a futex. */
     _Atomic uint32_t forks, loads;
     _Atomic bool is_fork_stuck; /* a call gave up waiting, and so do the next */
-    pthread_rwlock_t guests;
-    pthread_mutex_t libdw, outputs;
+    /* Apart, so that taking one does not slow another thread's look at the rest. */
+    _Alignas(CACHE_LINE) pthread_rwlock_t guests;
+    _Alignas(CACHE_LINE) pthread_mutex_t outputs;
+    pthread_mutex_t libdw;
 };
 
 static struct locks *_Atomic locks;
@@ -32,7 +35,9 @@ static void (*_Atomic tell_copy)(bool is_torn);
 static int setup_error;
 
 /* In ordinary memory, so a copy of the process sees which locks were held for a change. */
-static volatile bool is_changing[LOCK_OUTPUTS + 1];
+static struct {
+    _Alignas(CACHE_LINE) _Atomic bool is_set;
+} changing[LOCK_OUTPUTS + 1];
 
 /* Also counts a lock that the thread is still waiting for. Signal handlers read it. */
 static _Thread_local volatile unsigned locks_held;
@@ -89,11 +94,16 @@ static void count_down(_Atomic uint32_t *count)
     syscall(SYS_futex, count, FUTEX_WAKE_PRIVATE, INT_MAX);
 }
 
-static void set_changing(enum lock lock, bool changing)
+static bool is_changing(enum lock lock)
+{
+    return atomic_load_explicit(&changing[lock].is_set, memory_order_relaxed);
+}
+
+static void set_changing(enum lock lock, bool is_set)
 {
     atomic_signal_fence(memory_order_seq_cst);
     if (lock != LOCK_GUESTS_SHARED)
-        is_changing[lock] = changing;
+        atomic_store_explicit(&changing[lock].is_set, is_set, memory_order_relaxed);
     atomic_signal_fence(memory_order_seq_cst);
 }
 
@@ -104,8 +114,8 @@ static void adopt_copy(void)
         return;
     bool is_torn = false;
     for (enum lock lock = 0; lock <= LOCK_OUTPUTS; lock++) {
-        is_torn |= is_changing[lock];
-        is_changing[lock] = false;
+        is_torn |= is_changing(lock);
+        set_changing(lock, false);
     }
     /* A call that went on in the child after a signal handler's fork has unlocked a free lock. */
     pthread_rwlock_init(&locks->guests, NULL);
@@ -131,7 +141,7 @@ void jitsym__locks_notice_copy(void)
 static void acquire_outputs(void)
 {
     for (int attempt = 0; attempt < SPIN_ATTEMPTS; attempt++) {
-        if (pthread_mutex_trylock(&locks->outputs) == 0)
+        if (!is_changing(LOCK_OUTPUTS) && pthread_mutex_trylock(&locks->outputs) == 0)
             return;
     }
     pthread_mutex_lock(&locks->outputs);
