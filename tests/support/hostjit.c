@@ -1,4 +1,4 @@
-/* One leaf function of two lines, for whichever host this is built for. */
+/* A leaf function of two lines, and a guest's block that never runs, for any host. */
 #include <jitsym.h>
 #include <stdio.h>
 #include <string.h>
@@ -40,11 +40,14 @@ int main(void)
                                        .code_size = sizeof answer.bytes,
                                        .name = "answer",
                                        .lines = lines,
-                                       .line_count = 2,
-                                       .insns = &(struct jitsym_insn){.guest_pc = 0x123456789},
-                                       .insn_count = 1,
-                                       .space = 7};
-    int added = jitsym_add_block(js, &block);
+                                       .line_count = 2};
+    const struct jitsym_block of_guest = {.struct_size = sizeof of_guest,
+                                          .code = (char *)code + 64,
+                                          .code_size = 4,
+                                          .insns = &(struct jitsym_insn){.guest_pc = 0x123456789},
+                                          .insn_count = 1,
+                                          .space = 7};
+    int added = jitsym_add_block(js, &of_guest) | jitsym_add_block(js, &block);
     printf("added %d, result %d, load_elf %d\n", added, call_generated(code) - 1,
            jitsym_load_elf(js, "missing", 0));
     jitsym_close(js);
