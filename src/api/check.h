@@ -8,6 +8,12 @@
 #include "jitsym.h"
 #include "util/log.h"
 
+enum {
+    ALL_OUTPUTS = JITSYM_GDB | JITSYM_JITDUMP | JITSYM_PERFMAP | JITSYM_IMAGE | JITSYM_OBSERVER,
+    ALL_OPTION_FLAGS = JITSYM_IGNORE_ENV | JITSYM_FORCE_CATALOG | JITSYM_NO_MERGE | JITSYM_LLDB |
+                       JITSYM_MAPPED | JITSYM_NO_INHERIT | JITSYM_NO_UNWINDING
+};
+
 /* Also points the logger at the options' callback, as soon as that is known. */
 int jitsym__check_options(struct jitsym_options *out, const struct jitsym_options *given,
                           struct logger *log);

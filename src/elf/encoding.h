@@ -58,7 +58,6 @@ enum {
 };
 
 enum {
-    DW_LNS_copy = 1,
     DW_LNS_advance_pc = 2,
     DW_LNS_advance_line = 3,
     DW_LNS_set_file = 4,

@@ -10,8 +10,7 @@
 /* All zero between changes, but for the memory that the addition keeps. */
 struct plan {
     struct entry *touched; /* a chain of those that lose blocks or are replaced */
-    /* The added block goes into an entry in place, into a successor, or into an entry of its own.
-     */
+    /* The added block grows an entry in place, joins a successor, or gets its own entry. */
     struct entry *grown;
     struct file_addition addition;
     struct entry *rebuilt_with_added;

@@ -7,8 +7,7 @@
 #include <errno.h>
 
 enum {
-    /* A debugger reads an entry anew at each change, so a removal cuts it into pieces this large.
-     */
+    /* A debugger reads an entry anew at each change, so a removal cuts it into such pieces. */
     WATCHED_PIECE = 256
 };
 

@@ -38,8 +38,7 @@ static inline uint32_t outputs_on(const struct output_set *set)
  * These need no lock.
  */
 
-/* Outputs hear of a change in the order of their types, which end with NULL. Free it in any case.
- */
+/* The types end with NULL, and hear of each change in that order. Free the set in any case. */
 int jitsym__output_set_init(struct output_set *set, const struct output_type *const *types,
                             const struct settings *settings);
 void jitsym__output_set_free(struct output_set *set);

@@ -67,8 +67,7 @@ enum {
     TAIL_HAS_FRAME = 8  /* its steps stand for an unwinding record */
 };
 
-/* After a debug record's last entry. Followed by the mangled name, inlined calls and frame steps.
- */
+/* After a debug record's last entry. The mangled name, inlined calls and frame steps follow. */
 struct jitdump_tail {
     uint32_t magic;
     uint16_t version, flags;

@@ -14,8 +14,7 @@ enum {
     SHORTEST_NAME = 3 /* perf drops a line with a shorter one */
 };
 
-/* All contexts share it. perf looks nowhere else, and other runtimes in the process append to it.
- */
+/* All contexts share it, and so do other runtimes in the process: perf looks nowhere else. */
 static struct {
     struct held_file file;
     struct spans used_before;

@@ -15,6 +15,15 @@ static void set_libelf_version(void)
     elf_version(EV_CURRENT);
 }
 
+/* Empty if it cannot be read. */
+static const char *section_name(Elf *elf, const GElf_Shdr *header)
+{
+    size_t names;
+    const char *name =
+        elf_getshdrstrndx(elf, &names) == 0 ? elf_strptr(elf, names, header->sh_name) : NULL;
+    return name ? name : "";
+}
+
 static bool fits(uint64_t offset, uint64_t size, uint64_t file_size)
 {
     return offset <= file_size && size <= file_size - offset;
@@ -38,7 +47,7 @@ static const char *find_damage(struct elf_file *file, uint64_t size)
             return elf_errmsg(-1);
         /* Damaged debug info costs only the lines, and is reported when it is read. */
         if (found.sh_type != SHT_NOBITS && !fits(found.sh_offset, found.sh_size, size) &&
-            !strstr(jitsym__elf_file_section_name(file->elf, &found), "debug"))
+            !strstr(section_name(file->elf, &found), "debug"))
             return "a section lies past the end: the file is cut short or corrupt";
     }
     return NULL;
@@ -104,19 +113,11 @@ Elf_Scn *jitsym__elf_file_section_of_type(Elf *elf, GElf_Word type, GElf_Shdr *h
     return NULL;
 }
 
-const char *jitsym__elf_file_section_name(Elf *elf, const GElf_Shdr *header)
-{
-    size_t names;
-    const char *name =
-        elf_getshdrstrndx(elf, &names) == 0 ? elf_strptr(elf, names, header->sh_name) : NULL;
-    return name ? name : "";
-}
-
 Elf_Scn *jitsym__elf_file_section_named(Elf *elf, const char *name, GElf_Shdr *header)
 {
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         if (gelf_getshdr(section, header) && header->sh_type != SHT_NOBITS &&
-            strcmp(jitsym__elf_file_section_name(elf, header), name) == 0)
+            strcmp(section_name(elf, header), name) == 0)
             return section;
     }
     return NULL;

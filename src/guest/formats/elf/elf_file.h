@@ -23,9 +23,6 @@ void jitsym__elf_file_detach(struct elf_file *file);
 
 void jitsym__elf_file_close(struct elf_file *file);
 
-/* Empty if it cannot be read. */
-const char *jitsym__elf_file_section_name(Elf *elf, const GElf_Shdr *header);
-
 /* The first section of the type, or NULL. */
 Elf_Scn *jitsym__elf_file_section_of_type(Elf *elf, GElf_Word type, GElf_Shdr *header);
 Elf_Scn *jitsym__elf_file_section_named(Elf *elf, const char *name, GElf_Shdr *header);
