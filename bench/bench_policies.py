@@ -32,8 +32,8 @@ def under_the_helper(script, last):
 
 
 def ring_under_the_helper(slots):
-    return under_the_helper(f"add 0-{slots - 1} wrap {slots} replace {slots}-{2 * slots - 1} wrap 0",
-                            2 * slots)
+    script = f"add 0-{slots - 1} wrap {slots} replace {slots}-{2 * slots - 1} wrap 0"
+    return under_the_helper(script, 2 * slots)
 
 
 def main():

@@ -119,7 +119,7 @@ static int map_cache(struct jitsym *js, void *at, size_t size, int prot, void **
     error = map_locked(js, cache);
     if (error)
         free(cache);
-    else
+    else /* The analyzer takes errno for 0 after a failure. NOLINTNEXTLINE(clang-analyzer-unix.*) */
         *code = cache->start;
     jitsym__locks_release(LOCK_OUTPUTS);
     return error;

@@ -86,14 +86,14 @@ void jitsym__draft_open(struct draft *draft, const struct scope *scope)
     vector_push(&draft->scopes, *scope);
 }
 
-static struct row *last_row(const struct draft *draft)
+static bool has_row_from(const struct draft *draft, uint32_t offset)
 {
-    return draft->rows.count ? &vector_last(&draft->rows) : NULL;
+    return draft->rows.count && vector_last(&draft->rows).offset >= offset;
 }
 
 bool jitsym__draft_is_at_line(const struct draft *draft, uint32_t line)
 {
-    return last_row(draft) && last_row(draft)->line == line;
+    return draft->rows.count && vector_last(&draft->rows).line == line;
 }
 
 static bool same_line(const struct row *a, const struct row *b)
@@ -116,16 +116,14 @@ void jitsym__draft_line(struct draft *draft, uint32_t offset, uint32_t line, boo
         row = (struct row){offset, line, draft->file, statement};
         draft->text_size += draft->file_size;
     }
-    struct row *last = last_row(draft);
-    if (last && last->offset == offset) {
-        row.statement |= same_line(last, &row) && last->statement;
-        draft->rows.count--;
-        last = last_row(draft);
+    if (has_row_from(draft, offset)) {
+        const struct row *empty = &draft->rows.items[--draft->rows.count];
+        row.statement |= same_line(empty, &row) && empty->statement;
     }
-    if (last && draft->open_count && last->offset < open_scope(draft, 0)->start)
-        last = NULL; /* an earlier stretch's */
-
-    bool says_nothing = last ? same_line(last, &row) && !row.statement : !row.line;
+    uint32_t stretch_start = draft->open_count ? open_scope(draft, 0)->start : 0;
+    bool says_nothing = has_row_from(draft, stretch_start)
+                            ? same_line(&vector_last(&draft->rows), &row) && !row.statement
+                            : !row.line;
     if (!says_nothing)
         vector_push(&draft->rows, row);
 }
@@ -166,8 +164,7 @@ int jitsym__draft_finish(struct draft *draft, const struct block *head,
                          struct block **out)
 {
     jitsym__draft_close(draft, 0, head->size);
-    const struct row *last = last_row(draft);
-    if (last && last->offset == head->size)
+    if (has_row_from(draft, head->size))
         draft->rows.count--;
     if (draft->scopes.count)
         draft->scopes.items->start = 0; /* the bytes before the entry */

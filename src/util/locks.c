@@ -15,7 +15,7 @@
 enum {
     PATIENCE_SECONDS = 2,
     SPIN_ATTEMPTS = 50000, /* some tens of microseconds */
-    CACHE_LINE = 128
+    CACHE_LINE = 64
 };
 
 /* All zero is the state of a new child, and the kernel makes it so in every copy of the process. */
@@ -24,10 +24,10 @@ struct locks {
     /* Calls wait while these counts are not zero. Each is a futex. */
     _Atomic uint32_t forks, loads;
     _Atomic bool is_fork_stuck; /* a call gave up waiting, and so do the next */
+    pthread_mutex_t libdw;
     /* Apart, so that taking one does not slow another thread's look at the rest. */
     _Alignas(CACHE_LINE) pthread_rwlock_t guests;
     _Alignas(CACHE_LINE) pthread_mutex_t outputs;
-    pthread_mutex_t libdw;
 };
 
 static struct locks *_Atomic locks;

@@ -52,9 +52,10 @@ bool jitsym__vector_splice(struct vector *vector, size_t item_size, size_t at, s
 #define vector_last(v) ((v)->items[(v)->count - 1])
 #define vector_free(v) (free((v)->on_heap ? (v)->any.items : NULL), (v)->any = (struct vector){0})
 
-/* `item` becomes a pointer to each in turn. NOLINTNEXTLINE(bugprone-macro-parentheses) */
+/* `item` names a new pointer to each in turn. NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FOR_EACH(item, v)                                                                          \
     for (__auto_type item = (v)->items; item && item < (v)->items + (v)->count; item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define vector_sort(v, compare)                                                                    \
     ((v)->count ? qsort((v)->items, (v)->count, sizeof *(v)->items, compare) : (void)0)

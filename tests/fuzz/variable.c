@@ -5,6 +5,7 @@
 #include "api/variable.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void check_message(void *data, int level, const char *message)
 {

@@ -79,4 +79,5 @@ def entry_spans(entry: Struct, address: int) -> bool:
 
 def block_at(library: Library, address: int) -> Optional[Block]:
     return next((block for entry in library.entries() if entry_spans(entry, address)
-                 for block in blocks_of(library, entry) if block.start <= address < block.end), None)
+                 for block in blocks_of(library, entry) if block.start <= address < block.end),
+                None)

@@ -40,7 +40,7 @@ static void compare_and_keep(struct comparison *comparison, const void *bytes, s
 {
     if (size > sizeof visible - comparison->size)
         abort();
-    comparison->differs |= memcmp(visible + comparison->size, bytes, size);
+    comparison->differs |= memcmp(visible + comparison->size, bytes, size) != 0;
     memcpy(visible + comparison->size, bytes, size);
     comparison->size += size;
 }
