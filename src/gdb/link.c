@@ -23,12 +23,8 @@ struct published {
 #name, name, 0                                                                             \
     }
 
-/* The helper knows the first four members, each a word, and learns the rest from the table. */
-struct gdb_link {
-    uintptr_t version;
-    const struct gdb_link *self; /* wrong until the dynamic linker has relocated us */
-    const struct published *table;
-    uintptr_t table_count;
+/* Where all that the helper reads and writes begins. */
+struct roots {
     struct entry *first, *last;
     struct helper_request *request;
     struct helper_report *report;
@@ -36,14 +32,24 @@ struct gdb_link {
     struct jit_descriptor *descriptor;
 };
 
+/* The helper knows these members, each a word, and learns the rest from the table. */
+struct gdb_link {
+    uintptr_t version;
+    const struct gdb_link *self; /* wrong until the dynamic linker has relocated us */
+    const struct published *table;
+    uintptr_t table_count;
+    const struct roots *roots;
+    uintptr_t reserved; /* the size of an exported variable is part of the ABI */
+};
+
 static const struct published table[] = {
-    STRUCT(gdb_link),
-    MEMBER(gdb_link, first),
-    MEMBER(gdb_link, last),
-    MEMBER(gdb_link, request),
-    MEMBER(gdb_link, report),
-    MEMBER(gdb_link, hook),
-    MEMBER(gdb_link, descriptor),
+    STRUCT(roots),
+    MEMBER(roots, first),
+    MEMBER(roots, last),
+    MEMBER(roots, request),
+    MEMBER(roots, report),
+    MEMBER(roots, hook),
+    MEMBER(roots, descriptor),
 
     MEMBER(helper_request, armed),
     MEMBER(helper_request, filtering),
@@ -112,6 +118,15 @@ static const struct published table[] = {
 
 static struct helper_link shared;
 
+static const struct roots roots = {
+    .first = &jitsym__gdb.first,
+    .last = &jitsym__gdb.last,
+    .request = &shared.request,
+    .report = &shared.report,
+    .hook = __jit_debug_register_code,
+    .descriptor = &__jit_debug_descriptor,
+};
+
 /* In a section of its own, by which the helper finds it in a program without any symbol. */
 __attribute__((used, visibility("default"), section(".jitsym_link")))
 const struct gdb_link jitsym_gdb_link = {
@@ -119,12 +134,7 @@ const struct gdb_link jitsym_gdb_link = {
     .self = &jitsym_gdb_link,
     .table = table,
     .table_count = COUNT_OF(table),
-    .first = &jitsym__gdb.first,
-    .last = &jitsym__gdb.last,
-    .request = &shared.request,
-    .report = &shared.report,
-    .hook = __jit_debug_register_code,
-    .descriptor = &__jit_debug_descriptor,
+    .roots = &roots,
 };
 
 struct helper_link *jitsym__link(void)

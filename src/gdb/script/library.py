@@ -69,17 +69,18 @@ layouts: Dict[Tuple[int, int], Layout] = {}
 class Library:
     """libjitsym in the selected process."""
 
-    def __init__(self, address: int, layout: Layout) -> None:
+    def __init__(self, address: int, layout: Layout, roots: int) -> None:
+        self.address = address
         self.layout = layout
-        self.link = self.read("gdb_link", address)
+        self.roots = self.read("roots", roots)
 
     @staticmethod
     def at(address: int, word_size: int) -> Optional["Library"]:
         """None if the link there is not ready, or of another version."""
         word = NUMBER_CODES[word_size]
-        head = read_bytes(address, 4 * word_size)
+        head = read_bytes(address, 5 * word_size)
         order = "<" if head[0] else ">"
-        version, self_address, table, count = struct.unpack(order + 4 * word, head)
+        version, self_address, table, count, roots = struct.unpack(order + 5 * word, head)
         if version != LINK_VERSION:
             say_once("this helper is from another version of libjitsym, and does nothing")
         if version != LINK_VERSION or self_address != address:
@@ -90,7 +91,7 @@ class Library:
             layouts[key] = Layout(order, {
                 name.rstrip(b"\0").decode(): (offset, size)
                 for name, offset, size in struct.iter_unpack(order + PUBLISHED, rows)})
-        return Library(address, layouts[key])
+        return Library(address, layouts[key], roots)
 
     @staticmethod
     def find() -> Optional["Library"]:
@@ -114,7 +115,7 @@ class Library:
     def place_of(self, name: str) -> Tuple[int, int]:
         """The address and size of "request.MEMBER" or "report.MEMBER"."""
         offset, size = self.layout.members["helper_" + name]
-        return self.link.get(name.partition(".")[0]) + offset, size
+        return self.roots.get(name.partition(".")[0]) + offset, size
 
     def get(self, name: str) -> int:
         address, size = self.place_of(name)
@@ -131,8 +132,8 @@ class Library:
             gdb.selected_inferior().write_memory(address, value)
 
     def entries(self) -> Iterator[Struct]:
-        address = self.link.get("first")
-        while address and address != self.link.get("last"):
+        address = self.roots.get("first")
+        while address and address != self.roots.get("last"):
             entry = self.read("entry", address)
             address = entry.get("link.next_entry")
             yield entry

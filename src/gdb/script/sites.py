@@ -81,7 +81,7 @@ class Sites:
     def watch(self, library: Library, pcs: List[int], at_stop: bool) -> None:
         layout = library.layout
         pcs = pcs[:layout.constant("MOST_WATCHED_PCS")]
-        header = library.read("entry", library.link.get("first")).get("link.symfile_addr")
+        header = library.read("entry", library.roots.get("first")).get("link.symfile_addr")
         if not header or (set(pcs) == self.pcs and
                           library.get("request.watched_count") == len(pcs)):
             return

@@ -18,9 +18,9 @@ LINK_SECTION = ".jitsym_link"
 
 
 def interface_file(elf: ElfWriter, library: Library, lowest_section: int) -> bytes:
-    symbols = [("__jit_debug_register_code", library.link.get("hook"), True),
-               ("__jit_debug_descriptor", library.link.get("descriptor"), False),
-               ("jitsym_gdb_link", library.link.address, False)]
+    symbols = [("__jit_debug_register_code", library.roots.get("hook"), True),
+               ("__jit_debug_descriptor", library.roots.get("descriptor"), False),
+               ("jitsym_gdb_link", library.address, False)]
     # gdb looks the hook up by its address too, and so only in the lowest section that holds it.
     starts = [lowest_section - 1 if is_code else address for _, address, is_code in symbols]
     sections = [described_memory(start, address + 1 - start, is_code)
