@@ -164,10 +164,13 @@ static void a_fork_gives_up_on_a_call_that_is_stuck(void)
     expect_a_child_without_outputs(fork);
 }
 
+/* ThreadSanitizer misses a raw clone, and so believes that the child still has both threads. */
+#ifndef __SANITIZE_THREAD__
 static void a_raw_clone_in_the_middle_of_a_call_can_fork_again(void)
 {
     expect_a_child_without_outputs(raw_clone);
 }
+#endif
 
 static void add_other_block(void)
 {
@@ -253,7 +256,9 @@ int main(void)
         ISOLATED(callbacks_may_fork),
         ISOLATED(a_crash_handler_may_fork),
         ISOLATED(a_fork_gives_up_on_a_call_that_is_stuck),
+#ifndef __SANITIZE_THREAD__
         ISOLATED(a_raw_clone_in_the_middle_of_a_call_can_fork_again),
+#endif
         ISOLATED(a_later_block_waits_for_a_load),
         ISOLATED(a_later_block_waits_for_a_fork),
         ISOLATED(the_programs_fork_handler_may_wait_for_a_thread_that_calls_the_library),
