@@ -1,7 +1,8 @@
 /* Running on no more stack than libjitsym(7) says that a call needs. */
-#ifndef TESTLIB_SMALL_STACK_H
-#define TESTLIB_SMALL_STACK_H
+#ifndef TESTS_SUPPORT_SMALL_STACK_H
+#define TESTS_SUPPORT_SMALL_STACK_H
 
+#include <limits.h>
 #include <pthread.h>
 #include <stdbool.h>
 
@@ -16,8 +17,10 @@ static inline bool run_on_small_stack(void *(*work)(void *), void *data)
 {
     pthread_attr_t attributes;
     pthread_t thread;
+    /* Some hosts allow no thread so small a stack. */
+    size_t size = STATED_STACK_SIZE > PTHREAD_STACK_MIN ? STATED_STACK_SIZE : PTHREAD_STACK_MIN;
     return pthread_attr_init(&attributes) == 0 &&
-           pthread_attr_setstacksize(&attributes, STATED_STACK_SIZE) == 0 &&
+           pthread_attr_setstacksize(&attributes, size) == 0 &&
            pthread_attr_setguardsize(&attributes, 1 << 20) == 0 &&
            pthread_create(&thread, &attributes, work, data) == 0 && pthread_join(thread, NULL) == 0;
 }
