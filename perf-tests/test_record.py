@@ -140,9 +140,10 @@ def test_an_output_that_is_a_link_stays_one():
 
 def test_signals_that_were_ignored_reach_the_program_as_under_perf():
     ignoring = ["env", "--ignore-signal=HUP,INT,QUIT,USR1,PIPE,CHLD"]
-    program = ["sh", "-c", "grep '^Sig[IB]' /proc/$$/status; exit 7"]
-    plain = run([*ignoring, perf(), "record", *SAMPLING, "-o", "plain.data", *program], 7).stdout
-    ours = run([*ignoring, *record_command(*program)], 7).stdout
+    # The missing file gives an exit status, which must arrive although SIGCHLD is ignored.
+    program = ["grep", "-h", "^Sig[IB]", "/proc/self/status", "missing"]
+    plain = run([*ignoring, perf(), "record", *SAMPLING, "-o", "plain.data", *program], 2).stdout
+    ours = run([*ignoring, *record_command(*program)], 2).stdout
     standard_signals = [[int(mask, 16) & 0x7FFFFFFF for mask in text.split()[1::2]]
                         for text in (ours, plain)]
     assert standard_signals[0] == standard_signals[1] != [0, 0]
