@@ -169,12 +169,17 @@ examples_asmjit_CXXFLAGS = -std=c++17 -Wall -Wextra $(WERROR)
 examples_asmjit_LDADD = libinternal.la -lasmjit
 
 examples_rvjit_rvjit_SOURCES = \
-	examples/rvjit/arithmetic.c examples/rvjit/arithmetic.h examples/rvjit/cache.c \
-	examples/rvjit/cache.h examples/rvjit/machine.c examples/rvjit/machine.h \
-	examples/rvjit/main.c examples/rvjit/symbols.c examples/rvjit/symbols.h \
-	examples/rvjit/translate.c examples/rvjit/translate.h examples/rvjit/x86.h
+	examples/rvjit/arithmetic.c examples/rvjit/arithmetic.h examples/rvjit/atomic.c \
+	examples/rvjit/cache.c examples/rvjit/cache.h examples/rvjit/compressed.c \
+	examples/rvjit/compressed.h examples/rvjit/float.c examples/rvjit/float_state.c \
+	examples/rvjit/float_state.h examples/rvjit/helpers.h examples/rvjit/instruction.h \
+	examples/rvjit/loader.c examples/rvjit/loader.h examples/rvjit/machine.h \
+	examples/rvjit/main.c examples/rvjit/memory.c examples/rvjit/memory.h \
+	examples/rvjit/symbols.c examples/rvjit/symbols.h examples/rvjit/syscalls.c \
+	examples/rvjit/syscalls.h examples/rvjit/translate.c examples/rvjit/translate.h \
+	examples/rvjit/x86.h
 examples_rvjit_rvjit_CFLAGS = $(AM_CFLAGS) -fno-omit-frame-pointer -fno-optimize-sibling-calls
-examples_rvjit_rvjit_LDADD = libinternal.la
+examples_rvjit_rvjit_LDADD = libinternal.la -lm
 
 workload_sources = \
 	examples/rvjit/guest/guest.h examples/rvjit/guest/main.c examples/rvjit/guest/numbers.c \
@@ -205,17 +210,20 @@ python_tests = \
 	perf-tests/test_stock_perf.py tests/guest/test_losses.py tests/guest/test_symbol_files.py \
 	tests/guest/test_toolchains.py tests/install/test_install.py tests/tool/test_dump.py \
 	tests/tool/test_examples.py tests/tool/test_folders.py tests/tool/test_layers.py \
-	tests/tool/test_rvjit.py
+	tests/tool/test_real_guests.py tests/tool/test_rvjit.py
 TESTS = $(python_tests)
 EXTRA_DIST += $(python_tests) $(test_files)
 test_files = \
 	gdb-tests/test_hosts.py gdb-tests/conftest.py perf-tests/conftest.py tests/conftest.py \
 	tests/support/__init__.py tests/support/debugger.py tests/support/fixtures.py \
 	tests/support/guests.py tests/support/jitdump.py tests/support/profiler.py \
-	tests/support/toolchains.py tests/support/tools.py tests/support/run-pytest \
-	tests/support/small_stack.h tests/support/guests/arithmetic.c tests/support/guests/busy.c \
-	tests/support/guests/busy_twin.c tests/support/guests/counted.c \
-	tests/support/guests/portable.c tests/support/guests/runtime.c \
+	tests/support/real_guests.py tests/support/toolchains.py tests/support/tools.py \
+	tests/support/run-pytest tests/support/small_stack.h tests/support/guests/arithmetic.c \
+	tests/support/guests/busy.c tests/support/guests/busy_twin.c \
+	tests/support/guests/calculator.cc tests/support/guests/counted.c \
+	tests/support/guests/hosted.c tests/support/guests/javascript.c \
+	tests/support/guests/orders.js tests/support/guests/portable.c \
+	tests/support/guests/riscv_extensions.c tests/support/guests/runtime.c \
 	tests/support/guests/runtime.h tests/support/guests/shadows.c \
 	tests/support/guests/shapes.cc tests/install/consumers/loader.c \
 	tests/install/consumers/manual_main.c tests/install/consumers/plain.c \
@@ -290,6 +298,9 @@ bench_guests_LDADD = libinternal.la
 bench_policies_LDADD = libinternal.la
 
 benchmarks: $(benchmarks)
+
+clean-local:
+	rm -rf real-guests
 
 check-unit:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(unit_tests)'

@@ -1,5 +1,6 @@
 #include "cache.h"
 
+#include "memory.h"
 #include "symbols.h"
 
 #include <err.h>
@@ -7,7 +8,7 @@
 
 static size_t instruction_count(const struct machine *machine)
 {
-    return (machine->code_end - machine->code_start) / 4 + 1;
+    return (machine->code_end - machine->code_start) / 2 + 1;
 }
 
 static void forget_blocks(struct cache *cache, struct machine *machine)
@@ -32,8 +33,8 @@ void cache_open(struct cache *cache, struct machine *machine, size_t size)
 
 static const uint8_t *find_block(struct cache *cache, struct machine *machine)
 {
-    machine_fetch(machine, machine->pc); /* checks the address */
-    uint32_t *offset = &cache->offsets[(machine->pc - machine->code_start) / 4];
+    memory_fetch(machine, machine->pc); /* checks the address */
+    uint32_t *offset = &cache->offsets[(machine->pc - machine->code_start) / 2];
     if (*offset)
         return cache->start + *offset;
 
@@ -55,7 +56,7 @@ enum stop cache_run(struct cache *cache, struct machine *machine)
     if (machine->link)
         patch_jump(machine->link, code);
     machine->link = NULL;
-    machine->jumps[machine->pc / 4 % JUMP_SLOTS] = (struct jump_slot){machine->pc, code};
+    machine->jumps[machine->pc / 2 % JUMP_SLOTS] = (struct jump_slot){machine->pc, code};
 
     enter_function *enter = (enter_function *)(uintptr_t)cache->start;
     return enter(machine, code, machine->memory);

@@ -11,7 +11,7 @@ enum {
 
 struct cache {
     uint8_t *start, *free, *end;
-    uint32_t *offsets; /* of each guest instruction's block; 0: none */
+    uint32_t *offsets; /* of the block at each even guest address; 0: none */
 };
 
 void cache_open(struct cache *cache, struct machine *machine, size_t size);

@@ -1,13 +1,11 @@
-/* The guest: its registers and its memory. */
+/* The guest's state, which generated code reaches through rbx. */
 #ifndef RVJIT_MACHINE_H
 #define RVJIT_MACHINE_H
 
 #include <stdint.h>
 
-/* Guest addresses are cut to 32 bits, so no access can leave the guest's memory. */
-#define MEMORY_SIZE (UINT64_C(1) << 32)
-
 enum {
+    REG_RA = 1,
     REG_SP = 2,
     REG_A0 = 10,
     REG_A7 = 17,
@@ -33,18 +31,15 @@ struct machine {
     uint64_t x[REG_COUNT];
     uint64_t pc;
     uint8_t *link; /* the end of the jump that left the last block, if it can be chained */
+    uint64_t f[REG_COUNT];
+    uint32_t float_flags, rounding_mode; /* the two parts of fcsr */
+    uint64_t reservation;                /* the address of the last lr; 0: none */
+
+    const char *path;
     uint8_t *memory;
-    uint64_t code_start, code_end;
+    uint8_t *is_mapped; /* for each page */
+    uint64_t code_start, code_end, heap_start, heap_end;
     struct jump_slot jumps[JUMP_SLOTS];
 };
-
-/* Loads a static executable and gives it a stack, or exits with a message. */
-void machine_load(struct machine *machine, const char *path);
-
-/* The instruction at the address, or exits with a message. */
-uint32_t machine_fetch(const struct machine *machine, uint64_t pc);
-
-/* Runs the system call at machine->pc. Returns the guest's exit status, or -1 to go on. */
-int machine_ecall(struct machine *machine);
 
 #endif

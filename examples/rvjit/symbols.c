@@ -83,7 +83,7 @@ void symbols_add_block(const struct translation *translation)
 {
     struct jitsym_insn insns[MOST_BLOCK_INSTRUCTIONS];
     for (size_t i = 0; i < translation->count; i++)
-        insns[i] = (struct jitsym_insn){.guest_pc = translation->pc + 4 * i,
+        insns[i] = (struct jitsym_insn){.guest_pc = translation->pcs[i],
                                         .host_offset = translation->offsets[i]};
     const struct jitsym_block block = {.struct_size = sizeof block,
                                        .code = translation->code,

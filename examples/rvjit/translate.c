@@ -1,22 +1,9 @@
 #include "translate.h"
 
 #include "arithmetic.h"
-
-enum opcode {
-    LOAD = 0x03,
-    MISC_MEM = 0x0f,
-    OP_IMM = 0x13,
-    AUIPC = 0x17,
-    OP_IMM_32 = 0x1b,
-    STORE = 0x23,
-    OP = 0x33,
-    LUI = 0x37,
-    OP_32 = 0x3b,
-    BRANCH = 0x63,
-    JALR = 0x67,
-    JAL = 0x6f,
-    SYSTEM = 0x73
-};
+#include "compressed.h"
+#include "helpers.h"
+#include "memory.h"
 
 enum outcome {
     UNKNOWN,
@@ -27,14 +14,9 @@ enum outcome {
 struct translator {
     struct emitter out;
     const uint8_t *epilogue;
-    uint64_t pc;
-    uint32_t word;
+    uint64_t pc, next_pc;
+    uint32_t word; /* expanded, if it was compressed */
 };
-
-static uint32_t bits(const struct translator *t, unsigned high, unsigned low)
-{
-    return t->word >> low & ((1U << (high - low + 1)) - 1);
-}
 
 /* An immediate's top bit is always the word's. */
 static int32_t sign_from(const struct translator *t, unsigned position)
@@ -42,14 +24,14 @@ static int32_t sign_from(const struct translator *t, unsigned position)
     return t->word >> 31 ? (int32_t)(~0U << position) : 0;
 }
 
-static unsigned funct3(const struct translator *t)
-{
-    return bits(t, 14, 12);
-}
-
 static int32_t i_immediate(const struct translator *t)
 {
-    return sign_from(t, 11) | (int32_t)bits(t, 30, 20);
+    return sign_from(t, 11) | (int32_t)bits(t->word, 30, 20);
+}
+
+static int32_t s_immediate(const struct translator *t)
+{
+    return sign_from(t, 11) | (int32_t)(bits(t->word, 30, 25) << 5 | bits(t->word, 11, 7));
 }
 
 static size_t register_offset(unsigned number)
@@ -59,18 +41,18 @@ static size_t register_offset(unsigned number)
 
 static void load_rs1(struct translator *t)
 {
-    emit_load(&t->out, RAX, register_offset(bits(t, 19, 15)));
+    emit_load(&t->out, RAX, register_offset(rs1(t->word)));
 }
 
 static void load_rs2(struct translator *t)
 {
-    emit_load(&t->out, RCX, register_offset(bits(t, 24, 20)));
+    emit_load(&t->out, RCX, register_offset(rs2(t->word)));
 }
 
 static enum outcome store_rd(struct translator *t, enum host_register reg)
 {
-    if (bits(t, 11, 7))
-        emit_store(&t->out, register_offset(bits(t, 11, 7)), reg);
+    if (rd(t->word))
+        emit_store(&t->out, register_offset(rd(t->word)), reg);
     return FALLS_THROUGH;
 }
 
@@ -108,20 +90,20 @@ static enum outcome jump_to(struct translator *t, uint64_t target)
 
 static enum outcome translate_jalr(struct translator *t)
 {
-    if (funct3(t))
+    if (funct3(t->word))
         return UNKNOWN;
     load_rs1(t);
-    set_rd(t, t->pc + 4);
+    set_rd(t, t->next_pc);
     EMIT(&t->out, REX_W, 0x05); /* add rax, immediate */
     emit_u32(&t->out, i_immediate(t));
     EMIT(&t->out, REX_W, 0x83, 0xe0, 0xfe); /* and rax, ~1 */
 
-    EMIT(&t->out, 0x89, 0xc1, 0x81, 0xe1); /* mov ecx, eax; and ecx, four times the slot */
-    emit_u32(&t->out, (JUMP_SLOTS - 1) * 4);
-    EMIT(&t->out, REX_W, 0x3b, 0x84, 0x8b); /* cmp rax, [rbx + 4 * rcx + pc] */
+    EMIT(&t->out, 0x89, 0xc1, 0x81, 0xe1); /* mov ecx, eax; and ecx, twice the slot */
+    emit_u32(&t->out, (JUMP_SLOTS - 1) * 2);
+    EMIT(&t->out, REX_W, 0x3b, 0x84, 0xcb); /* cmp rax, [rbx + 8 * rcx + pc] */
     emit_u32(&t->out, offsetof(struct machine, jumps[0].pc));
     uint8_t *missed = emit_skip(&t->out, 0x75);
-    EMIT(&t->out, 0xff, 0xa4, 0x8b); /* jmp [rbx + 4 * rcx + code] */
+    EMIT(&t->out, 0xff, 0xa4, 0xcb); /* jmp [rbx + 8 * rcx + code] */
     emit_u32(&t->out, offsetof(struct machine, jumps[0].code));
     land(&t->out, missed);
     return leave(t, STOP_JUMP);
@@ -129,9 +111,10 @@ static enum outcome translate_jalr(struct translator *t)
 
 static enum outcome translate_jal(struct translator *t)
 {
-    int32_t distance = sign_from(t, 20) | (int32_t)(bits(t, 19, 12) << 12 | bits(t, 20, 20) << 11 |
-                                                    bits(t, 30, 21) << 1);
-    set_rd(t, t->pc + 4);
+    int32_t distance =
+        sign_from(t, 20) | (int32_t)(bits(t->word, 19, 12) << 12 | bits(t->word, 20, 20) << 11 |
+                                     bits(t->word, 30, 21) << 1);
+    set_rd(t, t->next_pc);
     return jump_to(t, t->pc + distance);
 }
 
@@ -139,17 +122,18 @@ static enum outcome translate_branch(struct translator *t)
 {
     /* The opposites of beq, bne, two gaps, blt, bge, bltu and bgeu. */
     static const uint8_t unless[] = {0x75, 0x74, 0, 0, 0x7d, 0x7c, 0x73, 0x72};
-    if (!unless[funct3(t)])
+    if (!unless[funct3(t->word)])
         return UNKNOWN;
-    int32_t distance = sign_from(t, 12) |
-                       (int32_t)(bits(t, 7, 7) << 11 | bits(t, 30, 25) << 5 | bits(t, 11, 8) << 1);
+    int32_t distance =
+        sign_from(t, 12) | (int32_t)(bits(t->word, 7, 7) << 11 | bits(t->word, 30, 25) << 5 |
+                                     bits(t->word, 11, 8) << 1);
     load_rs1(t);
     load_rs2(t);
     EMIT(&t->out, REX_W, 0x39, 0xc8); /* cmp rax, rcx */
-    uint8_t *not_taken = emit_skip(&t->out, unless[funct3(t)]);
+    uint8_t *not_taken = emit_skip(&t->out, unless[funct3(t->word)]);
     jump_to(t, t->pc + distance);
     land(&t->out, not_taken);
-    return jump_to(t, t->pc + 4);
+    return jump_to(t, t->next_pc);
 }
 
 /* Emits an access to [r15 + rax], after an addition in eax that cuts the address to 32 bits. */
@@ -170,7 +154,7 @@ static enum outcome translate_load(struct translator *t)
     /* lb, lh, lw, ld, lbu, lhu and lwu. */
     static const char *const opcodes[8] = {"\x49\x0f\xbe", "\x49\x0f\xbf", "\x49\x63", "\x49\x8b",
                                            "\x41\x0f\xb6", "\x41\x0f\xb7", "\x41\x8b"};
-    return access_memory(t, i_immediate(t), opcodes[funct3(t)]) ? store_rd(t, RCX) : UNKNOWN;
+    return access_memory(t, i_immediate(t), opcodes[funct3(t->word)]) ? store_rd(t, RCX) : UNKNOWN;
 }
 
 static enum outcome translate_store(struct translator *t)
@@ -178,8 +162,40 @@ static enum outcome translate_store(struct translator *t)
     /* sb, sh, sw and sd. */
     static const char *const opcodes[8] = {"\x41\x88", "\x66\x41\x89", "\x41\x89", "\x49\x89"};
     load_rs2(t);
-    return access_memory(t, sign_from(t, 11) | (int32_t)(bits(t, 30, 25) << 5 | bits(t, 11, 7)),
-                         opcodes[funct3(t)]);
+    return access_memory(t, s_immediate(t), opcodes[funct3(t->word)]);
+}
+
+static enum outcome translate_float_load(struct translator *t)
+{
+    static const char *const opcodes[8] = {[WIDTH_32] = "\x41\x8b", [WIDTH_64] = "\x49\x8b"};
+    size_t offset = offsetof(struct machine, f) + rd(t->word) * sizeof(uint64_t);
+    enum outcome outcome = access_memory(t, i_immediate(t), opcodes[funct3(t->word)]);
+    if (funct3(t->word) == WIDTH_32) {
+        emit_constant(&t->out, RAX, -(INT64_C(1) << 32)); /* a single has ones above it */
+        EMIT(&t->out, REX_W, 0x09, 0xc1);                 /* or rcx, rax */
+    }
+    emit_store(&t->out, offset, RCX);
+    return outcome;
+}
+
+static enum outcome translate_float_store(struct translator *t)
+{
+    static const char *const opcodes[8] = {[WIDTH_32] = "\x41\x89", [WIDTH_64] = "\x49\x89"};
+    emit_load(&t->out, RCX, offsetof(struct machine, f) + rs2(t->word) * sizeof(uint64_t));
+    return access_memory(t, s_immediate(t), opcodes[funct3(t->word)]);
+}
+
+/* The prologue has left the stack aligned for a call. */
+static enum outcome call_helper(struct translator *t, helper_function *helper)
+{
+    EMIT(&t->out, REX_W, 0x89, 0xdf, 0xbe); /* mov rdi, rbx; mov esi, word */
+    emit_u32(&t->out, t->word);
+    emit_constant(&t->out, RAX, (intptr_t)helper);
+    EMIT(&t->out, 0xff, 0xd0, 0x84, 0xc0); /* call rax; test al, al */
+    uint8_t *known = emit_skip(&t->out, 0x75);
+    stop_here(t, STOP_UNKNOWN_INSTRUCTION);
+    land(&t->out, known);
+    return FALLS_THROUGH;
 }
 
 static enum outcome finish_operation(struct translator *t, bool known, bool wide)
@@ -193,29 +209,29 @@ static enum outcome finish_operation(struct translator *t, bool known, bool wide
 
 static enum outcome translate_operation(struct translator *t, bool wide)
 {
-    unsigned funct7 = bits(t, 31, 25);
+    unsigned funct7 = bits(t->word, 31, 25);
     load_rs1(t);
     load_rs2(t);
     if (funct7 == 1)
-        return finish_operation(t, emit_multiply_or_divide(&t->out, funct3(t), wide), wide);
+        return finish_operation(t, emit_multiply_or_divide(&t->out, funct3(t->word), wide), wide);
     return finish_operation(
-        t, !(funct7 & ~0x20) && emit_base_operation(&t->out, funct3(t), funct7, wide), wide);
+        t, !(funct7 & ~0x20) && emit_base_operation(&t->out, funct3(t->word), funct7, wide), wide);
 }
 
 static enum outcome translate_immediate(struct translator *t, bool wide)
 {
-    bool is_shift = funct3(t) % 4 == 1;
-    unsigned shift_kind = is_shift ? bits(t, 31, 25) & (wide ? ~1U : ~0U) : 0;
+    bool is_shift = funct3(t->word) % 4 == 1;
+    unsigned shift_kind = is_shift ? bits(t->word, 31, 25) & (wide ? ~1U : ~0U) : 0;
     load_rs1(t);
     emit_constant(&t->out, RCX, i_immediate(t));
     return finish_operation(
-        t, !(shift_kind & ~0x20) && emit_base_operation(&t->out, funct3(t), shift_kind, wide),
+        t, !(shift_kind & ~0x20) && emit_base_operation(&t->out, funct3(t->word), shift_kind, wide),
         wide);
 }
 
 static enum outcome translate_instruction(struct translator *t)
 {
-    enum opcode opcode = bits(t, 6, 0);
+    enum opcode opcode = bits(t->word, 6, 0);
     int32_t upper_immediate = (int32_t)(t->word & ~0xfffU);
     switch (opcode) {
     case LUI:
@@ -238,11 +254,24 @@ static enum outcome translate_instruction(struct translator *t)
     case OP_IMM:
     case OP_IMM_32:
         return translate_immediate(t, opcode == OP_IMM);
+    case LOAD_FP:
+        return translate_float_load(t);
+    case STORE_FP:
+        return translate_float_store(t);
+    case OP_FP:
+        return call_helper(t, helper_float);
+    case MADD:
+    case MSUB:
+    case NMSUB:
+    case NMADD:
+        return call_helper(t, helper_fused_multiply_add);
+    case AMO:
+        return call_helper(t, helper_atomic);
     case MISC_MEM:
-        EMIT(&t->out, 0x90); /* one thread needs no fence */
-        return funct3(t) == 0 ? FALLS_THROUGH : UNKNOWN;
+        EMIT(&t->out, 0x90); /* one thread, whose code never changes, needs no fence */
+        return funct3(t->word) <= 1 ? FALLS_THROUGH : UNKNOWN;
     case SYSTEM:
-        return t->word == SYSTEM ? stop_here(t, STOP_ECALL) : UNKNOWN;
+        return t->word == ECALL ? stop_here(t, STOP_ECALL) : call_helper(t, helper_csr);
     default:
         return UNKNOWN;
     }
@@ -271,17 +300,20 @@ void translate(const struct machine *machine, const uint8_t *prologue, uint8_t *
 {
     struct translator t = {.epilogue = prologue + EPILOGUE_START, .pc = machine->pc};
     t.out.at = code;
-    *block = (struct translation){.pc = machine->pc, .code = code};
+    *block = (struct translation){.code = code};
 
-    for (enum outcome outcome = FALLS_THROUGH; outcome != ENDS_BLOCK; t.pc += 4) {
+    for (enum outcome outcome = FALLS_THROUGH; outcome != ENDS_BLOCK; t.pc = t.next_pc) {
         if (block->count == MOST_BLOCK_INSTRUCTIONS || limit - t.out.at < INSTRUCTION_ROOM ||
             (block->count && t.pc >= machine->code_end)) {
             jump_to(&t, t.pc);
             break;
         }
         uint8_t *start = t.out.at;
+        block->pcs[block->count] = t.pc;
         block->offsets[block->count++] = start - code;
-        t.word = machine_fetch(machine, t.pc);
+        uint32_t word = memory_fetch(machine, t.pc);
+        t.next_pc = t.pc + instruction_size(word);
+        t.word = instruction_size(word) == 2 ? compressed_expand(word) : word;
         outcome = translate_instruction(&t);
         if (outcome == UNKNOWN) {
             t.out.at = start;

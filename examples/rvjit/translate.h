@@ -1,4 +1,4 @@
-/* RV64IM to x86-64, one block at a time. */
+/* RV64GC to x86-64, one block at a time. */
 #ifndef RVJIT_TRANSLATE_H
 #define RVJIT_TRANSLATE_H
 
@@ -27,9 +27,9 @@ enum {
 typedef enum stop enter_function(struct machine *machine, const uint8_t *code, uint8_t *memory);
 
 struct translation {
-    uint64_t pc;
     const uint8_t *code;
     size_t size, count;
+    uint64_t pcs[MOST_BLOCK_INSTRUCTIONS];
     uint32_t offsets[MOST_BLOCK_INSTRUCTIONS]; /* of each instruction's code */
 };
 

@@ -1,6 +1,7 @@
 """The example emulator."""
+import errno
 import os
-import re
+import signal
 from pathlib import Path
 
 import pytest
@@ -23,16 +24,26 @@ def test_the_shipped_guest():
     assert "primes below 2000000: 148933\n" in output and "below 500000: 449\n" in output
 
 
-@pytest.mark.parametrize("code, message", [
-    (".word 0x00b5352f", r"unsupported instruction 0x00b5352f \(atomic\)"),
-    ("ebreak", r"unsupported instruction 0x00100073 \(ebreak\)"),
-    ("ecall", "unsupported system call 214"),
-])
-def test_what_it_lacks_is_named_with_the_guest_pc(code, message):
-    Path("start.s").write_text(f".globl _start\n_start: li a7, 214\n{code}\n.size _start, 8\n")
-    guest = build_guest("start.s")
+def guest_of(code):
+    Path("start.s").write_text(f".globl _start\n_start: li a7, 220\n{code}\n.size _start, 8\n")
+    return build_guest("start.s")
+
+
+@pytest.mark.parametrize("word", [0x00000000, 0x02000057, 0xc0002573, 0x06000053, 0x2800302f],
+                         ids=["illegal", "vector", "cycle counter", "quad", "no atomic"])
+def test_what_it_lacks_is_named_with_the_guest_pc(word):
+    guest = guest_of(f".word {word}")
     pc = functions(guest)["_start"][1]
-    assert re.search(f"{message} at guest PC {pc:#x}\n", run([rvjit(), guest], 125).stderr)
+    message = f"unsupported instruction {word:#010x} at guest PC {pc:#x}\n"
+    assert run([rvjit(), guest], 125).stderr.endswith(message)
+
+
+def test_other_system_calls_return_enosys():
+    run([rvjit(), guest_of("ecall; neg a0, a0; li a7, 93; ecall")], errno.ENOSYS)
+
+
+def test_a_trap_is_a_signal():
+    run(["sh", "-c", 'ulimit -c 0; exec "$@"', "sh", rvjit(), guest_of("ebreak")], -signal.SIGTRAP)
 
 
 @pytest.mark.parametrize("arguments, status, message", [

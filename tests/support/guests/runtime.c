@@ -23,7 +23,7 @@ void start(void)
 
 void report(const char *name, unsigned long number)
 {
-    char text[64];
+    char text[128];
     long length = 0;
     while (*name)
         text[length++] = *name++;

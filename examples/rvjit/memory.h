@@ -1,0 +1,32 @@
+/* The guest's address space. Calls return what the system call of that name does. */
+#ifndef RVJIT_MEMORY_H
+#define RVJIT_MEMORY_H
+
+#include "machine.h"
+
+/* Generated code cuts addresses to 32 bits, so no access can leave the guest's memory. */
+#define MEMORY_SIZE (UINT64_C(1) << 32)
+
+enum {
+    PAGE = 4096
+};
+
+/* Reserves it, or exits with a message. */
+void memory_open(struct machine *machine);
+
+/* An address outside the guest's memory gives the page after it, which is never mapped. */
+static inline void *memory_at(const struct machine *machine, uint64_t address)
+{
+    return machine->memory + (address < MEMORY_SIZE ? address : MEMORY_SIZE);
+}
+
+/* The instruction at the address, of 16 or 32 bits, or exits with a message. */
+uint32_t memory_fetch(const struct machine *machine, uint64_t pc);
+
+int64_t memory_mmap(struct machine *machine, uint64_t address, uint64_t size, int prot, int flags,
+                    int fd, int64_t offset);
+int64_t memory_munmap(struct machine *machine, uint64_t address, uint64_t size);
+int64_t memory_mprotect(struct machine *machine, uint64_t address, uint64_t size, int prot);
+uint64_t memory_brk(struct machine *machine, uint64_t end);
+
+#endif

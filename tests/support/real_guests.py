@@ -1,0 +1,42 @@
+"""Ordinary programs for RISC-V, with glibc. Each is built once, and kept in the build folder."""
+import fcntl
+from pathlib import Path
+
+import pytest
+
+from support.tools import BUILD, GUESTS, need, run
+
+DUKTAPE = Path("/usr/share/duktape")  # where Debian's duktape-dev has the source
+
+
+def build_once(name, compiler, level, sources, flags=()):
+    folder = BUILD / "real-guests"
+    folder.mkdir(exist_ok=True)
+    guest = folder / f"{name}{level}"
+    with open(f"{guest}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        newest = max(path.stat().st_mtime for path in [*sources, Path(__file__)])
+        if not guest.exists() or guest.stat().st_mtime < newest:
+            run([need(f"riscv64-linux-gnu-{compiler}"), "-static", "-g", level, *flags,
+                 "-o", f"{guest}.new", *sources, "-lm"], timeout=900)
+            Path(f"{guest}.new").replace(guest)
+    return str(guest)
+
+
+def hosted(level):
+    return build_once("hosted", "gcc", level, [GUESTS / "hosted.c"])
+
+
+def duktape(level):
+    """The command, with a script."""
+    if not DUKTAPE.exists():
+        pytest.skip("Duktape's source is not installed")
+    sources = [GUESTS / "javascript.c", DUKTAPE / "duktape.c"]
+    return [build_once("duktape", "gcc", level, sources, [f"-I{DUKTAPE}"]),
+            (GUESTS / "orders.js").read_text()]
+
+
+def calculator(level):
+    """The command, with sums of which some throw."""
+    return [build_once("calculator", "g++", level, [GUESTS / "calculator.cc"]),
+            "1 3 / 1 6 / +", "1 0 /", "2 +", "two", "22 7 /"]
