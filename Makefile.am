@@ -39,8 +39,8 @@ util_sources = \
 	src/util/hash.h src/util/heap.c src/util/heap.h src/util/host.c src/util/host.h \
 	src/util/large_stack.c src/util/large_stack.h src/util/locks.c src/util/locks.h \
 	src/util/log.c src/util/log.h src/util/memory.c src/util/memory.h src/util/ranges.c \
-	src/util/ranges.h src/util/sorted.h src/util/text.c src/util/text.h src/util/vector.c \
-	src/util/vector.h
+	src/util/ranges.h src/util/signature.c src/util/signature.h src/util/sorted.h \
+	src/util/text.c src/util/text.h src/util/vector.c src/util/vector.h
 block_sources = \
 	src/block/block.c src/block/block.h src/block/change.h src/block/draft.c src/block/draft.h \
 	src/block/index.c src/block/index.h src/block/list.h
@@ -49,24 +49,31 @@ elf_sources = \
 	src/elf/debugger_batch.c src/elf/debugger_batch.h src/elf/debugger_file.c \
 	src/elf/debugger_file.h src/elf/debugger_growth.c src/elf/debugger_growth.h \
 	src/elf/debugger_symbols.c src/elf/debugger_symbols.h src/elf/die.c src/elf/die.h \
-	src/elf/encoding.h src/elf/expression.h src/elf/growing_elf.c src/elf/growing_elf.h \
-	src/elf/growing_unit.c src/elf/growing_unit.h src/elf/info.c src/elf/info.h \
-	src/elf/lines.c src/elf/lines.h src/elf/naming.c src/elf/naming.h src/elf/ordered.h \
-	src/elf/profiler_file.c src/elf/profiler_file.h src/elf/registers.c src/elf/registers.h \
-	src/elf/writer.c src/elf/writer.h
+	src/elf/encoding.h src/elf/expression.h src/elf/functions.c src/elf/functions.h \
+	src/elf/growing_elf.c src/elf/growing_elf.h src/elf/growing_unit.c src/elf/growing_unit.h \
+	src/elf/info.c src/elf/info.h src/elf/lines.c src/elf/lines.h src/elf/naming.c \
+	src/elf/naming.h src/elf/ordered.h src/elf/profiler_file.c src/elf/profiler_file.h \
+	src/elf/registers.c src/elf/registers.h src/elf/writer.c src/elf/writer.h src/elf/zones.c \
+	src/elf/zones.h
 guest_sources = \
-	src/guest/catalog.c src/guest/catalog.h src/guest/module.c src/guest/module.h \
-	src/guest/name.c src/guest/name.h src/guest/options.h src/guest/resolve.c \
-	src/guest/resolve.h src/guest/set.c src/guest/set.h src/guest/space.c src/guest/space.h \
-	src/guest/symbols.c src/guest/symbols.h src/guest/unit.c src/guest/unit.h \
+	src/guest/catalog.c src/guest/catalog.h src/guest/details.c src/guest/details.h \
 	src/guest/formats/format.h src/guest/formats/list.c src/guest/formats/list.h \
 	src/guest/formats/source_file.c src/guest/formats/source_file.h src/guest/formats/text.c \
-	src/guest/formats/text_line.c src/guest/formats/text_line.h
+	src/guest/formats/text_line.c src/guest/formats/text_line.h src/guest/module.c \
+	src/guest/module.h src/guest/name.c src/guest/name.h src/guest/nesting.c \
+	src/guest/nesting.h src/guest/options.h src/guest/place.h src/guest/resolve.c \
+	src/guest/resolve.h src/guest/set.c src/guest/set.h src/guest/space.c src/guest/space.h \
+	src/guest/statements.c src/guest/statements.h src/guest/symbols.c src/guest/symbols.h \
+	src/guest/unit.c src/guest/unit.h
 libdw_sources = \
 	src/guest/formats/elf/debug_search.c src/guest/formats/elf/debug_search.h \
 	src/guest/formats/elf/discarded.c src/guest/formats/elf/discarded.h \
-	src/guest/formats/elf/dwarf_index.c src/guest/formats/elf/dwarf_index.h \
-	src/guest/formats/elf/dwarf_unit.c src/guest/formats/elf/dwarf_unit.h \
+	src/guest/formats/elf/dwarf_decoder.h src/guest/formats/elf/dwarf_index.c \
+	src/guest/formats/elf/dwarf_index.h src/guest/formats/elf/dwarf_lines.c \
+	src/guest/formats/elf/dwarf_lines.h src/guest/formats/elf/dwarf_names.c \
+	src/guest/formats/elf/dwarf_names.h src/guest/formats/elf/dwarf_scopes.c \
+	src/guest/formats/elf/dwarf_scopes.h src/guest/formats/elf/dwarf_unit.c \
+	src/guest/formats/elf/dwarf_unit.h src/guest/formats/elf/dwarf_walk.h \
 	src/guest/formats/elf/elf_code.c src/guest/formats/elf/elf_code.h \
 	src/guest/formats/elf/elf_dynamic.c src/guest/formats/elf/elf_dynamic.h \
 	src/guest/formats/elf/elf_file.c src/guest/formats/elf/elf_file.h \
@@ -84,7 +91,8 @@ gdb_sources = \
 	src/gdb/program_section.h src/gdb/rebuild.c src/gdb/rebuild.h src/gdb/repair.c \
 	src/gdb/repair.h src/gdb/sites.c src/gdb/sites.h src/gdb/standin.c src/gdb/standin.h \
 	src/gdb/state.c src/gdb/state.h src/gdb/static_cache.c src/gdb/static_cache.h \
-	src/gdb/table.c src/gdb/table.h src/gdb/traps.c src/gdb/traps.h
+	src/gdb/table.c src/gdb/table.h src/gdb/traps.c src/gdb/traps.h src/gdb/wishes.c \
+	src/gdb/wishes.h
 perf_sources = \
 	src/perf/dump_records.c src/perf/dump_records.h src/perf/dump_writer.c \
 	src/perf/dump_writer.h src/perf/held_file.c src/perf/held_file.h src/perf/image.c \
@@ -124,10 +132,12 @@ src_tool_libcommands_la_SOURCES = \
 # Each follows the files that it imports. The script lies beside the command, which looks there.
 helper_parts = \
 	src/gdb/script/terminal.py src/gdb/script/library.py src/gdb/script/blocks.py \
-	src/gdb/script/patterns.py src/gdb/script/elf.py src/gdb/script/symbol_files.py \
-	src/gdb/script/copies.py src/gdb/script/sites.py src/gdb/script/listener.py \
-	src/gdb/script/reviver.py src/gdb/script/stop_hook.py src/gdb/script/session.py \
-	src/gdb/script/stripped.py src/gdb/script/commands.py src/gdb/script/install.py
+	src/gdb/script/breakpoints.py src/gdb/script/names.py src/gdb/script/patterns.py \
+	src/gdb/script/symbol_files.py src/gdb/script/copies.py src/gdb/script/hooks.py \
+	src/gdb/script/listener.py src/gdb/script/pruner.py src/gdb/script/elf.py \
+	src/gdb/script/sites.py src/gdb/script/stale_stop.py src/gdb/script/reviver.py \
+	src/gdb/script/relative.py src/gdb/script/session.py src/gdb/script/commands.py \
+	src/gdb/script/stripped.py src/gdb/script/install.py
 pkgdata_DATA = src/tool/jitsym-gdb.py
 EXTRA_DIST += $(helper_parts) src/gdb/script/__init__.py src/gdb/script/join.sh
 CLEANFILES += $(pkgdata_DATA)
@@ -143,11 +153,11 @@ dist_man_MANS = \
 	docs/man/jitsym_add_symbols.3 docs/man/jitsym_after_fork_child.3 \
 	docs/man/jitsym_after_fork_parent.3 docs/man/jitsym_before_fork.3 \
 	docs/man/jitsym_cache_map.3 docs/man/jitsym_cache_unmap.3 docs/man/jitsym_close.3 \
-	docs/man/jitsym_flush.3 docs/man/jitsym_gdb_link.3 docs/man/jitsym_load_elf.3 \
-	docs/man/jitsym_load_guest.3 docs/man/jitsym_move.3 docs/man/jitsym_open.3 \
-	docs/man/jitsym_outputs.3 docs/man/jitsym_remove.3 docs/man/jitsym_reread.3 \
-	docs/man/jitsym_set_outputs.3 docs/man/jitsym_sync.3 docs/man/jitsym_unload.3 \
-	docs/man/libjitsym.7
+	docs/man/jitsym_debugger_attached.3 docs/man/jitsym_flush.3 docs/man/jitsym_gdb_link.3 \
+	docs/man/jitsym_load_elf.3 docs/man/jitsym_load_guest.3 docs/man/jitsym_move.3 \
+	docs/man/jitsym_open.3 docs/man/jitsym_outputs.3 docs/man/jitsym_remove.3 \
+	docs/man/jitsym_reread.3 docs/man/jitsym_set_outputs.3 docs/man/jitsym_sync.3 \
+	docs/man/jitsym_unload.3 docs/man/libjitsym.7
 bashcompletiondir = $(datadir)/bash-completion/completions
 dist_bashcompletion_DATA = src/tool/completion/jitsym
 
@@ -205,7 +215,8 @@ python_tests = \
 	gdb-tests/test_attach.py gdb-tests/test_changes.py gdb-tests/test_elflint.py \
 	gdb-tests/test_every_instruction.py gdb-tests/test_guest.py gdb-tests/test_helper.py \
 	gdb-tests/test_lldb.py gdb-tests/test_many_guests.py gdb-tests/test_mid_change.py \
-	gdb-tests/test_names.py gdb-tests/test_stops.py perf-tests/test_diagnosis.py \
+	gdb-tests/test_names.py gdb-tests/test_oracle_breakpoints.py \
+	gdb-tests/test_other_emulators.py gdb-tests/test_stops.py perf-tests/test_diagnosis.py \
 	perf-tests/test_image.py perf-tests/test_inject.py perf-tests/test_record.py \
 	perf-tests/test_stock_perf.py tests/guest/test_losses.py tests/guest/test_symbol_files.py \
 	tests/guest/test_toolchains.py tests/install/test_install.py tests/tool/test_dump.py \
@@ -214,30 +225,31 @@ python_tests = \
 TESTS = $(python_tests)
 EXTRA_DIST += $(python_tests) $(test_files)
 test_files = \
-	gdb-tests/test_hosts.py gdb-tests/conftest.py perf-tests/conftest.py tests/conftest.py \
-	tests/support/__init__.py tests/support/debugger.py tests/support/fixtures.py \
-	tests/support/guests.py tests/support/jitdump.py tests/support/profiler.py \
-	tests/support/real_guests.py tests/support/toolchains.py tests/support/tools.py \
-	tests/support/run-pytest tests/support/small_stack.h tests/support/guests/arithmetic.c \
+	bench/bench_breakpoints.py bench/bench_cost.py bench/bench_gdb.py bench/bench_guests.py \
+	bench/bench_inject.py bench/bench_policies.py bench/measure.h bench/measure.py \
+	bench/run.py gdb-tests/conftest.py gdb-tests/test_hosts.py perf-tests/conftest.py \
+	tests/check-layers.sh tests/conftest.py tests/fuzz/no-unwinding.dump tests/fuzz/target.h \
+	tests/install/consumers/loader.c tests/install/consumers/manual_main.c \
+	tests/install/consumers/plain.c tests/install/consumers/second_jit.c \
+	tests/install/consumers/static_cache.c tests/support/__init__.py tests/support/debugger.py \
+	tests/support/fixtures.py tests/support/guests.py tests/support/guests/arithmetic.c \
 	tests/support/guests/busy.c tests/support/guests/busy_twin.c \
 	tests/support/guests/calculator.cc tests/support/guests/counted.c \
 	tests/support/guests/hosted.c tests/support/guests/javascript.c \
 	tests/support/guests/orders.js tests/support/guests/portable.c \
 	tests/support/guests/riscv_extensions.c tests/support/guests/runtime.c \
 	tests/support/guests/runtime.h tests/support/guests/shadows.c \
-	tests/support/guests/shapes.cc tests/install/consumers/loader.c \
-	tests/install/consumers/manual_main.c tests/install/consumers/plain.c \
-	tests/install/consumers/second_jit.c tests/install/consumers/static_cache.c \
-	tests/check-layers.sh tests/unit/no-cmocka.sh tests/fuzz/target.h \
-	tests/fuzz/no-unwinding.dump bench/bench_cost.py bench/bench_gdb.py bench/bench_guests.py \
-	bench/bench_inject.py bench/bench_policies.py bench/measure.py bench/run.py \
-	bench/measure.h
+	tests/support/guests/shapes.cc tests/support/guests/steps.c tests/support/jitdump.py \
+	tests/support/oracle.py tests/support/profiler.py tests/support/real_guests.py \
+	tests/support/run-pytest tests/support/small_stack.h tests/support/toolchains.py \
+	tests/support/tools.py tests/unit/no-cmocka.sh
 
 check_PROGRAMS =
 if HOST_X86_64
 check_PROGRAMS += tests/support/scriptjit/scriptjit
 endif
 tests_support_scriptjit_scriptjit_SOURCES = \
+	tests/support/scriptjit/cached.c tests/support/scriptjit/cached.h \
 	tests/support/scriptjit/cores.c tests/support/scriptjit/cores.h \
 	tests/support/scriptjit/jit.c tests/support/scriptjit/jit.h tests/support/scriptjit/main.c \
 	tests/support/scriptjit/system.c tests/support/scriptjit/system.h

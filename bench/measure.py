@@ -41,6 +41,15 @@ def cost(command, rounds=ROUNDS, **variables):
     return Cost(statistics.median(each.seconds for each in costs), costs[-1].output)
 
 
+def cost_of_call(call):
+    """User and system time of the programs that it runs and waits for."""
+    before = os.times()
+    output = call()
+    after = os.times()
+    return Cost(after.children_user + after.children_system -
+                before.children_user - before.children_system, output)
+
+
 def figures(program, *arguments, words="", **variables):
     """What one of the benchmarks' own programs prints."""
     result = run([built(f"bench/{program}"), *arguments], timeout=TIME_LIMIT, JITSYM=words,

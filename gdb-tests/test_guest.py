@@ -32,7 +32,7 @@ def test_breakpoints_stop_as_often_as_the_guest_counts(level, cache, helper):
 
 def test_backtrace_goes_from_the_guest_to_main(helper):
     output = gdb(["break leaf", "run", "bt", "list"], counted(), helper)
-    assert frames(output)[0] == ("leaf", "counted.c", line("leaf entry"))
+    assert frames(output)[0] == ("leaf", "counted.c", line("leaf first"))
     assert [function for function, _, _ in frames(output)[1:]] == ["cache_run", "run_guest", "main"]
     assert "/* leaf last */" in output
 
@@ -50,8 +50,8 @@ def lines_stepped(output):
 
 
 def test_next_within_a_block(helper):
-    output = gdb(["break leaf", "run", *["next"] * 4], counted(), helper)
-    markers = ["leaf entry", "leaf first", "after blank", "leaf last", "leaf end"]
+    output = gdb(["break leaf", "run", *["next"] * 3], counted(), helper)
+    markers = ["leaf first", "after blank", "leaf last", "leaf end"]
     assert lines_stepped(output) == [line(marker) for marker in markers]
 
 
@@ -103,9 +103,9 @@ def test_registers_can_be_listed_tested_and_set(helper):
                   "delete", f"break {at('leaf last')}", "continue", "print a5"], counted(), helper)
     assert len(re.findall(r"^(?:ra|sp|gp|tp|[ast]\d+) = -?\d+$", output, re.M)) == 31
     assert "$1 = 7\n" in output
-    assert stops(output) == [("leaf", line("leaf entry")), ("leaf", line("leaf last"))]
-    assert gdb(["break leaf", "run", "set var a0 = 1234", f"until {line('leaf end')}", "print a5"],
-               counted(), helper).endswith("$1 = 3702\n")
+    assert stops(output) == [("leaf", line("leaf first")), ("leaf", line("leaf last"))]
+    commands = ["tbreak report", "run", "set var a1 = 1234", "continue"]
+    assert counts_in(gdb(commands, counted("-g -O2"), helper))["leaf"] == 1234
 
 
 def test_registers_are_known_in_inline_frames(helper):

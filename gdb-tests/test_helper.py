@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from support.debugger import count_hits, frames, gdb, gdb_command, gdb_on, runs_in, stops
-from support.guests import build_guest, counts_in, functions, line_of
+from support.guests import addr2line, build_guest, counts_in, functions, line_of
 from support.tools import built, jitsym, run, rvjit, scriptjit
 
 COUNT_ARRIVALS = ["python arrivals = []", "python gdb.events.new_objfile.connect(arrivals.append)"]
@@ -125,9 +125,12 @@ def test_blocks_and_where():
     only_leaf, _, everything = output.partition("all\n")
     assert re.findall(r"^0x\w+ +\d+ +(\w+) +(\S+)$", only_leaf, re.M) == [(hex(leaf[0]), "leaf")]
     assert "rvjit_prologue (permanent)" in everything and "branches+0x" in everything
-    assert re.search(rf"is in late, .* guest PC {functions(guest)['late'][0]:#x}, ", output)
-    assert re.search(rf"is in leaf, .*{leaf[0]:#x}, .*:{line_of('counted.c', 'leaf entry')}",
-                     output)
+    found = re.findall(r"is in (\w+), .* guest PC (\w+), .*:(\d+)$", output, re.M)
+    assert [(name, int(line)) for name, _, line in found] == [
+        ("late", line_of("counted.c", "late")), ("leaf", line_of("counted.c", "leaf first"))]
+    for name, pc, line in found:
+        assert int(pc, 16) in functions(guest)[name]
+        assert addr2line(guest, [int(pc, 16)])[int(pc, 16)][1] == int(line)
 
 
 def test_names_stay_text():
@@ -172,3 +175,21 @@ def test_help(command):
 def test_a_missing_gdb_is_named():
     result = run([jitsym(), "gdb", "--", "true"], 127, GDB="no-such-gdb")
     assert "no-such-gdb is not installed" in result.stderr
+
+
+def test_breakpoints_stay_enabled_when_the_program_ends():
+    commands = ["tbreak leaf", "run", "break late", "tbreak syscalls_run",
+                *["continue"] * 3, "run"]
+    command = gdb_command(commands, helper=True)
+    output = run([*command, "--", rvjit(), build_guest("counted.c", "runtime.c")],
+                 merge_output=True).stdout
+    assert "exited normally" in output
+    assert stops(output)[-1][0] == "late"
+
+
+def test_no_warning_follows_a_stop_among_several_locations():
+    commands = ["break leaf", "run", "print 1", "break late", "info line branches", "bt",
+                "delete 1", "continue", "print 2"]
+    output = gdb(commands, [rvjit(), build_guest("counted.c", "runtime.c")], helper=True)
+    assert [function for function, _ in stops(output)] == ["leaf", "late"]
+    assert "warning" not in output

@@ -1,10 +1,11 @@
 """lldb reads the same interface."""
 import re
+from pathlib import Path
 
 import pytest
 
 from support.guests import build_guest, counts_in, line_of
-from support.tools import need, run, rvjit
+from support.tools import SOURCE, built, need, run, rvjit
 
 
 def lldb(commands, cache="1000000", words="gdb"):
@@ -32,3 +33,14 @@ def test_backtrace(words):
     assert re.search(rf"frame #0: .*inner\S* at counted.c:{inner}", backtrace)
     assert re.search(r"frame #2: .*branches\S* at counted.c", backtrace)
     assert re.search(r"frame #3: .*`cache_run", backtrace) and "`main" in backtrace
+
+
+def test_blocks_are_seen_when_libllvm_is_loaded_first():
+    """It has its own copy of the JIT interface. lldb-19 itself depends on it."""
+    [llvm] = re.findall(r"=> (\S*/libLLVM\S*)", run(["ldd", need("lldb-19")]).stdout)
+    folder = Path(built(".libs/libjitsym.so")).parent
+    run([need("cc"), "-g", f"-I{SOURCE}/include", SOURCE / "examples/hello.c",
+         "-Wl,--no-as-needed", llvm, f"-L{folder}", f"-Wl,-rpath,{folder}", "-ljitsym"])
+    output = run(["lldb-19", "--no-lldbinit", "--batch", "-o", "breakpoint set -n countdown",
+                  "-o", "run", "./a.out"], merge_output=True).stdout
+    assert re.search(r"frame #0: .*countdown at hello.c:", output)

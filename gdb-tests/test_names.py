@@ -1,11 +1,13 @@
 """Guest names that are mangled, or that the host has too."""
+import os
 import re
+from pathlib import Path
 
 import pytest
 
 from support.debugger import count_hits, frames, gdb, stops
-from support.guests import build_guest, line_of
-from support.tools import GUESTS, need, run, rvjit
+from support.guests import build_guest, line_of, write_guest_blocks
+from support.tools import GUESTS, need, run, rvjit, scriptjit
 
 
 @pytest.fixture(params=["c", "c++"])
@@ -46,7 +48,7 @@ def test_break_stops_in_the_hosts_main_and_the_guests(helper):
 
 
 def test_print_calls_the_hosts_functions(helper):
-    output = gdb(["break shadows.c:main", "run", 'print (int)atoi("42")', "print machine_fetch",
+    output = gdb(["break shadows.c:main", "run", 'print (int)atoi("42")', "print memory_fetch",
                   "continue"], shadows(), helper)
     assert "$1 = 42\n" in output and "sum=2" in output
     assert re.search(r"\$2 = \{uint32_t \(const struct machine", output)
@@ -61,3 +63,28 @@ def test_break_finds_the_guests_malloc(helper):
 def test_print_refuses_to_call_guest_code():
     output = gdb(["break report", "run", "print report()"], shadows(), status=1)
     assert "does not follow the target calling convention" in output
+
+
+@pytest.mark.parametrize("place", ["guest::malloc", "shadows.c:malloc"])
+def test_the_guests_malloc_can_be_broken_on_alone(place, helper):
+    assert count_hits([place], shadows(), helper=helper)[0] == [2]
+
+
+def test_the_guests_malloc_without_dwarf_can_be_too(helper):
+    guest = build_guest("shadows.c", "runtime.c", flags="-O0")
+    assert count_hits(["guest::malloc"], [rvjit(), guest], helper=helper)[0] == [2]
+
+
+@pytest.mark.parametrize("place", ["shapes::area", "shapes::Square::doubled", "shapes.rs:1"])
+def test_rust_paths(place, helper):
+    Path("shapes.rs").write_text("""fn area(side: usize) -> usize { side * side }
+        struct Square(usize);
+        impl Square { fn doubled(&self) -> usize { area(self.0) * 2 } }
+        fn main() { println!("{}", Square(std::env::args().count()).doubled()); }""")
+    run([need("rustc"), "-g", "shapes.rs"], HOME=os.environ["HOME"])
+    listing = run([need("nm"), "shapes"]).stdout
+    pcs = [[int(pc, 16)] for pc in re.findall(r"^(\w+) t .*shapes.*(?:area|doub)", listing, re.M)]
+    program = scriptjit(f"guest shapes guest-blocks {write_guest_blocks(pcs)} run-guest-blocks")
+    output = gdb([f"break {place}", "run"], program, helper)
+    assert stops(output) == [("shapes::Square::doubled", 3) if "doubled" in place
+                             else ("shapes::area", 1)]

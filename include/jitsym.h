@@ -138,7 +138,8 @@ struct jitsym_options {
 
 /* jitsym_insn.flags */
 enum {
-    JITSYM_INSN_NO_PC = 1 /* host code of no guest instruction: a slow path, a constant */
+    JITSYM_INSN_NO_PC = 1,          /* host code of no guest instruction: a slow path, a constant */
+    JITSYM_INSN_STALE_REGISTERS = 2 /* the registers in memory may be out of date here */
 };
 
 /* Offsets mark where instructions start and never decrease; of equal ones the last counts. */
@@ -150,7 +151,8 @@ struct jitsym_insn {
 /* jitsym_block.flags */
 enum {
     JITSYM_BLOCK_PERMANENT = 1, /* outlives jitsym_flush() */
-    JITSYM_BLOCK_CONTINUES = 2  /* far code of another block: never a function's entry */
+    JITSYM_BLOCK_CONTINUES = 2, /* far code of another block: never a function's entry */
+    JITSYM_BLOCK_PREAMBLE = 4   /* code before the first instruction takes its line */
 };
 
 struct jitsym_block {
@@ -203,6 +205,9 @@ void jitsym_close(struct jitsym *js);
 
 /* The outputs that work now: one that fails is logged and switched off. Takes no lock. */
 uint32_t jitsym_outputs(const struct jitsym *js);
+
+/* Whether a debugger is there now, so that registers are worth keeping current. Takes no lock. */
+int jitsym_debugger_attached(const struct jitsym *js);
 
 /* Switches outputs while running. After a time with all off, flush and load the guests again. */
 int jitsym_set_outputs(struct jitsym *js, uint32_t outputs);

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from support import jitdump
-from support.guests import build_guest
+from support.guests import cached_block, build_guest
 from support.profiler import (by_function, generated_samples, inject, quietly, record, report,
                               samples, stacks, stock_inject)
 from support.tools import in_namespaces, need, run, rvjit, scriptjit, workload
@@ -152,3 +152,11 @@ def test_a_process_in_a_container():
     assert os.listdir("volume") == ["jit-1.dump"]
     assert inject("--dump-dir", "volume") == ""
     assert by_function(samples("out.data")).most_common(1)[0][0] == "block_0"
+
+
+def test_samples_in_a_preamble_have_the_first_instructions_line():
+    words, lines = cached_block()
+    record(scriptjit(f"{words} spin 100000000 run-cached 1-3"), "jitdump")
+    inject()
+    for path in ("out.data", stock_inject()):
+        assert report(path, "srcline")[0][1] == f"steps.c:{lines[0]}"

@@ -11,7 +11,8 @@
 enum {
     LARGEST_STRUCT = 4096,
     LARGEST_REGISTER = 64,
-    ALL_BLOCK_FLAGS = JITSYM_BLOCK_PERMANENT | JITSYM_BLOCK_CONTINUES,
+    ALL_BLOCK_FLAGS = JITSYM_BLOCK_PERMANENT | JITSYM_BLOCK_CONTINUES | JITSYM_BLOCK_PREAMBLE,
+    ALL_INSN_FLAGS = JITSYM_INSN_NO_PC | JITSYM_INSN_STALE_REGISTERS,
     ALL_GUEST_FLAGS = JITSYM_GUEST_FD | JITSYM_GUEST_MAPPING | JITSYM_GUEST_TEXT,
     ALL_REGISTER_FLAGS = JITSYM_REGISTER_SIGNED | JITSYM_REGISTER_FLOAT | JITSYM_REGISTER_ABSOLUTE
 };
@@ -196,7 +197,7 @@ static int check_insns(const struct jitsym_block *block, const struct logger *lo
     bool has_pc = false;
     for (size_t i = 0; !error && i < block->insn_count; i++) {
         const struct jitsym_insn *insn = &block->insns[i];
-        if (insn->flags & ~JITSYM_INSN_NO_PC)
+        if (insn->flags & ~ALL_INSN_FLAGS)
             return INVALID(log, "block.insns[%zu].flags has unknown bits", i);
         has_pc |= !(insn->flags & JITSYM_INSN_NO_PC);
         error = check_offset("block.insns", i, insn->host_offset, i ? insn[-1].host_offset : 0,

@@ -16,6 +16,8 @@ struct jitsym {
     struct guest_set guests;
     _Atomic uint32_t outputs_with_every_module;
 
+    _Atomic bool lists_instructions; /* some block had more than one guest PC */
+
     /* Changed under LOCK_OUTPUTS. */
     bool has_evicted;
     _Atomic bool has_had_caches;

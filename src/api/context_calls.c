@@ -3,6 +3,7 @@
 #include "api/check.h"
 #include "api/process.h"
 #include "api/settings.h"
+#include "gdb/output.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -64,6 +65,11 @@ PUBLIC void jitsym_close(struct jitsym *js)
 PUBLIC uint32_t jitsym_outputs(const struct jitsym *js)
 {
     return outputs_of(js);
+}
+
+PUBLIC int jitsym_debugger_attached(const struct jitsym *js)
+{
+    return outputs_of(js) & JITSYM_GDB && jitsym__gdb_output_has_debugger(&js->settings);
 }
 
 static int set_outputs_locked(struct jitsym *js, uint32_t outputs)

@@ -16,6 +16,18 @@ static void draft_callers_lines(struct draft *draft, const struct jitsym_block *
     }
 }
 
+static bool lists_instructions(struct jitsym *js, const struct jitsym_block *given)
+{
+    if (js->lists_instructions)
+        return true;
+    size_t pc_count = 0;
+    for (size_t i = 0; i < given->insn_count; i++)
+        pc_count += !(given->insns[i].flags & JITSYM_INSN_NO_PC);
+    if (pc_count > 1)
+        js->lists_instructions = true;
+    return pc_count > 1;
+}
+
 int jitsym__describe(struct jitsym *js, const struct jitsym_block *given, struct block **out)
 {
     struct block head = {
@@ -25,6 +37,7 @@ int jitsym__describe(struct jitsym *js, const struct jitsym_block *given, struct
         .step_count = given->frame ? given->frame->step_count : 0,
         .flags = (given->flags & JITSYM_BLOCK_PERMANENT ? BLOCK_PERMANENT : 0) |
                  (given->flags & JITSYM_BLOCK_CONTINUES ? BLOCK_CONTINUES : 0) |
+                 (given->flags & JITSYM_BLOCK_PREAMBLE ? BLOCK_PREAMBLE : 0) |
                  (given->frame ? BLOCK_OWN_FRAME : 0),
         .space = given->space,
         .owner = &js->settings.owner,
@@ -44,7 +57,8 @@ int jitsym__describe(struct jitsym *js, const struct jitsym_block *given, struct
     draft_callers_lines(&draft, given);
     if (given->insn_count) {
         jitsym__locks_take(LOCK_GUESTS_SHARED);
-        jitsym__resolve(&js->guests, given, &draft, &js->settings.guest);
+        jitsym__resolve(&js->guests, given, lists_instructions(js, given), &draft,
+                        &js->settings.guest);
         jitsym__locks_release(LOCK_GUESTS_SHARED);
     }
 

@@ -49,6 +49,7 @@ static void take_over_contexts(bool is_torn)
 
 int jitsym__process_init(void)
 {
+    jitsym__gdb_output_init();
     return jitsym__locks_init(take_over_contexts);
 }
 

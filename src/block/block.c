@@ -8,12 +8,15 @@ bool jitsym__block_next_of_several_stretches(const struct block *block, struct s
 {
     const struct scope *scopes_end = block_scopes(block) + block->scope_count;
     const struct row *rows_end = block_rows(block) + block->row_count;
+    const struct mark *marks_end = block_marks(block) + block->mark_count;
     const struct jitsym_insn *insns_end = block_insns(block) + block->insn_count;
 
-    struct stretch next = {block_scopes(block), block_rows(block), block_insns(block), 0, 0, 0};
+    struct stretch next = {
+        block_scopes(block), block_rows(block), block_marks(block), block_insns(block), 0, 0, 0, 0};
     if (stretch->scope) {
         next.scope = stretch->scope + 1 + stretch->inline_count;
         next.rows = stretch->rows + stretch->row_count;
+        next.marks = stretch->marks + stretch->mark_count;
         next.insns = stretch->insns + stretch->insn_count;
     }
     if (next.scope == scopes_end)
@@ -23,6 +26,9 @@ bool jitsym__block_next_of_several_stretches(const struct block *block, struct s
         next.inline_count++;
     for (const struct row *row = next.rows; row < rows_end && row->offset < next.scope->end; row++)
         next.row_count++;
+    for (const struct mark *mark = next.marks; mark < marks_end && mark->offset < next.scope->end;
+         mark++)
+        next.mark_count++;
     for (const struct jitsym_insn *insn = next.insns;
          insn < insns_end && insn->host_offset < next.scope->end; insn++)
         next.insn_count++;
@@ -57,9 +63,13 @@ static size_t record_size(const struct block *block)
     for (uint32_t i = 0; i < block->scope_count; i++) {
         const struct scope *scope = &block_scopes(block)[i];
         last = later(later(last, scope->name), later(scope->linkage, scope->call_file));
+        const struct scope_detail detail = block_detail(block, scope);
+        last = later(later(last, detail.name), later(detail.linkage, detail.aliases));
     }
     for (uint32_t i = 0; i < block->row_count; i++)
         last = later(last, block_rows(block)[i].file);
+    for (uint32_t i = 0; i < block->mark_count; i++)
+        last = later(last, block_marks(block)[i].file);
     const char *text = block_string(block, last);
     return (size_t)(text - (const char *)block) + strlen(text) + 1;
 }

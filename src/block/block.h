@@ -23,7 +23,10 @@ struct block_owner {
 enum {
     SCOPE_CONTINUES = 1,    /* does not begin at its function's entry */
     SCOPE_SHADOWS_HOST = 2, /* the process has a function of this name */
-    SCOPE_CXX = 4           /* from a guest with C++ code */
+    SCOPE_CXX = 4,          /* from a guest with C++ code */
+    /* A breakpoint on a function stops after its prologue, which can be in a later block. */
+    SCOPE_BEFORE_BODY = 8,
+    SCOPE_HAS_BODY = 16
 };
 
 /*
@@ -35,12 +38,28 @@ struct scope {
     uint32_t name, linkage; /* strings; linkage is the mangled name, or 0 */
     uint32_t guest_offset;  /* from the function's entry */
     uint32_t module;        /* the id of the module that named it; 0: none */
-    uint32_t call_file;
+    uint32_t call_file;     /* for a stretch: where its function is declared, or 0 */
     union {
         uint32_t identity;  /* of a stretch: tells apart functions of one name */
         uint32_t call_line; /* of an inlined call */
     };
     uint16_t depth, flags;
+};
+
+/* Whether a breakpoint on its function stops in it. */
+static inline bool scope_is_entered(const struct scope *scope)
+{
+    return scope->flags & SCOPE_HAS_BODY || !(scope->flags & (SCOPE_CONTINUES | SCOPE_BEFORE_BODY));
+}
+
+/* What only a debugger needs to know of a scope of guest code. */
+struct scope_detail {
+    uint32_t name, linkage; /* strings: what a native debugger reads; name 0: as in the scope */
+    /* The rest is for a stretch. */
+    uint32_t aliases; /* a string of its other symbols, each ended by a line feed */
+    uint32_t symbol;  /* its function's number in the module */
+    uint32_t body;    /* with SCOPE_HAS_BODY: the offset at which a breakpoint on it stops */
+    uint32_t line;    /* of its declaration */
 };
 
 /* The line from `offset` to the next row; 0 is none. Every stretch with lines starts a row. */
@@ -50,14 +69,29 @@ struct row {
     uint32_t statement : 1; /* where a line begins: breakpoints and steps stop here only */
 };
 
+/* A statement of a guest's own line table. An optimised one may have no code, and so no row. */
+struct mark {
+    uint32_t offset, line;
+    uint32_t file : 31;
+    uint32_t is_second_part : 1; /* as in `struct statement` */
+};
+
 enum {
     BLOCK_PERMANENT = 1,
     BLOCK_OWN_FRAME = 2,
     BLOCK_CONTINUES = 4,
-    BLOCK_UNKNOWN_FRAME = 8 /* from a jitdump that says nothing of it */
+    BLOCK_UNKNOWN_FRAME = 8,    /* from a jitdump that says nothing of it */
+    BLOCK_PREAMBLE = 16,        /* the code before `entry` has the first line */
+    BLOCK_STALE_REGISTERS = 32, /* at some of its instructions */
+    /* It shares no unit of a debugger's file with the block before it, or with any other. */
+    BLOCK_STARTS_UNIT = 64,
+    BLOCK_STANDS_ALONE = 128
 };
 
-/* Followed by its instructions, scopes, rows, frame steps and strings. */
+/*
+ * Followed by its instructions, scopes, rows, marks, frame steps and strings. If it has
+ * instructions, its scopes' details come before the rows.
+ */
 struct block {
     uint64_t start;
     uint32_t size, entry;
@@ -66,7 +100,7 @@ struct block {
     uint8_t flags;
     uint8_t own_traps; /* breakpoint instructions that the emulator itself has put in it */
     uint32_t space;    /* the guest address space of its PCs */
-    uint32_t padding;
+    uint32_t mark_count;
     union {
         const struct block_owner *owner;
         uint64_t same_size_on_every_host;
@@ -88,14 +122,30 @@ static inline const struct scope *block_scopes(const struct block *block)
     return (const void *)(block_insns(block) + block->insn_count);
 }
 
-static inline const struct row *block_rows(const struct block *block)
+static inline const struct scope_detail *block_details(const struct block *block)
 {
     return (const void *)(block_scopes(block) + block->scope_count);
 }
 
-static inline const struct jitsym_frame_step *block_steps(const struct block *block)
+static inline struct scope_detail block_detail(const struct block *block, const struct scope *scope)
+{
+    return block->insn_count ? block_details(block)[scope - block_scopes(block)]
+                             : (struct scope_detail){0};
+}
+
+static inline const struct row *block_rows(const struct block *block)
+{
+    return (const void *)(block_details(block) + (block->insn_count ? block->scope_count : 0));
+}
+
+static inline const struct mark *block_marks(const struct block *block)
 {
     return (const void *)(block_rows(block) + block->row_count);
+}
+
+static inline const struct jitsym_frame_step *block_steps(const struct block *block)
+{
+    return (const void *)(block_marks(block) + block->mark_count);
 }
 
 /* String 0 is empty. */
@@ -120,8 +170,9 @@ static inline struct frame block_frame(const struct block *block)
 struct stretch {
     const struct scope *scope; /* followed by its inline frames */
     const struct row *rows;
+    const struct mark *marks;
     const struct jitsym_insn *insns;
-    size_t inline_count, row_count, insn_count;
+    size_t inline_count, row_count, mark_count, insn_count;
 };
 
 bool jitsym__block_next_of_several_stretches(const struct block *block, struct stretch *stretch);
@@ -132,8 +183,13 @@ static inline bool next_stretch(const struct block *block, struct stretch *stret
         return jitsym__block_next_of_several_stretches(block, stretch);
     if (stretch->scope)
         return false;
-    *stretch = (struct stretch){block_scopes(block), block_rows(block), block_insns(block),
-                                .row_count = block->row_count, .insn_count = block->insn_count};
+    *stretch = (struct stretch){block_scopes(block),
+                                block_rows(block),
+                                block_marks(block),
+                                block_insns(block),
+                                .row_count = block->row_count,
+                                .mark_count = block->mark_count,
+                                .insn_count = block->insn_count};
     return true;
 }
 

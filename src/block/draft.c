@@ -8,9 +8,12 @@
 void jitsym__draft_init(struct draft *draft)
 {
     vector_start_in(&draft->scopes, draft->scope_storage);
+    vector_start_in(&draft->details, draft->detail_storage);
     vector_start_in(&draft->rows, draft->row_storage);
+    vector_start_in(&draft->marks, draft->mark_storage);
     draft->strings = BUFFER_IN(draft->string_storage);
     draft->text_size = 0;
+    draft->block_flags = 0;
     draft->open_count = 0;
     draft->recent_count = 0;
     draft->file = draft->file_size = 0;
@@ -60,6 +63,14 @@ uint32_t jitsym__draft_prefixed(struct draft *draft, const char *prefix, const c
     return string;
 }
 
+uint32_t jitsym__draft_detail_string(struct draft *draft, const char *prefix, const char *text)
+{
+    uint64_t before = draft->text_size - draft->strings.size;
+    uint32_t string = jitsym__draft_prefixed(draft, prefix, text);
+    draft->text_size = before + draft->strings.size;
+    return string;
+}
+
 static struct scope *open_scope(const struct draft *draft, size_t depth)
 {
     return &draft->scopes.items[draft->open_scopes[depth]];
@@ -73,6 +84,8 @@ void jitsym__draft_close(struct draft *draft, size_t depth, uint32_t offset)
         if (scope->start == offset)
             draft->scopes.count--; /* its children went before it, so it is last */
     }
+    if (draft->details.count > draft->scopes.count)
+        draft->details.count = draft->scopes.count;
 }
 
 void jitsym__draft_open(struct draft *draft, const struct scope *scope)
@@ -84,6 +97,32 @@ void jitsym__draft_open(struct draft *draft, const struct scope *scope)
         return;
     draft->open_scopes[draft->open_count++] = draft->scopes.count;
     vector_push(&draft->scopes, *scope);
+}
+
+struct scope *jitsym__draft_scope(const struct draft *draft, size_t depth)
+{
+    return depth < draft->open_count ? open_scope(draft, depth) : NULL;
+}
+
+static bool has_details_up_to(struct draft *draft, size_t count)
+{
+    while (draft->details.count < count && !draft->details.failed)
+        vector_push(&draft->details, (struct scope_detail){0});
+    return !draft->details.failed;
+}
+
+struct scope_detail *jitsym__draft_detail(struct draft *draft, size_t depth)
+{
+    if (depth >= draft->open_count || !has_details_up_to(draft, draft->open_scopes[depth] + 1))
+        return NULL;
+    return &draft->details.items[draft->open_scopes[depth]];
+}
+
+void jitsym__draft_mark(struct draft *draft, struct mark mark)
+{
+    /* Marks are no reason to refuse a block, so the limit only drops those that pass it. */
+    if (draft->marks.count < LIMIT_RECORD_SIZE / sizeof mark)
+        vector_push(&draft->marks, mark);
 }
 
 static bool has_row_from(const struct draft *draft, uint32_t offset)
@@ -133,17 +172,21 @@ static int assemble(const struct draft *draft, struct block head, const struct j
 {
     head.scope_count = draft->scopes.count;
     head.row_count = draft->rows.count;
+    head.mark_count = draft->marks.count;
     size_t insns_size = head.insn_count * sizeof *insns;
     size_t scopes_size = head.scope_count * sizeof(struct scope);
+    size_t details_size = head.insn_count ? head.scope_count * sizeof(struct scope_detail) : 0;
     size_t rows_size = head.row_count * sizeof(struct row);
+    size_t marks_size = head.mark_count * sizeof(struct mark);
     size_t steps_size = head.step_count * sizeof *steps;
-    size_t size =
-        sizeof head + insns_size + scopes_size + rows_size + steps_size + draft->strings.size;
+    size_t size = sizeof head + insns_size + scopes_size + details_size + rows_size + marks_size +
+                  steps_size + draft->strings.size;
     /* The jitdump repeats the frame for each stretch. */
     uint64_t frame_steps = head.flags & BLOCK_OWN_FRAME ? head.step_count : head.owner->frame.count;
     if (is_too_large(draft) || head.scope_count * frame_steps * sizeof *steps > LIMIT_RECORD_SIZE)
         return -E2BIG;
-    if (draft->scopes.failed || draft->rows.failed || draft->strings.failed)
+    if (draft->scopes.failed || draft->details.failed || draft->rows.failed ||
+        draft->marks.failed || draft->strings.failed)
         return -ENOMEM;
 
     struct buffer record = {.data = jitsym__heap_allocate(size), .capacity = size, .fixed = true};
@@ -152,26 +195,50 @@ static int assemble(const struct draft *draft, struct block head, const struct j
     put_bytes(&record, &head, sizeof head);
     put_bytes(&record, insns, insns_size);
     put_bytes(&record, draft->scopes.items, scopes_size);
+    put_bytes(&record, draft->details.items, details_size);
     put_bytes(&record, draft->rows.items, rows_size);
+    put_bytes(&record, draft->marks.items, marks_size);
     put_bytes(&record, steps, steps_size);
     put_buffer(&record, &draft->strings);
     *out = (struct block *)record.data;
     return 0;
 }
 
+/* Gives the code before the entry the entry's line and inlined calls. False if it has no line. */
+static bool describe_preamble(struct draft *draft, uint32_t entry)
+{
+    if (!entry || !draft->rows.count || draft->rows.items->offset != entry)
+        return false;
+    const struct row row = {0, draft->rows.items->line, draft->rows.items->file, false};
+    draft->rows.failed |= !vector_splice(&draft->rows, 0, 0, &row, 1);
+    for (size_t i = 0; i < draft->scopes.count && draft->scopes.items[i].start == entry; i++)
+        draft->scopes.items[i].start = 0;
+    return true;
+}
+
 int jitsym__draft_finish(struct draft *draft, const struct block *head,
                          const struct jitsym_insn *insns, const struct jitsym_frame_step *steps,
                          struct block **out)
 {
+    struct block final = *head;
+    final.flags |= draft->block_flags;
     jitsym__draft_close(draft, 0, head->size);
     if (has_row_from(draft, head->size))
         draft->rows.count--;
+    while (draft->marks.count && vector_last(&draft->marks).offset >= head->size)
+        draft->marks.count--;
+    if (head->flags & BLOCK_PREAMBLE && !describe_preamble(draft, head->entry))
+        final.flags &= ~BLOCK_PREAMBLE;
     if (draft->scopes.count)
         draft->scopes.items->start = 0; /* the bytes before the entry */
+    if (head->insn_count)
+        has_details_up_to(draft, draft->scopes.count);
 
-    int error = assemble(draft, *head, insns, steps, out);
+    int error = assemble(draft, final, insns, steps, out);
     vector_free(&draft->scopes);
+    vector_free(&draft->details);
     vector_free(&draft->rows);
+    vector_free(&draft->marks);
     buffer_free(&draft->strings);
     return error;
 }

@@ -12,16 +12,21 @@ enum {
 
 struct draft {
     VECTOR(struct scope) scopes;
+    VECTOR(struct scope_detail) details; /* of the first so many scopes */
     VECTOR(struct row) rows;
+    VECTOR(struct mark) marks;
     struct buffer strings;
     uint64_t text_size; /* of every use of a string, since the jitdump repeats them */
     uint32_t file, file_size;
+    uint8_t block_flags;                          /* that its contents call for */
     uint32_t open_scopes[LIMIT_INLINE_DEPTH + 1]; /* indexes into scopes, by depth */
     size_t open_count;
     uint32_t recent[DRAFT_RECENT_STRINGS];
     size_t recent_count;
     struct scope scope_storage[8];
+    struct scope_detail detail_storage[8];
     struct row row_storage[32];
+    struct mark mark_storage[32];
     char string_storage[512];
 };
 
@@ -39,11 +44,20 @@ uint32_t jitsym__draft_string(struct draft *draft, const char *text);
 /* The same, after a prefix that may be NULL. */
 uint32_t jitsym__draft_prefixed(struct draft *draft, const char *prefix, const char *text);
 
+/* The same for text that only a debugger gets, which counts once towards the size limit. */
+uint32_t jitsym__draft_detail_string(struct draft *draft, const char *prefix, const char *text);
+
 /* Ends the open scopes of this depth and deeper. One that is left empty is dropped. */
 void jitsym__draft_close(struct draft *draft, size_t depth, uint32_t offset);
 
 /* Opens a scope at scope->start, inside the open one of the depth above. */
 void jitsym__draft_open(struct draft *draft, const struct scope *scope);
+
+/* The open scope of that depth, and its details. NULL without memory, or past the size limit. */
+struct scope *jitsym__draft_scope(const struct draft *draft, size_t depth);
+struct scope_detail *jitsym__draft_detail(struct draft *draft, size_t depth);
+
+void jitsym__draft_mark(struct draft *draft, struct mark mark);
 
 /*
  * Sets the file of the lines that follow. Without one, they are no lines. Only they count it

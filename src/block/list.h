@@ -37,12 +37,19 @@ static inline uint64_t list_end(struct block_list list)
     return block_end(list.blocks[list.count - 1]);
 }
 
-/* Takes up to `most` blocks that are near each other off the front of the list. */
+static inline bool may_share_unit(const struct block *lower, const struct block *upper)
+{
+    return !((lower->flags | upper->flags) & BLOCK_STANDS_ALONE ||
+             upper->flags & BLOCK_STARTS_UNIT);
+}
+
+/* Takes up to `most` blocks that can make one unit off the front of the list. */
 static inline struct block_list take_run(struct block_list *list, size_t most)
 {
     struct block_list run = {list->blocks, 1};
     while (run.count < list->count && run.count < most &&
-           blocks_are_near(run.blocks[run.count - 1], run.blocks[run.count]))
+           blocks_are_near(run.blocks[run.count - 1], run.blocks[run.count]) &&
+           may_share_unit(run.blocks[run.count - 1], run.blocks[run.count]))
         run.count++;
     list->blocks += run.count;
     list->count -= run.count;

@@ -52,7 +52,8 @@ static struct encoder encoder_for(struct debugger_batch *batch, struct debugger_
     return (struct encoder){batch,
                             file,
                             {info, program, info->size - unit->info.used, &file->abbreviations,
-                             &unit->state, batch->naming},
+                             &unit->state, batch->naming, &batch->bytes[AREA_RANGES],
+                             file->elf.used.bytes[AREA_RANGES]},
                             program->size - unit->program.used,
                             unit->section};
 }
@@ -67,7 +68,7 @@ static void encode(const struct encoder *encoder, const struct block *block)
                                   .symbols = used[AREA_SYMBOLS] + bytes[AREA_SYMBOLS].size,
                                   .frame = used[AREA_FRAMES] + bytes[AREA_FRAMES].size};
     const struct symbol_writer symbols = {&bytes[AREA_SYMBOLS], &bytes[AREA_NAMES],
-                                          used[AREA_NAMES], encoder->section};
+                                          used[AREA_NAMES], encoder->section, writer->naming};
     jitsym__debugger_symbols_put(&symbols, block);
     jitsym__cfi_put_debug_fde(&bytes[AREA_FRAMES], block);
 
@@ -141,6 +142,7 @@ struct elf_amounts jitsym__debugger_batch_total(const struct debugger_batch *bat
     total.bytes[AREA_SYMBOLS] += batch->bytes[AREA_SYMBOLS].size;
     total.bytes[AREA_NAMES] += batch->bytes[AREA_NAMES].size;
     total.bytes[AREA_FRAMES] += batch->bytes[AREA_FRAMES].size;
+    total.bytes[AREA_RANGES] += batch->bytes[AREA_RANGES].size;
     total.bytes[AREA_ABBREVIATIONS] = file->abbreviations.bytes.size + 1;
     total.code_sections += batch->units.count;
     FOR_EACH (unit, &batch->units) {
@@ -177,6 +179,7 @@ static void place_outside_units(const struct debugger_batch *batch, struct debug
 {
     place_abbreviations(file);
     place_area(batch, &file->elf, AREA_FRAMES);
+    place_area(batch, &file->elf, AREA_RANGES);
     place_area(batch, &file->elf, AREA_NAMES);
     place_area(batch, &file->elf, AREA_SYMBOLS);
     size_t count = file->placements.count;
@@ -215,7 +218,7 @@ void jitsym__debugger_batch_place_block(struct debugger_batch *batch, struct deb
                                 block_end(block) > unit->range.end ? block_end(block)
                                                                    : unit->range.end};
     jitsym__growing_unit_set_range(&file->elf, unit, range);
-    if (block_scopes(block)->flags & SCOPE_CXX)
+    if (jitsym__naming_needs_cxx(block))
         STORE_IN_ORDER(unit_info(&file->elf, unit)[UNIT_LANGUAGE], DW_LANG_C_plus_plus);
     place_outside_units(batch, file);
     jitsym__growing_unit_append(&file->elf, unit, &batch->bytes[AREA_INFO],

@@ -5,6 +5,7 @@
 enum {
     SPARE_FILE_BYTES = 128, /* of a unit's table of files */
     SPARE_ABBREVIATION_BYTES = 384,
+    SPARE_RANGE_BYTES = 256,
     SPARE_CODE_SECTIONS = 4,
     FEW_BLOCKS = 256,
     /* Whatever their count, a model's blocks give no more room than this. */
@@ -61,6 +62,7 @@ static void give_file_room(struct elf_amounts *room, size_t *placements,
         *placements = larger(*placements, BLOCKS_IN_FILE);
     }
     room->bytes[AREA_ABBREVIATIONS] = abbreviations;
+    room->bytes[AREA_RANGES] += SPARE_RANGE_BYTES;
 }
 
 /* The unit that has filled up beside the block, if there is one. */
@@ -164,9 +166,11 @@ static int plan_rewrite(struct file_addition *addition, const struct block *bloc
     return error;
 }
 
-static bool takes_neighbour(const struct growing_unit *unit, const struct block *block)
+static bool takes_neighbour(const struct debugger_file *file, const struct growing_unit *unit,
+                            const struct block *block)
 {
-    return unit->order.count < BLOCKS_IN_UNIT && is_near(unit->range, block);
+    return unit->order.count < BLOCKS_IN_UNIT && is_near(unit->range, block) &&
+           may_share_unit(unit_block(file, unit, 0), block);
 }
 
 /* `next` is the unit above the block, which lies in none. */
@@ -175,8 +179,8 @@ static int plan_between_units(struct file_addition *addition, size_t next,
 {
     const struct debugger_file *file = addition->file;
     struct growing_unit *const *units = file->units.items;
-    bool joins_lower = next && takes_neighbour(units[next - 1], block);
-    if (joins_lower || (next < file->units.count && takes_neighbour(units[next], block))) {
+    bool joins_lower = next && takes_neighbour(file, units[next - 1], block);
+    if (joins_lower || (next < file->units.count && takes_neighbour(file, units[next], block))) {
         addition->at = joins_lower ? (struct file_cursor){next - 1, units[next - 1]->order.count}
                                    : (struct file_cursor){next, 0};
         int error = plan_into_unit(addition, block);

@@ -2,12 +2,13 @@
 #ifndef JITSYM_ELF_DEBUGGER_SYMBOLS_H
 #define JITSYM_ELF_DEBUGGER_SYMBOLS_H
 
-#include "block/block.h"
+#include "elf/naming.h"
 
 struct symbol_writer {
     struct buffer *symbols, *names;
     size_t names_before; /* the size of the string table without `names` */
     size_t section;
+    enum naming naming;
 };
 
 void jitsym__debugger_symbols_put(const struct symbol_writer *writer, const struct block *block);

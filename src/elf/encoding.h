@@ -10,7 +10,10 @@ enum {
 };
 
 enum {
+    DW_TAG_label = 0x0a,
+    DW_TAG_lexical_block = 0x0b,
     DW_TAG_compile_unit = 0x11,
+    DW_TAG_structure_type = 0x13,
     DW_TAG_inlined_subroutine = 0x1d,
     DW_TAG_base_type = 0x24,
     DW_TAG_subprogram = 0x2e,
@@ -30,8 +33,10 @@ enum {
     DW_AT_calling_convention = 0x36,
     DW_AT_decl_file = 0x3a,
     DW_AT_decl_line = 0x3b,
+    DW_AT_declaration = 0x3c,
     DW_AT_encoding = 0x3e,
     DW_AT_type = 0x49,
+    DW_AT_ranges = 0x55,
     DW_AT_call_file = 0x58,
     DW_AT_call_line = 0x59,
     DW_AT_linkage_name = 0x6e,
@@ -45,6 +50,7 @@ enum {
     DW_FORM_ref4 = 0x13,
     DW_FORM_sec_offset = 0x17,
     DW_FORM_exprloc = 0x18,
+    DW_FORM_flag_present = 0x19,
 
     DW_LANG_C_plus_plus = 0x04,
     DW_LANG_C99 = 0x0c,

@@ -13,6 +13,7 @@ static const struct {
     [AREA_LINES] = {SECTION_NAME(debug_line), SHT_PROGBITS, 1},
     [AREA_ABBREVIATIONS] = {SECTION_NAME(debug_abbrev), SHT_PROGBITS, 1},
     [AREA_FRAMES] = {SECTION_NAME(debug_frame), SHT_PROGBITS, 1},
+    [AREA_RANGES] = {SECTION_NAME(debug_ranges), SHT_PROGBITS, 1},
 };
 
 static ElfW(Ehdr) * header_of(const struct growing_elf *elf)

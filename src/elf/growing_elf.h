@@ -16,6 +16,7 @@ enum area {
     AREA_LINES,
     AREA_ABBREVIATIONS,
     AREA_FRAMES,
+    AREA_RANGES,
     AREA_COUNT
 };
 

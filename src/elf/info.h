@@ -23,7 +23,8 @@ struct unit_state {
     struct line_files files;
     struct register_set {
         const struct block_owner *owner;
-        uint32_t offset;
+        /* Abstract functions: with the registers, with them unavailable, and with nothing. */
+        uint32_t current, stale, empty;
     } registers;
 };
 
@@ -33,7 +34,15 @@ struct unit_writer {
     struct abbreviations *abbreviations;
     struct unit_state *state;
     enum naming naming;
+    /* For NAMING_GDB: the end of .debug_ranges, and how much of that comes before it. */
+    struct buffer *ranges;
+    size_t ranges_before;
 };
+
+static inline bool has_registers(const struct unit_writer *writer, const struct block *block)
+{
+    return block->owner->register_count && writer->naming != NAMING_PERF;
+}
 
 /* The header and the unit's own entry. Its length and the offset of its lines are left 0. */
 void jitsym__info_begin_unit(const struct unit_writer *writer, struct block_list list);

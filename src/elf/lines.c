@@ -100,31 +100,73 @@ static unsigned char *store_row(unsigned char *at, struct sequence *sequence, st
     return at;
 }
 
+struct row_writer {
+    struct buffer *program;
+    struct line_files *files;
+    const struct block *block;
+    struct sequence sequence;
+    uint32_t path, file; /* of the last row: its string, and its number */
+    uint32_t body;       /* where the prologue ends; UINT32_MAX once that is written */
+};
+
 /* Code without a line ends the sequence, since gdb ignores rows of line 0. */
-void jitsym__lines_put_rows(struct buffer *program, struct line_files *files,
-                            const struct block *block, const struct stretch *stretch)
+static inline void put_row(struct row_writer *writer, struct row row)
 {
-    struct sequence sequence = {0};
-    uint32_t file = 0;
-    const struct row *first = stretch->rows;
-    for (const struct row *row = first, *end = first + stretch->row_count; row < end; row++) {
-        if (!row->line) {
-            end_sequence(program, &sequence, row->offset);
-            continue;
-        }
-        if (row == first || row->file != row[-1].file)
-            file = jitsym__lines_file(files, block_string(block, row->file), program);
-        unsigned char *at = buffer_room(program, LONGEST_ROW);
-        if (!at)
-            return;
-        if (!sequence.open)
-            at = begin_sequence(at, &sequence, block, row->offset);
-        /* Or debuggers would take the first line for a prologue, and stop after it. */
-        if (row == first)
-            *at++ = DW_LNS_set_prologue_end;
-        buffer_end_at(program, store_row(at, &sequence, *row, file));
+    if (!row.line) {
+        end_sequence(writer->program, &writer->sequence, row.offset);
+        return;
     }
-    end_sequence(program, &sequence, stretch->scope->end);
+    if (row.file != writer->path)
+        writer->file = jitsym__lines_file(
+            writer->files, block_string(writer->block, writer->path = row.file), writer->program);
+    unsigned char *at = buffer_room(writer->program, LONGEST_ROW);
+    if (!at)
+        return;
+    if (!writer->sequence.open)
+        at = begin_sequence(at, &writer->sequence, writer->block, row.offset);
+    /* Or debuggers would take the first line for a prologue, and stop after it. */
+    if (row.offset >= writer->body) {
+        *at++ = DW_LNS_set_prologue_end;
+        writer->body = UINT32_MAX;
+    }
+    buffer_end_at(writer->program, store_row(at, &writer->sequence, row, writer->file));
+}
+
+/* At one offset the marks come first. The row follows them, for readers that take the last. */
+static void put_rows_and_marks(struct row_writer *writer, const struct stretch *stretch)
+{
+    const struct row *row = stretch->rows;
+    const struct row *rows_end = row + stretch->row_count;
+    const struct mark *mark = stretch->marks;
+    const struct mark *marks_end = mark + stretch->mark_count;
+    for (struct row owner = {0}; row < rows_end || mark < marks_end;) {
+        bool has_row = mark == marks_end || (row < rows_end && row->offset <= mark->offset);
+        owner = has_row ? *row++ : (struct row){mark->offset, owner.line, owner.file, false};
+        bool is_written = false;
+        for (; mark < marks_end && mark->offset == owner.offset; mark++) {
+            put_row(writer, (struct row){mark->offset, mark->line, mark->file, true});
+            is_written = !owner.line || (mark->line == owner.line && mark->file == owner.file);
+        }
+        if (!is_written)
+            put_row(writer, owner);
+    }
+}
+
+void jitsym__lines_put_rows(struct buffer *program, struct line_files *files,
+                            const struct block *block, const struct stretch *stretch,
+                            enum naming naming)
+{
+    struct row_writer writer = {program, files, block, .body = block->entry};
+    if (stretch->scope->flags & SCOPE_HAS_BODY)
+        writer.body = block_detail(block, stretch->scope).body;
+    if (stretch->mark_count && naming != NAMING_PERF) {
+        put_rows_and_marks(&writer, stretch);
+    } else {
+        for (const struct row *row = stretch->rows; row < stretch->rows + stretch->row_count; row++)
+            put_row(&writer, (struct row){row->offset, row->line, row->file,
+                                          row->statement || naming == NAMING_PERF});
+    }
+    end_sequence(program, &writer.sequence, stretch->scope->end);
 }
 
 void jitsym__lines_store_header(unsigned char *at, size_t files_size, size_t size)

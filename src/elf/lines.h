@@ -2,7 +2,7 @@
 #ifndef JITSYM_ELF_LINES_H
 #define JITSYM_ELF_LINES_H
 
-#include "block/block.h"
+#include "elf/naming.h"
 
 enum {
     FILE_SLOTS = 32,
@@ -25,9 +25,10 @@ struct line_files {
 /* The file's number; 0 for an empty path. Without memory, marks `user` as failed. */
 uint32_t jitsym__lines_file(struct line_files *files, const char *path, struct buffer *user);
 
-/* Adds a stretch's rows to the program. */
+/* Adds a stretch's rows and marks to the program. */
 void jitsym__lines_put_rows(struct buffer *program, struct line_files *files,
-                            const struct block *block, const struct stretch *stretch);
+                            const struct block *block, const struct stretch *stretch,
+                            enum naming naming);
 
 /* The LINE_HEADER_SIZE bytes of a table of `size` bytes, whose files and their zero follow. */
 void jitsym__lines_store_header(unsigned char *at, size_t files_size, size_t size);

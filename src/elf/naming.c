@@ -1,16 +1,16 @@
 #include "elf/naming.h"
 
-/* The length of a demangled name without its parameters and what follows them. */
-static size_t length_before_parameters(const char *name)
+#include "util/signature.h"
+
+struct function_names jitsym__naming_names(const struct block *block, const struct scope *scope,
+                                           enum naming naming)
 {
-    size_t depth = 0;
-    const char *at = strrchr(name, ')');
-    for (; at && at > name; at--) {
-        depth += (*at == ')') - (*at == '(');
-        if (!depth)
-            return at - name;
-    }
-    return strlen(name);
+    const struct scope_detail detail = block_detail(block, scope);
+    if (naming == NAMING_GDB && detail.name)
+        return (struct function_names){block_string(block, detail.name),
+                                       block_string(block, detail.linkage)};
+    return (struct function_names){block_string(block, scope->name),
+                                   block_string(block, scope->linkage)};
 }
 
 /* No parameters, or gdb would take it for `fn` itself. */
@@ -18,15 +18,20 @@ void jitsym__naming_put_continuation(struct buffer *out, const struct block *blo
                                      const struct scope *scope)
 {
     const char *name = block_string(block, scope->name);
-    put_bytes(out, name, scope->linkage ? length_before_parameters(name) : strlen(name));
+    size_t length = strlen(name);
+    if (scope->linkage || block_detail(block, scope).linkage) {
+        const struct signature parts = jitsym__signature_split(name);
+        length = parts.name + parts.name_length - name;
+    }
+    put_bytes(out, name, length);
     jitsym__block_put_scope_offset(out, scope);
     put_u8(out, 0);
 }
 
 void jitsym__naming_put_symbol(struct buffer *out, const struct block *block,
-                               const struct scope *scope)
+                               const struct scope *scope, enum naming naming)
 {
-    if (scope->flags & SCOPE_CONTINUES)
+    if (!is_entry_for(scope, naming))
         jitsym__naming_put_continuation(out, block, scope);
     else
         put_string(out, block_string(block, scope->linkage ? scope->linkage : scope->name));
@@ -44,4 +49,15 @@ size_t jitsym__naming_clone_stem_length(const char *name)
             return dot - name;
     }
     return 0;
+}
+
+bool jitsym__naming_needs_cxx(const struct block *block)
+{
+    for (const struct scope *scope = block_scopes(block);
+         scope < block_scopes(block) + block->scope_count; scope++) {
+        if (scope->flags & SCOPE_CXX ||
+            (scope->flags & SCOPE_SHADOWS_HOST && scope_is_entered(scope) && block->row_count))
+            return true;
+    }
+    return false;
 }

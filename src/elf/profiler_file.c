@@ -116,7 +116,7 @@ static void put_function(struct buffer *out, struct buffer *names, ElfW(Sym) sym
     symbol.st_value = block->start + scope->start;
     symbol.st_size = end - symbol.st_value;
     put_bytes(out, &symbol, sizeof symbol);
-    jitsym__naming_put_symbol(names, block, scope);
+    jitsym__naming_put_symbol(names, block, scope, NAMING_PERF);
 }
 
 /* Marks a block in `perf annotate`. Hidden, or perf would give it a row. */
@@ -194,7 +194,7 @@ static void put_debug_sections(struct elf_writer *writer, struct block_list list
         struct unit_state state = {0};
         struct buffer program = {0};
         put_unit(&(struct unit_writer){writer->out, &program, writer->out->size, &abbreviations,
-                                       &state, NAMING_PERF},
+                                       &state, NAMING_PERF, NULL, 0},
                  &lines, take_run(&list, BLOCKS_IN_UNIT));
         buffer_free(&state.files.table);
         buffer_free(&program);

@@ -38,25 +38,26 @@ static void put_type(struct buffer *out, struct abbreviations *table,
 }
 
 static void put_register(struct buffer *out, struct abbreviations *table,
-                         const struct jitsym_register *reg, uint32_t type)
+                         const struct jitsym_register *reg, uint32_t type, bool is_current)
 {
-    struct expression location;
-    expression_begin(&location);
-    if (reg->flags & JITSYM_REGISTER_ABSOLUTE)
-        expression_address(&location, (uintptr_t)reg->offset);
-    else
-        expression_register(&location, reg->base, reg->offset);
-
     struct die die;
     die_begin(&die, out, DW_TAG_variable, false);
     die_string(&die, DW_AT_name, reg->name);
     die_reference(&die, DW_AT_type, type);
-    die_expression(&die, DW_AT_location, &location);
+    if (is_current) {
+        struct expression location;
+        expression_begin(&location);
+        if (reg->flags & JITSYM_REGISTER_ABSOLUTE)
+            expression_address(&location, (uintptr_t)reg->offset);
+        else
+            expression_register(&location, reg->base, reg->offset);
+        die_expression(&die, DW_AT_location, &location);
+    }
     jitsym__die_end(&die, table);
 }
 
 uint32_t jitsym__registers_put(struct buffer *out, struct abbreviations *table, size_t unit_origin,
-                               const struct block_owner *owner)
+                               const struct block_owner *owner, bool are_current)
 {
     uint32_t types[KINDS][SIZE_CLASSES] = {{0}};
     for (size_t i = 0; i < owner->register_count; i++) {
@@ -75,7 +76,7 @@ uint32_t jitsym__registers_put(struct buffer *out, struct abbreviations *table, 
     jitsym__die_end(&die, table);
     for (size_t i = 0; i < owner->register_count; i++) {
         const struct jitsym_register *reg = &owner->registers[i];
-        put_register(out, table, reg, types[kind_of(reg)][size_class_of(reg)]);
+        put_register(out, table, reg, types[kind_of(reg)][size_class_of(reg)], are_current);
     }
     die_end_children(out);
     return set;

@@ -7,9 +7,10 @@
 /*
  * Writes the guest's registers as the variables of a nameless abstract function, and returns its
  * offset from `unit_origin`. gdb gives them to every function that names it as its origin, so a
- * unit needs them only once.
+ * unit needs them only once. Unless they are current, they have no location, and show as
+ * unavailable.
  */
 uint32_t jitsym__registers_put(struct buffer *out, struct abbreviations *table, size_t unit_origin,
-                               const struct block_owner *owner);
+                               const struct block_owner *owner, bool are_current);
 
 #endif

@@ -15,6 +15,7 @@
     X(debug_info)                                                                                  \
     X(debug_abbrev)                                                                                \
     X(debug_line)                                                                                  \
+    X(debug_ranges)                                                                                \
     X(debug_frame)                                                                                 \
     X(eh_frame)                                                                                    \
     X(eh_frame_hdr)                                                                                \

@@ -3,6 +3,7 @@
 #include "gdb/descriptor.h"
 #include "gdb/helper.h"
 #include "gdb/listing.h"
+#include "gdb/state.h"
 
 #include <errno.h>
 
@@ -11,6 +12,23 @@ enum {
     FAN_IN = 8,
     MOST_MERGED_FUNCTIONS = 32768
 };
+
+void jitsym__catalogs_start(struct catalogs *catalogs, const struct block_owner *owner)
+{
+    catalogs->owner = owner;
+    catalogs->next = jitsym__gdb.catalogs;
+    jitsym__gdb.catalogs = catalogs;
+}
+
+const struct catalog *jitsym__catalogs_find(const struct block *block, const struct scope *stretch)
+{
+    const struct catalogs *catalogs = jitsym__gdb.catalogs;
+    while (catalogs && catalogs->owner != block->owner)
+        catalogs = catalogs->next;
+    const struct listed_catalog *listed =
+        catalogs ? vector_last_at_or_below(catalogs, stretch->module) : NULL;
+    return listed && listed->module == stretch->module ? &listed->catalog : NULL;
+}
 
 static int by_start(const void *a, const void *b)
 {
@@ -75,7 +93,7 @@ int jitsym__catalogs_add(struct catalogs *catalogs, const struct module *module,
                               : NULL;
     if (!entry)
         return -ENOMEM;
-    vector_push(catalogs, (struct listed_catalog){.module = module, .catalog = *catalog});
+    vector_push(catalogs, (struct listed_catalog){.module = module->id, .catalog = *catalog});
     *catalog = (struct catalog){0};
     list_entry(catalogs, catalogs->count - 1, entry, NULL, 0);
     while (merge_newest(catalogs))
@@ -92,7 +110,7 @@ static void unlist_entry(struct entry *entry)
 void jitsym__catalogs_drop(struct catalogs *catalogs, const struct module *module)
 {
     size_t index = 0;
-    while (index < catalogs->count && catalogs->items[index].module != module)
+    while (index < catalogs->count && catalogs->items[index].module != module->id)
         index++;
     if (index == catalogs->count)
         return;
@@ -109,8 +127,12 @@ void jitsym__catalogs_drop(struct catalogs *catalogs, const struct module *modul
     vector_remove(catalogs, index);
 }
 
-void jitsym__catalogs_drop_all(struct catalogs *catalogs)
+void jitsym__catalogs_stop(struct catalogs *catalogs)
 {
+    struct catalogs **link = &jitsym__gdb.catalogs;
+    while (*link != catalogs)
+        link = &(*link)->next;
+    *link = catalogs->next;
     for (size_t i = 0; i < catalogs->count; i++) {
         if (i + 1 == catalogs->count || catalogs->items[i + 1].entry != catalogs->items[i].entry)
             unlist_entry(catalogs->items[i].entry);

@@ -10,7 +10,7 @@
 #include "guest/catalog.h"
 
 struct listed_catalog {
-    const struct module *module;
+    uint64_t module; /* its id */
     struct catalog catalog;
     struct entry *entry;
     unsigned merge_count;
@@ -19,7 +19,14 @@ struct listed_catalog {
 /* Those of one context, oldest first. Neighbours may share an entry. */
 struct catalogs {
     VECTOR(struct listed_catalog);
+    const struct block_owner *owner;
+    struct catalogs *next; /* of another context */
 };
+
+void jitsym__catalogs_start(struct catalogs *catalogs, const struct block_owner *owner);
+
+/* That of the module which named the stretch, or NULL. */
+const struct catalog *jitsym__catalogs_find(const struct block *block, const struct scope *stretch);
 
 /* Takes the catalog on success, and leaves it all zero. Returns 0 or -ENOMEM. */
 int jitsym__catalogs_add(struct catalogs *catalogs, const struct module *module,
@@ -27,6 +34,6 @@ int jitsym__catalogs_add(struct catalogs *catalogs, const struct module *module,
 
 /* These need no memory. */
 void jitsym__catalogs_drop(struct catalogs *catalogs, const struct module *module);
-void jitsym__catalogs_drop_all(struct catalogs *catalogs);
+void jitsym__catalogs_stop(struct catalogs *catalogs);
 
 #endif

@@ -12,7 +12,7 @@
 /* Both debuggers keep a breakpoint on the hook's first instruction. */
 bool jitsym__debugger_attached(void)
 {
-    return jitsym__traps_size_at((const unsigned char *)(uintptr_t)__jit_debug_register_code,
+    return jitsym__traps_size_at((const unsigned char *)(uintptr_t)jitsym__descriptor_hook(),
                                  SIZE_MAX);
 }
 

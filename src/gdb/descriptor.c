@@ -2,6 +2,8 @@
 
 #include "gdb/state.h"
 
+#include <dlfcn.h>
+
 enum {
     JIT_NOACTION,
     JIT_REGISTER_FN,
@@ -18,13 +20,47 @@ SHARED_WITH_OTHER_JITS __attribute__((noinline)) void __jit_debug_register_code(
     __asm__ volatile("" ::: "memory");
 }
 
+/* Set once, before any use. */
+static struct jit_descriptor *_Atomic descriptor;
+static jit_hook *_Atomic hook;
+
+static bool are_in_one_file(const void *a, const void *b)
+{
+    Dl_info first;
+    Dl_info second;
+    return dladdr(a, &first) && dladdr(b, &second) && first.dli_fbase == second.dli_fbase;
+}
+
+/*
+ * lldb watches only the first copy of the interface in the process. The dynamic linker would not
+ * bind us to libLLVM's, whose symbols have another version. If it does not know our own symbols,
+ * we are part of the executable, and ours is the first.
+ */
+void jitsym__descriptor_choose(void)
+{
+    if (descriptor)
+        return;
+    void *first_descriptor = dlsym(RTLD_DEFAULT, "__jit_debug_descriptor");
+    void *first_hook = dlsym(RTLD_DEFAULT, "__jit_debug_register_code");
+    bool is_usable = dlsym(RTLD_DEFAULT, "jitsym_gdb_link") && first_descriptor && first_hook &&
+                     are_in_one_file(first_descriptor, first_hook);
+    dlerror(); /* our misses are not the caller's */
+    hook = is_usable ? (jit_hook *)first_hook : __jit_debug_register_code;
+    descriptor = is_usable ? first_descriptor : &__jit_debug_descriptor;
+}
+
+jit_hook *jitsym__descriptor_hook(void)
+{
+    return hook;
+}
+
 static void notify(uint32_t action, struct entry *entry)
 {
-    __jit_debug_descriptor.relevant_entry = &entry->link;
-    __jit_debug_descriptor.action_flag = action;
-    __jit_debug_register_code();
-    __jit_debug_descriptor.action_flag = JIT_NOACTION;
-    __jit_debug_descriptor.relevant_entry = NULL;
+    descriptor->relevant_entry = &entry->link;
+    descriptor->action_flag = action;
+    hook();
+    descriptor->action_flag = JIT_NOACTION;
+    descriptor->relevant_entry = NULL;
 }
 
 static void set_next(struct jit_code_entry **link, struct jit_code_entry *next)
@@ -41,10 +77,10 @@ void jitsym__descriptor_open(void)
         .symfile_size = jitsym__bare_file_write(jitsym__gdb.empty_file, 0, 0)};
     first->next_entry = last;
     last->prev_entry = first;
-    last->next_entry = __jit_debug_descriptor.first_entry;
+    last->next_entry = descriptor->first_entry;
     if (last->next_entry)
         last->next_entry->prev_entry = last;
-    set_next(&__jit_debug_descriptor.first_entry, first);
+    set_next(&descriptor->first_entry, first);
     jitsym__descriptor_announce(&jitsym__gdb.first);
     jitsym__descriptor_announce(&jitsym__gdb.last);
 }
@@ -57,8 +93,8 @@ void jitsym__descriptor_close(void)
         after->prev_entry = before;
     if (before)
         set_next(&before->next_entry, after);
-    else if (__jit_debug_descriptor.first_entry == &jitsym__gdb.first.link)
-        set_next(&__jit_debug_descriptor.first_entry, after);
+    else if (descriptor->first_entry == &jitsym__gdb.first.link)
+        set_next(&descriptor->first_entry, after);
     set_next(&jitsym__gdb.first.link.next_entry, NULL); /* tells the helper that we are closed */
     jitsym__descriptor_retire(&jitsym__gdb.first);
     jitsym__descriptor_retire(&jitsym__gdb.last);

@@ -15,6 +15,12 @@ struct jit_descriptor {
 extern struct jit_descriptor __jit_debug_descriptor;
 void __jit_debug_register_code(void);
 
+typedef void jit_hook(void);
+
+/* Picks one of the process's copies of those two. Neither call needs a lock. */
+void jitsym__descriptor_choose(void);
+jit_hook *jitsym__descriptor_hook(void);
+
 void jitsym__descriptor_open(void);
 void jitsym__descriptor_close(void);
 

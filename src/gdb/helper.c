@@ -3,9 +3,9 @@
 #include "gdb/debugger.h"
 #include "gdb/descriptor.h"
 #include "gdb/link.h"
-#include "gdb/pattern.h"
 #include "gdb/sites.h"
 #include "gdb/state.h"
+#include "gdb/wishes.h"
 
 bool jitsym__helper_is_filtering(void)
 {
@@ -35,12 +35,6 @@ void jitsym__helper_catch_up(void)
         end_quiet(jitsym__debugger_tracer() == jitsym__gdb.unaware_tracer);
 }
 
-void jitsym__helper_announce_all(void)
-{
-    if (jitsym__link()->report.any_quiet)
-        end_quiet(true);
-}
-
 void jitsym__helper_forget_parent(void)
 {
     struct helper_link *link = jitsym__link();
@@ -63,13 +57,8 @@ void jitsym__helper_admit(struct entry *entry)
 
 bool jitsym__helper_wants(const struct block *block)
 {
-    if (!jitsym__helper_is_filtering())
-        return true;
-    struct helper_request *request = &jitsym__link()->request;
-    bool wanted = jitsym__sites_are_in(block);
-    for (uint32_t i = 0; i < request->pattern_count && i < MOST_PATTERNS; i++)
-        wanted |= jitsym__pattern_matches(&request->patterns[i], block);
-    return wanted;
+    return !jitsym__helper_is_filtering() || jitsym__sites_are_in(block) ||
+           jitsym__wishes_include(block);
 }
 
 bool jitsym__helper_has_copied(uint64_t serial)

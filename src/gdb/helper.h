@@ -12,8 +12,6 @@
 /* Before every change to the list. Announces the quiet entries, once the helper stops filtering. */
 void jitsym__helper_catch_up(void);
 
-void jitsym__helper_announce_all(void);
-
 /* A debugger that follows a fork reads the child's whole list. */
 void jitsym__helper_forget_parent(void);
 

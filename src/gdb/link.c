@@ -9,7 +9,7 @@ struct published {
     uint32_t offset, size;
 };
 
-#define SIZE_OF(type, member) sizeof(((struct type *)0)->member)
+#define SIZE_OF(type, member) sizeof(__typeof__(((struct type *)0)->member))
 #define MEMBER(type, member)                                                                       \
     {                                                                                              \
 #type "." #member, offsetof(struct type, member), SIZE_OF(type, member)                    \
@@ -55,6 +55,8 @@ static const struct published table[] = {
     MEMBER(helper_request, filtering),
     MEMBER(helper_request, pattern_count),
     MEMBER(helper_request, watched_count),
+    MEMBER(helper_request, has_unmatchable),
+    MEMBER(helper_request, leaves_no_trap),
     MEMBER(helper_request, copied_serial),
     MEMBER(helper_request, watched),
     MEMBER(helper_request, patterns),
@@ -63,6 +65,8 @@ static const struct published table[] = {
     MEMBER(pattern, nearest),
     MEMBER(pattern, text),
     MEMBER(helper_report, any_quiet),
+    MEMBER(helper_report, uncatalogued_count),
+    MEMBER(helper_report, unmatched_count),
     MEMBER(helper_report, site_added),
     MEMBER(helper_report, site_removed),
     MEMBER(helper_report, parking),
@@ -78,12 +82,18 @@ static const struct published table[] = {
     MEMBER(entry, file.end),
     MEMBER(entry, file.placements.items),
     MEMBER(entry, file.placements.count),
+    MEMBER(entry, file.units.items),
+    MEMBER(entry, file.units.count),
     MEMBER(entry, is_code),
     MEMBER(entry, serial),
     MEMBER(entry, state),
     CONSTANT(ENTRY_QUIET),
     CONSTANT(ENTRY_ANNOUNCED),
 
+    STRUCT(growing_unit),
+    MEMBER(growing_unit, range.start),
+    MEMBER(growing_unit, order.items),
+    MEMBER(growing_unit, order.count),
     STRUCT(placement),
     MEMBER(placement, block),
 
@@ -94,6 +104,8 @@ static const struct published table[] = {
     MEMBER(block, insn_count),
     MEMBER(block, scope_count),
     MEMBER(block, row_count),
+    MEMBER(block, mark_count),
+    MEMBER(block, owner),
     MEMBER(block, step_count),
     MEMBER(block, flags),
     CONSTANT(BLOCK_PERMANENT),
@@ -109,10 +121,16 @@ static const struct published table[] = {
     MEMBER(scope, name),
     MEMBER(scope, linkage),
     MEMBER(scope, guest_offset),
+    MEMBER(scope, module),
     MEMBER(scope, depth),
     MEMBER(scope, flags),
     CONSTANT(SCOPE_CONTINUES),
+    CONSTANT(SCOPE_HAS_BODY),
+    STRUCT(scope_detail),
+    MEMBER(scope_detail, symbol),
+    MEMBER(scope_detail, body),
     STRUCT(row),
+    STRUCT(mark),
     STRUCT(jitsym_frame_step),
 };
 

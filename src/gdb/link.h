@@ -26,6 +26,8 @@ struct helper_request {
     /* Set only while the process runs, so that a detach leaves neither. */
     uint32_t armed, filtering;
     uint32_t pattern_count, watched_count;
+    /* Of some breakpoint: no pattern describes it; and no catalog shows it, as with `hbreak`. */
+    uint32_t has_unmatchable, leaves_no_trap;
     uint64_t copied_serial;             /* gdb has a copy of each quiet entry up to this one */
     uint64_t watched[MOST_WATCHED_PCS]; /* guest PCs, for `jitsym break` */
     struct pattern patterns[MOST_PATTERNS];
@@ -34,6 +36,8 @@ struct helper_request {
 /* What the library tells the helper. */
 struct helper_report {
     uint32_t any_quiet;
+    /* Of blocks that no catalog covers: all, and those announced for lack of a pattern. */
+    uint32_t uncatalogued_count, unmatched_count;
     /* During a notification: a block with a watched PC has come, or is about to go. */
     const struct block *site_added, *site_removed;
     /* Never runs. It keeps each `jitsym break` alive while its guest PC has no code. */

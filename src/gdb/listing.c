@@ -5,6 +5,7 @@
 #include "gdb/helper.h"
 #include "gdb/state.h"
 #include "gdb/traps.h"
+#include "gdb/wishes.h"
 
 #include <stdatomic.h>
 
@@ -40,6 +41,12 @@ bool jitsym__listing_holds_breakpoint(const struct entry *entry)
            any_block(entry, jitsym__traps_has_breakpoint);
 }
 
+static bool is_wanted(const struct entry *entry)
+{
+    return !jitsym__helper_is_filtering() ||
+           any_block(entry, entry->is_code ? jitsym__helper_wants : jitsym__wishes_match);
+}
+
 /*
  * gdb keeps a retired entry's breakpoints in place until the next entry arrives. If that one holds
  * them all, other threads miss no hit.
@@ -51,8 +58,7 @@ void jitsym__listing_publish(struct entry *chain)
             jitsym__descriptor_announce(entry);
     }
     for (struct entry *entry = chain; entry; entry = entry->sibling) {
-        if (!entry->holds_breakpoints &&
-            (entry->state != ENTRY_QUIET || any_block(entry, jitsym__helper_wants)))
+        if (!entry->holds_breakpoints && (entry->state != ENTRY_QUIET || is_wanted(entry)))
             jitsym__descriptor_announce(entry);
     }
 }

@@ -32,6 +32,7 @@ static struct gdb_output *gdb_of(struct output *output)
 static int start(struct output *output)
 {
     jitsym__gdb.lldb_is_expected |= output->settings->flags & JITSYM_LLDB;
+    jitsym__catalogs_start(&gdb_of(output)->catalogs, &output->settings->owner);
     if (jitsym__gdb.context_count++ == 0)
         jitsym__descriptor_open();
     return 0;
@@ -126,7 +127,7 @@ static void stop(struct output *output, const struct index *blocks)
     jitsym__helper_catch_up();
     drop_blocks(&output->settings->owner);
     jitsym__standin_drop_all(&output->settings->owner);
-    jitsym__catalogs_drop_all(&self->catalogs);
+    jitsym__catalogs_stop(&self->catalogs);
     jitsym__debugger_batch_free(&self->plan.addition.batch);
     if (--jitsym__gdb.context_count == 0) {
         jitsym__static_cache_drop_all();
@@ -136,9 +137,19 @@ static void stop(struct output *output, const struct index *blocks)
     }
 }
 
+void jitsym__gdb_output_init(void)
+{
+    jitsym__descriptor_choose();
+}
+
+bool jitsym__gdb_output_has_debugger(const struct settings *settings)
+{
+    return settings->flags & JITSYM_FORCE_CATALOG || jitsym__debugger_attached();
+}
+
 static bool wants_modules(const struct output *output)
 {
-    return output->settings->flags & JITSYM_FORCE_CATALOG || jitsym__debugger_attached();
+    return jitsym__gdb_output_has_debugger(output->settings);
 }
 
 static void module_loaded(struct output *output, struct module *module)

@@ -6,4 +6,10 @@
 
 extern const struct output_type jitsym__gdb_output;
 
+/* Before the first context starts it. Takes the dynamic linker's lock, so hold none of ours. */
+void jitsym__gdb_output_init(void);
+
+/* Whether a debugger shows, or the settings say to expect one. Needs no lock. */
+bool jitsym__gdb_output_has_debugger(const struct settings *settings);
+
 #endif

@@ -1,5 +1,7 @@
 #include "gdb/pattern.h"
 
+#include "guest/name.h"
+
 static bool is_digit(char c)
 {
     return c >= '0' && c <= '9';
@@ -11,8 +13,9 @@ static bool is_word_character(char c)
 }
 
 /* In a mangled name, a word follows its length and runs into what comes next. */
-static bool has_word(const char *name, const char *word, bool mangled)
+static bool has_word(const char *name, const char *word)
 {
+    bool mangled = is_mangled(name) || is_rust_symbol(name);
     size_t length = strlen(word);
     for (const char *at = name; length && (at = strstr(at, word)); at++) {
         if (mangled ||
@@ -26,12 +29,15 @@ static bool matches_function(const struct pattern *pattern, const struct block *
 {
     for (uint32_t i = 0; i < block->scope_count; i++) {
         const struct scope *scope = &block_scopes(block)[i];
-        const char *name = block_string(block, scope->name);
-        if (scope->flags & SCOPE_CONTINUES)
+        if (!scope_is_entered(scope))
             continue;
-        if (has_word(name, pattern->text, strncmp(name, "_Z", 2) == 0) ||
-            has_word(block_string(block, scope->linkage), pattern->text, true))
-            return true;
+        const struct scope_detail detail = block_detail(block, scope);
+        const uint32_t names[] = {scope->name, scope->linkage, detail.name, detail.linkage,
+                                  detail.aliases};
+        for (size_t j = 0; j < COUNT_OF(names); j++) {
+            if (has_word(block_string(block, names[j]), pattern->text))
+                return true;
+        }
     }
     return false;
 }
@@ -55,18 +61,25 @@ static bool ends_with_path(const char *path, const char *tail)
  * A breakpoint on a line without code goes to the nearest later line that has some. gdb also
  * resolves paths, so any file of the same name may match; only a sure match narrows the search.
  */
+static bool matches_statement(struct pattern *pattern, const char *file, uint32_t line)
+{
+    if (line < pattern->line || line > pattern->nearest)
+        return false;
+    if (ends_with_path(file, pattern->text))
+        pattern->nearest = line;
+    return strcmp(last_component(file), last_component(pattern->text)) == 0;
+}
+
 static bool matches_line(struct pattern *pattern, const struct block *block)
 {
     bool found = false;
-    for (uint32_t i = 0; i < block->row_count; i++) {
-        const struct row *row = &block_rows(block)[i];
-        if (!row->statement || row->line < pattern->line || row->line > pattern->nearest)
-            continue;
-        const char *file = block_string(block, row->file);
-        found |= strcmp(last_component(file), last_component(pattern->text)) == 0;
-        if (ends_with_path(file, pattern->text))
-            pattern->nearest = row->line;
-    }
+    for (const struct row *row = block_rows(block); row < block_rows(block) + block->row_count;
+         row++)
+        found |=
+            row->statement && matches_statement(pattern, block_string(block, row->file), row->line);
+    for (const struct mark *mark = block_marks(block);
+         mark < block_marks(block) + block->mark_count; mark++)
+        found |= matches_statement(pattern, block_string(block, mark->file), mark->line);
     return found;
 }
 

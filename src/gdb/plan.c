@@ -213,13 +213,10 @@ void jitsym__plan_add_seen(struct plan *plan, const struct change *change)
         jitsym__sites_report_added(change->added);
     reset(plan);
 
-    if (added && jitsym__listing_holds_breakpoint(added)) {
+    if (added && jitsym__listing_holds_breakpoint(added))
         jitsym__merge_below(jitsym__table_position(added));
-        /* A stop is likely, and gdb warns of a lost location if symbols arrive during one. */
-        jitsym__helper_announce_all();
-    } else if (added && jitsym__debugger_attached()) {
+    else if (added && jitsym__debugger_attached())
         jitsym__merge_around(jitsym__table_position(added));
-    }
     if (change_removes_any(change))
         tidy_after_removal(change);
 }

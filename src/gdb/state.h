@@ -8,6 +8,7 @@
 struct gdb_state {
     size_t context_count;
     VECTOR(struct entry *) table; /* see table.h */
+    struct catalogs *catalogs;
     struct standin *standins;
     struct static_cache *static_caches;
     struct debugger_batch batch; /* for making entries */

@@ -6,6 +6,10 @@
 #include <errno.h>
 #include <sys/mman.h>
 
+enum {
+    MOST_SEPARATE_UNITS = 16384 /* each takes one of an ELF file's 65,000 sections */
+};
+
 typedef VECTOR(struct jitsym_insn) insn_vector;
 
 static void add_point(insn_vector *points, uint64_t address)
@@ -16,26 +20,25 @@ static void add_point(insn_vector *points, uint64_t address)
 static void add_unit_points(insn_vector *points, const struct symbol *function,
                             const struct unit *unit)
 {
-    for (size_t i = vector_first_above(&unit->lines, &function->start, compare_addresses);
-         i < unit->lines.count && unit->lines.items[i].address < function->end; i++) {
-        if (unit->lines.items[i].statement)
-            add_point(points, unit->lines.items[i].address);
+    for (size_t i = jitsym__unit_first_statement(unit, function->start);
+         i < unit->statements.count && unit->statements.items[i].address < function->end; i++) {
+        if (unit->statements.items[i].takes_breakpoint)
+            add_point(points, unit->statements.items[i].address);
     }
     for (size_t i = vector_first_above(&unit->ranges, &function->start, compare_addresses);
          i < unit->ranges.count && unit->ranges.items[i].start < function->end; i++) {
-        const struct inlined_range *range = &unit->ranges.items[i];
-        if (unit->calls.items[range->call].entry == range->start)
+        const struct nested_range *range = &unit->ranges.items[i];
+        if (unit->instances.items[range->owner].entry == range->start)
             add_point(points, range->start);
     }
+    const struct instance *whole = function_of(jitsym__unit_instance(unit, function->start));
+    if (whole && whole->body > function->start && whole->body < function->end)
+        add_point(points, whole->body);
 }
 
 /* Every place in the function that a breakpoint can take, once, each in a slot of its own. */
-static int list_points(insn_vector *points, const struct module *module,
-                       const struct symbol *function, const struct logger *log)
+static int list_points(insn_vector *points, const struct symbol *function, const struct unit *unit)
 {
-    const struct unit *unit;
-    if (module_find_unit(module, function->start, log, &unit) != 0)
-        return -ENOMEM;
     points->count = 0;
     add_point(points, function->start);
     if (unit && unit->lines.count)
@@ -58,18 +61,19 @@ static int list_points(insn_vector *points, const struct module *module,
 
 /* Resolves the points as if they were the instructions of a block. */
 static int add_function(struct catalog *catalog, struct module *module, const insn_vector *points,
-                        const struct block_owner *owner, const struct guest_options *options)
+                        struct block head, const struct guest_options *options)
 {
     if (!vector_reserve(&catalog->blocks, 1))
         return -ENOMEM;
     const struct jitsym_block described = {.insns = points->items, .insn_count = points->count};
-    const struct block head = {
-        .start = catalog->memory_size, .size = points->count * LONGEST_TRAP, .owner = owner};
+    head.start = catalog->memory_size;
+    head.size = points->count * LONGEST_TRAP;
+    head.insn_count = points->count;
     struct draft draft;
     jitsym__draft_init(&draft);
     jitsym__resolve_in_module(module, &described, &draft, options);
     struct block *block;
-    int error = jitsym__draft_finish(&draft, &head, NULL, NULL, &block);
+    int error = jitsym__draft_finish(&draft, &head, points->items, NULL, &block);
     if (error)
         return error;
     vector_push(&catalog->blocks, block);
@@ -96,13 +100,52 @@ int jitsym__catalog_build(struct catalog *catalog, struct module *module,
     const struct guest_options alone = {.prefix = options->prefix, .log = options->log};
     insn_vector points = {0};
     int error = 0;
+    const struct unit *previous = NULL;
+    size_t unit_count = 0;
     for (size_t i = 0; !error && i < module->symbols.count; i++) {
-        error = list_points(&points, module, &module->symbols.items[i], options->log);
+        const struct symbol *function = &module->symbols.items[i];
+        const struct unit *unit;
+        error = module_find_unit(module, function->start, options->log, &unit);
+        /* `break FILE:FUNCTION` looks at every function of a unit that names the file. */
+        struct block head = {.owner = owner};
+        if (unit != previous && unit_count++ < MOST_SEPARATE_UNITS)
+            head.flags = BLOCK_STARTS_UNIT;
+        previous = unit;
         if (!error)
-            error = add_function(catalog, module, &points, owner, &alone);
+            error = list_points(&points, function, unit);
+        if (!error)
+            error = add_function(catalog, module, &points, head, &alone);
     }
     vector_free(&points);
     return error || !catalog->memory_size ? error : place_in_memory(catalog);
+}
+
+static bool slot_has_trap(const struct block *block, uint32_t offset)
+{
+    const volatile unsigned char *slot = (void *)(uintptr_t)(block->start + offset);
+    unsigned char bits = 0;
+    for (size_t i = 0; i < LONGEST_TRAP; i++)
+        bits |= slot[i];
+    return bits;
+}
+
+bool jitsym__catalog_has_trap(const struct catalog *catalog, size_t function, uint64_t offset)
+{
+    const struct block *block = catalog->blocks.items[function];
+    uint64_t address = block_insns(block)->guest_pc + offset;
+    const struct jitsym_insn *point = last_not_above(block_insns(block), block->insn_count,
+                                                     sizeof *point, &address, compare_addresses);
+    return point && point->guest_pc == address && slot_has_trap(block, point->host_offset);
+}
+
+bool jitsym__catalog_has_trap_at_body(const struct catalog *catalog, size_t function)
+{
+    const struct block *block = catalog->blocks.items[function];
+    for (struct stretch stretch = {0}; next_stretch(block, &stretch);) {
+        if (stretch.scope->flags & SCOPE_HAS_BODY)
+            return slot_has_trap(block, block_detail(block, stretch.scope).body);
+    }
+    return false;
 }
 
 void jitsym__catalog_free(struct catalog *catalog)

@@ -20,6 +20,12 @@ struct catalog {
 int jitsym__catalog_build(struct catalog *catalog, struct module *module,
                           const struct block_owner *owner, const struct guest_options *options);
 
+/* Whether a debugger has a breakpoint so many bytes into the module's function of that number. */
+bool jitsym__catalog_has_trap(const struct catalog *catalog, size_t function, uint64_t offset);
+
+/* The same for the place after the function's prologue. */
+bool jitsym__catalog_has_trap_at_body(const struct catalog *catalog, size_t function);
+
 void jitsym__catalog_free(struct catalog *catalog);
 
 #endif

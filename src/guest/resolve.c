@@ -1,20 +1,7 @@
 #include "guest/resolve.h"
 
+#include "guest/details.h"
 #include "util/text.h"
-
-/* All that is known of one guest PC. */
-struct place {
-    uint64_t pc;
-    const char *name, *symbol; /* of its function; NULL if unknown */
-    uint64_t offset;           /* from the function's entry */
-    uint32_t identity, module;
-    uint16_t flags;
-    const char *file;
-    uint32_t line;
-    bool statement;
-    uint64_t address; /* at link time */
-    struct inlined_call *call;
-};
 
 struct resolver {
     struct draft *draft;
@@ -22,10 +9,14 @@ struct resolver {
     struct guest_view guests;
     const struct mapping *only_mapping; /* in place of `guests`, unless it is NULL */
     const struct jitsym_block *block;
-    bool in_stretch, in_function;
+    const struct jitsym_insn *insn;
+    bool lists_instructions;
+    /* Of the open stretch. */
+    bool in_stretch, in_function, has_breakpoint;
     uint64_t function_start;
-    const struct inlined_call *calls[LIMIT_INLINE_DEPTH + 1]; /* the open ones, by depth */
+    const struct instance *calls[LIMIT_INLINE_DEPTH + 1]; /* the open ones, by depth */
     size_t depth;
+    struct statement_cursor statements;
 };
 
 static uint32_t identity_of(uint64_t function_start)
@@ -46,10 +37,11 @@ static void ask_module(const struct resolver *resolver, const struct mapping *ma
 {
     const struct module *module = mapping->module;
     place->address = place->pc - mapping->bias;
-    place->module = module->id;
+    place->module = module;
     place->flags = module->symbols.has_cxx ? SCOPE_CXX : 0;
     struct symbol *function = jitsym__symbols_find(&module->symbols, place->address);
     if (function) {
+        place->function = function;
         place->name = readable(resolver, &function->name);
         place->symbol = function->name.symbol;
         place->offset = place->address - function->start;
@@ -57,15 +49,14 @@ static void ask_module(const struct resolver *resolver, const struct mapping *ma
         place->flags |= function->shadows_host ? SCOPE_SHADOWS_HOST : 0;
     }
 
-    const struct unit *unit;
-    if (module_find_unit(module, place->address, resolver->options->log, &unit) != 0)
+    if (module_find_unit(module, place->address, resolver->options->log, &place->unit) != 0)
         draft_out_of_memory(resolver->draft);
-    const struct guest_line *line = unit ? jitsym__unit_line(unit, place->address) : NULL;
+    const struct guest_line *line = place->unit ? unit_line(place->unit, place->address) : NULL;
     if (line) {
         place->file = line->file;
         place->line = line->line;
-        place->statement = line->statement && line->address == place->address;
-        place->call = jitsym__unit_call(unit, place->address);
+        place->instance = jitsym__unit_instance(place->unit, place->address);
+        place->flags |= place->unit->has_scoped_names ? SCOPE_CXX : 0;
     }
 }
 
@@ -83,7 +74,6 @@ static void ask_caller(const struct resolver *resolver, struct place *place)
         place->name = place->symbol = answer.function;
         place->offset = place->pc - answer.function_start;
         place->identity = identity_of(answer.function_start);
-        place->module = 0;
         place->flags = is_mangled(answer.function) ? SCOPE_CXX : 0;
     }
     if (!place->line && is_usable(answer.file)) {
@@ -117,6 +107,30 @@ static bool at_function_entry(const struct resolver *resolver, const struct plac
     return place->name && !place->offset && has_entries(resolver);
 }
 
+/* Whether the next instruction lies past the function's body, in the same function. */
+static bool skips_body(const struct resolver *resolver, const struct place *place, uint64_t body)
+{
+    const struct jitsym_insn *next = resolver->insn + 1;
+    const struct jitsym_insn *end = resolver->block->insns + resolver->block->insn_count;
+    while (next < end && next->flags & JITSYM_INSN_NO_PC)
+        next++;
+    uint64_t address = next < end ? next->guest_pc - place->pc + place->address : 0;
+    return address > body && address < place->function->end;
+}
+
+/* Whether a breakpoint on the function stops here: after the prologue, as a native one does. */
+static bool at_function_body(const struct resolver *resolver, const struct place *place)
+{
+    const struct instance *function = place->function ? function_of(place->instance) : NULL;
+    if (!function || !has_entries(resolver))
+        return false;
+    if (!resolver->lists_instructions)
+        return place->address == function->entry;
+    return place->address == function->body ||
+           (place->address >= function->entry && place->address < function->body &&
+            skips_body(resolver, place, function->body));
+}
+
 static void open_stretch(const struct resolver *resolver, const struct place *place, uint32_t start)
 {
     const char *prefix = resolver->options->prefix;
@@ -124,7 +138,7 @@ static void open_stretch(const struct resolver *resolver, const struct place *pl
         .start = start, .guest_offset = place->offset, .identity = place->identity};
     char storage[sizeof "guest-0x" + 2 * sizeof place->pc];
     if (place->name) {
-        scope.module = place->module;
+        scope.module = place->function ? place->module->id : 0;
         scope.flags = prefix ? place->flags & ~SCOPE_SHADOWS_HOST : place->flags;
     } else {
         struct buffer name = BUFFER_IN(storage);
@@ -139,24 +153,35 @@ static void open_stretch(const struct resolver *resolver, const struct place *pl
         scope.linkage = jitsym__draft_string(resolver->draft, place->symbol);
     if (place->offset || !has_entries(resolver))
         scope.flags |= SCOPE_CONTINUES;
+    /* See shadows_host(). Its unit will be C++, which its neighbours need not be. */
+    if (scope.flags & SCOPE_SHADOWS_HOST && place->line && !place->offset)
+        resolver->draft->block_flags |= BLOCK_STANDS_ALONE;
     jitsym__draft_open(resolver->draft, &scope);
+    jitsym__details_add_stretch(resolver->draft, place, prefix);
 }
 
 static void follow_function(struct resolver *resolver, const struct place *place, uint32_t offset)
 {
     uint64_t start = place->name ? place->pc - place->offset : 0;
-    if (resolver->in_stretch && resolver->in_function == (place->name != NULL) &&
-        resolver->function_start == start && !at_function_entry(resolver, place))
-        return;
-    open_stretch(resolver, place,
-                 resolver->in_stretch ? offset : resolver->block->insns->host_offset);
-    resolver->in_stretch = true;
-    resolver->in_function = place->name != NULL;
-    resolver->function_start = start;
-    resolver->depth = 0;
+    bool at_body = at_function_body(resolver, place);
+    /* gdb moves every breakpoint that lies before a function's body, so the body starts anew. */
+    if (!resolver->in_stretch || resolver->in_function != (place->name != NULL) ||
+        resolver->function_start != start || at_function_entry(resolver, place) ||
+        (at_body && resolver->has_breakpoint)) {
+        open_stretch(resolver, place,
+                     resolver->in_stretch ? offset : resolver->block->insns->host_offset);
+        resolver->in_stretch = true;
+        resolver->in_function = place->name != NULL;
+        resolver->has_breakpoint = false;
+        resolver->function_start = start;
+        resolver->depth = 0;
+    }
+    if (at_body)
+        jitsym__details_add_body(resolver->draft, offset);
+    resolver->has_breakpoint |= at_body;
 }
 
-static void open_call(const struct resolver *resolver, struct inlined_call *call,
+static void open_call(const struct resolver *resolver, struct instance *call,
                       const struct place *place, uint32_t start)
 {
     struct draft *draft = resolver->draft;
@@ -164,28 +189,27 @@ static void open_call(const struct resolver *resolver, struct inlined_call *call
     uint64_t address = place->address;
     struct scope scope = {
         .start = start,
-        .name = jitsym__draft_string(draft, is_mangled(name) && call->short_name ? call->short_name
-                                                                                 : name),
+        .name = jitsym__draft_string(draft, is_mangled(name) ? call->source_name : name),
         /* Part of an inlined call can lie before its entry. */
         .guest_offset = address >= call->entry ? address - call->entry : call->entry - address,
-        .call_file = jitsym__draft_string(draft, call->call_file),
-        .call_line = call->call_line,
+        .call_file = jitsym__draft_string(draft, call->file),
+        .call_line = call->line,
         .depth = call->depth,
-        .module = place->module,
+        .module = place->module->id,
     };
     if (is_mangled(call->name.symbol))
         scope.linkage = jitsym__draft_string(draft, call->name.symbol);
     if (scope.guest_offset || !has_entries(resolver))
         scope.flags |= SCOPE_CONTINUES;
     jitsym__draft_open(draft, &scope);
+    jitsym__details_add_call(draft, call);
 }
 
-/* Returns whether an inlined call begins here. */
-static bool follow_calls(struct resolver *resolver, const struct place *place, uint32_t offset)
+static void follow_calls(struct resolver *resolver, const struct place *place, uint32_t offset)
 {
-    struct inlined_call *chain[LIMIT_INLINE_DEPTH + 1];
-    size_t depth = place->call ? place->call->depth : 0;
-    struct inlined_call *call = place->call;
+    struct instance *chain[LIMIT_INLINE_DEPTH + 1];
+    size_t depth = place->instance ? place->instance->depth : 0;
+    struct instance *call = place->instance;
     for (size_t level = depth; level; level--) {
         chain[level] = call;
         call -= call->caller;
@@ -198,18 +222,28 @@ static bool follow_calls(struct resolver *resolver, const struct place *place, u
     if (kept < resolver->depth)
         jitsym__draft_close(resolver->draft, kept + 1, offset);
 
-    bool entered = false;
     for (size_t level = kept + 1; level <= depth; level++) {
         open_call(resolver, chain[level], place, offset);
         resolver->calls[level] = chain[level];
-        entered |= chain[level]->entry == place->address;
     }
     resolver->depth = depth;
-    return entered;
+}
+
+static void follow_line(struct resolver *resolver, const struct place *place, uint32_t offset)
+{
+    /* A module's statements become marks, and the caller's are rows. */
+    if (place->unit && has_entries(resolver))
+        resolver->has_breakpoint |= jitsym__details_add_statements(
+            resolver->draft, &resolver->statements, place, offset, resolver->only_mapping);
+    bool has_marks = place->unit && resolver->lists_instructions;
+    bool statement = place->statement || (!has_marks && at_function_entry(resolver, place));
+    if (place->line)
+        jitsym__draft_file(resolver->draft, place->file);
+    jitsym__draft_line(resolver->draft, offset, place->line, statement && has_entries(resolver));
 }
 
 static void resolve(struct guest_view guests, const struct mapping *only_mapping,
-                    const struct jitsym_block *block, struct draft *draft,
+                    const struct jitsym_block *block, bool lists_instructions, struct draft *draft,
                     const struct guest_options *options)
 {
     struct resolver resolver; /* its array stays unset, for speed */
@@ -218,34 +252,38 @@ static void resolve(struct guest_view guests, const struct mapping *only_mapping
     resolver.guests = guests;
     resolver.only_mapping = only_mapping;
     resolver.block = block;
-    resolver.in_stretch = resolver.in_function = false;
+    resolver.lists_instructions = lists_instructions;
+    resolver.in_stretch = resolver.in_function = resolver.has_breakpoint = false;
+    resolver.statements = (struct statement_cursor){0};
     resolver.function_start = resolver.depth = 0;
 
     for (const struct jitsym_insn *insn = block->insns; insn < block->insns + block->insn_count;
          insn++) {
         struct place place = {0};
+        resolver.insn = insn;
         if (!(insn->flags & JITSYM_INSN_NO_PC)) {
             place = locate(&resolver, insn->guest_pc);
             if (!block->name)
                 follow_function(&resolver, &place, insn->host_offset);
         }
-        bool statement = follow_calls(&resolver, &place, insn->host_offset) || place.statement ||
-                         at_function_entry(&resolver, &place);
-        if (place.line)
-            jitsym__draft_file(draft, place.file);
-        jitsym__draft_line(draft, insn->host_offset, place.line,
-                           statement && has_entries(&resolver));
+        follow_calls(&resolver, &place, insn->host_offset);
+        follow_line(&resolver, &place, insn->host_offset);
+        if (insn->flags & JITSYM_INSN_STALE_REGISTERS)
+            draft->block_flags |= BLOCK_STALE_REGISTERS;
     }
 }
 
 void jitsym__resolve(const struct guest_set *guests, const struct jitsym_block *block,
-                     struct draft *draft, const struct guest_options *options)
+                     bool lists_instructions, struct draft *draft,
+                     const struct guest_options *options)
 {
-    resolve(jitsym__guest_set_view(guests, block->space), NULL, block, draft, options);
+    resolve(jitsym__guest_set_view(guests, block->space), NULL, block, lists_instructions, draft,
+            options);
 }
 
 void jitsym__resolve_in_module(struct module *module, const struct jitsym_block *block,
                                struct draft *draft, const struct guest_options *options)
 {
-    resolve((struct guest_view){0}, &(struct mapping){.module = module}, block, draft, options);
+    resolve((struct guest_view){0}, &(struct mapping){.module = module}, block, true, draft,
+            options);
 }

@@ -6,9 +6,13 @@
 #include "guest/options.h"
 #include "guest/set.h"
 
-/* Fills the draft from the block's instructions. If the block has a name, its stretch is open. */
+/*
+ * Fills the draft from the block's instructions. If the block has a name, its stretch is open.
+ * Unless the emulator lists instructions, a block's one PC stands for all of its code.
+ */
 void jitsym__resolve(const struct guest_set *guests, const struct jitsym_block *block,
-                     struct draft *draft, const struct guest_options *options);
+                     bool lists_instructions, struct draft *draft,
+                     const struct guest_options *options);
 
 /* The same for link-time addresses in one module. */
 void jitsym__resolve_in_module(struct module *module, const struct jitsym_block *block,

@@ -33,15 +33,19 @@ static struct symbol *innermost(struct symbol *symbol, uint64_t address)
     return symbol;
 }
 
-/* Drops aliases and the labels inside functions, and ends the symbols that have no size. */
-static size_t keep_functions(struct symbol *items, size_t count)
+/* Sets aliases aside, drops the labels inside functions, and ends the symbols without a size. */
+static void keep_functions(struct symbols *symbols)
 {
+    struct symbol *items = symbols->items;
     size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < symbols->count; i++) {
         struct symbol *symbol = &items[i];
         struct symbol *previous = kept ? &items[kept - 1] : NULL;
-        if (previous && previous->start == symbol->start)
+        if (previous && previous->start == symbol->start) {
+            if (*symbol->name.symbol)
+                vector_push(&symbols->aliases, (struct alias){symbol->start, symbol->name.symbol});
             continue;
+        }
         if (previous && !previous->sized && previous->end > symbol->start)
             previous->end = symbol->start;
 
@@ -51,7 +55,7 @@ static size_t keep_functions(struct symbol *items, size_t count)
         symbol->enclosing = around ? &items[kept] - around : 0;
         memmove(&items[kept++], symbol, sizeof *symbol);
     }
-    return kept;
+    symbols->count = kept;
 }
 
 int jitsym__symbols_finish(struct symbols *symbols)
@@ -59,7 +63,9 @@ int jitsym__symbols_finish(struct symbols *symbols)
     if (symbols->failed)
         return -ENOMEM;
     vector_sort(symbols, compare_symbols);
-    symbols->count = keep_functions(symbols->items, symbols->count);
+    keep_functions(symbols);
+    if (symbols->aliases.failed)
+        return -ENOMEM;
 
     FOR_EACH (symbol, symbols) {
         if (is_mangled(symbol->name.symbol))
@@ -80,5 +86,6 @@ void jitsym__symbols_free(struct symbols *symbols)
 {
     FOR_EACH (symbol, symbols)
         jitsym__name_free(&symbol->name);
+    vector_free(&symbols->aliases);
     vector_free(symbols);
 }

@@ -15,8 +15,15 @@ struct symbol {
     bool shadows_host;
 };
 
+/* A further name of the function that starts there. */
+struct alias {
+    uint64_t start;
+    const char *name;
+};
+
 struct symbols {
     VECTOR(struct symbol);
+    VECTOR(struct alias) aliases; /* by address */
     bool has_cxx;
 };
 

@@ -2,15 +2,25 @@
 
 static const char hex_digits[] = "0123456789abcdef";
 
-void jitsym__text_put_hex(struct buffer *out, uint64_t value)
+static inline void put_number(struct buffer *out, uint64_t value, unsigned base)
 {
-    char digits[16];
+    char digits[20];
     size_t first = sizeof digits;
     do {
-        digits[--first] = hex_digits[value & 15];
-        value >>= 4;
+        digits[--first] = hex_digits[value % base];
+        value /= base;
     } while (value);
     put_bytes(out, digits + first, sizeof digits - first);
+}
+
+void jitsym__text_put_hex(struct buffer *out, uint64_t value)
+{
+    put_number(out, value, 16);
+}
+
+void jitsym__text_put_decimal(struct buffer *out, uint64_t value)
+{
+    put_number(out, value, 10);
 }
 
 static void put_escape(struct buffer *out, unsigned char byte)

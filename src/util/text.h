@@ -7,6 +7,8 @@
 /* Lower case, without prefix or padding. */
 void jitsym__text_put_hex(struct buffer *out, uint64_t value);
 
+void jitsym__text_put_decimal(struct buffer *out, uint64_t value);
+
 /* Control characters become \xNN, so that the text cannot end a line or steer a terminal. */
 void jitsym__text_put_printable(struct buffer *out, const char *text);
 

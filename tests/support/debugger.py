@@ -1,7 +1,7 @@
 """Driving the real gdb."""
 import re
 
-from support.tools import jitsym, need, run
+from support.tools import TIMEOUT, jitsym, need, run
 
 # gdb prints its notices of threads in pieces, between which the program's own lines can land.
 SETTINGS = ["set breakpoint pending on", "set width 0", "set print thread-events off"]
@@ -21,9 +21,10 @@ def gdb_on(commands, program, helper=False):
     return gdb_command(commands, helper) + ["--" if helper else "--args", *program]
 
 
-def gdb(commands, program, helper=False, words="gdb", status=0):
+def gdb(commands, program, helper=False, words="gdb", status=0, timeout=TIMEOUT):
     """Returns all that gdb and the program print. A command that fails fails the test."""
-    output = run(gdb_on(commands, program, helper), status, merge_output=True, JITSYM=words).stdout
+    output = run(gdb_on(commands, program, helper), status, merge_output=True, timeout=timeout,
+                 JITSYM=words).stdout
     assert not TROUBLE.search(output), output
     return output
 

@@ -57,3 +57,20 @@ def resolve(arguments, pcs, status=0, **variables):
     places = [line.rsplit("\t", 2) for line in result.stdout.split("\n") if line.count("\t") >= 2]
     return ({pc: (name, file, int(line)) for pc, (name, file, line) in zip(pcs, places)},
             result.stderr)
+
+
+def four_steps():
+    """(the guest steps.c, its function's address, {line: its first address})"""
+    guest = build_guest("steps.c", flags="-g -O0 -Wl,-e,work")
+    addresses = functions(guest)["work"]
+    lines = [line_of("steps.c", marker) for marker in ("first", "second", "third", "fourth")]
+    places = addr2line(guest, addresses)
+    return guest, addresses[0], {line: min(pc for pc in addresses if places[pc][1] == line)
+                                 for line in lines}
+
+
+def cached_block(word="add-cached"):
+    """(scriptjit's words that add a block as QEMU would, the lines of its four instructions)"""
+    guest, _, starts = four_steps()
+    pcs = ",".join(f"{pc:x}" for pc in starts.values())
+    return f"open-with-a0 guest {guest} {word} {pcs}", list(starts)

@@ -27,13 +27,13 @@ def hosted(level):
     return build_once("hosted", "gcc", level, [GUESTS / "hosted.c"])
 
 
-def duktape(level):
+def duktape(level, orders=400):
     """The command, with a script."""
     if not DUKTAPE.exists():
         pytest.skip("Duktape's source is not installed")
     sources = [GUESTS / "javascript.c", DUKTAPE / "duktape.c"]
     return [build_once("duktape", "gcc", level, sources, [f"-I{DUKTAPE}"]),
-            (GUESTS / "orders.js").read_text()]
+            f"var count = {orders};" + (GUESTS / "orders.js").read_text()]
 
 
 def calculator(level):

@@ -7,7 +7,7 @@ from support.guests import build_guest
 from support.real_guests import calculator, duktape, hosted
 from support.tools import need, run, rvjit
 
-CACHES = ["4096", "16000000"]
+CACHES = ["65536", "16000000"]
 
 
 def as_under_qemu(command, status, cache=CACHES[-1], words="", **options):

@@ -1,7 +1,12 @@
 """The library's block records."""
-from typing import Iterator, List, NamedTuple, Optional
+from typing import Callable, Iterator, List, NamedTuple, Optional, Set
+
+import gdb
 
 from .library import Library, Struct, read_string
+
+# In place of an offset, since the emulator may not have listed that instruction.
+AFTER_PROLOGUE = -1
 
 
 class Stretch(NamedTuple):
@@ -18,6 +23,14 @@ class Instruction(NamedTuple):
     guest_pc: Optional[int]
 
 
+class ModulePlace(NamedTuple):
+    """A guest instruction, whatever address its module was loaded at."""
+    owner: int
+    module: int
+    function: int
+    offset: int
+
+
 class Block:
     def __init__(self, library: Library, record: int) -> None:
         self.library = library
@@ -28,22 +41,29 @@ class Block:
     def has_flag(self, name: str) -> bool:
         return bool(self.head.get("flags") & self.library.layout.constant(name))
 
+    def count_of(self, kind: str) -> int:
+        if kind == "scope_detail" and not self.head.get("insn_count"):
+            return 0
+        return self.head.get(self.ARRAYS[kind])
+
+    # A record's arrays follow its head in this order, and its strings follow them.
+    ARRAYS = {"jitsym_insn": "insn_count", "scope": "scope_count", "scope_detail": "scope_count",
+              "row": "row_count", "mark": "mark_count", "jitsym_frame_step": "step_count"}
+
     def address_of(self, part: str) -> int:
-        """A record's arrays follow its head, and its strings follow them."""
         address = self.head.address + len(self.head.data)
-        for kind, count in (("jitsym_insn", "insn_count"), ("scope", "scope_count"),
-                            ("row", "row_count"), ("jitsym_frame_step", "step_count")):
+        for kind in self.ARRAYS:
             if kind == part:
                 break
-            address += self.head.get(count) * self.library.layout.size(kind)
+            address += self.count_of(kind) * self.library.layout.size(kind)
         return address
 
-    def array(self, kind: str, count: str) -> List[Struct]:
-        return self.library.read_array(kind, self.address_of(kind), self.head.get(count))
+    def array(self, kind: str) -> List[Struct]:
+        return self.library.read_array(kind, self.address_of(kind), self.count_of(kind))
 
     def stretches(self) -> Iterator[Stretch]:
         strings = self.address_of("strings")
-        for scope in self.array("scope", "scope_count"):
+        for scope in self.array("scope"):
             if scope.get("depth") == 0:
                 function = read_string(strings + scope.get("name"))
                 continues = scope.get("flags") & self.library.layout.constant("SCOPE_CONTINUES")
@@ -56,7 +76,27 @@ class Block:
         no_pc = self.library.layout.constant("JITSYM_INSN_NO_PC")
         return [Instruction(self.start + insn.get("host_offset"),
                             None if insn.get("flags") & no_pc else insn.get("guest_pc"))
-                for insn in self.array("jitsym_insn", "insn_count")]
+                for insn in self.array("jitsym_insn")]
+
+    def inline_depth(self, address: int) -> int:
+        return max(scope.get("depth") for scope in self.array("scope")
+                   if scope.get("start") <= address - self.start < scope.get("end"))
+
+    def module_places(self, address: int) -> Set[ModulePlace]:
+        """Of the instructions that start at the address. All but the last of them have no code."""
+        for scope, detail in zip(self.array("scope"), self.array("scope_detail")):
+            start, end = self.start + scope.get("start"), self.start + scope.get("end")
+            if not scope.get("depth") and scope.get("module") and start <= address < end:
+                pcs = [(host, pc) for host, pc in self.instructions()
+                       if host >= start and pc is not None]
+                offsets = [scope.get("guest_offset") + pc - pcs[0][1]
+                           for host, pc in pcs if host == address]
+                if scope.get("flags") & self.library.layout.constant("SCOPE_HAS_BODY") and \
+                        address == self.start + detail.get("body"):
+                    offsets.append(AFTER_PROLOGUE)
+                return {ModulePlace(self.head.get("owner"), scope.get("module"),
+                                    detail.get("symbol"), offset) for offset in offsets}
+        return set()
 
 
 def blocks_of(library: Library, entry: Struct) -> List[Block]:
@@ -77,7 +117,43 @@ def entry_spans(entry: Struct, address: int) -> bool:
     return entry.get("file.first_start") <= address < entry.get("file.end")
 
 
+def last_from(count: int, start_of: Callable[[int], int], address: int) -> int:
+    """The last of some sorted items that starts at or below the address; 0 if none does."""
+    low, high = 0, count
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if start_of(middle) <= address else (low, middle)
+    return low
+
+
+def search_entry(library: Library, entry: Struct, address: int) -> Optional[Block]:
+    def unit(index: int) -> Struct:
+        address = library.read_pointer(entry.get("file.units.items"), index)
+        return library.read("growing_unit", address)
+
+    def block(slot: int) -> Block:
+        number = library.read_number(found.get("order.items") + 4 * slot, 4)
+        placement = entry.get("file.placements.items") + number * library.layout.size("placement")
+        return Block(library, library.read("placement", placement).get("block"))
+
+    found = unit(last_from(entry.get("file.units.count"),
+                           lambda index: unit(index).get("range.start"), address))
+    nearest = block(last_from(found.get("order.count"), lambda slot: block(slot).start, address))
+    return nearest if nearest.start <= address < nearest.end else None
+
+
+def block_in(library: Library, entry: Struct, address: int) -> Optional[Block]:
+    if not entry_spans(entry, address):
+        return None
+    try:
+        return search_entry(library, entry, address)
+    except gdb.MemoryError:
+        # The process has stopped in the middle of a change. Only the placements are always whole.
+        return next((block for block in blocks_of(library, entry)
+                     if block.start <= address < block.end), None)
+
+
 def block_at(library: Library, address: int) -> Optional[Block]:
-    return next((block for entry in library.entries() if entry_spans(entry, address)
-                 for block in blocks_of(library, entry) if block.start <= address < block.end),
-                None)
+    blocks = (block_in(library, entry, address) for entry in library.entries()
+              if entry.get("is_code"))
+    return next(filter(None, blocks), None)

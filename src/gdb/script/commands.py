@@ -6,6 +6,7 @@ import gdb
 
 from .blocks import Block, Stretch, all_blocks, block_at
 from .library import Library, write_refusal
+from .names import functions_at, functions_of, without_parameters
 from .patterns import SITE_FUNCTION
 from .session import Session
 from .sites import watched_pcs
@@ -54,11 +55,14 @@ class Blocks(Command):
     Usage: jitsym blocks [FUNCTION]
     With FUNCTION, only the code of that guest function."""
 
-    def __init__(self) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__("jitsym blocks", gdb.COMMAND_STATUS, gdb.COMPLETE_SYMBOL)
+        self.session = session
 
     def invoke(self, argument: str, _from_tty: bool) -> None:
         wanted = argument.strip().strip("'\"")
+        if wanted:
+            self.session.load_blocks()
         found = False
         for block in all_blocks(require_library()):
             for stretch in block.stretches():
@@ -73,14 +77,10 @@ class Blocks(Command):
 
     @staticmethod
     def is_named(stretch: Stretch, wanted: str) -> bool:
-        if wanted in (stretch.function, stretch.function.partition("(")[0], stretch.linkage):
+        if wanted in (stretch.function, without_parameters(stretch.function), stretch.linkage):
             return True
         # An emulator in C has only the mangled name, and gdb knows the other.
-        symbol = stretch.linkage and gdb.block_for_pc(stretch.start)
-        while symbol and symbol.superblock and not symbol.function:
-            symbol = symbol.superblock
-        name = symbol.function.print_name if symbol and symbol.function else ""
-        return wanted in (name, name.partition("(")[0])
+        return bool(stretch.linkage) and without_parameters(wanted) in functions_at(stretch.start)
 
     @staticmethod
     def show(block: Block, stretch: Stretch) -> None:
@@ -96,8 +96,9 @@ class Where(Command):
     Usage: jitsym where [ADDRESS]
     Without ADDRESS, the place that the selected frame is at."""
 
-    def __init__(self) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__("jitsym where", gdb.COMMAND_STATUS, gdb.COMPLETE_EXPRESSION)
+        self.session = session
 
     def invoke(self, argument: str, _from_tty: bool) -> None:
         library = require_library()
@@ -107,14 +108,20 @@ class Where(Command):
         block = block_at(library, inside)
         if not block:
             raise gdb.GdbError(f"No live block holds {address:#x}.")
+        if self.session.copies.lack(library, [inside]):
+            self.session.load_blocks()
         stretch = next(stretch for stretch in block.stretches() if inside < stretch.end)
+        # Any further function is there only for the sake of breakpoints.
+        functions = functions_at(inside)[:block.inline_depth(inside) + 1] if argument \
+            else functions_of(gdb.selected_frame())
+        name = ", inlined into ".join(functions) or stretch.function
         pcs = [pc for host, pc in block.instructions() if host <= inside]
         guest = f"guest PC {pcs[-1]:#x}" if pcs and pcs[-1] is not None else "no guest PC"
         if block.head.get("space"):
             guest += f" in address space {block.head.get('space')}"
         place = gdb.find_pc_line(inside)
         line = f", {place.symtab.filename}:{place.line}" if place.symtab and place.line else ""
-        gdb.write(printable(f"{address:#x} is in {stretch.name}, in the block at {block.start:#x} "
+        gdb.write(printable(f"{address:#x} is in {name}, in the block at {block.start:#x} "
                             f"of {block.end - block.start} bytes: {guest}{line}") + "\n")
 
     @staticmethod

@@ -17,8 +17,9 @@ class Copies:
     def missing(self, library: Library) -> List[Struct]:
         return [entry for entry in library.quiet_entries() if entry.get("serial") not in self.paths]
 
-    def lack(self, library: Library, address: int) -> bool:
-        return any(entry_spans(entry, address) for entry in self.missing(library))
+    def lack(self, library: Library, addresses: List[int]) -> bool:
+        return any(entry_spans(entry, address)
+                   for entry in self.missing(library) for address in addresses)
 
     def drop_stale(self, library: Optional[Library], at_stop: bool) -> None:
         """Without a library, all of them."""
@@ -26,12 +27,15 @@ class Copies:
         stale = set(self.paths) - {entry.get("serial") for entry in entries}
         self.files.unload([self.paths.pop(serial) for serial in stale], at_stop)
 
-    def complete(self, library: Library) -> bool:
-        """At a stop. Returns whether gdb has every block now."""
-        self.drop_stale(library, at_stop=True)
+    def are_complete(self, library: Library) -> bool:
+        return set(self.paths) == {entry.get("serial") for entry in library.quiet_entries()}
+
+    def complete(self, library: Library, at_stop: bool) -> bool:
+        """Returns whether gdb has every block now."""
+        self.drop_stale(library, at_stop)
         entries = self.missing(library)
         paths = self.files.load([read_bytes(entry.get("link.symfile_addr"),
                                             entry.get("link.symfile_size")) for entry in entries],
-                                at_stop=True)
+                                at_stop)
         self.paths.update(zip((entry.get("serial") for entry in entries), paths))
         return len(paths) == len(entries)

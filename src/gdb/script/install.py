@@ -12,7 +12,7 @@ def install() -> Session:
     Reviver()
     StrippedProgram(files)
     Prefix()
-    Blocks()
-    Where()
+    Blocks(session)
+    Where(session)
     Break(session)
     return session

@@ -118,7 +118,13 @@ class Library:
         return self.roots.get(name.partition(".")[0]) + offset, size
 
     def get(self, name: str) -> int:
-        address, size = self.place_of(name)
+        return self.read_number(*self.place_of(name))
+
+    def read_pointer(self, array: int, index: int = 0) -> int:
+        size = self.layout.size("roots.first")
+        return self.read_number(array + index * size, size)
+
+    def read_number(self, address: int, size: int) -> int:
         code = self.layout.order + NUMBER_CODES[size]
         return int(struct.unpack(code, read_bytes(address, size))[0])
 

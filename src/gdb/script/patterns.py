@@ -4,6 +4,8 @@ from typing import List, NamedTuple, Optional, Set
 
 import gdb
 
+from .breakpoints import Listed
+
 SITE_FUNCTION = "jitsym_pc_0x"
 
 
@@ -58,22 +60,28 @@ def locations() -> List[str]:
     return [breakpoint.location for breakpoint in gdb.breakpoints() if breakpoint.location]
 
 
-def current_patterns(most: int, text_size: int) -> Set[Pattern]:
-    # Python sees no dprintf and no tracepoint.
-    hidden = re.search(r"^\d+ +(dprintf|(?:fast |static )?tracepoint)",
-                       gdb.execute("info breakpoints", to_string=True), re.MULTILINE)
-    if hidden:
-        raise Unmatchable(f"made by {hidden[1]}")
+class Wishes(NamedTuple):
+    patterns: Set[Pattern]
+    unmatchable: Optional[str]  # describes a breakpoint that has no pattern
+    leaves_no_trap: bool  # a catalog does not show some breakpoint
+
+
+def current_wishes(table: List[Listed], most: int, text_size: int) -> Wishes:
     patterns = set()
+    unmatchable = [f"made by {each.kind}" for each in table
+                   if each.kind == "dprintf" or each.kind.endswith("tracepoint")]
     for location in locations():
         try:
             pattern = pattern_for(location)
+            if pattern and len(pattern.text) >= text_size:
+                raise Unmatchable(location)
         except Unmatchable:
-            raise Unmatchable(f"at {location}") from None
-        if pattern and len(pattern.text) >= text_size:
-            raise Unmatchable(f"at {location}")
+            unmatchable.append(f"at {location}")
+            continue
         if pattern:
             patterns.add(pattern)
     if len(patterns) > most:
-        raise Unmatchable(f"beyond the first {most}")
-    return patterns
+        patterns, unmatchable = set(), [f"beyond the first {most}"]
+    leaves_no_trap = any("+0x" in location for location in locations()) or any(
+        each.kind == "hw breakpoint" or each.kind.endswith("tracepoint") for each in table)
+    return Wishes(patterns, unmatchable[0] if unmatchable else None, leaves_no_trap)

@@ -1,5 +1,6 @@
 """Keeps breakpoints on generated code enabled from one run to the next."""
-from typing import Any, Set
+import contextlib
+from typing import Any, Iterator, Set
 
 import gdb
 
@@ -12,6 +13,16 @@ def has_location(breakpoint: Any) -> bool:
     except gdb.error:
         return False
     return True
+
+
+@contextlib.contextmanager
+def breakpoints_kept_enabled() -> Iterator[None]:
+    """For when the helper takes symbols away, which is no wish of the user's."""
+    enabled = [each for each in gdb.breakpoints() if each.enabled]
+    yield
+    for each in enabled:
+        if each.is_valid() and not each.enabled:
+            each.enabled = True
 
 
 class Reviver(Listener):

@@ -5,20 +5,26 @@ only writes go to the library's own structs. Where even those are unwelcome, it 
 off, and the library then tells gdb of every block.
 """
 import contextlib
-from typing import Any, Iterator, Optional
+from typing import Any, Iterator, List, Optional
 
 import gdb
 
+from .breakpoints import Listed, breakpoint_table
 from .copies import Copies
+from .hooks import install_hook
 from .library import Library, write_refusal
 from .listener import Listener, is_entry
-from .patterns import Unmatchable, current_patterns
+from .patterns import current_wishes
+from .pruner import Pruner
+from .relative import make_newest_absolute
+from .reviver import breakpoints_kept_enabled
 from .sites import Sites, watched_pcs
-from .stop_hook import install_stop_hook
+from .stale_stop import forget_stop, frame_addresses, hits_among_several, install_loading_hooks
 from .symbol_files import SymbolFiles
 from .terminal import say_once
 
 NO_LINE_YET = 2**32 - 1
+FEW_BLOCKS = 32
 
 
 def filter_refusal() -> Optional[str]:
@@ -48,8 +54,13 @@ class Session(Listener):
         self.files = files
         self.copies = Copies(files)
         self.sites = Sites(files)
+        self.pruner = Pruner()
         self.running = False
-        self.has_said_slow = False
+        self.has_said_slow = self.has_hooks = False
+        self.unmatchable: Optional[str] = None
+        # At a stop where loading was put off: see stale_stop.py.
+        self.waiting_hits: List[Any] = []
+        self.loaded_uncatalogued = 0
         # The process that the copies and sites are of.
         self.inferior: Any = None
         self.pid = 0
@@ -70,8 +81,10 @@ class Session(Listener):
     def forget_process(self) -> None:
         self.inferior, self.pid, self.has_every_block = None, 0, True
         self.is_armed = self.has_execed = False
-        self.copies.drop_stale(None, at_stop=False)
-        self.sites.forget()
+        self.waiting_hits = []
+        with breakpoints_kept_enabled():
+            self.copies.drop_stale(None, at_stop=False)
+            self.sites.forget()
 
     def notice_exec(self) -> None:
         if self.has_execed:
@@ -90,33 +103,52 @@ class Session(Listener):
         self.inferior, self.pid = gdb.selected_inferior(), gdb.selected_inferior().pid
         return True
 
-    def write_patterns(self, library: Library) -> bool:
+    def write_wishes(self, library: Library, table: List[Listed]) -> None:
         layout = library.layout
-        try:
-            patterns = current_patterns(layout.constant("MOST_PATTERNS"),
-                                        layout.size("pattern.text"))
-        except Unmatchable as kind:
-            self.say_slow(f"cannot match a breakpoint {kind}")
-            return False
+        patterns, self.unmatchable, leaves_no_trap = current_wishes(
+            table, layout.constant("MOST_PATTERNS"), layout.size("pattern.text"))
         library.put("request.patterns", b"".join(
             layout.pack("pattern", line=line, nearest=NO_LINE_YET, text=text)
             for line, text in patterns))
         library.put("request.pattern_count", len(patterns))
-        return True
+        library.put("request.has_unmatchable", bool(self.unmatchable))
+        library.put("request.leaves_no_trap", leaves_no_trap)
+
+    def complete(self, library: Library, at_stop: bool) -> None:
+        self.waiting_hits = []
+        self.loaded_uncatalogued = library.get("report.uncatalogued_count")
+        self.has_every_block = self.copies.complete(library, at_stop)
+
+    def install_command_hooks(self) -> None:
+        if not self.has_hooks:
+            install_loading_hooks()
+            for command in ("break", "tbreak", "hbreak", "thbreak"):
+                install_hook(f"hookpost-{command}", "after_break()")
+        self.has_hooks = True
+
+    def after_break(self) -> None:
+        make_newest_absolute()
 
     def write_request(self, library: Library) -> None:
         if not self.adopt(library):
             return
+        self.install_command_hooks()
+        table = breakpoint_table()
+        if self.waiting_hits:
+            self.complete(library, at_stop=False)
         self.sites.watch(library, watched_pcs(), at_stop=False)
+        self.pruner.update(library, at_stop=False)
         self.is_armed = True
         library.put("request.armed", True)
         refusal = filter_refusal()
         if refusal:
             self.say_slow(f"cannot filter {refusal}")
-        elif self.has_every_block and self.write_patterns(library):
+        elif self.has_every_block:
+            self.write_wishes(library, table)
             library.put("request.copied_serial", self.copies.newest_serial())
             library.put("request.filtering", True)
-            install_stop_hook()
+            # gdb prints where it stopped before Python hears of the stop.
+            install_hook("hook-stop", "before_stop()")
 
     def arm(self, library: Library) -> None:
         pid = gdb.selected_inferior().pid
@@ -135,6 +167,8 @@ class Session(Listener):
 
     def resume(self) -> None:
         was_running, self.running = self.running, True
+        if not was_running:
+            self.pruner.note_users_choices(breakpoint_table())
         # gdb also reports each new thread so.
         library = None if was_running and self.is_armed else Library.find()
         if library:
@@ -159,6 +193,9 @@ class Session(Listener):
         if self.is_ours_selected():
             self.copies.drop_stale(library, at_stop=False)
             self.sites.follow_report(library)
+            self.pruner.update(library, at_stop=False)
+        if self.unmatchable and library.get("report.unmatched_count") > FEW_BLOCKS:
+            self.say_slow(f"cannot match a breakpoint {self.unmatchable}")
 
     def on_breakpoint_created(self, _breakpoint: object) -> None:
         """One that a script makes while the process runs may be in a block that gdb lacks."""
@@ -174,10 +211,10 @@ class Session(Listener):
     def before_stop(self) -> None:
         """Names the place of a crash in time. Other stops wait, as gdb finds its place anew."""
         library = Library.find() if self.is_armed and self.is_ours_selected() else None
-        if library and self.copies.lack(library, gdb.newest_frame().pc()):
-            self.copies.complete(library)
+        if library and self.copies.lack(library, [gdb.newest_frame().pc()]):
+            self.complete(library, at_stop=True)
 
-    def on_stop(self, _event: object) -> None:
+    def on_stop(self, event: object) -> None:
         self.notice_exec()
         was_armed, self.running, self.is_armed = self.is_armed, False, False
         if not was_armed or not self.inferior.threads():
@@ -186,4 +223,22 @@ class Session(Listener):
             library = Library.find()
             if library:
                 self.disarm(library)
-                self.has_every_block = self.copies.complete(library)
+                self.catch_up(library, event)
+
+    def catch_up(self, library: Library, stop: object) -> None:
+        self.waiting_hits = [] if self.copies.are_complete(library) else hits_among_several(stop)
+        if not self.waiting_hits:
+            self.complete(library, at_stop=True)
+        elif self.copies.lack(library, frame_addresses()):
+            self.load_blocks()
+
+    def load_blocks(self, for_names: bool = False) -> None:
+        """If that was put off at this stop."""
+        library = Library.find() if self.waiting_hits and self.is_ours_selected() else None
+        if not library or (for_names and
+                           library.get("report.uncatalogued_count") == self.loaded_uncatalogued):
+            return
+        has_commands = any(each.is_valid() and each.commands for each in self.waiting_hits)
+        self.complete(library, at_stop=True)
+        if not has_commands:
+            forget_stop()

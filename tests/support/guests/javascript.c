@@ -1,6 +1,15 @@
 /* Runs the script that is its argument with Duktape, and prints its last value. */
 #include <duktape.h>
 #include <stdio.h>
+#include <sys/time.h>
+
+/* Duktape seeds its sort with the time, and every run must take the same path. */
+int gettimeofday(struct timeval *tv, void *tz)
+{
+    (void)tz;
+    *tv = (struct timeval){.tv_sec = 1};
+    return 0;
+}
 
 int main(int argc, char **argv)
 {

@@ -1,4 +1,5 @@
 // Parsing, closures, strings, regular expressions, numbers, JSON, errors and garbage.
+// The caller defines `count`, of up to 400 orders.
 var seed = 1;
 function random(limit) {
     seed = seed * 16807 % 2147483647;
@@ -12,7 +13,7 @@ function order(number) {
 }
 
 var orders = [], lost = [];
-for (var number = 1; number <= 400; number++) {
+for (var number = 401 - count; number <= 400; number++) {
     try {
         orders.push(order(number));
     } catch (error) {

@@ -3,7 +3,7 @@
 
 void *malloc(unsigned long size);
 int atoi(const char *text);
-int machine_fetch(void);
+int memory_fetch(void);
 
 static char heap[64];
 
@@ -17,13 +17,13 @@ int atoi(const char *text)
     return -*text;
 }
 
-int machine_fetch(void)
+int memory_fetch(void)
 {
     return 1;
 }
 
 int main(void)
 {
-    report("sum", (char *)malloc(2) - (char *)malloc(1) + atoi("") + machine_fetch());
+    report("sum", (char *)malloc(2) - (char *)malloc(1) + atoi("") + memory_fetch());
     return 0;
 }

@@ -1,4 +1,5 @@
 /* Obeys its arguments in order: `scriptjit add 0-99 run 42 flush`. JITSYM picks the outputs. */
+#include "cached.h"
 #include "cores.h"
 #include "jit.h"
 #include "system.h"
@@ -109,6 +110,14 @@ static void load_guest(const char *path)
         puts("the guest was refused");
 }
 
+static void load_list(const char *path)
+{
+    const struct jitsym_guest guest = {
+        .struct_size = sizeof guest, .flags = JITSYM_GUEST_TEXT, .path = path};
+    if (jitsym_load_guest(jit.js, &guest) != 0)
+        puts("the list was refused");
+}
+
 static void set_name(const char *name)
 {
     jit.name = name;
@@ -179,7 +188,12 @@ static const struct word {
     {"name", .with_text = set_name},
     {"memory", .with_text = jit_map},
     {"guest", .with_text = load_guest},
+    {"list", .with_text = load_list},
     {"guest-blocks", .with_text = jit_add_guest_blocks},
+    {"open-with-a0", .plain = cached_open},
+    {"add-cached", .with_text = cached_add},
+    {"add-cached-carefully", .with_text = cached_add_carefully},
+    {"run-cached", .for_each = cached_run},
     {"stride", .setting = &jit.stride},
     {"regions", .setting = &jit.regions},
     {"shift", .setting = &jit.shift},

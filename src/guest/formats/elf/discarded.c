@@ -53,12 +53,12 @@ static const struct source_function *function_around(const struct source_functio
 }
 
 bool jitsym__discarded_has_row(const struct source_functions *functions,
-                               const struct guest_line *row, bool ends_sequence)
+                               const struct guest_line *row)
 {
     if (!functions->doubtful_end || row->address > functions->doubtful_end)
         return false;
     /* An end could be anyone's, and the unit's ranges end its lines well enough. */
-    if (ends_sequence)
+    if (row->ends_sequence)
         return true;
     const struct source_function *function = function_around(functions, row);
     return function && !function->is_live && row->address <= function->end;

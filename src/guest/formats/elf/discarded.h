@@ -28,6 +28,6 @@ void jitsym__discarded_add_function(struct source_functions *functions,
 int jitsym__discarded_finish_functions(struct source_functions *functions);
 
 bool jitsym__discarded_has_row(const struct source_functions *functions,
-                               const struct guest_line *row, bool ends_sequence);
+                               const struct guest_line *row);
 
 #endif

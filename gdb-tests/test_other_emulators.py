@@ -1,0 +1,67 @@
+"""Blocks that are not like rvjit's: with a preamble, with cached registers, or with few PCs."""
+import re
+
+from support.debugger import count_hits, frames, gdb, stops
+from support.guests import cached_block, four_steps, write_guest_blocks
+from support.tools import run, scriptjit
+
+
+def test_a_preamble_is_no_place_for_a_breakpoint(helper):
+    words, lines = cached_block()
+    hits, _ = count_hits(["work", f"steps.c:{lines[0]}", f"steps.c:{lines[1]}"],
+                         scriptjit(f"{words} run-cached 1-5"), helper=helper)
+    assert hits == [5, 5, 5]
+
+
+def test_a_preamble_has_the_first_instructions_line(helper):
+    words, lines = cached_block()
+    output = gdb(["break cached_run", "run", "tbreak *jit.executable", "continue", "bt 1",
+                  "continue"], scriptjit(f"{words} run-cached 1"), helper)
+    assert frames(output) == [("work", "steps.c", lines[0])]
+
+
+def test_steps_go_through_a_preamble_as_part_of_the_first_line(helper):
+    words, lines = cached_block()
+    output = gdb(["break cached_run", "run", "break *jit.executable", "continue", "continue",
+                  "step", "bt 1"], scriptjit(f"{words} run-cached 1"), helper)
+    assert frames(output) == [("work", "steps.c", lines[1])]
+
+
+def values_of_a0(words, lines, helper):
+    commands = [*(f"break steps.c:{line}" for line in lines), "run"]
+    output = gdb([*commands, *["print a0", "continue"] * len(lines)],
+                 scriptjit(f"{words} run-cached 1"), helper)
+    return re.findall(r"^\$\d+ = (.*)", output, re.M)
+
+
+def test_stale_registers_are_unavailable(helper):
+    assert values_of_a0(*cached_block(), helper) == ["10", "10", "<optimized out>", "37"]
+
+
+def test_an_emulator_can_keep_registers_current_for_a_debugger(helper):
+    words, lines = cached_block("add-cached-carefully")
+    assert values_of_a0(words, lines, helper) == ["10", "10", "37", "37"]
+    output = gdb([f"break steps.c:{lines[2]} if a0 == 37", "run"],
+                 scriptjit(f"{words} run-cached 1"), helper)
+    assert stops(output) == [("work", lines[2])]
+    assert "a debugger is not there" in run(scriptjit(words), JITSYM="gdb").stderr
+
+
+def count_calls(guest, blocks, helper):
+    script = f"guest {guest} guest-blocks {write_guest_blocks(blocks)} run-guest-blocks"
+    return count_hits(["work"], scriptjit(script), helper=helper)[0]
+
+
+def test_one_pc_for_each_block_is_enough_to_break_on_a_function(helper):
+    guest, entry, starts = four_steps()
+    assert count_calls(guest, [[entry], *([pc] for pc in starts.values())], helper) == [1]
+
+
+def test_a_block_may_leave_out_the_instruction_after_the_prologue(helper):
+    guest, entry, starts = four_steps()
+    assert count_calls(guest, [[entry, *list(starts.values())[1:]]], helper) == [1]
+
+
+def test_a_prologue_may_end_in_a_later_block(helper):
+    guest, entry, starts = four_steps()
+    assert count_calls(guest, [[entry, entry + 4], [entry + 8], starts.values()], helper) == [1]

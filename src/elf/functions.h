@@ -1,0 +1,10 @@
+/* The entries of one stretch: its function, and the calls that are inlined into it. */
+#ifndef JITSYM_ELF_FUNCTIONS_H
+#define JITSYM_ELF_FUNCTIONS_H
+
+#include "elf/info.h"
+
+void jitsym__functions_put(const struct unit_writer *writer, const struct block *block,
+                           const struct stretch *stretch);
+
+#endif

@@ -1,0 +1,35 @@
+"""gdb's table of breakpoints, from its text: Python sees no dprintf and no tracepoint."""
+import re
+from typing import List, NamedTuple
+
+import gdb
+
+BREAKPOINT_ROW = r"(?P<number>\d+) +(?P<kind>\S.*?) +(?:keep|del|dis|dstp) +[yn] +(?P<only>0x\w+)?"
+LOCATION_ROW = r"(?P<name>\d+\.\d+) +(?P<enabled>[ynN])\S* +(?P<address>0x\w+)"
+
+
+class Location(NamedTuple):
+    name: str  # as `disable` takes it
+    address: int
+    is_disabled: bool  # by a command, not by a condition that is invalid there
+
+
+class Listed(NamedTuple):
+    number: int
+    kind: str
+    locations: List[Location]
+
+
+def breakpoint_table() -> List[Listed]:
+    table: List[Listed] = []
+    text = gdb.execute("with print address on -- info breakpoints", to_string=True)
+    for row in re.finditer(f"^(?:{BREAKPOINT_ROW}|{LOCATION_ROW})", text, re.MULTILINE):
+        if row["number"]:
+            table.append(Listed(int(row["number"]), row["kind"], []))
+            if row["only"]:
+                table[-1].locations.append(
+                    Location(row["number"] + ".1", int(row["only"], 16), False))
+        elif table:
+            table[-1].locations.append(
+                Location(row["name"], int(row["address"], 16), row["enabled"] == "n"))
+    return table

@@ -1,0 +1,18 @@
+"""gdb's command hooks, which run at moments that Python has no event for."""
+import gdb
+
+
+def install_hook(name: str, call: str) -> None:
+    """Puts a call of the helper before what the user has in the hook.
+
+    Never use it at a stop, where it would run the breakpoint's commands early.
+    """
+    line = f"python jitsym_helper.{call}"
+    body = ""
+    if name in gdb.execute(f"complete {name}", to_string=True).splitlines():
+        body = gdb.execute(f"show user {name}", to_string=True).partition("\n")[2]
+    if line in body:
+        return
+    confirm = "on" if gdb.parameter("confirm") else "off"
+    gdb.execute(f"set confirm off\ndefine {name}\n{line}\n{body.rstrip()}\nend\n"
+                f"set confirm {confirm}", to_string=True)

@@ -1,0 +1,16 @@
+/*
+ * Which blocks the user's breakpoints can be in, while the helper filters. For a module, gdb has
+ * worked that out itself, and has written traps into the catalog. Other blocks are matched against
+ * patterns from the helper.
+ */
+#ifndef JITSYM_GDB_WISHES_H
+#define JITSYM_GDB_WISHES_H
+
+#include "block/block.h"
+
+bool jitsym__wishes_include(const struct block *block);
+
+/* By the patterns alone, as for the blocks of a catalog that gdb has not read yet. */
+bool jitsym__wishes_match(const struct block *block);
+
+#endif

@@ -1,0 +1,128 @@
+#include "guest/details.h"
+
+#include "util/signature.h"
+
+enum {
+    MOST_ALIASES = 16
+};
+
+static uint32_t string_of(struct draft *draft, const char *prefix, const char *text, size_t length)
+{
+    char storage[256];
+    struct buffer copy = BUFFER_IN(storage);
+    put_bytes(&copy, text, length);
+    put_u8(&copy, 0);
+    if (copy.failed)
+        draft_out_of_memory(draft);
+    uint32_t string = jitsym__draft_detail_string(draft, prefix, (const char *)copy.data);
+    buffer_free(&copy);
+    return string;
+}
+
+static uint32_t list_aliases(struct draft *draft, const struct symbols *symbols, uint64_t start)
+{
+    char storage[256];
+    struct buffer names = BUFFER_IN(storage);
+    size_t end = vector_first_above(&symbols->aliases, &start, compare_addresses);
+    for (size_t i = end;
+         i-- && end - i <= MOST_ALIASES && symbols->aliases.items[i].start == start;) {
+        put_text(&names, symbols->aliases.items[i].name);
+        put_u8(&names, '\n');
+    }
+    if (names.failed)
+        draft_out_of_memory(draft);
+    uint32_t string = names.size ? string_of(draft, NULL, (const char *)names.data, names.size) : 0;
+    buffer_free(&names);
+    return string;
+}
+
+/* Without DWARF there is only the symbol, which a list may give in its demangled form. */
+static void name_by_symbol(struct draft *draft, struct scope *scope, struct scope_detail *detail,
+                           const struct place *place)
+{
+    const struct signature parts = jitsym__signature_split(place->name);
+    bool is_mangled_for_gdb = is_mangled(place->symbol) || is_rust_symbol(place->symbol);
+    if (!parts.is_cxx && !is_mangled_for_gdb)
+        return;
+    scope->flags |= SCOPE_CXX;
+    detail->name = string_of(draft, NULL, parts.name, parts.name_length);
+    detail->linkage =
+        jitsym__draft_detail_string(draft, NULL, is_mangled_for_gdb ? place->symbol : parts.name);
+}
+
+static void name_by_dwarf(struct draft *draft, struct scope *scope, struct scope_detail *detail,
+                          const struct instance *function, const char *prefix)
+{
+    detail->name = jitsym__draft_detail_string(draft, prefix, function->source_name);
+    detail->linkage =
+        prefix ? 0 : jitsym__draft_detail_string(draft, NULL, function->source_linkage);
+    detail->line = function->line;
+    scope->call_file = jitsym__draft_detail_string(draft, NULL, function->file);
+    scope->flags |= SCOPE_BEFORE_BODY;
+}
+
+void jitsym__details_add_stretch(struct draft *draft, const struct place *place, const char *prefix)
+{
+    struct scope *scope = jitsym__draft_scope(draft, 0);
+    struct scope_detail *detail = place->function ? jitsym__draft_detail(draft, 0) : NULL;
+    if (!detail)
+        return;
+    const struct symbols *symbols = &place->module->symbols;
+    const struct instance *function = function_of(place->instance);
+    detail->symbol = place->function - symbols->items;
+    if (function)
+        name_by_dwarf(draft, scope, detail, function, prefix);
+    else if (!prefix)
+        name_by_symbol(draft, scope, detail, place);
+    if (!prefix && place->address <= (function ? function->body : place->function->start))
+        detail->aliases = list_aliases(draft, symbols, place->function->start);
+}
+
+void jitsym__details_add_call(struct draft *draft, const struct instance *call)
+{
+    struct scope_detail *detail = jitsym__draft_detail(draft, call->depth);
+    if (!detail)
+        return;
+    detail->name = jitsym__draft_detail_string(draft, NULL, call->source_name);
+    detail->linkage = jitsym__draft_detail_string(draft, NULL, call->source_linkage);
+}
+
+void jitsym__details_add_body(struct draft *draft, uint32_t offset)
+{
+    struct scope_detail *detail = jitsym__draft_detail(draft, 0);
+    if (!detail)
+        return;
+    detail->body = offset;
+    jitsym__draft_scope(draft, 0)->flags |= SCOPE_HAS_BODY;
+}
+
+bool jitsym__details_add_statements(struct draft *draft, struct statement_cursor *cursor,
+                                    const struct place *place, uint32_t offset,
+                                    bool only_breakpoints)
+{
+    const struct statement *all = place->unit->statements.items;
+    size_t count = place->unit->statements.count;
+    /* An instruction that is described in several pieces starts once. */
+    if (cursor->unit == place->unit && cursor->address == place->address)
+        return false;
+    if (cursor->unit != place->unit || cursor->address > place->address ||
+        (cursor->next < count && all[cursor->next].address < place->address))
+        cursor->next = jitsym__unit_first_statement(place->unit, place->address);
+    cursor->unit = place->unit;
+    cursor->address = place->address;
+
+    bool any_takes_breakpoint = false;
+    for (; cursor->next < count && all[cursor->next].address == place->address; cursor->next++) {
+        const struct statement *statement = &all[cursor->next];
+        any_takes_breakpoint |= statement->takes_breakpoint;
+        if (only_breakpoints && !statement->takes_breakpoint)
+            continue;
+        if (cursor->file != statement->file)
+            cursor->file_string =
+                jitsym__draft_detail_string(draft, NULL, cursor->file = statement->file);
+        if (cursor->file_string)
+            jitsym__draft_mark(draft, (struct mark){offset, statement->line, cursor->file_string,
+                                                    statement->is_second_part});
+    }
+    return any_takes_breakpoint;
+}

@@ -1,0 +1,35 @@
+/*
+ * Adds to a draft what only a debugger needs: the names and statements that it would find in the
+ * guest's own file, and where a breakpoint on a function stops.
+ */
+#ifndef JITSYM_GUEST_DETAILS_H
+#define JITSYM_GUEST_DETAILS_H
+
+#include "block/draft.h"
+#include "guest/place.h"
+
+/* For the stretch that was just opened at the place. The prefix may be NULL. */
+void jitsym__details_add_stretch(struct draft *draft, const struct place *place,
+                                 const char *prefix);
+
+/* For the inlined call that was just opened. */
+void jitsym__details_add_call(struct draft *draft, const struct instance *call);
+
+/* Makes a breakpoint on the open stretch's function stop at the offset. */
+void jitsym__details_add_body(struct draft *draft, uint32_t offset);
+
+/* All zero at a block's start. It spares a search for each instruction. */
+struct statement_cursor {
+    const struct unit *unit;
+    uint64_t address;
+    size_t next; /* the first statement above `address` */
+    const char *file;
+    uint32_t file_string;
+};
+
+/* Marks the statements at a place that has a unit. Returns whether one takes a breakpoint. */
+bool jitsym__details_add_statements(struct draft *draft, struct statement_cursor *cursor,
+                                    const struct place *place, uint32_t offset,
+                                    bool only_breakpoints);
+
+#endif

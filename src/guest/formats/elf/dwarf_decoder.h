@@ -1,0 +1,42 @@
+/* What the parts of a unit's decoder share. */
+#ifndef JITSYM_GUEST_FORMATS_ELF_DWARF_DECODER_H
+#define JITSYM_GUEST_FORMATS_ELF_DWARF_DECODER_H
+
+#include "guest/formats/elf/discarded.h"
+#include "guest/formats/elf/dwarf_names.h"
+#include "guest/statements.h"
+
+/* The first thing that could not be read. Both strings last as long as the Dwarf does. */
+struct dwarf_loss {
+    const char *what;   /* NULL: nothing */
+    const char *detail; /* may be NULL */
+};
+
+/* With libdw's own words for its last error, if it had one. */
+static inline void note_libdw_loss(struct dwarf_loss *loss, const char *what)
+{
+    int error = dwarf_errno();
+    if (!loss->what)
+        *loss = (struct dwarf_loss){what, error ? dwarf_errmsg(error) : NULL};
+}
+
+struct decoder {
+    const struct module *module;
+    struct unit *unit;
+    Dwarf_Files *files;
+    const char *compile_dir;
+    struct source_functions functions;
+    struct statement_facts facts;
+    struct dwarf_names names;
+    struct dwarf_loss *loss;
+    int language;
+    bool is_split, has_location_lists;
+};
+
+static inline const char *text_attribute(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+#endif
