@@ -83,16 +83,16 @@ output_sources = \
 	src/output/cache.h src/output/observer.c src/output/observer.h src/output/output.h \
 	src/output/set.c src/output/set.h src/output/settings.h
 gdb_sources = \
-	src/gdb/catalogs.c src/gdb/catalogs.h src/gdb/debugger.c src/gdb/debugger.h \
-	src/gdb/descriptor.c src/gdb/descriptor.h src/gdb/entry.c src/gdb/entry.h src/gdb/helper.c \
-	src/gdb/helper.h src/gdb/link.c src/gdb/link.h src/gdb/listing.c src/gdb/listing.h \
-	src/gdb/merge.c src/gdb/merge.h src/gdb/output.c src/gdb/output.h src/gdb/pattern.c \
-	src/gdb/pattern.h src/gdb/plan.c src/gdb/plan.h src/gdb/program_section.c \
-	src/gdb/program_section.h src/gdb/rebuild.c src/gdb/rebuild.h src/gdb/repair.c \
-	src/gdb/repair.h src/gdb/sites.c src/gdb/sites.h src/gdb/standin.c src/gdb/standin.h \
-	src/gdb/state.c src/gdb/state.h src/gdb/static_cache.c src/gdb/static_cache.h \
-	src/gdb/table.c src/gdb/table.h src/gdb/traps.c src/gdb/traps.h src/gdb/wishes.c \
-	src/gdb/wishes.h
+	src/gdb/catalogs.c src/gdb/catalogs.h src/gdb/cpus.c src/gdb/cpus.h src/gdb/debugger.c \
+	src/gdb/debugger.h src/gdb/descriptor.c src/gdb/descriptor.h src/gdb/entry.c \
+	src/gdb/entry.h src/gdb/helper.c src/gdb/helper.h src/gdb/link.c src/gdb/link.h \
+	src/gdb/listing.c src/gdb/listing.h src/gdb/merge.c src/gdb/merge.h src/gdb/output.c \
+	src/gdb/output.h src/gdb/pattern.c src/gdb/pattern.h src/gdb/plan.c src/gdb/plan.h \
+	src/gdb/program_section.c src/gdb/program_section.h src/gdb/rebuild.c src/gdb/rebuild.h \
+	src/gdb/repair.c src/gdb/repair.h src/gdb/sites.c src/gdb/sites.h src/gdb/standin.c \
+	src/gdb/standin.h src/gdb/state.c src/gdb/state.h src/gdb/static_cache.c \
+	src/gdb/static_cache.h src/gdb/table.c src/gdb/table.h src/gdb/traps.c src/gdb/traps.h \
+	src/gdb/wishes.c src/gdb/wishes.h
 perf_sources = \
 	src/perf/dump_records.c src/perf/dump_records.h src/perf/dump_writer.c \
 	src/perf/dump_writer.h src/perf/held_file.c src/perf/held_file.h src/perf/image.c \
@@ -129,6 +129,27 @@ src_tool_libcommands_la_SOURCES = \
 	src/tool/record/command.c src/tool/record/options.c src/tool/record/options.h \
 	src/tool/tool.c src/tool/tool.h
 
+if HAVE_LIBDW
+src_tool_libcommands_la_SOURCES += $(shadow_sources)
+else
+src_tool_libcommands_la_SOURCES += src/tool/shadow/no_libdw.c
+endif
+
+shadow_sources = \
+	src/tool/shadow/abi.c src/tool/shadow/abi.h src/tool/shadow/attributes.c \
+	src/tool/shadow/attributes.h src/tool/shadow/carriers.c src/tool/shadow/carriers.h \
+	src/tool/shadow/command.c src/tool/shadow/debug_info.c src/tool/shadow/debug_info.h \
+	src/tool/shadow/entries.c src/tool/shadow/entries.h src/tool/shadow/facts.c \
+	src/tool/shadow/facts.h src/tool/shadow/file.c src/tool/shadow/file.h \
+	src/tool/shadow/frames.c src/tool/shadow/frames.h src/tool/shadow/guest.c \
+	src/tool/shadow/guest.h src/tool/shadow/lines.c src/tool/shadow/lines.h \
+	src/tool/shadow/locations.c src/tool/shadow/locations.h src/tool/shadow/operations.c \
+	src/tool/shadow/operations.h src/tool/shadow/register_variables.c \
+	src/tool/shadow/register_variables.h src/tool/shadow/riscv_decode.c \
+	src/tool/shadow/riscv_decode.h src/tool/shadow/riscv_rows.c src/tool/shadow/riscv_rows.h \
+	src/tool/shadow/rows.c src/tool/shadow/rows.h src/tool/shadow/shadow.h \
+	src/tool/shadow/symbol_units.c src/tool/shadow/symbol_units.h
+
 # Each follows the files that it imports. The script lies beside the command, which looks there.
 helper_parts = \
 	src/gdb/script/terminal.py src/gdb/script/library.py src/gdb/script/blocks.py \
@@ -136,8 +157,14 @@ helper_parts = \
 	src/gdb/script/symbol_files.py src/gdb/script/copies.py src/gdb/script/hooks.py \
 	src/gdb/script/listener.py src/gdb/script/pruner.py src/gdb/script/elf.py \
 	src/gdb/script/sites.py src/gdb/script/stale_stop.py src/gdb/script/reviver.py \
-	src/gdb/script/relative.py src/gdb/script/session.py src/gdb/script/commands.py \
-	src/gdb/script/stripped.py src/gdb/script/install.py
+	src/gdb/script/machine.py src/gdb/script/shadow.py src/gdb/script/replacements.py \
+	src/gdb/script/session.py src/gdb/script/markers.py src/gdb/script/frames.py \
+	src/gdb/script/commands.py src/gdb/script/stripped.py src/gdb/script/conditions.py \
+	src/gdb/script/shadows.py src/gdb/script/host_frames.py src/gdb/script/spots.py \
+	src/gdb/script/unwinder.py src/gdb/script/guests.py src/gdb/script/guest_commands.py \
+	src/gdb/script/traps.py src/gdb/script/runner.py src/gdb/script/motion.py \
+	src/gdb/script/results.py src/gdb/script/plan.py src/gdb/script/stepping.py \
+	src/gdb/script/step_commands.py src/gdb/script/install.py
 pkgdata_DATA = src/tool/jitsym-gdb.py
 EXTRA_DIST += $(helper_parts) src/gdb/script/__init__.py src/gdb/script/join.sh
 CLEANFILES += $(pkgdata_DATA)
@@ -156,8 +183,8 @@ dist_man_MANS = \
 	docs/man/jitsym_debugger_attached.3 docs/man/jitsym_flush.3 docs/man/jitsym_gdb_link.3 \
 	docs/man/jitsym_load_elf.3 docs/man/jitsym_load_guest.3 docs/man/jitsym_move.3 \
 	docs/man/jitsym_open.3 docs/man/jitsym_outputs.3 docs/man/jitsym_remove.3 \
-	docs/man/jitsym_reread.3 docs/man/jitsym_set_outputs.3 docs/man/jitsym_sync.3 \
-	docs/man/jitsym_unload.3 docs/man/libjitsym.7
+	docs/man/jitsym_reread.3 docs/man/jitsym_set_cpu.3 docs/man/jitsym_set_outputs.3 \
+	docs/man/jitsym_sync.3 docs/man/jitsym_unload.3 docs/man/libjitsym.7
 bashcompletiondir = $(datadir)/bash-completion/completions
 dist_bashcompletion_DATA = src/tool/completion/jitsym
 
@@ -178,16 +205,16 @@ examples_asmjit_SOURCES = examples/asmjit.cc
 examples_asmjit_CXXFLAGS = -std=c++17 -Wall -Wextra $(WERROR)
 examples_asmjit_LDADD = libinternal.la -lasmjit
 
-examples_rvjit_rvjit_SOURCES = \
+examples_rvjit_rvjit_SOURCES = examples/rvjit/main.c $(rvjit_sources)
+rvjit_sources = \
 	examples/rvjit/arithmetic.c examples/rvjit/arithmetic.h examples/rvjit/atomic.c \
 	examples/rvjit/cache.c examples/rvjit/cache.h examples/rvjit/compressed.c \
 	examples/rvjit/compressed.h examples/rvjit/float.c examples/rvjit/float_state.c \
 	examples/rvjit/float_state.h examples/rvjit/helpers.h examples/rvjit/instruction.h \
 	examples/rvjit/loader.c examples/rvjit/loader.h examples/rvjit/machine.h \
-	examples/rvjit/main.c examples/rvjit/memory.c examples/rvjit/memory.h \
-	examples/rvjit/symbols.c examples/rvjit/symbols.h examples/rvjit/syscalls.c \
-	examples/rvjit/syscalls.h examples/rvjit/translate.c examples/rvjit/translate.h \
-	examples/rvjit/x86.h
+	examples/rvjit/memory.c examples/rvjit/memory.h examples/rvjit/symbols.c \
+	examples/rvjit/symbols.h examples/rvjit/syscalls.c examples/rvjit/syscalls.h \
+	examples/rvjit/translate.c examples/rvjit/translate.h examples/rvjit/x86.h
 examples_rvjit_rvjit_CFLAGS = $(AM_CFLAGS) -fno-omit-frame-pointer -fno-optimize-sibling-calls
 examples_rvjit_rvjit_LDADD = libinternal.la -lm
 
@@ -213,9 +240,11 @@ AM_TESTS_ENVIRONMENT = JITSYM_BUILD='$(abs_builddir)'; export JITSYM_BUILD;
 
 python_tests = \
 	gdb-tests/test_attach.py gdb-tests/test_changes.py gdb-tests/test_elflint.py \
-	gdb-tests/test_every_instruction.py gdb-tests/test_guest.py gdb-tests/test_helper.py \
-	gdb-tests/test_lldb.py gdb-tests/test_many_guests.py gdb-tests/test_mid_change.py \
-	gdb-tests/test_names.py gdb-tests/test_oracle_breakpoints.py \
+	gdb-tests/test_every_instruction.py gdb-tests/test_guest.py \
+	gdb-tests/test_guest_architectures.py gdb-tests/test_guest_stack.py \
+	gdb-tests/test_guest_steps.py gdb-tests/test_helper.py gdb-tests/test_lldb.py \
+	gdb-tests/test_many_guests.py gdb-tests/test_mid_change.py gdb-tests/test_names.py \
+	gdb-tests/test_oracle_breakpoints.py gdb-tests/test_oracle_stacks.py \
 	gdb-tests/test_other_emulators.py gdb-tests/test_stops.py perf-tests/test_diagnosis.py \
 	perf-tests/test_image.py perf-tests/test_inject.py perf-tests/test_record.py \
 	perf-tests/test_stock_perf.py tests/guest/test_losses.py tests/guest/test_symbol_files.py \
@@ -226,27 +255,29 @@ TESTS = $(python_tests)
 EXTRA_DIST += $(python_tests) $(test_files)
 test_files = \
 	bench/bench_breakpoints.py bench/bench_cost.py bench/bench_gdb.py bench/bench_guests.py \
-	bench/bench_inject.py bench/bench_policies.py bench/measure.h bench/measure.py \
-	bench/run.py gdb-tests/conftest.py gdb-tests/test_hosts.py perf-tests/conftest.py \
-	tests/check-layers.sh tests/conftest.py tests/fuzz/no-unwinding.dump tests/fuzz/target.h \
-	tests/install/consumers/loader.c tests/install/consumers/manual_main.c \
-	tests/install/consumers/plain.c tests/install/consumers/second_jit.c \
-	tests/install/consumers/static_cache.c tests/support/__init__.py tests/support/debugger.py \
-	tests/support/fixtures.py tests/support/guests.py tests/support/guests/arithmetic.c \
-	tests/support/guests/busy.c tests/support/guests/busy_twin.c \
-	tests/support/guests/calculator.cc tests/support/guests/counted.c \
-	tests/support/guests/hosted.c tests/support/guests/javascript.c \
-	tests/support/guests/orders.js tests/support/guests/portable.c \
-	tests/support/guests/riscv_extensions.c tests/support/guests/runtime.c \
-	tests/support/guests/runtime.h tests/support/guests/shadows.c \
-	tests/support/guests/shapes.cc tests/support/guests/steps.c tests/support/jitdump.py \
-	tests/support/oracle.py tests/support/profiler.py tests/support/real_guests.py \
-	tests/support/run-pytest tests/support/small_stack.h tests/support/toolchains.py \
-	tests/support/tools.py tests/unit/no-cmocka.sh
+	bench/bench_inject.py bench/bench_policies.py bench/bench_stacks.py bench/measure.h \
+	bench/measure.py bench/run.py gdb-tests/conftest.py gdb-tests/test_hosts.py \
+	perf-tests/conftest.py tests/check-layers.sh tests/conftest.py \
+	tests/fuzz/no-unwinding.dump tests/fuzz/target.h tests/install/consumers/loader.c \
+	tests/install/consumers/manual_main.c tests/install/consumers/plain.c \
+	tests/install/consumers/second_jit.c tests/install/consumers/static_cache.c \
+	tests/support/__init__.py tests/support/debugger.py tests/support/fixtures.py \
+	tests/support/guests.py tests/support/guests/arithmetic.c tests/support/guests/busy.c \
+	tests/support/guests/busy_twin.c tests/support/guests/calculator.cc \
+	tests/support/guests/chain.c tests/support/guests/counted.c tests/support/guests/hosted.c \
+	tests/support/guests/javascript.c tests/support/guests/orders.js \
+	tests/support/guests/portable.c tests/support/guests/relay.c \
+	tests/support/guests/riscv_extensions.c tests/support/guests/riscv_steady.c \
+	tests/support/guests/runtime.c tests/support/guests/runtime.h \
+	tests/support/guests/shadows.c tests/support/guests/shapes.cc tests/support/guests/steps.c \
+	tests/support/guests/tree.c tests/support/jitdump.py tests/support/oracle.py \
+	tests/support/profiler.py tests/support/real_guests.py tests/support/run-pytest \
+	tests/support/small_stack.h tests/support/stacks.py tests/support/steps.py \
+	tests/support/toolchains.py tests/support/tools.py tests/unit/no-cmocka.sh
 
 check_PROGRAMS =
 if HOST_X86_64
-check_PROGRAMS += tests/support/scriptjit/scriptjit
+check_PROGRAMS += tests/support/scriptjit/scriptjit tests/support/frozenjit tests/support/twinjit
 endif
 tests_support_scriptjit_scriptjit_SOURCES = \
 	tests/support/scriptjit/cached.c tests/support/scriptjit/cached.h \
@@ -256,6 +287,11 @@ tests_support_scriptjit_scriptjit_SOURCES = \
 tests_support_scriptjit_scriptjit_CFLAGS = $(AM_CFLAGS) -fno-omit-frame-pointer -fno-optimize-sibling-calls
 tests_support_scriptjit_scriptjit_LDADD = libinternal.la
 
+tests_support_frozenjit_LDADD = libinternal.la
+tests_support_twinjit_SOURCES = tests/support/twinjit.c $(rvjit_sources)
+tests_support_twinjit_CFLAGS = $(examples_rvjit_rvjit_CFLAGS)
+tests_support_twinjit_LDADD = $(examples_rvjit_rvjit_LDADD)
+
 check_PROGRAMS += tests/support/hostjit tests/support/resolve
 tests_support_hostjit_LDADD = libinternal.la
 tests_support_resolve_LDADD = libinternal.la
@@ -263,6 +299,7 @@ tests_support_resolve_LDADD = libinternal.la
 unit_tests = \
 	tests/unit/allocation_test tests/unit/arguments_test tests/unit/blocks_test \
 	tests/unit/cache_test tests/unit/child_files_test tests/unit/concurrency_test \
+	tests/unit/cpus_test \
 	tests/unit/die_test tests/unit/emulator_test tests/unit/faults_test tests/unit/files_test \
 	tests/unit/guest_test tests/unit/locks_test tests/unit/memory_test tests/unit/modules_test \
 	tests/unit/property_test tests/unit/stack_test tests/unit/variable_test

@@ -33,7 +33,9 @@ def test_breakpoints_stop_as_often_as_the_guest_counts(level, cache, helper):
 def test_backtrace_goes_from_the_guest_to_main(helper):
     output = gdb(["break leaf", "run", "bt", "list"], counted(), helper)
     assert frames(output)[0] == ("leaf", "counted.c", line("leaf first"))
-    assert [function for function, _, _ in frames(output)[1:]] == ["cache_run", "run_guest", "main"]
+    guests = ["branches", "main", "<the emulator runs the guest>"] if helper else []
+    assert [name for name, _, _ in frames(output)[1:]] == \
+        [*guests, "cache_run", "run_guest", "main"]
     assert "/* leaf last */" in output
 
 
@@ -99,7 +101,7 @@ def test_inlined_functions_are_frames(helper):
 
 
 def test_registers_can_be_listed_tested_and_set(helper):
-    output = gdb(["break leaf if a0 == 7", "run", "info locals", "print a0", "set var a0 = 1234",
+    output = gdb(["break leaf if a0 == 7", "run", "print a0", "frame 0", "info locals",
                   "delete", f"break {at('leaf last')}", "continue", "print a5"], counted(), helper)
     assert len(re.findall(r"^(?:ra|sp|gp|tp|[ast]\d+) = -?\d+$", output, re.M)) == 31
     assert "$1 = 7\n" in output

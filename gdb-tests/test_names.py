@@ -48,8 +48,8 @@ def test_break_stops_in_the_hosts_main_and_the_guests(helper):
 
 
 def test_print_calls_the_hosts_functions(helper):
-    output = gdb(["break shadows.c:main", "run", 'print (int)atoi("42")', "print memory_fetch",
-                  "continue"], shadows(), helper)
+    output = gdb(["break shadows.c:main", "run", 'print (int)atoi("42")', "frame 0",
+                  "print memory_fetch", "continue"], shadows(), helper)
     assert "$1 = 42\n" in output and "sum=2" in output
     assert re.search(r"\$2 = \{uint32_t \(const struct machine", output)
 

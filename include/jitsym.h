@@ -83,6 +83,25 @@ struct jitsym_register {
     uint32_t flags;
 };
 
+/* In jitsym_machine.numbers, for a register that DWARF has no number for. */
+#define JITSYM_NO_NUMBER UINT16_MAX
+
+/* jitsym_machine.flags */
+enum {
+    JITSYM_MACHINE_MMU = 1 /* guest addresses are translated, so `memory` means nothing */
+};
+
+/* What a debugger needs to show the guest's callers and variables. */
+struct jitsym_machine {
+    size_t struct_size;
+    uintptr_t memory;        /* the host address of guest address 0 */
+    const uint16_t *numbers; /* the guest's DWARF number for each of options.registers */
+    size_t number_stride;    /* in bytes; 0: they follow each other */
+    /* Where the guest's PC is while no block runs; may be NULL. It needs no name. */
+    const struct jitsym_register *pc;
+    uint32_t flags, reserved;
+};
+
 /* A NULL file or line 0 marks code without a line. */
 struct jitsym_line {
     const char *file;
@@ -134,6 +153,7 @@ struct jitsym_options {
     void (*resolve)(void *resolve_data, uint32_t space, uint64_t pc, struct jitsym_place *place);
     void *resolve_data;
     const struct jitsym_observer *observer;
+    const struct jitsym_machine *machine;
 };
 
 /* jitsym_insn.flags */
@@ -208,6 +228,12 @@ uint32_t jitsym_outputs(const struct jitsym *js);
 
 /* Whether a debugger is there now, so that registers are worth keeping current. Takes no lock. */
 int jitsym_debugger_attached(const struct jitsym *js);
+
+/*
+ * Says which guest CPU this thread runs, for a debugger that stops it outside a block. `cpu` is
+ * what the registers' base holds inside one, or NULL for none. It counts with every output off too.
+ */
+int jitsym_set_cpu(struct jitsym *js, const void *cpu, uint32_t space);
 
 /* Switches outputs while running. After a time with all off, flush and load the guests again. */
 int jitsym_set_outputs(struct jitsym *js, uint32_t outputs);

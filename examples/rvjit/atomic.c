@@ -1,5 +1,6 @@
 /* With one thread, an atomic operation is a load and a store. */
 #include "helpers.h"
+#include "memory.h"
 
 #include <string.h>
 
@@ -54,13 +55,13 @@ bool helper_atomic(struct machine *machine, uint32_t word)
     size_t size = 1U << funct3(word);
     uint32_t address = machine->x[rs1(word)];
     uint64_t old = 0;
-    memcpy(&old, machine->memory + address, size);
+    memcpy(&old, memory_at(machine, address), size);
     old = extended(old, size);
 
     uint64_t value = combine(operation, old, extended(machine->x[rs2(word)], size));
     bool has_failed = operation == STORE_CONDITIONAL && machine->reservation != address;
     if (operation != LOAD_RESERVED && !has_failed)
-        memcpy(machine->memory + address, &value, size);
+        memcpy(memory_at(machine, address), &value, size);
     if (operation == LOAD_RESERVED || operation == STORE_CONDITIONAL)
         machine->reservation = operation == LOAD_RESERVED ? address : 0;
     return write_rd(machine, word, operation == STORE_CONDITIONAL ? has_failed : old);

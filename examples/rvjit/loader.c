@@ -75,6 +75,18 @@ static uint64_t load_segments(struct machine *machine, int fd, const Elf64_Ehdr 
     return headers;
 }
 
+static uint64_t lowest_address(const char *path, int fd, const Elf64_Ehdr *header)
+{
+    uint64_t lowest = UINT64_MAX;
+    for (unsigned i = 0; i < header->e_phnum; i++) {
+        Elf64_Phdr segment;
+        read_exactly(fd, path, &segment, sizeof segment, header->e_phoff + i * sizeof segment);
+        if (segment.p_type == PT_LOAD && segment.p_vaddr < lowest)
+            lowest = segment.p_vaddr;
+    }
+    return lowest;
+}
+
 static uint64_t push(struct machine *machine, const void *bytes, size_t size)
 {
     if (MEMORY_SIZE - machine->x[REG_SP] + size > STACK_SIZE / 2)
@@ -136,7 +148,7 @@ static void make_stack(struct machine *machine, char **argv, char **environment,
     push_word(machine, count_of(argv));
 }
 
-void loader_start(struct machine *machine, char **argv, char **environment)
+void loader_start(struct machine *machine, char **argv, char **environment, bool relocates)
 {
     const char *path = machine->path = argv[0];
     int fd = open(path, O_RDONLY);
@@ -148,7 +160,7 @@ void loader_start(struct machine *machine, char **argv, char **environment)
         header.e_machine != EM_RISCV || header.e_type != ET_EXEC)
         errx(EXIT_EMULATOR_ERROR, "%s: not a static 64-bit RISC-V executable", path);
 
-    memory_open(machine);
+    memory_open(machine, relocates ? 0 : lowest_address(path, fd, &header));
     uint64_t headers = load_segments(machine, fd, &header);
     close(fd);
     make_stack(machine, argv, environment, &header, headers);

@@ -4,7 +4,9 @@
 
 #include "machine.h"
 
+#include <stdbool.h>
+
 /* Loads the static executable argv[0] and gives it a stack, or exits with a message. */
-void loader_start(struct machine *machine, char **argv, char **environment);
+void loader_start(struct machine *machine, char **argv, char **environment, bool relocates);
 
 #endif

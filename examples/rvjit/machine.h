@@ -36,7 +36,7 @@ struct machine {
     uint64_t reservation;                /* the address of the last lr; 0: none */
 
     const char *path;
-    uint8_t *memory;
+    uintptr_t memory;   /* the host address of guest address 0 */
     uint8_t *is_mapped; /* for each page */
     uint64_t code_start, code_end, heap_start, heap_end;
     struct jump_slot jumps[JUMP_SLOTS];

@@ -20,7 +20,8 @@ enum {
     EXIT_USAGE = 2
 };
 
-static const char usage[] = "usage: rvjit [--cache-size BYTES] GUEST [ARGUMENT...]\n"
+static const char usage[] = "usage: rvjit [--cache-size BYTES] [--relocate] GUEST [ARGUMENT...]\n"
+                            "--relocate keeps the guest's memory away from host address 0.\n"
                             "Set JITSYM=gdb or JITSYM=jitdump to see the guest in gdb or perf.\n";
 
 static size_t parse_cache_size(const char *text)
@@ -57,12 +58,18 @@ static int run_guest(struct cache *cache, struct machine *machine)
 
 int main(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"cache-size", required_argument, NULL, 'c'}, {"help", no_argument, NULL, 'h'}, {0}};
+    static const struct option options[] = {{"cache-size", required_argument, NULL, 'c'},
+                                            {"relocate", no_argument, NULL, 'r'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
     size_t cache_size = DEFAULT_CACHE;
+    bool relocates = false;
     int option;
-    while ((option = getopt_long(argc, argv, "+", options, NULL)) == 'c')
-        cache_size = parse_cache_size(optarg);
+    while ((option = getopt_long(argc, argv, "+", options, NULL)) == 'c' || option == 'r') {
+        if (option == 'c')
+            cache_size = parse_cache_size(optarg);
+        relocates |= option == 'r';
+    }
     if (option != -1 || optind == argc) {
         fputs(usage, option == 'h' ? stdout : stderr);
         return option == 'h' ? EXIT_SUCCESS : EXIT_USAGE;
@@ -70,8 +77,9 @@ int main(int argc, char **argv)
 
     static struct machine machine;
     static struct cache cache;
-    loader_start(&machine, argv + optind, environ);
-    symbols_open(argv[optind]);
+    loader_start(&machine, argv + optind, environ, relocates);
+    symbols_open(&machine);
+    symbols_add_guest(argv[optind]);
     cache_open(&cache, &machine, cache_size);
     return run_guest(&cache, &machine);
 }

@@ -11,14 +11,22 @@
 
 enum {
     RESERVED = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE,
+    LOWEST_HOST_ADDRESS = 64 << 10, /* Linux keeps those below from being mapped */
     STACK_GAP = 16 << 20 /* the stack's room, and as much again so that an overflow faults */
 };
 
-void memory_open(struct machine *machine)
+void memory_open(struct machine *machine, uint64_t lowest)
 {
-    machine->memory = mmap(NULL, MEMORY_SIZE + PAGE, PROT_NONE, RESERVED, -1, 0);
+    void *memory = MAP_FAILED;
+    if (lowest >= LOWEST_HOST_ADDRESS)
+        memory = mmap((void *)LOWEST_HOST_ADDRESS, MEMORY_SIZE + PAGE - LOWEST_HOST_ADDRESS,
+                      PROT_NONE, RESERVED | MAP_FIXED_NOREPLACE, -1, 0);
+    if (memory != (void *)LOWEST_HOST_ADDRESS) {
+        memory = mmap(NULL, MEMORY_SIZE + PAGE, PROT_NONE, RESERVED, -1, 0);
+        machine->memory = (uintptr_t)memory;
+    }
     machine->is_mapped = calloc(MEMORY_SIZE / PAGE, 1);
-    if (machine->memory == MAP_FAILED || !machine->is_mapped)
+    if (memory == MAP_FAILED || !machine->is_mapped)
         err(EXIT_EMULATOR_ERROR, "cannot map the guest's memory");
 }
 
@@ -73,7 +81,7 @@ int64_t memory_mmap(struct machine *machine, uint64_t address, uint64_t size, in
         return address % PAGE ? -EINVAL : -ENOMEM;
     if (flags & MAP_FIXED_NOREPLACE && !is_free(machine, address, size))
         return -EEXIST;
-    if (mmap(machine->memory + address, size, host_protection(prot),
+    if (mmap(memory_at(machine, address), size, host_protection(prot),
              (flags & ~MAP_FIXED_NOREPLACE) | MAP_FIXED, fd, offset) == MAP_FAILED)
         return -errno;
     memset(machine->is_mapped + address / PAGE, true, pages_in(size));
@@ -94,7 +102,7 @@ int64_t memory_mprotect(struct machine *machine, uint64_t address, uint64_t size
         return address % PAGE ? -EINVAL : -ENOMEM;
     if (memchr(machine->is_mapped + address / PAGE, false, pages_in(size)))
         return -ENOMEM;
-    return mprotect(machine->memory + address, size, host_protection(prot)) == 0 ? 0 : -errno;
+    return mprotect(memory_at(machine, address), size, host_protection(prot)) == 0 ? 0 : -errno;
 }
 
 uint64_t memory_brk(struct machine *machine, uint64_t end)

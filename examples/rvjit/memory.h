@@ -11,13 +11,16 @@ enum {
     PAGE = 4096
 };
 
-/* Reserves it, or exits with a message. */
-void memory_open(struct machine *machine);
+/*
+ * Reserves it, or exits with a message. It lies at the host's own addresses if those from `lowest`
+ * on are free, since a debugger can then follow the guest's pointers.
+ */
+void memory_open(struct machine *machine, uint64_t lowest);
 
 /* An address outside the guest's memory gives the page after it, which is never mapped. */
 static inline void *memory_at(const struct machine *machine, uint64_t address)
 {
-    return machine->memory + (address < MEMORY_SIZE ? address : MEMORY_SIZE);
+    return (void *)(machine->memory + (address < MEMORY_SIZE ? address : MEMORY_SIZE));
 }
 
 /* The instruction at the address, of 16 or 32 bits, or exits with a message. */

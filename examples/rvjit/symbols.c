@@ -15,9 +15,38 @@ enum {
     DWARF_R15 = 15
 };
 
-static struct jitsym *js;
+enum {
+    /* All but x0. The ABI numbers x1 as 1, and f0 as 32. */
+    DECLARED_COUNT = 2 * REG_COUNT - 1
+};
 
-void symbols_open(const char *guest_path)
+static _Thread_local struct jitsym *js; /* a thread runs one machine */
+
+static struct jitsym_register in_machine(const char *name, size_t offset, uint32_t flags)
+{
+    return (struct jitsym_register){name, (intptr_t)offset, DWARF_RBX, sizeof(uint64_t), flags};
+}
+
+static void describe_registers(struct jitsym_register *registers, uint16_t *numbers)
+{
+    static const char *const names[DECLARED_COUNT] = {
+        "ra",  "sp",  "gp",   "tp",   "t0",  "t1",  "t2",   "s0",  "s1",  "a0",  "a1",
+        "a2",  "a3",  "a4",   "a5",   "a6",  "a7",  "s2",   "s3",  "s4",  "s5",  "s6",
+        "s7",  "s8",  "s9",   "s10",  "s11", "t3",  "t4",   "t5",  "t6",  "ft0", "ft1",
+        "ft2", "ft3", "ft4",  "ft5",  "ft6", "ft7", "fs0",  "fs1", "fa0", "fa1", "fa2",
+        "fa3", "fa4", "fa5",  "fa6",  "fa7", "fs2", "fs3",  "fs4", "fs5", "fs6", "fs7",
+        "fs8", "fs9", "fs10", "fs11", "ft8", "ft9", "ft10", "ft11"};
+    for (int i = 0; i < DECLARED_COUNT; i++) {
+        int number = numbers[i] = i + 1;
+        registers[i] =
+            number < REG_COUNT
+                ? in_machine(names[i], offsetof(struct machine, x[number]), JITSYM_REGISTER_SIGNED)
+                : in_machine(names[i], offsetof(struct machine, f[number - REG_COUNT]),
+                             JITSYM_REGISTER_FLOAT);
+    }
+}
+
+void symbols_open(const struct machine *machine)
 {
     /* Blocks run inside the prologue's finished frame. */
     static const struct jitsym_frame_step steps[] = {
@@ -28,24 +57,26 @@ void symbols_open(const char *guest_path)
     };
     const struct jitsym_frame frame = {sizeof frame, steps, sizeof steps / sizeof *steps};
 
-    static const char *const names[REG_COUNT - 1] = {
-        "ra", "sp", "gp", "tp",  "t0",  "t1", "t2", "s0", "s1", "a0", "a1",
-        "a2", "a3", "a4", "a5",  "a6",  "a7", "s2", "s3", "s4", "s5", "s6",
-        "s7", "s8", "s9", "s10", "s11", "t3", "t4", "t5", "t6"};
-    struct jitsym_register registers[REG_COUNT - 1];
-    for (int i = 1; i < REG_COUNT; i++)
-        registers[i - 1] = (struct jitsym_register){.name = names[i - 1],
-                                                    .base = DWARF_RBX,
-                                                    .offset = offsetof(struct machine, x[i]),
-                                                    .size = sizeof(uint64_t),
-                                                    .flags = JITSYM_REGISTER_SIGNED};
+    struct jitsym_register registers[DECLARED_COUNT];
+    uint16_t numbers[DECLARED_COUNT];
+    describe_registers(registers, numbers);
+    /* This much gives gdb the guest's callers and variables. */
+    const struct jitsym_register pc = in_machine(NULL, offsetof(struct machine, pc), 0);
+    const struct jitsym_machine facts = {
+        .struct_size = sizeof facts, .memory = machine->memory, .numbers = numbers, .pc = &pc};
 
     const struct jitsym_options options = {.struct_size = sizeof options,
                                            .frame = &frame,
                                            .registers = registers,
-                                           .register_count = REG_COUNT - 1};
+                                           .register_count = DECLARED_COUNT,
+                                           .machine = &facts};
     jitsym_open(&options, &js);
-    jitsym_load_elf(js, guest_path, 0);
+    jitsym_set_cpu(js, machine, 0);
+}
+
+void symbols_add_guest(const char *path)
+{
+    jitsym_load_elf(js, path, 0);
 }
 
 /* Under JITSYM=image this memory is a file that perf reads. */

@@ -4,7 +4,8 @@
 
 #include "translate.h"
 
-void symbols_open(const char *guest_path);
+void symbols_open(const struct machine *machine);
+void symbols_add_guest(const char *path);
 uint8_t *symbols_map_cache(size_t size); /* NULL on failure */
 void symbols_add_prologue(const uint8_t *code);
 void symbols_add_block(const struct translation *translation);

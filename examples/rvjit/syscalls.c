@@ -100,7 +100,7 @@ static int64_t result_of(long result)
 }
 
 /* A buffer that runs past the guest's memory ends in a page that is never mapped. */
-static int64_t forward(const struct machine *machine, long number, const char *kinds)
+static int64_t pass_on(const struct machine *machine, long number, const char *kinds)
 {
     uint64_t arguments[6] = {0};
     for (size_t i = 0; kinds[i]; i++) {
@@ -111,11 +111,11 @@ static int64_t forward(const struct machine *machine, long number, const char *k
                              arguments[4], arguments[5]));
 }
 
-static int64_t forward_alike(const struct machine *machine)
+static int64_t pass_on_alike(const struct machine *machine)
 {
     for (size_t i = 0; i < sizeof alike / sizeof *alike; i++) {
         if (alike[i].guest == machine->x[REG_A7])
-            return forward(machine, alike[i].host, alike[i].arguments);
+            return pass_on(machine, alike[i].host, alike[i].arguments);
     }
     return -ENOSYS;
 }
@@ -180,7 +180,7 @@ static int64_t read_link(const struct machine *machine, const uint64_t *a)
     char path[PATH_MAX];
     if (!copy(machine, a[1], path, sizeof own_file, false) ||
         memcmp(path, own_file, sizeof own_file) != 0)
-        return forward_alike(machine);
+        return pass_on_alike(machine);
     if (!realpath(machine->path, path))
         return -errno;
     size_t size = strnlen(path, a[3]);
@@ -192,7 +192,7 @@ static int64_t control_file(const struct machine *machine, int command)
     bool is_lock = command == F_GETLK || command == F_SETLK || command == F_SETLKW;
     if (!is_lock && command > F_SETFL && command != F_DUPFD_CLOEXEC)
         return -EINVAL;
-    return forward(machine, SYS_fcntl, is_lock ? "--p" : "---");
+    return pass_on(machine, SYS_fcntl, is_lock ? "--p" : "---");
 }
 
 static int64_t run(struct machine *machine, const uint64_t *a)
@@ -218,13 +218,13 @@ static int64_t run(struct machine *machine, const uint64_t *a)
     case GUEST_FCNTL:
         return control_file(machine, (int)a[1]);
     case GUEST_IOCTL:
-        return a[1] == TCGETS || a[1] == TIOCGWINSZ ? forward(machine, SYS_ioctl, "--p") : -ENOTTY;
+        return a[1] == TCGETS || a[1] == TIOCGWINSZ ? pass_on(machine, SYS_ioctl, "--p") : -ENOTTY;
     case GUEST_SET_TID_ADDRESS:
         return gettid();
     case GUEST_FUTEX: /* one thread only ever wakes nobody, as pthread_once() does */
         return (a[1] & FUTEX_CMD_MASK) == FUTEX_WAKE ? 0 : -ENOSYS;
     default:
-        return forward_alike(machine);
+        return pass_on_alike(machine);
     }
 }
 

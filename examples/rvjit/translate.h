@@ -24,7 +24,7 @@ enum {
     PROLOGUE_SIZE = 20
 };
 
-typedef enum stop enter_function(struct machine *machine, const uint8_t *code, uint8_t *memory);
+typedef enum stop enter_function(struct machine *machine, const uint8_t *code, uintptr_t memory);
 
 struct translation {
     const uint8_t *code;

@@ -95,6 +95,16 @@ static int check_frame(const struct jitsym_frame *given, size_t code_size, const
     return error;
 }
 
+/* NULL if its place is sound. */
+static const char *fault_of_register(const struct jitsym_register *reg)
+{
+    if (reg->flags & ~ALL_REGISTER_FLAGS)
+        return "flags has unknown bits";
+    if (!reg->size || reg->size > LARGEST_REGISTER || reg->size & (reg->size - 1))
+        return "size is not a power of two up to 64";
+    return NULL;
+}
+
 static int check_registers(const struct jitsym_options *options, const struct logger *log)
 {
     int error = check_array("options.registers", options->registers, "options.register_count",
@@ -103,14 +113,54 @@ static int check_registers(const struct jitsym_options *options, const struct lo
         const struct jitsym_register *reg = &options->registers[i];
         if (!reg->name || !*reg->name)
             return INVALID(log, "options.registers[%zu].name is missing", i);
-        if (reg->flags & ~ALL_REGISTER_FLAGS)
-            return INVALID(log, "options.registers[%zu].flags has unknown bits", i);
-        if (!reg->size || reg->size > LARGEST_REGISTER || reg->size & (reg->size - 1))
-            return INVALID(log, "options.registers[%zu].size is %u, not a power of two up to %d", i,
-                           reg->size, LARGEST_REGISTER);
+        if (fault_of_register(reg))
+            return INVALID(log, "options.registers[%zu].%s", i, fault_of_register(reg));
         error = check_text("the length of a register's name", reg->name, log);
     }
     return error;
+}
+
+/* One pointer must lead to all that a machine uses, since jitsym_set_cpu() takes one. */
+static int check_numbered_registers(const struct jitsym_options *options, const struct logger *log)
+{
+    const struct jitsym_machine *machine = options->machine;
+    const struct jitsym_register *based =
+        machine->pc && !(machine->pc->flags & JITSYM_REGISTER_ABSOLUTE) ? machine->pc : NULL;
+    for (size_t i = 0; i < options->register_count; i++) {
+        const struct jitsym_register *reg = &options->registers[i];
+        uint16_t number = number_of_register(machine, i);
+        if (number == JITSYM_NO_NUMBER)
+            continue;
+        for (size_t earlier = 0; earlier < i; earlier++) {
+            if (number_of_register(machine, earlier) == number)
+                return INVALID(log, "machine.numbers has %u twice", number);
+        }
+        if (reg->flags & JITSYM_REGISTER_ABSOLUTE)
+            continue;
+        if (based && based->base != reg->base)
+            return INVALID(log, "options.registers[%zu].base differs from the machine's others", i);
+        based = reg;
+    }
+    return 0;
+}
+
+static int check_machine(const struct jitsym_options *options, const struct logger *log)
+{
+    struct jitsym_machine machine;
+    int error = take_struct(&machine, sizeof machine, sizeof machine, options->machine,
+                            "options.machine", log);
+    if (error)
+        return error;
+    if (machine.flags & ~JITSYM_MACHINE_MMU || machine.reserved)
+        return INVALID(log, "machine.flags or machine.reserved has unknown bits");
+    if (!machine.numbers || !options->register_count)
+        return INVALID(log,
+                       "options.machine needs options.registers, and machine.numbers for them");
+    if (machine.number_stride % sizeof *machine.numbers)
+        return INVALID(log, "machine.number_stride is odd");
+    if (machine.pc && fault_of_register(machine.pc))
+        return INVALID(log, "machine.pc->%s", fault_of_register(machine.pc));
+    return check_numbered_registers(options, log);
 }
 
 int jitsym__check_options(struct jitsym_options *out, const struct jitsym_options *given,
@@ -139,7 +189,9 @@ int jitsym__check_options(struct jitsym_options *out, const struct jitsym_option
         error = check_text("the length of options.prefix", out->prefix, log);
     if (!error)
         error = check_frame(out->frame, LIMIT_BLOCK_SIZE, log);
-    return error ? error : check_registers(out, log);
+    if (!error)
+        error = check_registers(out, log);
+    return error || !out->machine ? error : check_machine(out, log);
 }
 
 int jitsym__check_outputs(const char *field, uint32_t outputs, bool has_observer,

@@ -29,4 +29,10 @@ int jitsym__check_outputs(const char *field, uint32_t outputs, bool has_observer
 int jitsym__check_symbols(const struct jitsym_symbol *symbols, size_t count,
                           const struct logger *log);
 
+static inline uint16_t number_of_register(const struct jitsym_machine *machine, size_t index)
+{
+    size_t stride = machine->number_stride / sizeof *machine->numbers;
+    return machine->numbers[index * (stride ? stride : 1)];
+}
+
 #endif

@@ -3,6 +3,7 @@
 #include "api/check.h"
 #include "api/process.h"
 #include "api/settings.h"
+#include "gdb/cpus.h"
 #include "gdb/output.h"
 
 #include <errno.h>
@@ -10,6 +11,7 @@
 
 static void free_context(struct jitsym *js)
 {
+    jitsym__cpus_forget_owner(&js->settings.owner);
     jitsym__output_set_free(&js->outputs);
     jitsym__guest_set_free(&js->guests);
     jitsym__settings_free(&js->settings);
@@ -22,6 +24,7 @@ static int open_context(const struct jitsym_options *options, struct jitsym **ou
     if (!js)
         return -ENOMEM;
     js->outputs_with_every_module = UINT32_MAX;
+    js->settings.machine.guests = &js->guests;
     int error = jitsym__settings_read(&js->settings, options);
     if (!error && !out)
         error = LOG_FAILURE(&js->settings.log, -EINVAL, "jitsym_open: out is NULL");
@@ -70,6 +73,18 @@ PUBLIC uint32_t jitsym_outputs(const struct jitsym *js)
 PUBLIC int jitsym_debugger_attached(const struct jitsym *js)
 {
     return outputs_of(js) & JITSYM_GDB && jitsym__gdb_output_has_debugger(&js->settings);
+}
+
+PUBLIC int jitsym_set_cpu(struct jitsym *js, const void *cpu, uint32_t space)
+{
+    if (!js)
+        return 0;
+    struct call call = enter_call();
+    int error = jitsym__cpus_set(&js->settings.owner, cpu, space);
+    if (error)
+        jitsym__log(&js->settings.log, JITSYM_LOG_ERROR, "cannot note this thread's CPU: %s",
+                    strerror(-error));
+    return leave_call(call, error);
 }
 
 static int set_outputs_locked(struct jitsym *js, uint32_t outputs)

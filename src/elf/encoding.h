@@ -6,9 +6,12 @@
 
 enum {
     DWARF_VERSION = 4,
-    LEB128_MAX_SIZE = 10
+    LEB128_MAX_SIZE = 10,
+    DW_CFA_OPERAND_MASK = 0x3f
 };
 
+/* The library builds without libdw. Code that has included its dwarf.h has these from there. */
+#ifndef _DWARF_H
 enum {
     DW_TAG_label = 0x0a,
     DW_TAG_lexical_block = 0x0b,
@@ -91,13 +94,13 @@ enum {
     DW_CFA_advance_loc = 0x40,
     DW_CFA_offset = 0x80,
     DW_CFA_restore = 0xc0,
-    DW_CFA_OPERAND_MASK = 0x3f,
 
     DW_EH_PE_udata4 = 0x03,
     DW_EH_PE_sdata4 = 0x0b,
     DW_EH_PE_pcrel = 0x10,
     DW_EH_PE_datarel = 0x30,
 };
+#endif
 
 static inline unsigned char *store_uleb(unsigned char *at, uint64_t value)
 {

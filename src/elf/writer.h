@@ -16,6 +16,9 @@
     X(debug_abbrev)                                                                                \
     X(debug_line)                                                                                  \
     X(debug_ranges)                                                                                \
+    X(debug_loc)                                                                                   \
+    X(bss)                                                                                         \
+    X(dynamic)                                                                                     \
     X(debug_frame)                                                                                 \
     X(eh_frame)                                                                                    \
     X(eh_frame_hdr)                                                                                \

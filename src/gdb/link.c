@@ -1,7 +1,11 @@
 #include "gdb/link.h"
 
+#include "gdb/catalogs.h"
+#include "gdb/cpus.h"
 #include "gdb/descriptor.h"
 #include "gdb/state.h"
+#include "guest/set.h"
+#include "output/settings.h"
 
 /* A struct's member, a whole struct, or with a size of 0 a constant, which is in `offset`. */
 struct published {
@@ -30,6 +34,7 @@ struct roots {
     struct helper_report *report;
     void (*hook)(void);
     struct jit_descriptor *descriptor;
+    const void *catalogs, *cpus; /* each the address of a list's head */
 };
 
 /* The helper knows these members, each a word, and learns the rest from the table. */
@@ -50,6 +55,8 @@ static const struct published table[] = {
     MEMBER(roots, report),
     MEMBER(roots, hook),
     MEMBER(roots, descriptor),
+    MEMBER(roots, catalogs),
+    MEMBER(roots, cpus),
 
     MEMBER(helper_request, armed),
     MEMBER(helper_request, filtering),
@@ -101,6 +108,7 @@ static const struct published table[] = {
     MEMBER(block, space),
     MEMBER(block, start),
     MEMBER(block, size),
+    MEMBER(block, entry),
     MEMBER(block, insn_count),
     MEMBER(block, scope_count),
     MEMBER(block, row_count),
@@ -110,11 +118,14 @@ static const struct published table[] = {
     MEMBER(block, flags),
     CONSTANT(BLOCK_PERMANENT),
     CONSTANT(BLOCK_CONTINUES),
+    CONSTANT(BLOCK_OWN_FRAME),
+    CONSTANT(BLOCK_PREAMBLE),
     STRUCT(jitsym_insn),
     MEMBER(jitsym_insn, guest_pc),
     MEMBER(jitsym_insn, host_offset),
     MEMBER(jitsym_insn, flags),
     CONSTANT(JITSYM_INSN_NO_PC),
+    CONSTANT(JITSYM_INSN_STALE_REGISTERS),
     STRUCT(scope),
     MEMBER(scope, start),
     MEMBER(scope, end),
@@ -132,6 +143,73 @@ static const struct published table[] = {
     STRUCT(row),
     STRUCT(mark),
     STRUCT(jitsym_frame_step),
+    MEMBER(jitsym_frame_step, host_offset),
+    MEMBER(jitsym_frame_step, rule),
+    MEMBER(jitsym_frame_step, reg),
+    MEMBER(jitsym_frame_step, offset),
+    CONSTANT(JITSYM_FRAME_CFA),
+    CONSTANT(JITSYM_FRAME_SAVED),
+
+    STRUCT(catalogs),
+    MEMBER(catalogs, owner),
+    MEMBER(catalogs, next),
+    STRUCT(thread_cpu),
+    MEMBER(thread_cpu, next),
+    MEMBER(thread_cpu, thread),
+    MEMBER(thread_cpu, owner),
+    MEMBER(thread_cpu, cpu),
+    MEMBER(thread_cpu, space),
+    STRUCT(settings),
+    MEMBER(settings, owner),
+    MEMBER(settings, owner.frame.steps),
+    MEMBER(settings, owner.frame.count),
+    MEMBER(settings, owner.registers),
+    MEMBER(settings, owner.register_count),
+    MEMBER(settings, guest.sysroot),
+    MEMBER(settings, machine.numbers),
+    MEMBER(settings, machine.memory),
+    MEMBER(settings, machine.flags),
+    MEMBER(settings, machine.pc),
+    MEMBER(settings, machine.guests),
+    CONSTANT(JITSYM_MACHINE_MMU),
+    CONSTANT(JITSYM_NO_NUMBER),
+    CONSTANT(JITSYM_ALL_SPACES),
+    STRUCT(jitsym_register),
+    MEMBER(jitsym_register, name),
+    MEMBER(jitsym_register, offset),
+    MEMBER(jitsym_register, base),
+    MEMBER(jitsym_register, size),
+    MEMBER(jitsym_register, flags),
+    CONSTANT(JITSYM_REGISTER_ABSOLUTE),
+
+    STRUCT(guest_set),
+    MEMBER(guest_set, spaces.items),
+    MEMBER(guest_set, spaces.count),
+    STRUCT(space),
+    MEMBER(space, id),
+    MEMBER(space, visible.items),
+    MEMBER(space, visible.count),
+    STRUCT(segment),
+    MEMBER(segment, start),
+    MEMBER(segment, end),
+    MEMBER(segment, mapping),
+    STRUCT(mapping),
+    MEMBER(mapping, module),
+    MEMBER(mapping, bias),
+    MEMBER(mapping, order),
+    STRUCT(module),
+    MEMBER(module, id),
+    MEMBER(module, path),
+    MEMBER(module, file),
+    MEMBER(module, image),
+    MEMBER(module, image_size),
+    MEMBER(module, file_digest),
+    MEMBER(module, symbols.items),
+    MEMBER(module, symbols.count),
+    STRUCT(symbol),
+    MEMBER(symbol, start),
+    MEMBER(symbol, end),
+    MEMBER(symbol, name.symbol),
 };
 
 static struct helper_link shared;
@@ -143,6 +221,8 @@ static const struct roots roots = {
     .report = &shared.report,
     .hook = __jit_debug_register_code,
     .descriptor = &__jit_debug_descriptor,
+    .catalogs = &jitsym__gdb.catalogs,
+    .cpus = &jitsym__cpus,
 };
 
 /* In a section of its own, by which the helper finds it in a program without any symbol. */

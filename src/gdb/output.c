@@ -4,6 +4,7 @@
 #include "gdb/debugger.h"
 #include "gdb/descriptor.h"
 #include "gdb/helper.h"
+#include "gdb/link.h"
 #include "gdb/listing.h"
 #include "gdb/plan.h"
 #include "gdb/repair.h"
@@ -72,12 +73,14 @@ static void cancel(struct output *output)
 static void see_off(const struct entry *entry, const struct change *change,
                     const struct settings *settings)
 {
-    if (!jitsym__listing_may_hold_breakpoints(entry))
+    bool is_known_to_gdb = jitsym__listing_may_hold_breakpoints(entry);
+    /* While it steps, the helper has breakpoints in blocks that gdb lacks. */
+    if (!is_known_to_gdb && !jitsym__link()->request.watched_count)
         return;
     struct file_cursor cursor = jitsym__debugger_file_seek(&entry->file, change->low);
     for (const struct block *block; (block = jitsym__entry_find_removed(entry, change, &cursor));
          file_advance(&entry->file, &cursor)) {
-        if (settings)
+        if (settings && is_known_to_gdb)
             jitsym__standin_add(settings, block);
         jitsym__sites_report_removed(block);
     }
@@ -160,6 +163,9 @@ static void module_loaded(struct output *output, struct module *module)
     if (!error) {
         jitsym__locks_take(LOCK_OUTPUTS);
         jitsym__helper_catch_up();
+        /* Lets the helper load the guest's variables before gdb reads a pending condition. */
+        if (settings->machine.numbers && jitsym__link()->request.armed)
+            jitsym__descriptor_wake_debugger();
         error = jitsym__catalogs_add(&gdb_of(output)->catalogs, module, &catalog);
         jitsym__locks_release(LOCK_OUTPUTS);
     }

@@ -18,6 +18,7 @@ void jitsym__module_release(struct module *module)
         return;
     jitsym__symbols_free(&module->symbols);
     vector_free(&module->code);
+    free(module->file);
     if (module->source)
         module->source->free(module->source);
     free(module);

@@ -22,7 +22,12 @@ struct module_source {
 struct module {
     const char *path;     /* of its first load, for messages */
     struct digest digest; /* of its file and debug files; all zero if it is not to be shared */
-    bool is_list;         /* of symbols, which hides older guests but replaces none */
+    /* By which a debugger finds its ELF file again: an absolute path, or else a copy. Owned. */
+    char *file;
+    const char *image; /* the source's */
+    size_t image_size;
+    struct digest file_digest;
+    bool is_list; /* of symbols, which hides older guests but replaces none */
     struct ranges code;
     struct symbols symbols;
     struct module_source *source;

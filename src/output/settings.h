@@ -5,6 +5,15 @@
 #include "block/block.h"
 #include "guest/options.h"
 
+/* As in `struct jitsym_machine`. Only a debugger reads it. */
+struct guest_machine {
+    uint16_t *numbers; /* one for each of the owner's registers; NULL: no machine was declared */
+    uintptr_t memory;
+    uint32_t flags;
+    struct jitsym_register pc; /* size 0: none */
+    const struct guest_set *guests;
+};
+
 struct settings {
     uint32_t outputs, flags;
     uint64_t max_file_size;          /* 0: none */
@@ -13,6 +22,7 @@ struct settings {
     struct logger log;
     struct block_owner owner;
     struct guest_options guest;
+    struct guest_machine machine;
 };
 
 #endif

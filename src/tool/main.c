@@ -12,6 +12,7 @@ static const struct {
     {"inject", "name the generated code in a recording", command_inject},
     {"dump", "print a jitdump's records, or a summary by function", command_dump},
     {"gdb", "debug a program, with its generated code named", command_gdb},
+    {"shadow", "rewrite a guest's debug info; the gdb helper runs it", command_shadow},
 };
 
 static void print_usage(FILE *out)

@@ -17,6 +17,7 @@ int command_dump(int argc, char **argv);
 int command_inject(int argc, char **argv);
 int command_record(int argc, char **argv);
 int command_gdb(int argc, char **argv);
+int command_shadow(int argc, char **argv);
 
 /* One line on stderr, with control characters escaped. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));

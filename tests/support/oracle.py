@@ -14,8 +14,10 @@ from support.tools import environment, need, run, rvjit
 
 # `./dev test --all` sets it.
 IS_LARGE = bool(os.environ.get("JITSYM_LARGE_SAMPLE"))
-TIMEOUT = 1800
+TIMEOUT = 600
 ROOMY, FLUSHING = 16_000_000, 300_000
+# With its cache, malloc would leave a random number in freed memory.
+TUNABLES = "glibc.malloc.tcache_count=0"
 # gdb's own notices would come between the lines that are compared.
 SETTINGS = ["set confirm off", "set print inferior-events off"]
 NEVER_STOP_AT_ANY = "python for each in gdb.breakpoints(): each.ignore_count = 10**9"
@@ -25,12 +27,14 @@ def sample_size(small, large):
     return large if IS_LARGE else small
 
 
-def natively(commands, guest):
+def natively(commands, guest, architecture="riscv64"):
     """The commands start before the guest's first instruction. Returns gdb's output."""
     socket = Path("stub")
     socket.unlink(missing_ok=True)
-    with subprocess.Popen([need("qemu-riscv64"), "-g", socket, *guest], env=environment(),
-                          stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as qemu:
+    with subprocess.Popen([need(f"qemu-{architecture}"), "-g", socket, *guest],
+                          env=environment(GLIBC_TUNABLES=TUNABLES), stdin=subprocess.DEVNULL,
+                          stdout=subprocess.DEVNULL,
+                          stderr=subprocess.DEVNULL) as qemu:
         try:
             while not socket.exists() and qemu.poll() is None:
                 time.sleep(0.01)
@@ -44,7 +48,8 @@ def natively(commands, guest):
 def emulated(commands, guest, cache=ROOMY, helper=True, options=(), host_debug_files=False):
     """The same under rvjit. The host's separate debug files slow each line breakpoint down."""
     settings = SETTINGS if host_debug_files else [*SETTINGS, "set debug-file-directory"]
-    return gdb([*settings, "tbreak cache_run", "run", *commands],
+    return gdb([*settings, f"set environment GLIBC_TUNABLES {TUNABLES}", "tbreak cache_run", "run",
+                *commands],
                [rvjit(), "--cache-size", str(cache), *options, *guest], helper, timeout=TIMEOUT)
 
 
@@ -63,8 +68,9 @@ def counts_of(output):
 def source_lines(guest, seed, count):
     """A sample of FILE:LINE among those that the guest's line table names."""
     table = run([need("riscv64-linux-gnu-objdump"), "--dwarf=decodedline", "-w", guest]).stdout
-    lines = sorted(set(re.findall(r"^(\S+) +([1-9]\d*) +0x", table, re.M)))
-    return [f"{file}:{line}" for file, line in random.Random(seed).sample(lines, count)]
+    lines = sorted(set(re.findall(r"^(?!\S*steady)(\S+) +([1-9]\d*) +0x", table, re.M)))
+    return [f"{file}:{line}"
+            for file, line in random.Random(seed).sample(lines, min(count, len(lines)))]
 
 
 def typeable(name):
@@ -83,6 +89,8 @@ def function_names(guest, seed, count):
     listing = run([*command, guest]).stdout
     names = sorted(set(re.findall(r"^ *block #\d+, .* function (.*)$", listing, re.M)))
     names = [typeable(name.partition(", ")[2] if name.startswith("_Z") else name) for name in names]
+    # gdb's index cannot match an operator's template arguments either, and the host has a main.
+    names = [name for name in names if not re.search(r"operator\W+ <|main", name)]
     return random.Random(seed).sample(names, min(count, len(names)))
 
 

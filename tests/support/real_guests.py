@@ -7,6 +7,7 @@ import pytest
 from support.tools import BUILD, GUESTS, need, run
 
 DUKTAPE = Path("/usr/share/duktape")  # where Debian's duktape-dev has the source
+STEADY, STEADY_FLAG = GUESTS / "riscv_steady.c", "-Wl,--wrap=main"
 
 
 def build_once(name, compiler, level, sources, flags=()):
@@ -31,12 +32,17 @@ def duktape(level, orders=400):
     """The command, with a script."""
     if not DUKTAPE.exists():
         pytest.skip("Duktape's source is not installed")
-    sources = [GUESTS / "javascript.c", DUKTAPE / "duktape.c"]
-    return [build_once("duktape", "gcc", level, sources, [f"-I{DUKTAPE}"]),
+    sources = [GUESTS / "javascript.c", DUKTAPE / "duktape.c", STEADY]
+    return [build_once("duktape", "gcc", level, sources, [f"-I{DUKTAPE}", STEADY_FLAG]),
             f"var count = {orders};" + (GUESTS / "orders.js").read_text()]
 
 
 def calculator(level):
     """The command, with sums of which some throw."""
-    return [build_once("calculator", "g++", level, [GUESTS / "calculator.cc"]),
+    return [build_once("calculator", "g++", level, [GUESTS / "calculator.cc", STEADY],
+                       [STEADY_FLAG]),
             "1 3 / 1 6 / +", "1 0 /", "2 +", "two", "22 7 /"]
+
+
+def tree(level="-O0"):
+    return build_once("tree", "gcc", level, [GUESTS / "tree.c"])

@@ -76,6 +76,8 @@ static int open_everything(void)
     options.frame = &(struct jitsym_frame){sizeof(struct jitsym_frame), &step, 1};
     options.registers = &(struct jitsym_register){.name = "r0", .size = 8};
     options.register_count = 1;
+    options.machine = &(struct jitsym_machine){.struct_size = sizeof(struct jitsym_machine),
+                                               .numbers = &(uint16_t){2}};
     options.observer = &(struct jitsym_observer){.struct_size = sizeof(struct jitsym_observer)};
     setenv("JITSYM", "sysroot=/", 1);
     return jitsym_open(&options, &js);

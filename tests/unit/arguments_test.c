@@ -91,6 +91,36 @@ static void older_and_newer_structs_work(void)
     assert_int_equal(gdb_symbol_count(), 2);
 }
 
+static void expect_machine_refused(struct jitsym_machine machine, const char *cause)
+{
+    static const struct jitsym_register registers[] = {{.name = "r0", .size = 8},
+                                                       {.name = "r1", .size = 8},
+                                                       {.name = "far", .base = 5, .size = 8}};
+    struct jitsym_options options = options_for(JITSYM_GDB);
+    machine.struct_size = sizeof machine;
+    options.registers = registers;
+    options.register_count = 3;
+    options.machine = &machine;
+    assert_int_equal(jitsym_open(&options, &js), -EINVAL);
+    assert_logged(cause);
+}
+
+static void wrong_machines_are_named(void)
+{
+    const uint16_t good[] = {0, 1, JITSYM_NO_NUMBER};
+    const uint16_t spread[] = {7, 0, 7, 1, JITSYM_NO_NUMBER};
+    expect_machine_refused((struct jitsym_machine){0}, "machine.numbers for them");
+    expect_machine_refused((struct jitsym_machine){.numbers = good, .flags = 2}, "unknown bits");
+    expect_machine_refused((struct jitsym_machine){.numbers = good, .number_stride = 3}, "is odd");
+    expect_machine_refused((struct jitsym_machine){.numbers = spread, .number_stride = 4},
+                           "has 7 twice");
+    expect_machine_refused((struct jitsym_machine){.numbers = (const uint16_t[]){0, 1, 2}},
+                           "registers[2].base differs");
+    expect_machine_refused(
+        (struct jitsym_machine){.numbers = good, .pc = &(struct jitsym_register){0}},
+        "machine.pc->size");
+}
+
 static void wrong_options_are_named(void)
 {
     struct jitsym_options options = options_for(1 << 20);
@@ -140,6 +170,7 @@ int main(void)
         ISOLATED(limits_are_named),
         ISOLATED(older_and_newer_structs_work),
         ISOLATED(wrong_options_are_named),
+        ISOLATED(wrong_machines_are_named),
         ISOLATED(with_every_output_off_nothing_is_checked_or_made),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,5 @@
 """The library's block records."""
-from typing import Callable, Iterator, List, NamedTuple, Optional, Set
+from typing import Callable, Dict, Iterator, List, NamedTuple, Optional, Set
 
 import gdb
 
@@ -77,6 +77,30 @@ class Block:
         return [Instruction(self.start + insn.get("host_offset"),
                             None if insn.get("flags") & no_pc else insn.get("guest_pc"))
                 for insn in self.array("jitsym_insn")]
+
+    def instruction_starts(self) -> Dict[int, int]:
+        """Guest PCs by host address. One that is described in several pieces starts once."""
+        starts = {}
+        previous = None
+        for address, pc in [] if self.has_flag("BLOCK_CONTINUES") else self.instructions():
+            if pc is not None and pc != previous and address < self.end:
+                starts[address] = pc
+            previous = pc
+        return starts
+
+    def instruction_around(self, address: int) -> Optional[Struct]:
+        """None where the code is of no guest instruction. A preamble is of the first."""
+        insns = self.array("jitsym_insn")
+        earlier = [insn for insn in insns if insn.get("host_offset") <= address - self.start]
+        found = earlier[-1:] or insns[:1]
+        no_pc = self.library.layout.constant("JITSYM_INSN_NO_PC")
+        return found[0] if found and not found[0].get("flags") & no_pc else None
+
+    def function_start(self, address: int) -> int:
+        """Of the piece of a function that gdb sees at the address."""
+        starts = [self.head.get("entry") * (not self.has_flag("BLOCK_PREAMBLE")),
+                  *(scope.get("start") for scope in self.array("scope") if not scope.get("depth"))]
+        return self.start + max(start for start in starts if start <= address - self.start)
 
     def inline_depth(self, address: int) -> int:
         return max(scope.get("depth") for scope in self.array("scope")

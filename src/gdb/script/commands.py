@@ -1,15 +1,18 @@
 """The `jitsym` commands."""
 import inspect
 import re
+from typing import Any
 
 import gdb
 
 from .blocks import Block, Stretch, all_blocks, block_at
+from .frames import block_frame_for
 from .library import Library, write_refusal
 from .names import functions_at, functions_of, without_parameters
 from .patterns import SITE_FUNCTION
 from .session import Session
-from .sites import watched_pcs
+from .shadow import guest_address_of, is_in_window
+from .sites import sites_in, watched_pcs
 from .terminal import printable
 
 MOST_WATCHED_PCS = 64  # as in link.h, for the time before there is a process to ask
@@ -102,9 +105,16 @@ class Where(Command):
 
     def invoke(self, argument: str, _from_tty: bool) -> None:
         library = require_library()
-        address = address_of(argument.lstrip("*")) if argument else gdb.selected_frame().pc()
+        frame = gdb.selected_frame()
+        address = address_of(argument.lstrip("*")) if argument else frame.pc()
+        if address == frame.pc():
+            frame = block_frame_for(frame)
+            address = frame.pc()
+        if is_in_window(address):
+            address = self.translation_of(library, guest_address_of(address))
+            frame = gdb.newest_frame()
         # A caller's PC is past its call, perhaps in the next guest instruction.
-        inside = address - 1 if not argument and self.selected_frame_is_caller() else address
+        inside = address - 1 if not argument and self.is_caller(frame) else address
         block = block_at(library, inside)
         if not block:
             raise gdb.GdbError(f"No live block holds {address:#x}.")
@@ -125,8 +135,16 @@ class Where(Command):
                             f"of {block.end - block.start} bytes: {guest}{line}") + "\n")
 
     @staticmethod
-    def selected_frame_is_caller() -> bool:
-        newer = gdb.selected_frame().newer()
+    def translation_of(library: Library, pc: int) -> int:
+        """The host address of a guest instruction, in some block."""
+        for block in all_blocks(library):
+            for address in sites_in(block, {pc}):
+                return address
+        raise gdb.GdbError(f"No live block holds the guest PC {pc:#x}.")
+
+    @staticmethod
+    def is_caller(frame: Any) -> bool:
+        newer = frame.newer()
         while newer and newer.type() == gdb.INLINE_FRAME:
             newer = newer.newer()
         return bool(newer) and newer.type() in (gdb.NORMAL_FRAME, gdb.TAILCALL_FRAME)

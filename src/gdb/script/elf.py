@@ -43,11 +43,10 @@ class ElfWriter:
     def size_of(self, codes: str) -> int:
         return struct.calcsize(self.order + codes.replace("W", self.word))
 
-    def symbol(self, name: int, info: int, section: int, address: int) -> bytes:
-        """Of one byte."""
+    def symbol(self, name: int, info: int, section: int, address: int, size: int = 1) -> bytes:
         if self.word == "I":
-            return self.pack("IIIBBH", name, address, 1, info, 0, section)
-        return self.pack("IBBHQQ", name, info, 0, section, address, 1)
+            return self.pack("IIIBBH", name, address, size, info, 0, section)
+        return self.pack("IBBHQQ", name, info, 0, section, address, size)
 
     def file(self, sections: Sequence[Section]) -> bytes:
         """The sections get the numbers from 1 on."""

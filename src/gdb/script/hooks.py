@@ -1,5 +1,19 @@
 """gdb's command hooks, which run at moments that Python has no event for."""
+import functools
+
 import gdb
+
+
+class HookCommand(gdb.Command):  # type: ignore[misc]
+    """Used by the helper's hooks, which can end their command with an error this way."""
+
+    def __init__(self, helper: object) -> None:
+        super().__init__("jitsym hook", gdb.COMMAND_MAINTENANCE)
+        self.helper = helper
+
+    def invoke(self, argument: str, _from_tty: bool) -> None:
+        method, *words = argument.split()
+        functools.reduce(getattr, method.split("."), self.helper)(*words)  # type: ignore[operator]
 
 
 def install_hook(name: str, call: str) -> None:
@@ -7,7 +21,7 @@ def install_hook(name: str, call: str) -> None:
 
     Never use it at a stop, where it would run the breakpoint's commands early.
     """
-    line = f"python jitsym_helper.{call}"
+    line = f"jitsym hook {call}"
     body = ""
     if name in gdb.execute(f"complete {name}", to_string=True).splitlines():
         body = gdb.execute(f"show user {name}", to_string=True).partition("\n")[2]

@@ -1,18 +1,39 @@
 """Puts the helper's parts together."""
 from .commands import Blocks, Break, Prefix, Where
+from .conditions import GuestFunction, HostFunction
+from .guest_commands import Backtrace, GuestFile, Symbol
+from .guests import Guests
+from .hooks import HookCommand
 from .reviver import Reviver
 from .session import Session
+from .step_commands import Enter, StepCommand
+from .stepping import STEP_KINDS, Stepper
 from .stripped import StrippedProgram
 from .symbol_files import SymbolFiles
 
 
-def install() -> Session:
-    files = SymbolFiles()
-    session = Session(files)
-    Reviver()
-    StrippedProgram(files)
-    Prefix()
-    Blocks(session)
-    Where(session)
-    Break(session)
-    return session
+class Helper:
+    def __init__(self) -> None:
+        files = SymbolFiles()
+        # Listeners hear of an event in the order in which they are made.
+        self.stepper = Stepper()
+        self.session = Session(files)
+        self.guests = self.stepper.guests = Guests(self.session)
+        Reviver()
+        StrippedProgram(files)
+        GuestFunction(self.guests.in_guest_frame)
+        HostFunction(self.guests.memory_base)
+        Prefix()
+        HookCommand(self)
+        for command in (Blocks, Where, Break):
+            command(self.session)
+        for guest_command in (Backtrace, Symbol, GuestFile):
+            guest_command(self.guests)
+        for kind in STEP_KINDS:
+            StepCommand(self.stepper, kind)
+        Enter(self.stepper)
+
+    def before_stop(self) -> None:
+        if not self.stepper.before_stop():
+            self.session.before_stop()
+            self.guests.before_stop()

@@ -14,7 +14,7 @@ for file; do
     echo
 done
 cat <<'END'
-    return install()
+    return Helper()
 
 
 if "jitsym_helper" not in globals():

@@ -1,6 +1,6 @@
 """Reads and writes libjitsym's structs in the process, by the offsets that it publishes."""
 import struct
-from typing import Dict, Iterator, List, NamedTuple, Optional, Tuple, Union
+from typing import Dict, Iterator, List, Literal, NamedTuple, Optional, Tuple, Union
 
 import gdb
 
@@ -15,12 +15,12 @@ def read_bytes(address: int, size: int) -> bytes:
     return bytes(gdb.selected_inferior().read_memory(address, size)) if size else b""
 
 
-def read_string(address: int) -> str:
+def read_string(address: int, errors: str = "backslashreplace") -> str:
     text = b""
     while b"\0" not in text:
         at = address + len(text)
         text += read_bytes(at, 256 - at % 256)
-    return text.split(b"\0")[0].decode(errors="backslashreplace")
+    return text.split(b"\0")[0].decode(errors=errors)
 
 
 def write_refusal() -> Optional[str]:
@@ -61,6 +61,14 @@ class Struct(NamedTuple):
     def get(self, member: str) -> int:
         offset, size = self.layout.members[f"{self.kind}.{member}"]
         return int(struct.unpack_from(self.layout.order + NUMBER_CODES[size], self.data, offset)[0])
+
+    def bytes_of(self, member: str) -> bytes:
+        offset, size = self.layout.members[f"{self.kind}.{member}"]
+        return self.data[offset:offset + size]
+
+    def get_signed(self, member: str) -> int:
+        order: Literal["little", "big"] = "little" if self.layout.order == "<" else "big"
+        return int.from_bytes(self.bytes_of(member), order, signed=True)
 
 
 layouts: Dict[Tuple[int, int], Layout] = {}
@@ -136,6 +144,14 @@ class Library:
             value = struct.pack(self.layout.order + NUMBER_CODES[size], value)
         if value:
             gdb.selected_inferior().write_memory(address, value)
+
+    def linked(self, kind: str, root: str) -> Iterator[Struct]:
+        """The items of a list whose head a root points to."""
+        address = self.read_pointer(self.roots.get(root))
+        while address:
+            item = self.read(kind, address)
+            address = item.get("next")
+            yield item
 
     def entries(self) -> Iterator[Struct]:
         address = self.roots.get("first")

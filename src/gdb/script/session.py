@@ -16,11 +16,11 @@ from .library import Library, write_refusal
 from .listener import Listener, is_entry
 from .patterns import current_wishes
 from .pruner import Pruner
-from .relative import make_newest_absolute
+from .replacements import make_newest_absolute, move_newest_into_guest
 from .reviver import breakpoints_kept_enabled
 from .sites import Sites, watched_pcs
 from .stale_stop import forget_stop, frame_addresses, hits_among_several, install_loading_hooks
-from .symbol_files import SymbolFiles
+from .symbol_files import SymbolFiles, selected_frame_kept
 from .terminal import say_once
 
 NO_LINE_YET = 2**32 - 1
@@ -56,6 +56,7 @@ class Session(Listener):
         self.sites = Sites(files)
         self.pruner = Pruner()
         self.running = False
+        self.is_stepping = False  # the stops are then of our own making
         self.has_said_slow = self.has_hooks = False
         self.unmatchable: Optional[str] = None
         # At a stop where loading was put off: see stale_stop.py.
@@ -123,16 +124,19 @@ class Session(Listener):
         if not self.has_hooks:
             install_loading_hooks()
             for command in ("break", "tbreak", "hbreak", "thbreak"):
-                install_hook(f"hookpost-{command}", "after_break()")
+                install_hook(f"hookpost-{command}", "session.after_break")
         self.has_hooks = True
 
     def after_break(self) -> None:
         make_newest_absolute()
+        move_newest_into_guest()
 
     def write_request(self, library: Library) -> None:
         if not self.adopt(library):
             return
         self.install_command_hooks()
+        # gdb prints where it stopped before Python hears of the stop.
+        install_hook("hook-stop", "before_stop")
         table = breakpoint_table()
         if self.waiting_hits:
             self.complete(library, at_stop=False)
@@ -147,8 +151,6 @@ class Session(Listener):
             self.write_wishes(library, table)
             library.put("request.copied_serial", self.copies.newest_serial())
             library.put("request.filtering", True)
-            # gdb prints where it stopped before Python hears of the stop.
-            install_hook("hook-stop", "before_stop()")
 
     def arm(self, library: Library) -> None:
         pid = gdb.selected_inferior().pid
@@ -197,9 +199,10 @@ class Session(Listener):
         if self.unmatchable and library.get("report.unmatched_count") > FEW_BLOCKS:
             self.say_slow(f"cannot match a breakpoint {self.unmatchable}")
 
-    def on_breakpoint_created(self, _breakpoint: object) -> None:
+    def on_breakpoint_created(self, breakpoint: Any) -> None:
         """One that a script makes while the process runs may be in a block that gdb lacks."""
-        library = Library.find() if self.is_armed and self.is_ours_selected() else None
+        is_ours = breakpoint.visible and self.is_armed and self.is_ours_selected()
+        library = Library.find() if is_ours else None
         if library:
             with contextlib.suppress(gdb.error):
                 library.put("request.filtering", False)
@@ -215,6 +218,8 @@ class Session(Listener):
             self.complete(library, at_stop=True)
 
     def on_stop(self, event: object) -> None:
+        if self.is_stepping:
+            return
         self.notice_exec()
         was_armed, self.running, self.is_armed = self.is_armed, False, False
         if not was_armed or not self.inferior.threads():
@@ -232,13 +237,17 @@ class Session(Listener):
         elif self.copies.lack(library, frame_addresses()):
             self.load_blocks()
 
-    def load_blocks(self, for_names: bool = False) -> None:
+    def load_blocks_for_names(self) -> None:
+        library = Library.find() if self.waiting_hits else None
+        if library and library.get("report.uncatalogued_count") != self.loaded_uncatalogued:
+            self.load_blocks()
+
+    def load_blocks(self) -> None:
         """If that was put off at this stop."""
         library = Library.find() if self.waiting_hits and self.is_ours_selected() else None
-        if not library or (for_names and
-                           library.get("report.uncatalogued_count") == self.loaded_uncatalogued):
+        if not library:
             return
-        has_commands = any(each.is_valid() and each.commands for each in self.waiting_hits)
+        hits = self.waiting_hits
         self.complete(library, at_stop=True)
-        if not has_commands:
-            forget_stop()
+        with selected_frame_kept():
+            forget_stop(hits)

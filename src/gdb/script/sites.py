@@ -50,14 +50,8 @@ def sites_file(elf: ElfWriter, sites: List[Tuple[int, int]], parking: Section) -
 
 
 def sites_in(block: Block, pcs: Set[int]) -> Dict[int, int]:
-    """An instruction that is described in several pieces starts once."""
-    sites = {}
-    previous = None
-    for address, pc in [] if block.has_flag("BLOCK_CONTINUES") else block.instructions():
-        if pc is not None and pc in pcs and pc != previous and address < block.end:
-            sites[address] = pc
-        previous = pc
-    return sites
+    """Guest PCs by host address."""
+    return {address: pc for address, pc in block.instruction_starts().items() if pc in pcs}
 
 
 class Sites:

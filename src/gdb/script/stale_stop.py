@@ -18,9 +18,10 @@ NEEDING_BLOCKS = ("hook-disassemble", "hook-until", "hook-advance", "info hook-s
 
 
 def hits_among_several(event: Any) -> List[Any]:
-    """The breakpoints of a stop that have several locations. gdb lists and warns from 13 on."""
-    return [each for each in getattr(event, "breakpoints", ())
-            if each.is_valid() and len(getattr(each, "locations", ())) > 1]
+    """A stop's breakpoints, if a lasting one has several locations. gdb warns from 13 on."""
+    hit = [each for each in getattr(event, "breakpoints", ()) if each.is_valid()]
+    warns = any(len(getattr(each, "locations", ())) > 1 and not each.temporary for each in hit)
+    return hit if warns else []
 
 
 def frame_addresses() -> List[int]:
@@ -44,12 +45,19 @@ def frame_addresses() -> List[int]:
 
 def install_loading_hooks() -> None:
     for hook in LOOKING_UP_NAMES:
-        install_hook(hook, "load_blocks(for_names=True)")
+        install_hook(hook, "session.load_blocks_for_names")
     for hook in NEEDING_BLOCKS:
-        install_hook(hook, "load_blocks()")
+        install_hook(hook, "session.load_blocks")
 
 
-def forget_stop() -> None:
-    """`advance` clears the reason for the stop before it finds that it has nowhere to go."""
+def forget_stop(hits: List[Any]) -> None:
+    """Unless a breakpoint's commands are still to run."""
+    hits = [each for each in hits if each.is_valid()]
+    if any(each.commands for each in hits):
+        return
+    # `advance` clears the reason for the stop before it finds that it has nowhere to go.
     with contextlib.suppress(gdb.error):
         gdb.execute("advance *)", to_string=True)
+    for each in hits:
+        if each.temporary:
+            each.delete()

@@ -1,8 +1,9 @@
 """Gives gdb ELF files to read, which needs nothing of the process."""
+import contextlib
 import os
 import re
 import tempfile
-from typing import Any, List, Optional, Sequence
+from typing import Any, Iterator, List, Optional, Sequence, Set
 
 import gdb
 
@@ -22,6 +23,20 @@ def execute_alone(commands: List[str], at_stop: bool) -> None:
             raise
 
 
+@contextlib.contextmanager
+def selected_frame_kept() -> Iterator[None]:
+    """gdb forgets which frame is selected whenever its symbols change."""
+    level = 0
+    with contextlib.suppress(gdb.error):
+        level = gdb.selected_frame().level()
+    yield
+    frame = gdb.newest_frame() if level else None
+    while frame and frame.level() < level:
+        frame = frame.older()
+    if frame:
+        frame.select()
+
+
 def quoted(path: str) -> str:
     return re.sub(r"([^\w/.-])", r"\\\1", path)
 
@@ -33,25 +48,37 @@ class SymbolFiles:
         self.folder: Optional["tempfile.TemporaryDirectory[str]"] = None
         self.count = 0
         self.unwanted: List[str] = []
+        self.kept: Set[str] = set()
         self.is_busy = False  # gdb's events are then of our own making
 
-    def save(self, data: bytes) -> str:
+    def new_path(self, kind: str) -> str:
         self.folder = self.folder or tempfile.TemporaryDirectory(prefix="jitsym-gdb-")
         self.count += 1
-        path = os.path.join(os.path.realpath(self.folder.name), f"generated-{self.count}")
+        path = os.path.join(os.path.realpath(self.folder.name), f"{kind}-{self.count}")
         if "\n" in path:
             raise OSError("the temporary folder's name has a line break")
+        return path
+
+    def save(self, data: bytes) -> str:
+        path = self.new_path("generated")
         with open(path, "wb") as file:
             file.write(data)
         return path
 
     def execute(self, command: str, paths: Sequence[str], at_stop: bool) -> None:
+        if not paths:
+            return
         self.is_busy = True
         try:
-            if paths:
+            with selected_frame_kept() if at_stop else contextlib.nullcontext():
                 execute_alone([f"{command} {quoted(path)}" for path in paths], at_stop)
         finally:
             self.is_busy = False
+
+    def load_kept(self, paths: Sequence[str], at_stop: bool) -> None:
+        """These files stay on disk when they are unloaded."""
+        self.kept.update(paths)
+        self.execute("add-symbol-file", paths, at_stop)
 
     def load(self, files: Sequence[bytes], at_stop: bool) -> List[str]:
         """Returns a path for each, or none at all."""
@@ -70,7 +97,7 @@ class SymbolFiles:
             return
         self.execute("remove-symbol-file", self.loaded_in([gdb.current_progspace()]), at_stop)
         remaining = self.loaded_in(gdb.progspaces())
-        for path in set(self.unwanted) - set(remaining):
+        for path in set(self.unwanted) - set(remaining) - self.kept:
             os.unlink(path)
         self.unwanted = remaining
 

@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -25,4 +27,11 @@ int jitsym__source_file_open(const struct jitsym_guest *source, uint64_t *size, 
     }
     *size = status.st_size;
     return fd;
+}
+
+char *jitsym__source_file_path(const struct jitsym_guest *source, int fd)
+{
+    char link[48];
+    snprintf(link, sizeof link, "/proc/thread-self/fd/%d", fd);
+    return realpath(source->flags & JITSYM_GUEST_FD ? link : source->path, NULL);
 }

@@ -4,6 +4,7 @@
 #include "guest/formats/elf/elf_code.h"
 #include "guest/formats/elf/elf_symbols.h"
 #include "guest/formats/format.h"
+#include "guest/formats/source_file.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -71,14 +72,29 @@ static int find_debug_files(struct elf_source *elf, const struct guest_load *loa
 static int take_digest(const struct elf_source *elf, const struct guest_load *load,
                        const char **cause)
 {
-    const struct elf_file *const files[] = {&elf->program, &elf->debug, &elf->shared_debug};
-    if (load->request->bytes)
-        jitsym__digest_add(&load->module->digest, load->request->bytes, load->request->size);
+    struct module *module = load->module;
     int error = 0;
+    if (load->request->bytes)
+        jitsym__digest_add(&module->digest, load->request->bytes, load->request->size);
+    else
+        error = jitsym__digest_add_file(&module->digest, elf->program.fd);
+    module->file_digest = module->digest;
+    const struct elf_file *const files[] = {&elf->debug, &elf->shared_debug};
     for (size_t i = 0; !error && i < COUNT_OF(files); i++)
-        error = files[i]->fd < 0 ? 0 : jitsym__digest_add_file(&load->module->digest, files[i]->fd);
+        error = files[i]->fd < 0 ? 0 : jitsym__digest_add_file(&module->digest, files[i]->fd);
     *cause = strerror(-error);
     return error;
+}
+
+/* A file that has no path, such as a deleted one, is no error. */
+static int note_origin(const struct elf_source *elf, const struct guest_load *load)
+{
+    load->module->image = elf->program.image;
+    load->module->image_size = load->request->size;
+    errno = 0;
+    if (!elf->program.image)
+        load->module->file = jitsym__source_file_path(load->request, elf->program.fd);
+    return !load->module->file && errno == ENOMEM ? -ENOMEM : 0;
 }
 
 /* Returns 0 too for a mapping without code, whose bounds stay empty. */
@@ -130,6 +146,8 @@ int jitsym__elf_module_read(struct guest_load *load)
     int error = open_files(elf, load, &cause);
     if (!error && (!load->placement.bounds.end || share_module(load)))
         return 0;
+    if (!error)
+        error = note_origin(elf, load);
     if (!error)
         error = read_contents(elf, load->module, load->options->log, &cause);
     jitsym__elf_file_detach(&elf->program);

@@ -1,0 +1,23 @@
+/* The guest CPU that each thread runs, for the helper to find while no block is on its stack. */
+#ifndef JITSYM_GDB_CPUS_H
+#define JITSYM_GDB_CPUS_H
+
+#include "block/block.h"
+
+/* Never freed: a later thread takes over the one of a thread that has ended. */
+struct thread_cpu {
+    struct thread_cpu *next;
+    _Atomic uintptr_t thread;                /* its pthread_t; 0: free */
+    const struct block_owner *_Atomic owner; /* NULL: the rest means nothing */
+    const void *cpu;
+    uint32_t space;
+};
+
+extern struct thread_cpu *_Atomic jitsym__cpus;
+
+/* For the calling thread; a NULL cpu is none. Returns 0 or a negative errno. Needs no lock. */
+int jitsym__cpus_set(const struct block_owner *owner, const void *cpu, uint32_t space);
+
+void jitsym__cpus_forget_owner(const struct block_owner *owner);
+
+#endif

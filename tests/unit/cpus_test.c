@@ -1,0 +1,90 @@
+/* What jitsym_set_cpu() leaves for the helper: never the CPU of a thread or context that has gone.
+ */
+#include "expect.h"
+#include "gdb/cpus.h"
+
+#include <pthread.h>
+#include <sys/wait.h>
+
+static int first_cpu, second_cpu;
+static pthread_barrier_t barrier;
+
+static size_t slots_with(const void *cpu)
+{
+    size_t count = 0;
+    for (const struct thread_cpu *slot = jitsym__cpus; slot; slot = slot->next)
+        count += slot->owner && slot->cpu == cpu;
+    return count;
+}
+
+static void *run_second_cpu(void *unused)
+{
+    jitsym_set_cpu(js, &second_cpu, 0);
+    pthread_barrier_wait(&barrier);
+    pthread_barrier_wait(&barrier);
+    return unused;
+}
+
+static pthread_t start_thread(void)
+{
+    pthread_t thread;
+    pthread_barrier_init(&barrier, NULL, 2);
+    assert_int_equal(pthread_create(&thread, NULL, run_second_cpu, NULL), 0);
+    pthread_barrier_wait(&barrier);
+    return thread;
+}
+
+static void end_thread(pthread_t thread)
+{
+    pthread_barrier_wait(&barrier);
+    pthread_join(thread, NULL);
+    pthread_barrier_destroy(&barrier);
+}
+
+static void the_last_call_counts_until_the_context_closes(void)
+{
+    open_with(JITSYM_GDB);
+    assert_int_equal(jitsym_set_cpu(js, &first_cpu, 0), 0);
+    assert_int_equal(jitsym_set_cpu(js, &second_cpu, 0), 0);
+    assert_int_equal(slots_with(&first_cpu), 0);
+    assert_int_equal(slots_with(&second_cpu), 1);
+    jitsym_close(js);
+    js = NULL;
+    assert_int_equal(slots_with(&second_cpu), 0);
+}
+
+static void threads_that_end_leave_no_cpu_and_no_memory(void)
+{
+    open_with(JITSYM_GDB);
+    for (int i = 0; i < 3; i++) {
+        pthread_t thread = start_thread();
+        assert_int_equal(slots_with(&second_cpu), 1);
+        end_thread(thread);
+        assert_int_equal(slots_with(&second_cpu), 0);
+    }
+    assert_null(jitsym__cpus->next);
+}
+
+static void a_child_keeps_only_its_own_threads_cpu(void)
+{
+    open_with(JITSYM_GDB);
+    jitsym_set_cpu(js, &first_cpu, 0);
+    pthread_t thread = start_thread();
+    pid_t child = fork();
+    if (child == 0)
+        _exit(slots_with(&first_cpu) != 1 || slots_with(&second_cpu) != 0);
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+    end_thread(thread);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ISOLATED(the_last_call_counts_until_the_context_closes),
+        ISOLATED(threads_that_end_leave_no_cpu_and_no_memory),
+        ISOLATED(a_child_keeps_only_its_own_threads_cpu),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
