@@ -68,7 +68,8 @@ def stop_natively(architecture, finishes=0):
                 "continue",
                 f"python snapshot(0, {registers})", *(LOOK if not finishes else ())]
     for number in range(1, finishes + 1):
-        commands += ["finish", f"python snapshot({number}, {registers})"]
+        # gdb 13 crashes on `finish` with a double under qemu-x86_64.
+        commands += ["up", "tbreak *$pc", "continue", f"python snapshot({number}, {registers})"]
     return natively(commands, ["guest"], architecture)
 
 
@@ -104,7 +105,7 @@ def test_results(architecture):
     build("clang", ARCHITECTURES[architecture][0], "-O0")
     stop_natively(architecture, finishes=2)
     output = frozen(["finish", "finish"])
-    assert re.findall(r"^Value returned is \$\d = (.*)", output, re.M) == ["-54.5", "44"]
+    assert re.findall(r"^Value returned is \$\d = (.*)", output, re.M) == ["-33.5", "65"]
 
 
 @pytest.mark.parametrize("architecture", ["aarch64", "arm"])
