@@ -57,7 +57,8 @@ LOOK = ["python show_stop()", "print first.number", "print first.next != 0"]
 def build(compiler, target, level):
     command = [need("clang"), f"--target={target}", "-fuse-ld=lld"] if compiler == "clang" \
         else [need(f"{target}-gcc")]
-    run([*command, "-g", level, "-static", "-nostdlib", "-Wl,-e,entry", "-fno-pie", "-o", "guest",
+    run([*command, "-g", *level.split(), "-static", "-nostdlib", "-Wl,-e,entry", "-fno-pie", "-o",
+         "guest",
          *(["-mno-relax"] if "riscv" in target else []), "-fno-stack-protector",
          GUESTS / "chain.c"])
 
@@ -141,3 +142,15 @@ def test_other_guests_are_refused(target, reason):
     output = frozen(["bt", "bt"])
     assert output.count(reason) == 1 and \
         re.search(r"^#0 .*entry \(\) at .*\n#1 .* run_block", output, re.M)
+
+
+def test_a_guest_that_was_loaded_from_memory():
+    build("clang", "aarch64-linux-gnu", "-O0")
+    stop_natively("aarch64")
+    assert values_in(frozen(["shell rm guest", "up", "print own"], 0, "bytes")) == ["-4"]
+
+
+def test_split_dwarf():
+    build("clang", "aarch64-linux-gnu", "-O0 -gsplit-dwarf")
+    stop_natively("aarch64")
+    assert list(Path().glob("*.dwo")) and values_in(frozen(["up", "print own"])) == ["-4"]

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from support.debugger import gdb, gdb_command, stops
-from support.guests import build_guest, functions, line_of
+from support.guests import functions, line_of
 from support.real_guests import tree
 from support.stacks import frames_in
 from support.tools import GUESTS, built, environment, need, run, rvjit
@@ -181,12 +181,13 @@ def test_two_machines_on_two_threads():
 
 
 def test_a_guest_that_calls_into_a_second_file():
-    library = build_guest("relay.c", flags="-g -Wl,-e,relay,-Ttext-segment=0x400000",
-                          output="relay")
-    relay = functions(library)["relay"][0]
+    library = "relay"
+    run([need("riscv64-linux-gnu-gcc"), "-shared", "-nostdlib", "-g", "-o", library,
+         GUESTS / "relay.c"])
+    relay = 0x400000 + functions(library)["relay"][0]
     run([need("riscv64-linux-gnu-gcc"), "-static", "-g", "-o", "guest", GUESTS / "tree.c",
          f"-Wl,--defsym=relay={relay}"])
-    output = gdb(["tbreak bottom", "run", "bt", "up", "print doubled == 2 * value", "finish",
+    output = gdb(["tbreak bottom", "run", "bt", "up", "print doubled == factor * value", "finish",
                   f"jitsym symbol {relay} + 4"], [built("tests/support/twinjit"), "guest", library],
                  helper=True)
     assert names_in(output)[:3] == ["bottom", "relay", "depth"] and "run_twin" in names_in(output)
@@ -227,3 +228,24 @@ def test_a_hardware_breakpoint_takes_no_place_in_the_shadow():
     if "No hardware breakpoint support" in output:
         pytest.skip("this machine has no debug registers")
     assert stops(output)[-1][0] == "bottom"
+
+
+@pytest.mark.parametrize("flags, afterwards", [
+    ("-gdwarf-2", ""), ("-gdwarf-4 -fdebug-types-section", ""), ("-gz", ""),
+    ("-flto", ""), ("", "cp guest twin && dwz -m shared guest twin"),
+    ("", "riscv64-linux-gnu-objcopy --only-keep-debug guest guest.debug && "
+         "riscv64-linux-gnu-objcopy -S --add-gnu-debuglink=guest.debug guest")])
+def test_every_form_of_debug_info(flags, afterwards):
+    run([need("riscv64-linux-gnu-gcc"), "-static", "-g", *flags.split(), "-o", "guest",
+         GUESTS / "tree.c"])
+    run(["sh", "-ec", afterwards])
+    output = gdb([f"break {at('divide')}", "run", "bt", "echo @end\\n", "up",
+                  "print node->key + n"],
+                 [rvjit(), "guest"], helper=True)
+    assert names_in(output.partition("@end")[0]) == [*CALLERS, *HOST] and values_in(output) == \
+        ["18"]
+
+
+def test_an_emulator_behind_a_script():
+    program = ["/bin/sh", "-c", 'exec "$@"', "sh", rvjit(), tree()]
+    assert values_in(gdb(["break bottom if s1 == 14", "run", "print s1"], program, True)) == ["14"]

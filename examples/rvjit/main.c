@@ -79,7 +79,7 @@ int main(int argc, char **argv)
     static struct cache cache;
     loader_start(&machine, argv + optind, environ, relocates);
     symbols_open(&machine);
-    symbols_add_guest(argv[optind]);
+    symbols_add_guest(argv[optind], 0);
     cache_open(&cache, &machine, cache_size);
     return run_guest(&cache, &machine);
 }

@@ -74,9 +74,9 @@ void symbols_open(const struct machine *machine)
     jitsym_set_cpu(js, machine, 0);
 }
 
-void symbols_add_guest(const char *path)
+void symbols_add_guest(const char *path, uint64_t bias)
 {
-    jitsym_load_elf(js, path, 0);
+    jitsym_load_elf(js, path, bias);
 }
 
 /* Under JITSYM=image this memory is a file that perf reads. */

@@ -5,7 +5,7 @@
 #include "translate.h"
 
 void symbols_open(const struct machine *machine);
-void symbols_add_guest(const char *path);
+void symbols_add_guest(const char *path, uint64_t bias);
 uint8_t *symbols_map_cache(size_t size); /* NULL on failure */
 void symbols_add_prologue(const uint8_t *code);
 void symbols_add_block(const struct translation *translation);

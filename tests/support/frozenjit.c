@@ -1,7 +1,7 @@
 /*
- * `frozenjit GUEST BASE [mmu|stale]` stands for an emulator of any architecture. It stops in a
- * block with the state in the file snapshot-0, and then runs a block for each of snapshot-1 and so
- * on. Their lines are "register NAME NUMBER SIZE VALUE", "memory ADDRESS FILE" and last "pc
+ * `frozenjit GUEST BASE [bytes|mmu|stale]` stands for an emulator of any architecture. It stops in
+ * a block with the state in the file snapshot-0, and then runs a block for each of snapshot-1 and
+ * so on. Their lines are "register NAME NUMBER SIZE VALUE", "memory ADDRESS FILE" and last "pc
  * ADDRESS". All numbers but DWARF's are in hex.
  */
 #include <err.h>
@@ -33,13 +33,17 @@ static struct {
     size_t count;
 } cpu;
 
-static void map_memory(uintptr_t address, const char *path)
+static void *map_file(uintptr_t address, int flags, const char *path, size_t *size)
 {
     int fd = open(path, O_RDONLY);
     struct stat status;
-    if (fstat(fd, &status) != 0 || mmap((void *)address, status.st_size, PROT_READ | PROT_WRITE,
-                                        MAP_PRIVATE | MAP_FIXED_NOREPLACE, fd, 0) == MAP_FAILED)
+    if (fstat(fd, &status) != 0)
         err(1, "%s", path);
+    *size = status.st_size;
+    void *bytes = mmap((void *)address, *size, PROT_READ | PROT_WRITE, MAP_PRIVATE | flags, fd, 0);
+    if (bytes == MAP_FAILED)
+        err(1, "%s", path);
+    return bytes;
 }
 
 /* Returns the PC, or 0 if there is no such snapshot. */
@@ -64,7 +68,7 @@ static uint64_t read_snapshot(unsigned number, uintptr_t base)
             place->offset = (intptr_t)(cpu.count++ * sizeof *cpu.values);
         } else if (fscanf(file, "%" SCNx64, &address) == 1 && strcmp(kind, "memory") == 0 &&
                    fscanf(file, "%255s", name) == 1) {
-            map_memory(base + address, name);
+            map_file(base + address, MAP_FIXED_NOREPLACE, name, &(size_t){0});
         }
     }
     fclose(file);
@@ -87,7 +91,7 @@ static void run_block(struct jitsym *js, unsigned char *code, struct jitsym_insn
 int main(int argc, char **argv)
 {
     if (argc < 3)
-        errx(2, "usage: frozenjit GUEST BASE [mmu|stale]");
+        errx(2, "usage: frozenjit GUEST BASE [bytes|mmu|stale]");
     bool has_mmu = argc > 3 && strcmp(argv[3], "mmu") == 0;
     bool is_stale = argc > 3 && strcmp(argv[3], "stale") == 0;
     const struct jitsym_machine machine = {.struct_size = sizeof machine,
@@ -100,9 +104,12 @@ int main(int argc, char **argv)
                                            .registers = cpu.places,
                                            .register_count = cpu.count,
                                            .machine = &machine};
+    struct jitsym_guest guest = {.struct_size = sizeof guest, .path = argv[1]};
+    if (argc > 3 && strcmp(argv[3], "bytes") == 0)
+        guest.bytes = map_file(0, 0, argv[1], &guest.size);
     void *code = NULL;
     struct jitsym *js;
-    if (jitsym_open(&options, &js) != 0 || jitsym_load_elf(js, argv[1], 0) != 0 ||
+    if (jitsym_open(&options, &js) != 0 || jitsym_load_guest(js, &guest) != 0 ||
         jitsym_cache_map(js, NULL, CACHE_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC, &code) != 0)
         errx(1, "the library has refused");
     for (unsigned number = 0; insn.guest_pc;

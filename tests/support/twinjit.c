@@ -1,7 +1,7 @@
 /*
  * `twinjit GUEST [LIBRARY]` runs two of rvjit's machines, each on a thread with its number as the
- * guest's argument. Each waits in meet() at system call 4000. LIBRARY is
- * a second executable, linked above the first, that the guest calls into.
+ * guest's argument. They wait for each other at system call 4000. LIBRARY is a shared object that
+ * needs no relocation, and that the guest calls into.
  */
 #include "../../examples/rvjit/cache.h"
 #include "../../examples/rvjit/loader.h"
@@ -19,6 +19,7 @@
 enum {
     MACHINE_COUNT = 2,
     MEETING_CALL = 4000,
+    LIBRARY_BIAS = 0x400000,
     CACHE_SIZE = 1 << 20
 };
 
@@ -56,6 +57,7 @@ static void load_library(struct machine *machine, const char *path)
         Elf64_Phdr segment;
         if (pread(fd, &segment, sizeof segment, (off_t)(header.e_phoff + i * sizeof segment)) < 0)
             err(1, "%s", path);
+        segment.p_vaddr += LIBRARY_BIAS;
         uint64_t slack = segment.p_vaddr % PAGE;
         if (segment.p_type == PT_LOAD &&
             memory_mmap(machine, segment.p_vaddr - slack, segment.p_memsz + slack,
@@ -66,7 +68,7 @@ static void load_library(struct machine *machine, const char *path)
             machine->code_end = segment.p_vaddr + segment.p_memsz;
     }
     close(fd);
-    symbols_add_guest(path);
+    symbols_add_guest(path, LIBRARY_BIAS);
 }
 
 static void *run_twin(void *data)
@@ -75,7 +77,7 @@ static void *run_twin(void *data)
     struct machine *machine = &twin->machine;
     loader_start(machine, twin->arguments, environ, false);
     symbols_open(machine);
-    symbols_add_guest(twin->arguments[0]);
+    symbols_add_guest(twin->arguments[0], 0);
     if (twin->library)
         load_library(machine, twin->library);
     cache_open(&twin->cache, machine, CACHE_SIZE);

@@ -56,6 +56,7 @@ class Guests(Listener):
         self.has_hooks = self.is_running = False
         self.stays_in_block = False  # at the next stop, as after `stepi`
         self.is_unsettled = False  # a core file has come, for which gdb reports no stop
+        self.hits: List[Any] = []  # at this stop: see stale_stop.py
         self.last_number = 0  # of the breakpoints before an `rbreak`
         super().__init__()
 
@@ -89,6 +90,8 @@ class Guests(Listener):
         self.view.enabled = bool(self.shadows.loaded())
         if has_loaded:
             self.adapt_breakpoints(at_stop)
+            hits, self.hits = self.hits, []
+            forget_stop(hits)
         return has_loaded
 
     def adapt_breakpoints(self, at_stop: bool) -> None:
@@ -96,9 +99,8 @@ class Guests(Listener):
             wrap_conditions(at_stop)
             disable_hardware_in_shadows()
 
-    def load_stack(self, library: Library, most_frames: Optional[int]) -> bool:
-        """Of the selected thread. Returns whether it has loaded any shadow."""
-        has_loaded = False
+    def load_stack(self, library: Library, most_frames: Optional[int]) -> None:
+        """Of the selected thread. Each new shadow may lead to further frames."""
         while any(mapping not in self.shadows.tried for each in self.machines(library)
                   for mapping in each.all_mappings()):
             with contextlib.suppress(gdb.error):
@@ -106,29 +108,25 @@ class Guests(Listener):
                     pass
             if not self.load(library, self.unwinder.wanted, at_stop=True):
                 break
-            has_loaded = True
-        return has_loaded
 
     def select_innermost(self) -> None:
         if self.view.enabled and not self.stays_in_block:
             with contextlib.suppress(gdb.error):
                 self.view.innermost().select()
 
-    def settle(self) -> bool:
-        """Returns whether it has loaded any shadow."""
+    def settle(self) -> None:
         self.is_running = self.is_unsettled = False
         library = self.activate()
-        if not library or not gdb.selected_thread() or not gdb.selected_thread().is_stopped():
-            return False
-        self.shadows.drop_stale(library, at_stop=True)
-        has_loaded = self.load_stack(library, FRAMES_AT_A_STOP)
-        self.select_innermost()
-        return has_loaded
+        if library and gdb.selected_thread() and gdb.selected_thread().is_stopped():
+            self.shadows.drop_stale(library, at_stop=True)
+            self.load_stack(library, FRAMES_AT_A_STOP)
+            self.select_innermost()
 
     def load_for_breakpoints(self, library: Library) -> None:
         """Ahead of a stop, at which new symbols would make gdb forget its breakpoint."""
         modules = {place[:2] for found in self.session.pruner.found.values()
                    for place in found.places}
+        modules -= {(each.owner, each.module_id) for each in self.shadows.tried}
         wants_all = has_pending_condition()
         if modules or wants_all:
             self.load(library, [mapping for each in self.machines(library)
@@ -139,7 +137,7 @@ class Guests(Listener):
     def resume(self) -> None:
         if self.is_running:
             return
-        self.is_running, self.is_unsettled = True, False
+        self.is_running, self.is_unsettled, self.hits = True, False, []
         self.view.depths, self.unwinder.outside_blocks = {}, {}
         self.deactivate()
         library = Library.find()
@@ -149,6 +147,9 @@ class Guests(Listener):
             self.adapt_breakpoints(at_stop=False)
 
     def on_new_objfile(self, event: Any) -> None:
+        # An exec has taken all symbols from gdb.
+        if self.is_running and event.new_objfile.filename == gdb.current_progspace().filename:
+            self.shadows.drop_stale(None, at_stop=False)
         if self.session.files.is_busy or not is_entry(event):
             return
         library = Library.find()
@@ -168,10 +169,8 @@ class Guests(Listener):
     def on_stop(self, event: Any) -> None:
         if self.session.is_stepping:
             return
-        hits = hits_among_several(event)
-        if self.settle() and hits:
-            forget_stop(hits)
-            self.select_innermost()
+        self.hits = hits_among_several(event)
+        self.settle()
         self.stays_in_block = False
 
     def on_exited(self, _event: object) -> None:

@@ -1,7 +1,21 @@
 """gdb's command hooks, which run at moments that Python has no event for."""
+import contextlib
 import functools
+from typing import Any, Iterator, List
 
 import gdb
+
+suspensions: List[bool] = []
+
+
+@contextlib.contextmanager
+def hooks_suspended() -> Iterator[None]:
+    """For a command that the helper runs for its own ends."""
+    suspensions.append(True)
+    try:
+        yield
+    finally:
+        suspensions.pop()
 
 
 class HookCommand(gdb.Command):  # type: ignore[misc]
@@ -13,7 +27,9 @@ class HookCommand(gdb.Command):  # type: ignore[misc]
 
     def invoke(self, argument: str, _from_tty: bool) -> None:
         method, *words = argument.split()
-        functools.reduce(getattr, method.split("."), self.helper)(*words)  # type: ignore[operator]
+        action: Any = functools.reduce(getattr, method.split("."), self.helper)
+        if not suspensions:
+            action(*words)
 
 
 def install_hook(name: str, call: str) -> None:

@@ -20,7 +20,7 @@ from .replacements import make_newest_absolute, move_newest_into_guest
 from .reviver import breakpoints_kept_enabled
 from .sites import Sites, watched_pcs
 from .stale_stop import forget_stop, frame_addresses, hits_among_several, install_loading_hooks
-from .symbol_files import SymbolFiles, selected_frame_kept
+from .symbol_files import SymbolFiles
 from .terminal import say_once
 
 NO_LINE_YET = 2**32 - 1
@@ -249,5 +249,4 @@ class Session(Listener):
             return
         hits = self.waiting_hits
         self.complete(library, at_stop=True)
-        with selected_frame_kept():
-            forget_stop(hits)
+        forget_stop(hits)

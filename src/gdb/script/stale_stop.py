@@ -8,7 +8,8 @@ from typing import Any, List
 
 import gdb
 
-from .hooks import install_hook
+from .hooks import hooks_suspended, install_hook
+from .symbol_files import selected_frame_kept
 
 MOST_FRAMES = 256
 # These look up a name, which a catalog may have. The others need the blocks themselves.
@@ -53,10 +54,10 @@ def install_loading_hooks() -> None:
 def forget_stop(hits: List[Any]) -> None:
     """Unless a breakpoint's commands are still to run."""
     hits = [each for each in hits if each.is_valid()]
-    if any(each.commands for each in hits):
+    if not hits or any(each.commands for each in hits):
         return
     # `advance` clears the reason for the stop before it finds that it has nowhere to go.
-    with contextlib.suppress(gdb.error):
+    with selected_frame_kept(), hooks_suspended(), contextlib.suppress(gdb.error):
         gdb.execute("advance *)", to_string=True)
     for each in hits:
         if each.temporary:
