@@ -113,3 +113,10 @@ def test_at_a_terminal():
     assert lines_in(output) == [line("start"), line("start") + 1, line("print"), line("start") - 10,
                                 line("print")]
     assert "Run till exit from" in output and "Value returned is $1 = 9\n" in output
+
+
+def test_after_jitsym_bt_only_the_emulators_frames_step():
+    start = ["tbreak half", "run", "tbreak syscalls_run", "continue", "jitsym bt"]
+    assert "No block is running" in debug([*start, "finish"], status=1)
+    output = debug([*start, "frame function syscalls_run", "finish", "echo @after\\n", "bt 1"])
+    assert frames_in(output.partition("@after")[2])[0][0] == "run_guest"

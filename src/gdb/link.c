@@ -120,6 +120,7 @@ static const struct published table[] = {
     CONSTANT(BLOCK_CONTINUES),
     CONSTANT(BLOCK_OWN_FRAME),
     CONSTANT(BLOCK_PREAMBLE),
+    CONSTANT(BLOCK_STALE_REGISTERS),
     STRUCT(jitsym_insn),
     MEMBER(jitsym_insn, guest_pc),
     MEMBER(jitsym_insn, host_offset),

@@ -96,6 +96,11 @@ class Block:
         no_pc = self.library.layout.constant("JITSYM_INSN_NO_PC")
         return found[0] if found and not found[0].get("flags") & no_pc else None
 
+    def is_stale_at(self, address: int) -> bool:
+        insn = self.instruction_around(address) if self.has_flag("BLOCK_STALE_REGISTERS") else None
+        stale = self.library.layout.constant("JITSYM_INSN_STALE_REGISTERS")
+        return bool(insn and insn.get("flags") & stale)
+
     def function_start(self, address: int) -> int:
         """Of the piece of a function that gdb sees at the address."""
         starts = [self.head.get("entry") * (not self.has_flag("BLOCK_PREAMBLE")),

@@ -12,6 +12,7 @@ from .hooks import install_hook
 from .library import Library
 from .listener import Listener, is_entry
 from .machine import Machine, Mapping, all_machines
+from .markers import ENDING_PCS
 from .replacements import disable_hardware_in_shadows, drop_repetitions
 from .reviver import breakpoints_kept_enabled
 from .session import Session
@@ -227,6 +228,20 @@ class Guests(Listener):
         if self.unwinder.library and not self.is_running and not gdb.selected_frame().level():
             self.load_stack(self.unwinder.library, FRAMES_AT_A_STOP)
             self.select_innermost()
+
+    def leave_outside_view(self) -> None:
+        """Before a step, undoes `jitsym bt`. The same frame of the host stays selected."""
+        if gdb.selected_thread().global_num not in self.unwinder.outside_blocks:
+            return
+        if is_guest(gdb.selected_frame()):
+            raise gdb.GdbError("No block is running. Break in the guest, or select a frame of the "
+                               "emulator.")
+        ending = next(each for each in frames_from(gdb.newest_frame())
+                      if each.pc() in ENDING_PCS.values())
+        level = max(0, gdb.selected_frame().level() - ending.level() - 1)
+        self.unwinder.outside_blocks = {}
+        self.activate()
+        next(itertools.islice(frames_from(gdb.newest_frame()), level, None)).select()
 
     def refuse_in_guest(self) -> None:
         if self.view.enabled and not self.session.is_stepping and is_guest(gdb.selected_frame()):

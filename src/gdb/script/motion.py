@@ -17,7 +17,10 @@ class Motion:
         self.has_moved = False  # gdb's own command has run a host instruction that nobody has seen
 
     def arrive(self, arrival: Arrival) -> None:
-        self.spot, self.has_moved = self.locate(arrival), False
+        before, self.spot, self.has_moved = self.spot, self.locate(arrival), False
+        # Such an instruction is in the middle of a block, and so taken to be in the same frame.
+        if arrival.has_stale_registers:
+            self.spot.caller = before.caller
         self.depth = self.spot.entered_depth()
 
     def leave(self, addresses: range) -> None:

@@ -21,6 +21,7 @@ class Arrival(NamedTuple):
     """The start of a guest instruction."""
     cpu: Cpu
     pc: int
+    has_stale_registers: bool = False
 
 
 def call_before(return_address: int) -> Optional[int]:
@@ -67,7 +68,7 @@ class Runner:
         if self.block and pc in self.starts:
             machine = machine_of(self.library, self.block.head.get("owner"))
             cpu = Cpu(machine, cpu_in_frame(frame, machine), self.block.head.get("space"))
-            arrival = Arrival(cpu, self.starts[pc])
+            arrival = Arrival(cpu, self.starts[pc], self.block.is_stale_at(pc))
             self.arrival = arrival if self.accepts(arrival) else None
         elif not self.block:
             top = read_unsigned(required_register(frame, "rsp"), HOST_WORD)

@@ -12,6 +12,7 @@ import gdb
 from .frames import frames_from, gate_after, is_guest
 from .guests import Guests
 from .hooks import install_hook
+from .host_frames import host_register
 from .library import Library, write_refusal
 from .listener import Listener, is_entry
 from .markers import GATE_PC
@@ -74,13 +75,17 @@ class Stepper(Listener):
         guests = self.guests
         guests.on_before_prompt()
         library = guests.unwinder.library
-        if not library or not guests.view.enabled or guests.is_running or write_refusal() or \
-                gdb.selected_thread().global_num in guests.unwinder.outside_blocks:
+        if not library or not guests.view.enabled or guests.is_running or write_refusal():
             return None
+        guests.leave_outside_view()
         selected = gdb.selected_frame()
         if not is_guest(selected) and not gate_after(selected):
             return None
         gate = next(each for each in frames_from(gdb.newest_frame()) if each.pc() == GATE_PC)
+        if host_register(gate.older(), "rsp") is None:
+            if kind in ("step", "next"):
+                return None
+            raise gdb.GdbError("The guest's frame is not known, as its registers are stale here.")
         runner = Runner(library, self.translations, set(guests.session.sites.pcs), self.entry_calls)
         return Plan(guests, runner, kind, gate)
 

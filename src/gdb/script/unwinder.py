@@ -102,9 +102,9 @@ class GuestUnwinder(gdb.unwinder.Unwinder):  # type: ignore[misc]
         if not machine.is_declared:
             return None
         host = caller_of_block(frame, block, machine, address)
-        is_stale = insn.get("flags") & library.layout.constant("JITSYM_INSN_STALE_REGISTERS")
         cpu = Cpu(machine, cpu_in_frame(frame, machine), block.head.get("space"))
-        registers = self.enter_guest(cpu, insn.get("guest_pc"), host, not is_stale)
+        registers = self.enter_guest(cpu, insn.get("guest_pc"), host,
+                                     not block.is_stale_at(address))
         return registers and self.claim(frame, host.cfa, block.function_start(address), registers)
 
     def claim_outside_block(self, frame: Any, cpu: Cpu, pc: int, top: int) -> Any:
