@@ -249,3 +249,10 @@ def test_every_form_of_debug_info(flags, afterwards):
 def test_an_emulator_behind_a_script():
     program = ["/bin/sh", "-c", 'exec "$@"', "sh", rvjit(), tree()]
     assert values_in(gdb(["break bottom if s1 == 14", "run", "print s1"], program, True)) == ["14"]
+
+
+def test_a_stop_after_ignored_hits():
+    output = debug(["break depth", "run", "ignore 1 2", "continue", "print n", "ignore 1 5", "next",
+                    "print n", "bt"])
+    assert values_in(output) == ["3", "3"] and names_in(output) == [*CALLERS[2:], *HOST]
+    assert "warning" not in output

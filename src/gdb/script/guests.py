@@ -6,6 +6,7 @@ from typing import Any, Iterator, List, Optional, Tuple
 
 import gdb
 
+from .breakpoints import breakpoint_table
 from .conditions import wrap_conditions
 from .frames import FrameView, frames_from, is_guest
 from .hooks import install_hook
@@ -48,13 +49,20 @@ def has_pending_condition() -> bool:
         re.search(r"<PENDING>.*\bif\b", gdb.execute("info breakpoints", to_string=True)))
 
 
+def is_only_counting() -> bool:
+    """Whether every breakpoint ignores its next hits, and none needs a variable."""
+    enabled = [each for each in gdb.breakpoints() if each.enabled]
+    return bool(enabled) and all(each.ignore_count and each.location and not each.condition
+                                 for each in enabled)
+
+
 class Guests(Listener):
     def __init__(self, session: Session) -> None:
         self.session = session
         self.shadows = Shadows(session.files)
         self.unwinder = GuestUnwinder(self.shadows)
         self.view = FrameView()
-        self.has_hooks = self.is_running = False
+        self.has_hooks = self.is_running = self.is_counting = False
         self.stays_in_block = False  # at the next stop, as after `stepi`
         self.is_unsettled = False  # a core file has come, for which gdb reports no stop
         self.hits: List[Any] = []  # at this stop: see stale_stop.py
@@ -129,7 +137,7 @@ class Guests(Listener):
                    for place in found.places}
         modules -= {(each.owner, each.module_id) for each in self.shadows.tried}
         wants_all = has_pending_condition()
-        if modules or wants_all:
+        if (modules and not self.is_counting) or wants_all:
             self.load(library, [mapping for each in self.machines(library)
                                 for mapping in each.all_mappings()
                                 if wants_all or (mapping.owner, mapping.module_id) in modules],
@@ -144,6 +152,11 @@ class Guests(Listener):
         library = Library.find()
         if library and self.machines(library):
             self.install_hooks()
+            self.is_counting = is_only_counting() and not self.session.is_stepping and \
+                all(each.kind != "dprintf" for each in breakpoint_table())
+            # gdb searches the shadows for each breakpoint whenever a block arrives.
+            if self.is_counting:
+                self.unload()
             self.load_for_breakpoints(library)
             self.adapt_breakpoints(at_stop=False)
 
@@ -174,12 +187,16 @@ class Guests(Listener):
         self.settle()
         self.stays_in_block = False
 
-    def on_exited(self, _event: object) -> None:
-        self.is_running = self.is_unsettled = self.stays_in_block = self.view.enabled = False
-        self.unwinder.switch(None)
-        self.unwinder.types = {}
+    def unload(self) -> None:
+        self.view.enabled = False
         with breakpoints_kept_enabled():
             self.shadows.drop_stale(None, at_stop=False)
+
+    def on_exited(self, _event: object) -> None:
+        self.is_running = self.is_unsettled = self.stays_in_block = self.is_counting = False
+        self.unwinder.switch(None)
+        self.unwinder.types = {}
+        self.unload()
 
     def on_before_prompt(self) -> None:
         if self.is_unsettled:
