@@ -120,3 +120,8 @@ def test_after_jitsym_bt_only_the_emulators_frames_step():
     assert "No block is running" in debug([*start, "finish"], status=1)
     output = debug([*start, "frame function syscalls_run", "finish", "echo @after\\n", "bt 1"])
     assert frames_in(output.partition("@after")[2])[0][0] == "run_guest"
+
+
+def test_while_gdb_records_stepping_is_its_own_and_has_every_block():
+    output = debug(["break bottom", "run", "record", "next", "next", "echo @after\\n", "bt"])
+    assert frames_in(output.partition("@after")[2])[-1][0] == "main" and "??" not in output

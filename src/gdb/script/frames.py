@@ -63,7 +63,7 @@ class Unchanged(FrameDecorator):  # type: ignore[misc]
         frame = self.inferior_frame()
         function = frame.function()
         if not function:
-            return super().function()
+            return frame.name() or "??"
         return function.print_name if function.symtab.filename == SYMBOLS_UNIT else frame.name()
 
     def frame_args(self) -> List[Variable]:

@@ -138,8 +138,6 @@ class Session(Listener):
         # gdb prints where it stopped before Python hears of the stop.
         install_hook("hook-stop", "before_stop")
         table = breakpoint_table()
-        if self.waiting_hits:
-            self.complete(library, at_stop=False)
         self.sites.watch(library, watched_pcs(), at_stop=False)
         self.pruner.update(library, at_stop=False)
         self.is_armed = True
@@ -173,6 +171,8 @@ class Session(Listener):
             self.pruner.note_users_choices(breakpoint_table())
         # gdb also reports each new thread so.
         library = None if was_running and self.is_armed else Library.find()
+        if library and self.waiting_hits and self.is_ours_selected():
+            self.complete(library, at_stop=False)
         if library:
             self.arm(library)
 
