@@ -112,8 +112,10 @@ def test_names_from_a_text_list(options, helper):
              "std::gcd<long, long>(", "numbers::Fraction::Fraction("]
     pcs = [int(re.search(rf"^(\w+) W (\S+ )*{re.escape(name)}", listing, re.M)[1], 16)
            for name in names]
-    places = ["numbers::Fraction::operator+", "operator+(numbers::Fraction const&) const",
+    places = ["numbers::Fraction::operator+",
+              "numbers::Fraction::operator+(numbers::Fraction const&) const",
               "StackMachine<double>::pop", "pop", "calculator::StackMachine<double>::pop()",
-              "gcd<long, long>", "Fraction::Fraction(long, long)"]
+              "gcd<long, long>", "numbers::Fraction::Fraction(long, long)"]
+    places += [] if options else ["operator+(numbers::Fraction const&) const"]
     script = f"list list guest-blocks {write_guest_blocks([pc] for pc in pcs)} run-guest-blocks"
     assert count_hits(places, scriptjit(script), helper=helper)[0] == [1] * len(places)

@@ -13,17 +13,23 @@ class Listener:
     """Connects each method on_NAME to gdb.events.NAME."""
 
     def __init__(self) -> None:
-        self.in_call = False
+        self.call_depth = 0  # gdb calls malloc for the string arguments of another call
+        gdb.events.stop.connect(self.forget_calls)
         for name in dir(self):
             if name.startswith("on_"):
                 getattr(gdb.events, name[len("on_"):]).connect(getattr(self, name))
 
     def on_inferior_call(self, event: object) -> None:
-        self.in_call = isinstance(event, gdb.InferiorCallPreEvent)
+        is_start = isinstance(event, gdb.InferiorCallPreEvent)
+        self.call_depth = max(0, self.call_depth + (1 if is_start else -1))
+
+    def forget_calls(self, _event: object) -> None:
+        """One that fails before it runs reports no end."""
+        self.call_depth = 0
 
     def on_cont(self, _event: object) -> None:
         """Newer gdbs report a function call too, and then no stop."""
-        if not self.in_call:
+        if not self.call_depth:
             self.resume()
 
     def resume(self) -> None:
