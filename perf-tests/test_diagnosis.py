@@ -28,7 +28,8 @@ def test_the_wrong_clock(clock, cause):
 
 
 def test_samples_without_times_are_not_blamed_on_the_clock():
-    record(scriptjit(BUSY), "jitdump", ["-k", "1", "--no-timestamp"])
+    # perf cannot sort several processors' events without times, and would miss the cache's mapping.
+    record(scriptjit(BUSY), "jitdump", ["-k", "1", "--no-timestamp", "--per-thread"])
     expect_unnamed(inject(status=3), "have no times", "-T")
 
 
