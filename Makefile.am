@@ -35,15 +35,17 @@ libinternal_la_SOURCES += src/guest/formats/no_libdw.c
 endif
 
 util_sources = \
-	src/util/bounds.h src/util/buffer.c src/util/buffer.h src/util/digest.c src/util/digest.h \
-	src/util/hash.h src/util/heap.c src/util/heap.h src/util/host.c src/util/host.h \
-	src/util/large_stack.c src/util/large_stack.h src/util/locks.c src/util/locks.h \
-	src/util/log.c src/util/log.h src/util/memory.c src/util/memory.h src/util/ranges.c \
-	src/util/ranges.h src/util/signature.c src/util/signature.h src/util/sorted.h \
-	src/util/text.c src/util/text.h src/util/vector.c src/util/vector.h
+	src/util/bounds.h src/util/buffer.c src/util/buffer.h src/util/cursor.h src/util/digest.c \
+	src/util/digest.h src/util/hash.h src/util/heap.c src/util/heap.h src/util/host.c \
+	src/util/host.h src/util/large_stack.c src/util/large_stack.h src/util/locks.c \
+	src/util/locks.h src/util/log.c src/util/log.h src/util/map.c src/util/map.h \
+	src/util/memory.c src/util/memory.h src/util/ranges.c src/util/ranges.h \
+	src/util/signature.c src/util/signature.h src/util/sorted.h src/util/text.c \
+	src/util/text.h src/util/vector.c src/util/vector.h
 block_sources = \
 	src/block/block.c src/block/block.h src/block/change.h src/block/draft.c src/block/draft.h \
-	src/block/index.c src/block/index.h src/block/list.h
+	src/block/index.c src/block/index.h src/block/list.h src/block/sources.c \
+	src/block/sources.h
 elf_sources = \
 	src/elf/bare_file.c src/elf/bare_file.h src/elf/cfi.c src/elf/cfi.h \
 	src/elf/debugger_batch.c src/elf/debugger_batch.h src/elf/debugger_file.c \
@@ -59,12 +61,13 @@ guest_sources = \
 	src/guest/catalog.c src/guest/catalog.h src/guest/details.c src/guest/details.h \
 	src/guest/formats/format.h src/guest/formats/list.c src/guest/formats/list.h \
 	src/guest/formats/source_file.c src/guest/formats/source_file.h src/guest/formats/text.c \
-	src/guest/formats/text_line.c src/guest/formats/text_line.h src/guest/module.c \
-	src/guest/module.h src/guest/name.c src/guest/name.h src/guest/nesting.c \
-	src/guest/nesting.h src/guest/options.h src/guest/place.h src/guest/resolve.c \
-	src/guest/resolve.h src/guest/set.c src/guest/set.h src/guest/space.c src/guest/space.h \
-	src/guest/statements.c src/guest/statements.h src/guest/symbols.c src/guest/symbols.h \
-	src/guest/unit.c src/guest/unit.h
+	src/guest/formats/text_line.c src/guest/formats/text_line.h src/guest/formats/user_file.c \
+	src/guest/listing.c src/guest/listing.h src/guest/module.c src/guest/module.h \
+	src/guest/name.c src/guest/name.h src/guest/nesting.c src/guest/nesting.h \
+	src/guest/options.h src/guest/place.h src/guest/resolve.c src/guest/resolve.h \
+	src/guest/set.c src/guest/set.h src/guest/space.c src/guest/space.h src/guest/statements.c \
+	src/guest/statements.h src/guest/symbols.c src/guest/symbols.h src/guest/unit.c \
+	src/guest/unit.h
 libdw_sources = \
 	src/guest/formats/elf/debug_search.c src/guest/formats/elf/debug_search.h \
 	src/guest/formats/elf/discarded.c src/guest/formats/elf/discarded.h \
@@ -77,8 +80,11 @@ libdw_sources = \
 	src/guest/formats/elf/elf_code.c src/guest/formats/elf/elf_code.h \
 	src/guest/formats/elf/elf_dynamic.c src/guest/formats/elf/elf_dynamic.h \
 	src/guest/formats/elf/elf_file.c src/guest/formats/elf/elf_file.h \
-	src/guest/formats/elf/elf_module.c src/guest/formats/elf/elf_symbols.c \
-	src/guest/formats/elf/elf_symbols.h
+	src/guest/formats/elf/elf_frames.c src/guest/formats/elf/elf_frames.h \
+	src/guest/formats/elf/elf_module.c src/guest/formats/elf/elf_plt.c \
+	src/guest/formats/elf/elf_plt.h src/guest/formats/elf/elf_symbols.c \
+	src/guest/formats/elf/elf_symbols.h src/guest/formats/elf/plt_code.c \
+	src/guest/formats/elf/plt_code.h
 output_sources = \
 	src/output/cache.h src/output/observer.c src/output/observer.h src/output/output.h \
 	src/output/set.c src/output/set.h src/output/settings.h
@@ -97,14 +103,17 @@ perf_sources = \
 	src/perf/dump_records.c src/perf/dump_records.h src/perf/dump_writer.c \
 	src/perf/dump_writer.h src/perf/held_file.c src/perf/held_file.h src/perf/image.c \
 	src/perf/image.h src/perf/image_file.c src/perf/image_file.h src/perf/image_name.h \
-	src/perf/jitdump.c src/perf/jitdump.h src/perf/jitdump_format.h src/perf/perfmap.c \
-	src/perf/perfmap.h src/perf/prefault.c src/perf/prefault.h src/perf/protections.c \
-	src/perf/protections.h src/perf/spans.c src/perf/spans.h
+	src/perf/jitdump.c src/perf/jitdump.h src/perf/jitdump_format.h src/perf/perf_clock.c \
+	src/perf/perf_clock.h src/perf/perfmap.c src/perf/perfmap.h src/perf/prefault.c \
+	src/perf/prefault.h src/perf/protections.c src/perf/protections.h src/perf/spans.c \
+	src/perf/spans.h
 api_sources = \
-	src/api/block_calls.c src/api/cache_calls.c src/api/call.h src/api/check.c src/api/check.h \
-	src/api/context.c src/api/context.h src/api/context_calls.c src/api/describe.c \
-	src/api/describe.h src/api/guest_calls.c src/api/process.c src/api/process.h \
-	src/api/settings.c src/api/settings.h src/api/variable.c src/api/variable.h
+	src/api/block_calls.c src/api/cache_calls.c src/api/caches.h src/api/call.h \
+	src/api/chain.c src/api/chain.h src/api/check.c src/api/check.h src/api/context.c \
+	src/api/context.h src/api/context_calls.c src/api/describe.c src/api/describe.h \
+	src/api/guest_calls.c src/api/process.c src/api/process.h src/api/settings.c \
+	src/api/settings.h src/api/source_calls.c src/api/source_files.c src/api/source_files.h \
+	src/api/variable.c src/api/variable.h
 
 # The command and the gdb helper
 
@@ -115,15 +124,18 @@ src_tool_jitsym_LDADD = src/tool/libcommands.la libinternal.la
 
 noinst_LTLIBRARIES += src/tool/libcommands.la
 src_tool_libcommands_la_SOURCES = \
-	src/tool/cursor.h src/tool/dump/command.c src/tool/dump/fields.c src/tool/dump/fields.h \
+	src/tool/dump/command.c src/tool/dump/fields.c src/tool/dump/fields.h \
 	src/tool/dump/summary.c src/tool/dump/summary.h src/tool/dump_reader.c \
 	src/tool/dump_reader.h src/tool/files.c src/tool/files.h src/tool/inject/code_file.c \
 	src/tool/inject/code_file.h src/tool/inject/command.c src/tool/inject/diagnosis.c \
 	src/tool/inject/diagnosis.h src/tool/inject/dump_loader.c src/tool/inject/dump_loader.h \
+	src/tool/inject/dump_sources.c src/tool/inject/dump_sources.h \
 	src/tool/inject/frame_reader.c src/tool/inject/frame_reader.h src/tool/inject/injection.c \
 	src/tool/inject/injection.h src/tool/inject/load_record.c src/tool/inject/load_record.h \
-	src/tool/inject/perf_data.c src/tool/inject/perf_data.h src/tool/inject/processes.c \
-	src/tool/inject/processes.h src/tool/inject/sample.c src/tool/inject/sample.h \
+	src/tool/inject/namesakes.c src/tool/inject/namesakes.h src/tool/inject/perf_data.c \
+	src/tool/inject/perf_data.h src/tool/inject/perf_map.c src/tool/inject/perf_map.h \
+	src/tool/inject/processes.c src/tool/inject/processes.h src/tool/inject/sample.c \
+	src/tool/inject/sample.h src/tool/inject/symbol_files.c src/tool/inject/symbol_files.h \
 	src/tool/inject/timeline.c src/tool/inject/timeline.h src/tool/progress.c \
 	src/tool/progress.h src/tool/record/child.c src/tool/record/child.h \
 	src/tool/record/command.c src/tool/record/options.c src/tool/record/options.h \
@@ -164,7 +176,7 @@ helper_parts = \
 	src/gdb/script/unwinder.py src/gdb/script/guests.py src/gdb/script/guest_commands.py \
 	src/gdb/script/traps.py src/gdb/script/runner.py src/gdb/script/motion.py \
 	src/gdb/script/results.py src/gdb/script/plan.py src/gdb/script/stepping.py \
-	src/gdb/script/step_commands.py src/gdb/script/install.py
+	src/gdb/script/step_commands.py src/gdb/script/sources.py src/gdb/script/install.py
 pkgdata_DATA = src/tool/jitsym-gdb.py
 EXTRA_DIST += $(helper_parts) src/gdb/script/__init__.py src/gdb/script/join.sh
 CLEANFILES += $(pkgdata_DATA)
@@ -177,9 +189,10 @@ src/tool/jitsym-gdb.py: src/gdb/script/join.sh $(helper_parts)
 
 dist_man_MANS = \
 	docs/man/__jit_debug_register_code.3 docs/man/jitsym.1 docs/man/jitsym_add_block.3 \
-	docs/man/jitsym_add_symbols.3 docs/man/jitsym_after_fork_child.3 \
-	docs/man/jitsym_after_fork_parent.3 docs/man/jitsym_before_fork.3 \
-	docs/man/jitsym_cache_map.3 docs/man/jitsym_cache_unmap.3 docs/man/jitsym_close.3 \
+	docs/man/jitsym_add_source.3 docs/man/jitsym_add_symbols.3 \
+	docs/man/jitsym_after_fork_child.3 docs/man/jitsym_after_fork_parent.3 \
+	docs/man/jitsym_before_fork.3 docs/man/jitsym_cache_map.3 docs/man/jitsym_cache_unmap.3 \
+	docs/man/jitsym_call_table.3 docs/man/jitsym_call_token.3 docs/man/jitsym_close.3 \
 	docs/man/jitsym_debugger_attached.3 docs/man/jitsym_flush.3 docs/man/jitsym_gdb_link.3 \
 	docs/man/jitsym_load_elf.3 docs/man/jitsym_load_guest.3 docs/man/jitsym_move.3 \
 	docs/man/jitsym_open.3 docs/man/jitsym_outputs.3 docs/man/jitsym_remove.3 \
@@ -205,11 +218,12 @@ examples_asmjit_SOURCES = examples/asmjit.cc
 examples_asmjit_CXXFLAGS = -std=c++17 -Wall -Wextra $(WERROR)
 examples_asmjit_LDADD = libinternal.la -lasmjit
 
-examples_rvjit_rvjit_SOURCES = examples/rvjit/main.c $(rvjit_sources)
+examples_rvjit_rvjit_SOURCES = examples/rvjit/main.c examples/rvjit/chain.c $(rvjit_sources)
 rvjit_sources = \
 	examples/rvjit/arithmetic.c examples/rvjit/arithmetic.h examples/rvjit/atomic.c \
-	examples/rvjit/cache.c examples/rvjit/cache.h examples/rvjit/compressed.c \
-	examples/rvjit/compressed.h examples/rvjit/float.c examples/rvjit/float_state.c \
+	examples/rvjit/cache.c examples/rvjit/cache.h examples/rvjit/chain.h \
+	examples/rvjit/compressed.c examples/rvjit/compressed.h examples/rvjit/disassemble.c \
+	examples/rvjit/disassemble.h examples/rvjit/float.c examples/rvjit/float_state.c \
 	examples/rvjit/float_state.h examples/rvjit/helpers.h examples/rvjit/instruction.h \
 	examples/rvjit/loader.c examples/rvjit/loader.h examples/rvjit/machine.h \
 	examples/rvjit/memory.c examples/rvjit/memory.h examples/rvjit/symbols.c \
@@ -246,38 +260,44 @@ python_tests = \
 	gdb-tests/test_many_guests.py gdb-tests/test_mid_change.py gdb-tests/test_names.py \
 	gdb-tests/test_oracle_breakpoints.py gdb-tests/test_oracle_stacks.py \
 	gdb-tests/test_other_emulators.py gdb-tests/test_stops.py perf-tests/test_diagnosis.py \
-	perf-tests/test_image.py perf-tests/test_inject.py perf-tests/test_record.py \
-	perf-tests/test_stock_perf.py tests/guest/test_losses.py tests/guest/test_symbol_files.py \
-	tests/guest/test_toolchains.py tests/install/test_install.py tests/tool/test_dump.py \
-	tests/tool/test_examples.py tests/tool/test_folders.py tests/tool/test_layers.py \
-	tests/tool/test_real_guests.py tests/tool/test_rvjit.py
+	perf-tests/test_guest_stacks.py perf-tests/test_image.py perf-tests/test_inject.py \
+	perf-tests/test_listing.py perf-tests/test_modules.py perf-tests/test_other_tools.py \
+	perf-tests/test_record.py perf-tests/test_stock_perf.py tests/guest/test_losses.py \
+	tests/guest/test_stubs.py tests/guest/test_symbol_files.py tests/guest/test_toolchains.py \
+	tests/install/test_install.py tests/tool/test_dump.py tests/tool/test_examples.py \
+	tests/tool/test_folders.py tests/tool/test_layers.py tests/tool/test_real_guests.py \
+	tests/tool/test_rvjit.py
 TESTS = $(python_tests)
 EXTRA_DIST += $(python_tests) $(test_files)
 test_files = \
-	bench/bench_breakpoints.py bench/bench_cost.py bench/bench_gdb.py bench/bench_guests.py \
-	bench/bench_inject.py bench/bench_policies.py bench/bench_stacks.py bench/measure.h \
-	bench/measure.py bench/run.py gdb-tests/conftest.py gdb-tests/test_hosts.py \
-	perf-tests/conftest.py tests/check-layers.sh tests/conftest.py \
+	bench/bench_breakpoints.py bench/bench_chain.py bench/bench_cost.py bench/bench_gdb.py \
+	bench/bench_guests.py bench/bench_inject.py bench/bench_policies.py bench/bench_stacks.py \
+	bench/measure.h bench/measure.py bench/run.py gdb-tests/conftest.py \
+	gdb-tests/test_hosts.py perf-tests/conftest.py tests/check-layers.sh tests/conftest.py \
 	tests/fuzz/no-unwinding.dump tests/fuzz/target.h tests/install/consumers/loader.c \
 	tests/install/consumers/manual_main.c tests/install/consumers/plain.c \
 	tests/install/consumers/second_jit.c tests/install/consumers/static_cache.c \
 	tests/support/__init__.py tests/support/debugger.py tests/support/fixtures.py \
 	tests/support/guests.py tests/support/guests/arithmetic.c tests/support/guests/busy.c \
 	tests/support/guests/busy_twin.c tests/support/guests/calculator.cc \
-	tests/support/guests/chain.c tests/support/guests/counted.c tests/support/guests/hosted.c \
-	tests/support/guests/javascript.c tests/support/guests/orders.js \
-	tests/support/guests/portable.c tests/support/guests/relay.c \
-	tests/support/guests/riscv_extensions.c tests/support/guests/riscv_steady.c \
-	tests/support/guests/runtime.c tests/support/guests/runtime.h \
-	tests/support/guests/shadows.c tests/support/guests/shapes.cc tests/support/guests/steps.c \
-	tests/support/guests/tree.c tests/support/jitdump.py tests/support/oracle.py \
-	tests/support/profiler.py tests/support/real_guests.py tests/support/run-pytest \
-	tests/support/small_stack.h tests/support/stacks.py tests/support/steps.py \
-	tests/support/toolchains.py tests/support/tools.py tests/unit/no-cmocka.sh
+	tests/support/guests/callers.cc tests/support/guests/chain.c \
+	tests/support/guests/counted.c tests/support/guests/hosted.c \
+	tests/support/guests/imports.c tests/support/guests/javascript.c \
+	tests/support/guests/orders.js tests/support/guests/portable.c \
+	tests/support/guests/relay.c tests/support/guests/riscv_extensions.c \
+	tests/support/guests/riscv_steady.c tests/support/guests/runtime.c \
+	tests/support/guests/runtime.h tests/support/guests/shadows.c \
+	tests/support/guests/shapes.cc tests/support/guests/steps.c tests/support/guests/tree.c \
+	tests/support/jitdump.py tests/support/oracle.py tests/support/profiler.py \
+	tests/support/real_guests.py tests/support/run-pytest tests/support/small_stack.h \
+	tests/support/stacks.py tests/support/steps.py tests/support/toolchains.py \
+	tests/support/tools.py tests/tool/data/0.1.0-summary.json tests/tool/data/0.1.0.dump \
+	tests/tool/data/0.1.0.json tests/unit/no-cmocka.sh
 
 check_PROGRAMS =
 if HOST_X86_64
-check_PROGRAMS += tests/support/scriptjit/scriptjit tests/support/frozenjit tests/support/twinjit
+check_PROGRAMS += tests/support/scriptjit/scriptjit tests/support/frozenjit tests/support/twinjit \
+	tests/support/fixedjit
 endif
 tests_support_scriptjit_scriptjit_SOURCES = \
 	tests/support/scriptjit/cached.c tests/support/scriptjit/cached.h \
@@ -288,9 +308,12 @@ tests_support_scriptjit_scriptjit_CFLAGS = $(AM_CFLAGS) -fno-omit-frame-pointer 
 tests_support_scriptjit_scriptjit_LDADD = libinternal.la
 
 tests_support_frozenjit_LDADD = libinternal.la
-tests_support_twinjit_SOURCES = tests/support/twinjit.c $(rvjit_sources)
+tests_support_twinjit_SOURCES = tests/support/twinjit.c examples/rvjit/chain.c $(rvjit_sources)
 tests_support_twinjit_CFLAGS = $(examples_rvjit_rvjit_CFLAGS)
 tests_support_twinjit_LDADD = $(examples_rvjit_rvjit_LDADD)
+tests_support_fixedjit_SOURCES = examples/rvjit/main.c tests/support/fixed_chain.c $(rvjit_sources)
+tests_support_fixedjit_CFLAGS = $(examples_rvjit_rvjit_CFLAGS)
+tests_support_fixedjit_LDADD = $(examples_rvjit_rvjit_LDADD)
 
 check_PROGRAMS += tests/support/hostjit tests/support/resolve
 tests_support_hostjit_LDADD = libinternal.la
@@ -299,10 +322,10 @@ tests_support_resolve_LDADD = libinternal.la
 unit_tests = \
 	tests/unit/allocation_test tests/unit/arguments_test tests/unit/blocks_test \
 	tests/unit/cache_test tests/unit/child_files_test tests/unit/concurrency_test \
-	tests/unit/cpus_test \
-	tests/unit/die_test tests/unit/emulator_test tests/unit/faults_test tests/unit/files_test \
-	tests/unit/guest_test tests/unit/locks_test tests/unit/memory_test tests/unit/modules_test \
-	tests/unit/property_test tests/unit/stack_test tests/unit/variable_test
+	tests/unit/cpus_test tests/unit/die_test tests/unit/emulator_test tests/unit/faults_test \
+	tests/unit/files_test tests/unit/guest_test tests/unit/locks_test tests/unit/memory_test \
+	tests/unit/modules_test tests/unit/profile_test tests/unit/property_test \
+	tests/unit/stack_test tests/unit/variable_test
 if HAVE_CMOCKA
 check_PROGRAMS += $(unit_tests)
 check_LTLIBRARIES = tests/unit/libsupport.la

@@ -88,3 +88,9 @@ def test_rust_paths(place, helper):
     output = gdb([f"break {place}", "run"], program, helper)
     assert stops(output) == [("shapes::Square::doubled", 3) if "doubled" in place
                              else ("shapes::area", 1)]
+
+
+def test_a_function_that_is_named_like_a_static_variable_of_the_host(helper):
+    """scriptjit's `runner` has a typedef's type."""
+    hits, _ = count_hits(["runner"], scriptjit("name runner add-and-run 0-2"), helper=helper)
+    assert hits == [3]

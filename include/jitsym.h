@@ -37,7 +37,10 @@ enum {
     JITSYM_LLDB = 8,          /* name blocks as lldb needs them, even if it does not show */
     JITSYM_MAPPED = 16,       /* write the jitdump faster, for readers that come afterwards */
     JITSYM_NO_INHERIT = 32,   /* a forked child's jitdump has only the blocks that it adds */
-    JITSYM_NO_UNWINDING = 64  /* the jitdump has no unwinding records; its tails have the frames */
+    JITSYM_NO_UNWINDING = 64, /* the jitdump has no unwinding records; its tails have the frames */
+    JITSYM_STACKS = 128,      /* jitsym_call_table() gives a table, so profiles get guest callers */
+    JITSYM_LISTING = 256,     /* lines are those of a listing of the guest's instructions */
+    JITSYM_SOURCE_FILES = 512 /* sources from memory are written to files too, under `dir` */
 };
 
 /* Log levels. */
@@ -154,6 +157,10 @@ struct jitsym_options {
     void *resolve_data;
     const struct jitsym_observer *observer;
     const struct jitsym_machine *machine;
+    /* Writes one guest instruction's text for the listing. Runs as `resolve` does. */
+    void (*disassemble)(void *disassemble_data, uint32_t space, uint64_t pc, char *text,
+                        size_t size);
+    void *disassemble_data;
 };
 
 /* jitsym_insn.flags */
@@ -217,6 +224,15 @@ struct jitsym_symbol {
     size_t reserved;
 };
 
+/* One guest call under way. It has the layout of a frame record, which the kernel follows. */
+struct jitsym_call {
+    const void *next;  /* the call before it */
+    const void *token; /* from jitsym_call_token() */
+};
+
+/* A guest call lies in the table at the guest's stack pointer, masked with this. */
+#define JITSYM_CALL_MASK UINT32_C(0xfffffff0)
+
 /* Makes a context, which the caller closes. NULL options are all zero. JITSYM adjusts them. */
 int jitsym_open(const struct jitsym_options *options, struct jitsym **out);
 
@@ -250,6 +266,15 @@ int jitsym_add_symbols(struct jitsym *js, uint32_t space, const struct jitsym_sy
 
 /* Forgets the space's guests that have code in the range. Live blocks keep their names. */
 int jitsym_unload(struct jitsym *js, uint32_t space, uint64_t address, uint64_t size);
+
+/* The text of a file that exists only in memory. Lines refer to it by name. NULL forgets it. */
+int jitsym_add_source(struct jitsym *js, const char *name, const char *text, size_t size);
+
+/* The table for a chain of guest calls, or NULL unless the user asked for stacks. */
+void *jitsym_call_table(struct jitsym *js);
+
+/* Stands for the guest call at `pc` in the chain, also after a flush. NULL is harmless there. */
+const void *jitsym_call_token(struct jitsym *js, uint32_t space, uint64_t pc);
 
 /* Describes a block, after emitting it and before running it. Evicts any that it overlaps. */
 int jitsym_add_block(struct jitsym *js, const struct jitsym_block *block);

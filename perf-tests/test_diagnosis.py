@@ -68,6 +68,17 @@ def test_code_that_was_never_registered():
     expect_unnamed(inject(), "never registered", "must add every block")
 
 
+@pytest.mark.parametrize("script, cause", [
+    (BUSY, None), (f"memory memfd {BUSY}", "perf reads no map"),
+    ("spin 100000000 add-and-run 0 close add-and-run 1", "no line for it")])
+def test_only_what_the_perf_map_does_not_name_is_counted(script, cause):
+    record(scriptjit(script), "perfmap")
+    if cause:
+        expect_unnamed(inject(), cause, "")
+    else:
+        assert inject() == ""
+
+
 def test_a_runtime_that_has_not_flushed_its_dump():
     with Waiting(scriptjit("add 0 start-runner 0 wait"), JITSYM="jitdump") as process:
         run([perf(), "record", *SAMPLING, "-k", "1", "-o", "raw.data", "-p", process.pid,
@@ -131,7 +142,7 @@ def test_perfs_own_spelling():
 def test_a_failed_write_leaves_no_partial_output():
     record(scriptjit(BUSY), "jitdump", ["-k", "1", "--call-graph", "dwarf"])
     Path("out.data").write_text("older")
-    result = run(["sh", "-c", 'ulimit -f 100; exec "$@"', "sh", jitsym(), "inject", "-i",
+    result = run(["sh", "-c", 'ulimit -f 400; exec "$@"', "sh", jitsym(), "inject", "-i",
                   "raw.data",
                   "-o", "out.data"], 1)
     assert "cannot write out.data: File too large" in result.stderr

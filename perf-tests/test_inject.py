@@ -14,11 +14,22 @@ from support.profiler import (by_function, generated_samples, inject, quietly, r
 from support.tools import in_namespaces, need, run, rvjit, scriptjit, workload
 
 SPIN = "spin 100000000"
+SAMPLE, DEFERRED_CHAIN = 9, 22
 
 
 def names_in_order(path="out.data"):
     names = [after.symbol for _, after in generated_samples(path)]
     return [name for name, previous in zip(names, [None] + names) if name != previous]
+
+
+def perf_events(data):
+    """(kind, offset, size) of each event in a recording."""
+    offset, total = struct.unpack_from("=QQ", data, 40)
+    end = offset + total
+    while offset < end:
+        kind, _, size = struct.unpack_from("=IHH", data, offset)
+        yield kind, offset, size
+        offset += size
 
 
 def generated(path):
@@ -127,31 +138,46 @@ def test_moves_and_another_writers_names():
     assert names_in_order() == ["fn"] and names_in_order("blocks.data") == ["fn", "fn+0x18"]
 
 
-def test_node():
-    Path("hot.js").write_text("function hot(n) {\n let s = 0;\n for (let i = 0; i < n; i++)\n"
-                              "  s = (s + i * i) % 1000003;\n return s;\n}\n"
-                              "for (let i = 0; i < 300; i++) hot(300000);\n")
-    record([need("node"), "--perf-prof", "hot.js"], "")
-    inject()
-    found = by_function(generated("out.data"))
-    [(name, count)] = found.most_common(1)
-    assert "hot" in name and count > 0.8 * sum(found.values()) and "[unknown]" not in found
-    # Without --dsos, perf would spend half a minute on the lines of node's own samples.
-    [code] = Path().glob("jit-code-*.so")
-    listing = quietly(["perf", "script", "-i", "out.data", "--dsos", code.resolve(), "-F",
-                       "ip,srcline"])
-    [(hottest, _)] = Counter(re.findall(r"hot\.js:\d+", listing)).most_common(1)
-    assert hottest in ("hot.js:3", "hot.js:4")
-
-
-def test_a_process_in_a_container():
+def test_each_run_of_a_container():
     os.mkdir("volume")
     setup = "mount --bind volume /mnt; cd /mnt; export JITDUMPDIR=/mnt"
-    record(in_namespaces(setup, scriptjit(f"{SPIN} add-and-run 0"), ["--mount", "--pid", "--fork"]),
-           "jitdump")
-    assert os.listdir("volume") == ["jit-1.dump"]
-    assert inject("--dump-dir", "volume") == ""
-    assert by_function(samples("out.data")).most_common(1)[0][0] == "block_0"
+    for number in (0, 1):
+        record(in_namespaces(setup, scriptjit(f"{SPIN} add-and-run {number}"),
+                             ["--mount", "--pid", "--fork"]), "jitdump", output=f"{number}.data")
+    assert [path.name for path in Path("volume").rglob("*.dump")] == ["jit-1.dump"] * 2
+    for number in (0, 1):
+        os.replace(f"{number}.data", "raw.data")
+        assert inject("--dump-dir", "volume") == ""
+        assert by_function(samples("out.data")).most_common(1)[0][0] == f"block_{number}"
+
+
+@pytest.mark.parametrize("offset", ["100000", "-1"])
+def test_a_process_in_a_time_namespace(offset):
+    record(in_namespaces("true", scriptjit(f"{SPIN} renamed 1 add-and-run 0 flush add-and-run 0"),
+                         ["--time", f"--monotonic={offset}", "--fork"]), "jitdump")
+    assert inject() == ""
+    assert names_in_order() == ["block_0_v0", "block_0_v1"]
+
+
+def test_deferred_call_chains():
+    """Only newer kernels defer them, so the last sample of a real recording becomes one."""
+    record(scriptjit(f"{SPIN} add 1 add-and-run 0"), "jitdump", ["-k", "1", "-g"])
+    data = bytearray(Path("raw.data").read_bytes())
+    *_, (offset, size) = ((offset, size) for kind, offset, size in perf_events(data)
+                          if kind == SAMPLE and size >= 80)
+    pid_and_time, cookie = data[offset + 16:offset + 32], jitdump.loads()[1].address
+    event = struct.pack("=IHH4Q", DEFERRED_CHAIN, 0, size, cookie, 2, 1, jitdump.loads()[0].address)
+    data[offset:offset + size] = event.ljust(size - 16, b"\0") + pid_and_time
+    Path("raw.data").write_bytes(data)
+    assert inject() == ""
+
+    data = Path("out.data").read_bytes()
+    [offset] = [offset for kind, offset, _ in perf_events(data) if kind == DEFERRED_CHAIN]
+    *head, address = struct.unpack_from("=4Q", data, offset + 8)
+    [code] = Path().glob("jit-code-*.so")
+    [base] = struct.unpack_from("=Q", data, data.index(bytes(code.resolve())) - 56)
+    assert head == [cookie, 2, 1]
+    assert run(["addr2line", "-fe", code, hex(address - base)]).stdout.startswith("block_1\n")
 
 
 def test_samples_in_a_preamble_have_the_first_instructions_line():

@@ -98,7 +98,7 @@ def test_a_noexec_folder():
     "-z", "-qz", "--threads", "--kcore", "-krealtime", "--no-clockid", "-o-", "-o/dev/null", "-o.",
     "--switch-output=1s", "--switch-output-event=dummy", "--timestamp-filename", "--timestamp-f",
     "--no-timestamp", "--overwrite", "--tail-synthesize", "--off-cpu", "-S", "--aux-sample",
-    "-ecpu-clock/time=0/", "-ecpu-clock/overwrite/", "-eintel_pt//", "--call-graph=fp,defer",
+    "-ecpu-clock/time=0/", "-ecpu-clock/overwrite/", "-eintel_pt//",
     "--unheard-of", "-X"])
 def test_options_that_cannot_work_are_refused_at_once(option):
     assert run(record_command(option, "touch", "ran"), 2).stderr.startswith("jitsym: record: ")
@@ -113,6 +113,15 @@ def test_options_that_cannot_work_are_refused_at_once(option):
 def test_options_that_change_the_samples(options):
     assert "jitsym:" not in run(record_command(*options.split(), *scriptjit(BUSY))).stderr
     assert top_symbol() == "block_0"
+
+
+@pytest.mark.parametrize("options, has_stacks", [
+    ([], False), (["-g"], True), (["--call-graph", "fp"], True), (["--call-graph=dwarf"], False),
+    (["--call-graph=fp,defer"], False)])
+def test_it_asks_for_guest_callers_where_perf_can_record_them(options, has_stacks):
+    result = run(record_command(*options, "sh", "-c", "echo $JITSYM"))
+    assert ("stacks" in result.stdout) == has_stacks
+    assert ("no guest callers" in result.stderr) == ("defer" in "".join(options))
 
 
 def test_it_knows_which_of_perfs_options_take_a_value():

@@ -1,5 +1,6 @@
 #include "cache.h"
 
+#include "chain.h"
 #include "memory.h"
 #include "symbols.h"
 
@@ -13,7 +14,7 @@ static size_t instruction_count(const struct machine *machine)
 
 static void forget_blocks(struct cache *cache, struct machine *machine)
 {
-    cache->free = cache->start + PROLOGUE_SIZE;
+    cache->free = cache->prologue.end;
     memset(cache->offsets, 0, instruction_count(machine) * sizeof *cache->offsets);
     memset(machine->jumps, 0xff, sizeof machine->jumps); /* no jump goes to an odd address */
     machine->link = NULL;
@@ -26,9 +27,10 @@ void cache_open(struct cache *cache, struct machine *machine, size_t size)
     if (!cache->start || !cache->offsets)
         errx(EXIT_EMULATOR_ERROR, "no memory for the code cache");
     cache->end = cache->start + size;
+    chain_open(machine, cache->start + PROLOGUE_PUSHED_R15);
+    cache->prologue = emit_prologue(machine, cache->start);
+    symbols_add_prologue(&cache->prologue);
     forget_blocks(cache, machine);
-    emit_prologue(cache->start);
-    symbols_add_prologue(cache->start);
 }
 
 static const uint8_t *find_block(struct cache *cache, struct machine *machine)
@@ -43,7 +45,7 @@ static const uint8_t *find_block(struct cache *cache, struct machine *machine)
         forget_blocks(cache, machine);
     }
     struct translation block;
-    translate(machine, cache->start, cache->free, cache->end, &block);
+    translate(machine, cache->prologue.epilogue, cache->free, cache->end, &block);
     symbols_add_block(&block);
     *offset = cache->free - cache->start;
     cache->free += block.size;

@@ -11,6 +11,7 @@ enum {
 
 struct cache {
     uint8_t *start, *free, *end;
+    struct prologue prologue;
     uint32_t *offsets; /* of the block at each even guest address; 0: none */
 };
 

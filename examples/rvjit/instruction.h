@@ -70,4 +70,43 @@ static inline unsigned rs2(uint32_t word)
     return bits(word, 24, 20);
 }
 
+/* An immediate's top bit is always the word's. */
+static inline int32_t top_bit_from(uint32_t word, unsigned position)
+{
+    return word >> 31 ? (int32_t)(~0U << position) : 0;
+}
+
+static inline int32_t i_immediate(uint32_t word)
+{
+    return top_bit_from(word, 11) | (int32_t)bits(word, 30, 20);
+}
+
+static inline int32_t s_immediate(uint32_t word)
+{
+    return top_bit_from(word, 11) | (int32_t)(bits(word, 30, 25) << 5 | bits(word, 11, 7));
+}
+
+static inline int32_t b_immediate(uint32_t word)
+{
+    return top_bit_from(word, 12) |
+           (int32_t)(bits(word, 7, 7) << 11 | bits(word, 30, 25) << 5 | bits(word, 11, 8) << 1);
+}
+
+static inline int32_t j_immediate(uint32_t word)
+{
+    return top_bit_from(word, 20) |
+           (int32_t)(bits(word, 19, 12) << 12 | bits(word, 20, 20) << 11 | bits(word, 30, 21) << 1);
+}
+
+/* The next two take a jal or a jalr. By the ABI, the return address is in x1. */
+static inline bool is_call(uint32_t word)
+{
+    return rd(word) == 1;
+}
+
+static inline bool is_return(uint32_t word)
+{
+    return bits(word, 6, 0) == JALR && !rd(word) && rs1(word) == 1;
+}
+
 #endif

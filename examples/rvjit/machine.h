@@ -2,6 +2,7 @@
 #ifndef RVJIT_MACHINE_H
 #define RVJIT_MACHINE_H
 
+#include <jitsym.h>
 #include <stdint.h>
 
 enum {
@@ -27,6 +28,12 @@ struct jump_slot {
     const uint8_t *code;
 };
 
+/* See chain.h. */
+struct chain {
+    uint8_t *table; /* NULL: there is no chain */
+    struct jitsym_call top, *bottom;
+};
+
 struct machine {
     uint64_t x[REG_COUNT];
     uint64_t pc;
@@ -35,6 +42,7 @@ struct machine {
     uint32_t float_flags, rounding_mode; /* the two parts of fcsr */
     uint64_t reservation;                /* the address of the last lr; 0: none */
 
+    struct chain chain;
     const char *path;
     uintptr_t memory;   /* the host address of guest address 0 */
     uint8_t *is_mapped; /* for each page */

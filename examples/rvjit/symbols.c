@@ -4,6 +4,11 @@
  */
 #include "symbols.h"
 
+#include "compressed.h"
+#include "disassemble.h"
+#include "instruction.h"
+#include "memory.h"
+
 #include <jitsym.h>
 #include <sys/mman.h>
 
@@ -29,28 +34,30 @@ static struct jitsym_register in_machine(const char *name, size_t offset, uint32
 
 static void describe_registers(struct jitsym_register *registers, uint16_t *numbers)
 {
-    static const char *const names[DECLARED_COUNT] = {
-        "ra",  "sp",  "gp",   "tp",   "t0",  "t1",  "t2",   "s0",  "s1",  "a0",  "a1",
-        "a2",  "a3",  "a4",   "a5",   "a6",  "a7",  "s2",   "s3",  "s4",  "s5",  "s6",
-        "s7",  "s8",  "s9",   "s10",  "s11", "t3",  "t4",   "t5",  "t6",  "ft0", "ft1",
-        "ft2", "ft3", "ft4",  "ft5",  "ft6", "ft7", "fs0",  "fs1", "fa0", "fa1", "fa2",
-        "fa3", "fa4", "fa5",  "fa6",  "fa7", "fs2", "fs3",  "fs4", "fs5", "fs6", "fs7",
-        "fs8", "fs9", "fs10", "fs11", "ft8", "ft9", "ft10", "ft11"};
     for (int i = 0; i < DECLARED_COUNT; i++) {
         int number = numbers[i] = i + 1;
+        const char *name = register_name(number);
         registers[i] =
             number < REG_COUNT
-                ? in_machine(names[i], offsetof(struct machine, x[number]), JITSYM_REGISTER_SIGNED)
-                : in_machine(names[i], offsetof(struct machine, f[number - REG_COUNT]),
+                ? in_machine(name, offsetof(struct machine, x[number]), JITSYM_REGISTER_SIGNED)
+                : in_machine(name, offsetof(struct machine, f[number - REG_COUNT]),
                              JITSYM_REGISTER_FLOAT);
     }
 }
 
+/* For JITSYM=listing. */
+static void write_instruction(void *machine, uint32_t space, uint64_t pc, char *text, size_t size)
+{
+    (void)space;
+    uint32_t word = memory_fetch(machine, pc);
+    disassemble(instruction_size(word) == 2 ? compressed_expand(word) : word, pc, text, size);
+}
+
 void symbols_open(const struct machine *machine)
 {
-    /* Blocks run inside the prologue's finished frame. */
+    /* Blocks run inside the prologue's finished frame. It goes by rsp, as the chain takes rbp. */
     static const struct jitsym_frame_step steps[] = {
-        {0, JITSYM_FRAME_CFA, DWARF_RBP, 16},
+        {0, JITSYM_FRAME_CFA, DWARF_RSP, 32},
         {0, JITSYM_FRAME_SAVED, DWARF_RBP, -16},
         {0, JITSYM_FRAME_SAVED, DWARF_RBX, -24},
         {0, JITSYM_FRAME_SAVED, DWARF_R15, -32},
@@ -69,7 +76,9 @@ void symbols_open(const struct machine *machine)
                                            .frame = &frame,
                                            .registers = registers,
                                            .register_count = DECLARED_COUNT,
-                                           .machine = &facts};
+                                           .machine = &facts,
+                                           .disassemble = write_instruction,
+                                           .disassemble_data = (void *)machine};
     jitsym_open(&options, &js);
     jitsym_set_cpu(js, machine, 0);
 }
@@ -87,23 +96,27 @@ uint8_t *symbols_map_cache(size_t size)
     return code;
 }
 
-void symbols_add_prologue(const uint8_t *code)
+void symbols_add_prologue(const struct prologue *prologue)
 {
-    static const struct jitsym_frame_step steps[] = {
+    uint32_t size = prologue->end - prologue->start;
+    const struct jitsym_frame_step steps[] = {
         {PROLOGUE_PUSHED_RBP, JITSYM_FRAME_CFA, DWARF_RSP, 16},
         {PROLOGUE_PUSHED_RBP, JITSYM_FRAME_SAVED, DWARF_RBP, -16},
-        {PROLOGUE_SET_RBP, JITSYM_FRAME_CFA, DWARF_RBP, 16},
+        {PROLOGUE_PUSHED_RBX, JITSYM_FRAME_CFA, DWARF_RSP, 24},
         {PROLOGUE_PUSHED_RBX, JITSYM_FRAME_SAVED, DWARF_RBX, -24},
+        {PROLOGUE_PUSHED_R15, JITSYM_FRAME_CFA, DWARF_RSP, 32},
         {PROLOGUE_PUSHED_R15, JITSYM_FRAME_SAVED, DWARF_R15, -32},
-        {EPILOGUE_POPPED_R15, JITSYM_FRAME_RESTORED, DWARF_R15, 0},
-        {EPILOGUE_POPPED_RBX, JITSYM_FRAME_RESTORED, DWARF_RBX, 0},
-        {EPILOGUE_POPPED_RBP, JITSYM_FRAME_RESTORED, DWARF_RBP, 0},
-        {EPILOGUE_POPPED_RBP, JITSYM_FRAME_CFA, DWARF_RSP, 8},
+        {size - EPILOGUE_POPPED_R15, JITSYM_FRAME_CFA, DWARF_RSP, 24},
+        {size - EPILOGUE_POPPED_R15, JITSYM_FRAME_RESTORED, DWARF_R15, 0},
+        {size - EPILOGUE_POPPED_RBX, JITSYM_FRAME_CFA, DWARF_RSP, 16},
+        {size - EPILOGUE_POPPED_RBX, JITSYM_FRAME_RESTORED, DWARF_RBX, 0},
+        {size - EPILOGUE_POPPED_RBP, JITSYM_FRAME_CFA, DWARF_RSP, 8},
+        {size - EPILOGUE_POPPED_RBP, JITSYM_FRAME_RESTORED, DWARF_RBP, 0},
     };
     const struct jitsym_frame frame = {sizeof frame, steps, sizeof steps / sizeof *steps};
     const struct jitsym_block block = {.struct_size = sizeof block,
-                                       .code = code,
-                                       .code_size = PROLOGUE_SIZE,
+                                       .code = prologue->start,
+                                       .code_size = size,
                                        .name = "rvjit_prologue",
                                        .frame = &frame,
                                        .flags = JITSYM_BLOCK_PERMANENT};
@@ -128,4 +141,14 @@ void symbols_add_block(const struct translation *translation)
 void symbols_flush(void)
 {
     jitsym_flush(js);
+}
+
+void *symbols_call_table(void)
+{
+    return jitsym_call_table(js);
+}
+
+const void *symbols_call_token(uint64_t pc)
+{
+    return jitsym_call_token(js, 0, pc);
 }

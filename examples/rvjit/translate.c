@@ -1,6 +1,7 @@
 #include "translate.h"
 
 #include "arithmetic.h"
+#include "chain.h"
 #include "compressed.h"
 #include "helpers.h"
 #include "memory.h"
@@ -13,26 +14,11 @@ enum outcome {
 
 struct translator {
     struct emitter out;
+    const struct machine *machine;
     const uint8_t *epilogue;
     uint64_t pc, next_pc;
     uint32_t word; /* expanded, if it was compressed */
 };
-
-/* An immediate's top bit is always the word's. */
-static int32_t sign_from(const struct translator *t, unsigned position)
-{
-    return t->word >> 31 ? (int32_t)(~0U << position) : 0;
-}
-
-static int32_t i_immediate(const struct translator *t)
-{
-    return sign_from(t, 11) | (int32_t)bits(t->word, 30, 20);
-}
-
-static int32_t s_immediate(const struct translator *t)
-{
-    return sign_from(t, 11) | (int32_t)(bits(t->word, 30, 25) << 5 | bits(t->word, 11, 7));
-}
 
 static size_t register_offset(unsigned number)
 {
@@ -95,27 +81,31 @@ static enum outcome translate_jalr(struct translator *t)
     load_rs1(t);
     set_rd(t, t->next_pc);
     EMIT(&t->out, REX_W, 0x05); /* add rax, immediate */
-    emit_u32(&t->out, i_immediate(t));
+    emit_u32(&t->out, i_immediate(t->word));
     EMIT(&t->out, REX_W, 0x83, 0xe0, 0xfe); /* and rax, ~1 */
 
+    bool changes_chain = chain_emit_preparation(&t->out, t->machine, t->word, t->pc);
     EMIT(&t->out, 0x89, 0xc1, 0x81, 0xe1); /* mov ecx, eax; and ecx, twice the slot */
     emit_u32(&t->out, (JUMP_SLOTS - 1) * 2);
     EMIT(&t->out, REX_W, 0x3b, 0x84, 0xcb); /* cmp rax, [rbx + 8 * rcx + pc] */
     emit_u32(&t->out, offsetof(struct machine, jumps[0].pc));
     uint8_t *missed = emit_skip(&t->out, 0x75);
+    if (changes_chain)
+        chain_emit_switch(&t->out);
     EMIT(&t->out, 0xff, 0xa4, 0xcb); /* jmp [rbx + 8 * rcx + code] */
     emit_u32(&t->out, offsetof(struct machine, jumps[0].code));
     land(&t->out, missed);
+    if (changes_chain)
+        chain_emit_switch(&t->out);
     return leave(t, STOP_JUMP);
 }
 
 static enum outcome translate_jal(struct translator *t)
 {
-    int32_t distance =
-        sign_from(t, 20) | (int32_t)(bits(t->word, 19, 12) << 12 | bits(t->word, 20, 20) << 11 |
-                                     bits(t->word, 30, 21) << 1);
     set_rd(t, t->next_pc);
-    return jump_to(t, t->pc + distance);
+    if (chain_emit_preparation(&t->out, t->machine, t->word, t->pc))
+        chain_emit_switch(&t->out);
+    return jump_to(t, t->pc + j_immediate(t->word));
 }
 
 static enum outcome translate_branch(struct translator *t)
@@ -124,14 +114,11 @@ static enum outcome translate_branch(struct translator *t)
     static const uint8_t unless[] = {0x75, 0x74, 0, 0, 0x7d, 0x7c, 0x73, 0x72};
     if (!unless[funct3(t->word)])
         return UNKNOWN;
-    int32_t distance =
-        sign_from(t, 12) | (int32_t)(bits(t->word, 7, 7) << 11 | bits(t->word, 30, 25) << 5 |
-                                     bits(t->word, 11, 8) << 1);
     load_rs1(t);
     load_rs2(t);
     EMIT(&t->out, REX_W, 0x39, 0xc8); /* cmp rax, rcx */
     uint8_t *not_taken = emit_skip(&t->out, unless[funct3(t->word)]);
-    jump_to(t, t->pc + distance);
+    jump_to(t, t->pc + b_immediate(t->word));
     land(&t->out, not_taken);
     return jump_to(t, t->next_pc);
 }
@@ -154,7 +141,8 @@ static enum outcome translate_load(struct translator *t)
     /* lb, lh, lw, ld, lbu, lhu and lwu. */
     static const char *const opcodes[8] = {"\x49\x0f\xbe", "\x49\x0f\xbf", "\x49\x63", "\x49\x8b",
                                            "\x41\x0f\xb6", "\x41\x0f\xb7", "\x41\x8b"};
-    return access_memory(t, i_immediate(t), opcodes[funct3(t->word)]) ? store_rd(t, RCX) : UNKNOWN;
+    return access_memory(t, i_immediate(t->word), opcodes[funct3(t->word)]) ? store_rd(t, RCX)
+                                                                            : UNKNOWN;
 }
 
 static enum outcome translate_store(struct translator *t)
@@ -162,14 +150,14 @@ static enum outcome translate_store(struct translator *t)
     /* sb, sh, sw and sd. */
     static const char *const opcodes[8] = {"\x41\x88", "\x66\x41\x89", "\x41\x89", "\x49\x89"};
     load_rs2(t);
-    return access_memory(t, s_immediate(t), opcodes[funct3(t->word)]);
+    return access_memory(t, s_immediate(t->word), opcodes[funct3(t->word)]);
 }
 
 static enum outcome translate_float_load(struct translator *t)
 {
     static const char *const opcodes[8] = {[WIDTH_32] = "\x41\x8b", [WIDTH_64] = "\x49\x8b"};
     size_t offset = offsetof(struct machine, f) + rd(t->word) * sizeof(uint64_t);
-    enum outcome outcome = access_memory(t, i_immediate(t), opcodes[funct3(t->word)]);
+    enum outcome outcome = access_memory(t, i_immediate(t->word), opcodes[funct3(t->word)]);
     if (funct3(t->word) == WIDTH_32) {
         emit_constant(&t->out, RAX, -(INT64_C(1) << 32)); /* a single has ones above it */
         EMIT(&t->out, REX_W, 0x09, 0xc1);                 /* or rcx, rax */
@@ -182,7 +170,7 @@ static enum outcome translate_float_store(struct translator *t)
 {
     static const char *const opcodes[8] = {[WIDTH_32] = "\x41\x89", [WIDTH_64] = "\x49\x89"};
     emit_load(&t->out, RCX, offsetof(struct machine, f) + rs2(t->word) * sizeof(uint64_t));
-    return access_memory(t, s_immediate(t), opcodes[funct3(t->word)]);
+    return access_memory(t, s_immediate(t->word), opcodes[funct3(t->word)]);
 }
 
 /* The prologue has left the stack aligned for a call. */
@@ -223,7 +211,7 @@ static enum outcome translate_immediate(struct translator *t, bool wide)
     bool is_shift = funct3(t->word) % 4 == 1;
     unsigned shift_kind = is_shift ? bits(t->word, 31, 25) & (wide ? ~1U : ~0U) : 0;
     load_rs1(t);
-    emit_constant(&t->out, RCX, i_immediate(t));
+    emit_constant(&t->out, RCX, i_immediate(t->word));
     return finish_operation(
         t, !(shift_kind & ~0x20) && emit_base_operation(&t->out, funct3(t->word), shift_kind, wide),
         wide);
@@ -277,28 +265,27 @@ static enum outcome translate_instruction(struct translator *t)
     }
 }
 
-void emit_prologue(uint8_t *code)
+struct prologue emit_prologue(const struct machine *machine, uint8_t *code)
 {
-    static const uint8_t prologue[PROLOGUE_SIZE] = {
-        0x55,             /* push rbp */
-        0x48, 0x89, 0xe5, /* mov rbp, rsp */
-        0x53,             /* push rbx */
-        0x41, 0x57,       /* push r15 */
-        0x48, 0x89, 0xfb, /* mov rbx, rdi */
-        0x49, 0x89, 0xd7, /* mov r15, rdx */
-        0xff, 0xe6,       /* jmp rsi */
-        0x41, 0x5f,       /* pop r15 */
-        0x5b,             /* pop rbx */
-        0x5d,             /* pop rbp */
-        0xc3,             /* ret */
-    };
-    memcpy(code, prologue, sizeof prologue);
+    struct emitter out;
+    out.at = code;
+    EMIT(&out, 0x55, REX_W, 0x89, 0xe5); /* push rbp; mov rbp, rsp */
+    EMIT(&out, 0x53, 0x41, 0x57);        /* push rbx; push r15 */
+    EMIT(&out, REX_W, 0x89, 0xfb);       /* mov rbx, rdi */
+    EMIT(&out, 0x49, 0x89, 0xd7);        /* mov r15, rdx */
+    chain_emit_entry(&out, machine);
+    EMIT(&out, 0xff, 0xe6); /* jmp rsi */
+
+    uint8_t *epilogue = out.at;
+    chain_emit_exit(&out, machine);
+    EMIT(&out, 0x41, 0x5f, 0x5b, 0x5d, 0xc3); /* pop r15; pop rbx; pop rbp; ret */
+    return (struct prologue){code, epilogue, out.at};
 }
 
-void translate(const struct machine *machine, const uint8_t *prologue, uint8_t *code,
+void translate(const struct machine *machine, const uint8_t *epilogue, uint8_t *code,
                const uint8_t *limit, struct translation *block)
 {
-    struct translator t = {.epilogue = prologue + EPILOGUE_START, .pc = machine->pc};
+    struct translator t = {.machine = machine, .epilogue = epilogue, .pc = machine->pc};
     t.out.at = code;
     *block = (struct translation){.code = code};
 

@@ -11,17 +11,19 @@ enum {
     INSTRUCTION_ROOM = 160
 };
 
-/* Where the prologue's instructions end. Each one changes the frame. */
+/* Where the instructions that change the frame end: after the start, or before the end. */
 enum {
     PROLOGUE_PUSHED_RBP = 1,
-    PROLOGUE_SET_RBP = 4,
     PROLOGUE_PUSHED_RBX = 5,
     PROLOGUE_PUSHED_R15 = 7,
-    EPILOGUE_START = 15,
-    EPILOGUE_POPPED_R15 = 17,
-    EPILOGUE_POPPED_RBX = 18,
-    EPILOGUE_POPPED_RBP = 19,
-    PROLOGUE_SIZE = 20
+    EPILOGUE_POPPED_R15 = 3,
+    EPILOGUE_POPPED_RBX = 2,
+    EPILOGUE_POPPED_RBP = 1
+};
+
+/* The way into generated code, an enter_function, and the way out. Blocks run in its frame. */
+struct prologue {
+    uint8_t *start, *epilogue, *end;
 };
 
 typedef enum stop enter_function(struct machine *machine, const uint8_t *code, uintptr_t memory);
@@ -33,11 +35,10 @@ struct translation {
     uint32_t offsets[MOST_BLOCK_INSTRUCTIONS]; /* of each instruction's code */
 };
 
-/* The way into generated code, an enter_function, and the way out. Blocks run in its frame. */
-void emit_prologue(uint8_t *code);
+struct prologue emit_prologue(const struct machine *machine, uint8_t *code);
 
 /* Translates from machine->pc on, into at least INSTRUCTION_ROOM bytes from `code` to `limit`. */
-void translate(const struct machine *machine, const uint8_t *prologue, uint8_t *code,
+void translate(const struct machine *machine, const uint8_t *epilogue, uint8_t *code,
                const uint8_t *limit, struct translation *block);
 
 #endif

@@ -1,6 +1,6 @@
 /*
- * Emits x86-64. In generated code rbx points to the machine and r15 to the guest's memory; rax, rcx
- * and rdx are scratch.
+ * Emits x86-64. In generated code rbx points to the machine and r15 to the guest's memory; rax,
+ * rcx, rdx, rsi and rdi are scratch.
  */
 #ifndef RVJIT_X86_H
 #define RVJIT_X86_H
@@ -14,7 +14,10 @@ enum host_register {
     RAX,
     RCX,
     RDX,
-    RBX
+    RBX,
+    RSP,
+    RBP,
+    RSI
 };
 
 enum {

@@ -1,4 +1,5 @@
 /* The calls that map and unmap code caches. */
+#include "api/caches.h"
 #include "api/call.h"
 #include "api/process.h"
 
@@ -100,6 +101,20 @@ static int map_locked(struct jitsym *js, struct cache *cache)
     return error;
 }
 
+int jitsym__caches_map(struct jitsym *js, void *at, size_t size, int prot, void **code)
+{
+    struct cache *cache = malloc(sizeof *cache);
+    if (!cache)
+        return -ENOMEM;
+    *cache = (struct cache){NULL, at, size, prot};
+    int error = map_locked(js, cache);
+    if (error)
+        free(cache);
+    else /* The analyzer takes errno for 0 after a failure. NOLINTNEXTLINE(clang-analyzer-unix.*) */
+        *code = cache->start;
+    return error;
+}
+
 static int map_cache(struct jitsym *js, void *at, size_t size, int prot, void **code)
 {
     size_t page = sysconf(_SC_PAGESIZE);
@@ -110,17 +125,10 @@ static int map_cache(struct jitsym *js, void *at, size_t size, int prot, void **
     if ((uintptr_t)at % page)
         return LOG_FAILURE(log_of(js), -EINVAL, "jitsym_cache_map: at is not a page's start");
 
-    int error = jitsym__process_init();
-    struct cache *cache = error ? NULL : malloc(sizeof *cache);
-    if (!cache)
+    if (jitsym__process_init() != 0)
         return -ENOMEM;
-    *cache = (struct cache){NULL, at, align_up(size, page), prot};
     jitsym__locks_take(LOCK_OUTPUTS);
-    error = map_locked(js, cache);
-    if (error)
-        free(cache);
-    else /* The analyzer takes errno for 0 after a failure. NOLINTNEXTLINE(clang-analyzer-unix.*) */
-        *code = cache->start;
+    int error = jitsym__caches_map(js, at, align_up(size, page), prot, code);
     jitsym__locks_release(LOCK_OUTPUTS);
     return error;
 }
@@ -139,7 +147,7 @@ static struct cache **link_to(struct cache **link, const void *code)
     return link;
 }
 
-static int unmap_locked(struct jitsym *js, void *code)
+int jitsym__caches_unmap(struct jitsym *js, void *code)
 {
     struct cache *own = js ? *link_to(&js->outputs.caches, code) : NULL;
     struct cache **link = link_to(&jitsym__process.caches, code);
@@ -168,7 +176,7 @@ PUBLIC int jitsym_cache_unmap(struct jitsym *js, void *code)
     int error = jitsym__process_init();
     if (!error) {
         jitsym__locks_take(LOCK_OUTPUTS);
-        error = unmap_locked(js, code);
+        error = jitsym__caches_unmap(js, code);
         jitsym__locks_release(LOCK_OUTPUTS);
     }
     return leave_call(call, error);

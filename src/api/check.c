@@ -1,5 +1,6 @@
 #include "api/check.h"
 
+#include "guest/listing.h"
 #include "util/bounds.h"
 
 #include <errno.h>
@@ -224,6 +225,18 @@ int jitsym__check_guest(struct jitsym_guest *out, const struct jitsym_guest *giv
         (!out->map_size || out->map_size > UINT64_MAX - out->map_offset))
         return INVALID(log, "guest.map_size is 0, or passes the end of any file");
     return 0;
+}
+
+int jitsym__check_source(const char *name, const char *text, size_t size, const struct logger *log)
+{
+    if (!name || !*name)
+        return INVALID(log, "jitsym_add_source: name is missing");
+    if (strcmp(name, LISTING_NAME) == 0)
+        return INVALID(log, "jitsym_add_source: name is %s, which the library writes", name);
+    int error = check_text("the length of a source's name", name, log);
+    return error
+               ? error
+               : check_array("jitsym_add_source: text", text, "size", size, LIMIT_SOURCE_SIZE, log);
 }
 
 int jitsym__check_symbols(const struct jitsym_symbol *symbols, size_t count,

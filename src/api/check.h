@@ -11,7 +11,8 @@
 enum {
     ALL_OUTPUTS = JITSYM_GDB | JITSYM_JITDUMP | JITSYM_PERFMAP | JITSYM_IMAGE | JITSYM_OBSERVER,
     ALL_OPTION_FLAGS = JITSYM_IGNORE_ENV | JITSYM_FORCE_CATALOG | JITSYM_NO_MERGE | JITSYM_LLDB |
-                       JITSYM_MAPPED | JITSYM_NO_INHERIT | JITSYM_NO_UNWINDING
+                       JITSYM_MAPPED | JITSYM_NO_INHERIT | JITSYM_NO_UNWINDING | JITSYM_STACKS |
+                       JITSYM_LISTING | JITSYM_SOURCE_FILES
 };
 
 /* Also points the logger at the options' callback, as soon as that is known. */
@@ -26,6 +27,7 @@ int jitsym__check_guest(struct jitsym_guest *out, const struct jitsym_guest *giv
 
 int jitsym__check_outputs(const char *field, uint32_t outputs, bool has_observer,
                           const struct logger *log);
+int jitsym__check_source(const char *name, const char *text, size_t size, const struct logger *log);
 int jitsym__check_symbols(const struct jitsym_symbol *symbols, size_t count,
                           const struct logger *log);
 

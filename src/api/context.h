@@ -2,6 +2,8 @@
 #ifndef JITSYM_API_CONTEXT_H
 #define JITSYM_API_CONTEXT_H
 
+#include "api/chain.h"
+#include "guest/listing.h"
 #include "guest/set.h"
 #include "output/set.h"
 
@@ -19,6 +21,9 @@ struct jitsym {
     _Atomic bool lists_instructions; /* some block had more than one guest PC */
 
     /* Changed under LOCK_OUTPUTS. */
+    struct sources sources;
+    struct listing listing;
+    struct call_chain chain;
     bool has_evicted;
     _Atomic bool has_had_caches;
     struct jitsym *next;

@@ -14,6 +14,8 @@ static void free_context(struct jitsym *js)
     jitsym__cpus_forget_owner(&js->settings.owner);
     jitsym__output_set_free(&js->outputs);
     jitsym__guest_set_free(&js->guests);
+    jitsym__sources_free(&js->sources);
+    jitsym__map_free(&js->listing.lines);
     jitsym__settings_free(&js->settings);
     free(js);
 }
@@ -25,7 +27,9 @@ static int open_context(const struct jitsym_options *options, struct jitsym **ou
         return -ENOMEM;
     js->outputs_with_every_module = UINT32_MAX;
     js->settings.machine.guests = &js->guests;
+    js->settings.sources = js->listing.sources = &js->sources;
     int error = jitsym__settings_read(&js->settings, options);
+    js->settings.guest.listing = js->settings.guest.shows_listing ? &js->listing : NULL;
     if (!error && !out)
         error = LOG_FAILURE(&js->settings.log, -EINVAL, "jitsym_open: out is NULL");
     if (!error)
@@ -60,6 +64,7 @@ PUBLIC void jitsym_close(struct jitsym *js)
     jitsym__locks_take(LOCK_OUTPUTS);
     jitsym__process_set_outputs(js, 0);
     jitsym__process_remove_context(js);
+    jitsym__chain_free(&js->chain);
     jitsym__locks_release(LOCK_OUTPUTS);
     free_context(js);
     leave_call(call, 0);

@@ -1,5 +1,6 @@
 #include "api/describe.h"
 
+#include "api/source_files.h"
 #include "guest/resolve.h"
 #include "util/locks.h"
 
@@ -68,5 +69,10 @@ int jitsym__describe(struct jitsym *js, const struct jitsym_block *given, struct
         jitsym__log(&js->settings.log, JITSYM_LOG_ERROR,
                     "the block's names and lines are past the record size limit of %d bytes",
                     LIMIT_RECORD_SIZE);
+    if (!error && js->settings.flags & JITSYM_SOURCE_FILES) {
+        jitsym__locks_take(LOCK_OUTPUTS);
+        error = jitsym__source_files_redirect(&js->settings, out);
+        jitsym__locks_release(LOCK_OUTPUTS);
+    }
     return error;
 }

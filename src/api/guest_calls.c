@@ -8,16 +8,6 @@
 
 #include <errno.h>
 
-/* Its module is NULL without memory. */
-static struct guest_load begin_load(const struct jitsym *js, const struct jitsym_guest *request)
-{
-    return (struct guest_load){.request = request,
-                               .options = &js->settings.guest,
-                               .set = &js->guests,
-                               .module = jitsym__module_new(request->path),
-                               .placement = {request->space, request->bias, {0, UINT64_MAX}}};
-}
-
 /* Takes the result of reading the module. */
 static int end_load(struct jitsym *js, const struct guest_load *load, int error)
 {
@@ -41,7 +31,7 @@ static int load_guest(struct jitsym *js, const struct jitsym_guest *given)
     int error = jitsym__check_guest(&request, given, &js->settings.log);
     if (error)
         return error;
-    struct guest_load load = begin_load(js, &request);
+    struct guest_load load = begin_guest_load(&request, &js->settings.guest, &js->guests);
     if (!load.module)
         error = -ENOMEM;
     else if (request.flags & JITSYM_GUEST_TEXT)
@@ -74,7 +64,7 @@ PUBLIC int jitsym_add_symbols(struct jitsym *js, uint32_t space,
     int error = jitsym__check_symbols(symbols, count, &js->settings.log);
     if (!error) {
         const struct jitsym_guest request = {.space = space};
-        struct guest_load load = begin_load(js, &request);
+        struct guest_load load = begin_guest_load(&request, &js->settings.guest, &js->guests);
         error = end_load(js, &load,
                          load.module ? jitsym__list_read(load.module, symbols, count) : -ENOMEM);
     }

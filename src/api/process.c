@@ -29,6 +29,9 @@ static void abandon(struct jitsym *js)
     js->outputs.on = 0;
     js->outputs.blocks = (struct index){0};
     js->guests = (struct guest_set){0};
+    js->sources = (struct sources){0};
+    js->listing.lines = (struct map){0};
+    js->chain = (struct call_chain){0};
 }
 
 /* Runs at the child's first call, not at the fork: most children only exec, and need no files. */

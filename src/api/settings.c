@@ -118,6 +118,9 @@ int jitsym__settings_read(struct settings *settings, const struct jitsym_options
     settings->max_file_size = options.max_file_size;
     settings->guest.resolve = options.resolve;
     settings->guest.resolve_data = options.resolve_data;
+    settings->guest.shows_listing = options.flags & JITSYM_LISTING;
+    settings->guest.disassemble = options.disassemble;
+    settings->guest.disassemble_data = options.disassemble_data;
     if (options.observer)
         settings->observer = *options.observer;
     error = set_dir(settings, options.dir);

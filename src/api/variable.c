@@ -23,6 +23,9 @@ static const struct {
     {"inherit", 0, JITSYM_NO_INHERIT, true},
     {"unwinding", 0, JITSYM_NO_UNWINDING, true},
     {"lldb", 0, JITSYM_LLDB, false},
+    {"stacks", 0, JITSYM_STACKS, false},
+    {"listing", 0, JITSYM_LISTING, false},
+    {"source-files", 0, JITSYM_SOURCE_FILES, false},
 };
 
 static char *trim(char *word)

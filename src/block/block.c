@@ -51,13 +51,34 @@ void jitsym__block_put_scope_name(struct buffer *out, const struct block *block,
     put_u8(out, 0);
 }
 
+uint32_t jitsym__block_file(const struct block *block, size_t place)
+{
+    if (place < block->row_count)
+        return block_rows(block)[place].file;
+    place -= block->row_count;
+    if (place < block->mark_count)
+        return block_marks(block)[place].file;
+    return block_scopes(block)[place - block->mark_count].call_file;
+}
+
+void jitsym__block_set_file(struct block *block, size_t place, uint32_t file)
+{
+    size_t after_rows = place - block->row_count;
+    if (place < block->row_count)
+        ((struct row *)block_rows(block))[place].file = file;
+    else if (after_rows < block->mark_count)
+        ((struct mark *)block_marks(block))[after_rows].file = file;
+    else
+        ((struct scope *)block_scopes(block))[after_rows - block->mark_count].call_file = file;
+}
+
 static uint32_t later(uint32_t a, uint32_t b)
 {
     return a > b ? a : b;
 }
 
 /* The record stores no size of its own, to save memory: it ends with the last string in use. */
-static size_t record_size(const struct block *block)
+size_t jitsym__block_record_size(const struct block *block)
 {
     uint32_t last = 0;
     for (uint32_t i = 0; i < block->scope_count; i++) {
@@ -65,6 +86,7 @@ static size_t record_size(const struct block *block)
         last = later(later(last, scope->name), later(scope->linkage, scope->call_file));
         const struct scope_detail detail = block_detail(block, scope);
         last = later(later(last, detail.name), later(detail.linkage, detail.aliases));
+        last = later(last, detail.module_name);
     }
     for (uint32_t i = 0; i < block->row_count; i++)
         last = later(last, block_rows(block)[i].file);
@@ -76,7 +98,7 @@ static size_t record_size(const struct block *block)
 
 struct block *jitsym__block_copy(const struct block *block, uint64_t start)
 {
-    size_t size = record_size(block);
+    size_t size = jitsym__block_record_size(block);
     struct block *copy = malloc(size);
     if (copy) {
         memcpy(copy, block, size);

@@ -26,7 +26,8 @@ enum {
     SCOPE_CXX = 4,          /* from a guest with C++ code */
     /* A breakpoint on a function stops after its prologue, which can be in a later block. */
     SCOPE_BEFORE_BODY = 8,
-    SCOPE_HAS_BODY = 16
+    SCOPE_HAS_BODY = 16,
+    SCOPE_UNNAMED = 32 /* no symbol covers it, so its name is made of its guest PC */
 };
 
 /*
@@ -52,14 +53,28 @@ static inline bool scope_is_entered(const struct scope *scope)
     return scope->flags & SCOPE_HAS_BODY || !(scope->flags & (SCOPE_CONTINUES | SCOPE_BEFORE_BODY));
 }
 
-/* What only a debugger needs to know of a scope of guest code. */
+/* What is known only of a scope of guest code. Most of it is for a debugger. */
 struct scope_detail {
     uint32_t name, linkage; /* strings: what a native debugger reads; name 0: as in the scope */
     /* The rest is for a stretch. */
-    uint32_t aliases; /* a string of its other symbols, each ended by a line feed */
-    uint32_t symbol;  /* its function's number in the module */
-    uint32_t body;    /* with SCOPE_HAS_BODY: the offset at which a breakpoint on it stops */
-    uint32_t line;    /* of its declaration */
+    uint32_t aliases;     /* a string of its other symbols, each ended by a line feed */
+    uint32_t module_name; /* a string that follows a `struct module_label`; 0: no module */
+    union {
+        uint32_t symbol;          /* its function's number in the module */
+        uint32_t function_offset; /* with SCOPE_UNNAMED: from the entry that .eh_frame gives */
+    };
+    uint32_t body; /* with SCOPE_HAS_BODY: the offset at which a breakpoint on it stops */
+    uint32_t line; /* of its declaration */
+};
+
+enum {
+    MODULE_ID_IS_BUILD_ID = 1
+};
+
+/* Says which module a stretch's PCs are in, also once that has been unloaded. */
+struct module_label {
+    uint64_t id; /* a hash of its build id, or else of its file; the lowest bit says which */
+    uint64_t bias;
 };
 
 /* The line from `offset` to the next row; 0 is none. Every stretch with lines starts a row. */
@@ -85,7 +100,8 @@ enum {
     BLOCK_STALE_REGISTERS = 32, /* at some of its instructions */
     /* It shares no unit of a debugger's file with the block before it, or with any other. */
     BLOCK_STARTS_UNIT = 64,
-    BLOCK_STANDS_ALONE = 128
+    BLOCK_STANDS_ALONE = 128,
+    BLOCK_TOKEN = 256 /* never runs, and stands for a guest call in a profile's stacks */
 };
 
 /*
@@ -96,14 +112,13 @@ struct block {
     uint64_t start;
     uint32_t size, entry;
     uint32_t insn_count, scope_count, row_count;
-    uint16_t step_count;
-    uint8_t flags;
-    uint8_t own_traps; /* breakpoint instructions that the emulator itself has put in it */
-    uint32_t space;    /* the guest address space of its PCs */
+    uint32_t space; /* the guest address space of its PCs */
     uint32_t mark_count;
+    uint16_t step_count, flags;
+    uint8_t own_traps; /* breakpoint instructions that the emulator itself has put in it */
     union {
         const struct block_owner *owner;
-        uint64_t same_size_on_every_host;
+        _Alignas(uint64_t) uint64_t same_size_on_every_host;
     };
 };
 
@@ -159,6 +174,14 @@ static inline const char *block_name(const struct block *block)
     return block_string(block, block_scopes(block)->name);
 }
 
+/* For a stretch's module_name that is not 0. */
+static inline struct module_label block_module_label(const struct block *block, uint32_t name)
+{
+    struct module_label label;
+    memcpy(&label, block_string(block, name) - sizeof label, sizeof label);
+    return label;
+}
+
 static inline struct frame block_frame(const struct block *block)
 {
     if (block->flags & BLOCK_OWN_FRAME)
@@ -199,6 +222,19 @@ void jitsym__block_put_scope_name(struct buffer *out, const struct block *block,
 
 /* "+0xOFF", without a terminator. */
 void jitsym__block_put_scope_offset(struct buffer *out, const struct scope *scope);
+
+/* How many places in the record can name a file: its rows, marks and scopes. */
+static inline size_t block_file_count(const struct block *block)
+{
+    return (size_t)block->row_count + block->mark_count + block->scope_count;
+}
+
+/* The string at one of those places, or 0. Only a record that no output has seen may be changed. */
+uint32_t jitsym__block_file(const struct block *block, size_t place);
+void jitsym__block_set_file(struct block *block, size_t place, uint32_t file);
+
+/* Of the whole record, in bytes. */
+size_t jitsym__block_record_size(const struct block *block);
 
 /* A copy at another address, which the caller frees; NULL without memory. */
 struct block *jitsym__block_copy(const struct block *block, uint64_t start);

@@ -71,6 +71,17 @@ uint32_t jitsym__draft_detail_string(struct draft *draft, const char *prefix, co
     return string;
 }
 
+uint32_t jitsym__draft_module(struct draft *draft, struct module_label label, const char *name)
+{
+    if (!has_room(draft))
+        return 0;
+    put_bytes(&draft->strings, &label, sizeof label);
+    uint32_t string = draft->strings.size;
+    put_string(&draft->strings, name);
+    draft->text_size += sizeof label + strlen(name);
+    return string;
+}
+
 static struct scope *open_scope(const struct draft *draft, size_t depth)
 {
     return &draft->scopes.items[draft->open_scopes[depth]];

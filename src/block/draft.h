@@ -18,7 +18,7 @@ struct draft {
     struct buffer strings;
     uint64_t text_size; /* of every use of a string, since the jitdump repeats them */
     uint32_t file, file_size;
-    uint8_t block_flags;                          /* that its contents call for */
+    uint16_t block_flags;                         /* that its contents call for */
     uint32_t open_scopes[LIMIT_INLINE_DEPTH + 1]; /* indexes into scopes, by depth */
     size_t open_count;
     uint32_t recent[DRAFT_RECENT_STRINGS];
@@ -46,6 +46,9 @@ uint32_t jitsym__draft_prefixed(struct draft *draft, const char *prefix, const c
 
 /* The same for text that only a debugger gets, which counts once towards the size limit. */
 uint32_t jitsym__draft_detail_string(struct draft *draft, const char *prefix, const char *text);
+
+/* Returns a stretch's module_name. */
+uint32_t jitsym__draft_module(struct draft *draft, struct module_label label, const char *name);
 
 /* Ends the open scopes of this depth and deeper. One that is left empty is dropped. */
 void jitsym__draft_close(struct draft *draft, size_t depth, uint32_t offset);

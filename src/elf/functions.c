@@ -87,10 +87,15 @@ static void put_declaration_for_lldb(struct die *die, const struct subject *subj
     die_number(die, DW_AT_decl_line, lowest ? lowest->line + UINT64_C(1) : 0);
 }
 
-/* `rbreak` and `info functions` go by it. */
+/*
+ * `rbreak` and `info functions` go by its place. Unless it is external, `break` finds any static
+ * variable of that name first, and if that has a typedef's type, looks for that type's name
+ * instead.
+ */
 static void put_declaration(struct die *die, const struct subject *subject)
 {
     const struct scope *scope = subject->stretch->scope;
+    die_attribute(die, DW_AT_external, DW_FORM_flag_present);
     if (!scope->call_file)
         return;
     die_number(die, DW_AT_decl_file, file_number(subject, scope->call_file));

@@ -3,16 +3,26 @@
 #include "elf/cfi.h"
 #include "elf/info.h"
 #include "elf/writer.h"
+#include "util/hash.h"
 
 enum {
     HEAD_SEGMENT,
     CODE_SEGMENT,
     FRAME_SEGMENT,
+    NOTE_SEGMENT,
     SEGMENT_COUNT
 };
 
+struct build_id_note {
+    ElfW(Nhdr) header;
+    char owner[sizeof ELF_NOTE_GNU];
+    unsigned char id[BUILD_ID_SIZE];
+};
+
 enum {
-    FDE_BOUND = 40, /* with its row of the search table */
+    NOTE_OFFSET = sizeof(ElfW(Ehdr)) + SEGMENT_COUNT * sizeof(ElfW(Phdr)),
+    LOWEST_CODE = 0x10000, /* perf 7 finds no lines below this address */
+    FDE_BOUND = 40,        /* with its row of the search table */
     STEP_BOUND = 16,
     /*
      * addr2line, which perf runs, scans .symtab at every look-up. Beyond this many blocks their
@@ -26,7 +36,7 @@ uint64_t jitsym__profiler_file_head_bound(struct block_list list)
     uint64_t size = SMALLEST_PAGE;
     for (size_t i = 0; i < list.count; i++)
         size += FDE_BOUND + STEP_BOUND * block_frame(list.blocks[i]).count;
-    return align_up(size, SMALLEST_PAGE);
+    return size > LOWEST_CODE ? align_up(size, SMALLEST_PAGE) : LOWEST_CODE;
 }
 
 static bool is_same_constant_frame(struct frame a, struct frame b)
@@ -58,7 +68,8 @@ static void list_frame_ranges(frame_range_vector *ranges, struct block_list list
 
 static void add_loaded_section(struct elf_writer *writer, size_t name, size_t start, size_t end)
 {
-    ElfW(Shdr) *header = jitsym__writer_add_section(writer, name, SHT_PROGBITS);
+    ElfW(Shdr) *header = jitsym__writer_add_section(
+        writer, name, name == SECTION_NAME(build_id) ? SHT_NOTE : SHT_PROGBITS);
     header->sh_flags = SHF_ALLOC;
     header->sh_addr = header->sh_offset = start;
     header->sh_size = end - start;
@@ -76,6 +87,26 @@ static ElfW(Phdr)
                         .p_filesz = size,
                         .p_memsz = size,
                         .p_align = type == PT_LOAD ? SMALLEST_PAGE : sizeof(uint32_t)};
+}
+
+static void put_note(struct elf_writer *writer)
+{
+    const struct build_id_note note = {
+        {sizeof note.owner, sizeof note.id, NT_GNU_BUILD_ID}, ELF_NOTE_GNU, {0}};
+    put_bytes(writer->out, &note, sizeof note);
+    add_loaded_section(writer, SECTION_NAME(build_id), NOTE_OFFSET, NOTE_OFFSET + sizeof note);
+    set_segment(writer, NOTE_SEGMENT,
+                segment(PT_NOTE, PF_R, NOTE_OFFSET, NOTE_OFFSET, sizeof note));
+}
+
+void jitsym__profiler_file_identify(struct profiler_file *file, uint64_t hash)
+{
+    for (size_t at = 0; at < BUILD_ID_SIZE; at += sizeof(uint32_t)) {
+        store_u32(file->build_id + at, hash >> 32);
+        hash = hash_bytes(EMPTY_HASH, &hash, sizeof hash);
+    }
+    patch_bytes(&file->bytes, NOTE_OFFSET + offsetof(struct build_id_note, id), file->build_id,
+                BUILD_ID_SIZE);
 }
 
 static bool put_frames(struct elf_writer *writer, struct block_list list,
@@ -185,22 +216,42 @@ static void put_unit(const struct unit_writer *writer, struct buffer *lines, str
     put_buffer(lines, writer->program);
 }
 
+/* Without these, libdw before 0.191 finds no unit for an address. */
+static void put_address_range(struct buffer *out, uint32_t unit, struct block_list run)
+{
+    const uint16_t version = 2;
+    const uintptr_t range_and_end[] = {list_start(run), list_end(run) - list_start(run), 0, 0};
+    size_t start = out->size;
+    put_u32(out, 0); /* length */
+    put_u16(out, version);
+    put_u32(out, unit);
+    put_u8(out, sizeof(void *));
+    put_u8(out, 0); /* no segments */
+    put_padding(out, start, 2 * sizeof(void *));
+    put_bytes(out, range_and_end, sizeof range_and_end);
+    end_length(out, start + sizeof(uint32_t));
+}
+
 static void put_debug_sections(struct elf_writer *writer, struct block_list list)
 {
     struct abbreviations abbreviations = {0};
     struct buffer lines = {0};
+    struct buffer ranges = {0};
     size_t info = writer->out->size;
     while (list.count) {
+        struct block_list run = take_run(&list, BLOCKS_IN_UNIT);
+        put_address_range(&ranges, writer->out->size - info, run);
         struct unit_state state = {0};
         struct buffer program = {0};
         put_unit(&(struct unit_writer){writer->out, &program, writer->out->size, &abbreviations,
                                        &state, NAMING_PERF, NULL, 0},
-                 &lines, take_run(&list, BLOCKS_IN_UNIT));
+                 &lines, run);
         buffer_free(&state.files.table);
         buffer_free(&program);
     }
     jitsym__writer_end_section(writer, SECTION_NAME(debug_info), SHT_PROGBITS, info);
     jitsym__writer_put_section(writer, SECTION_NAME(debug_line), SHT_PROGBITS, &lines);
+    jitsym__writer_put_section(writer, SECTION_NAME(debug_aranges), SHT_PROGBITS, &ranges);
     put_u8(&abbreviations.bytes, 0);
     jitsym__writer_put_section(writer, SECTION_NAME(debug_abbrev), SHT_PROGBITS,
                                &abbreviations.bytes);
@@ -227,6 +278,7 @@ int jitsym__profiler_file_write(struct profiler_file *file, struct block_list li
     *file = (struct profiler_file){0};
     struct elf_writer writer;
     jitsym__writer_begin(&writer, &file->bytes, ET_DYN, SEGMENT_COUNT);
+    put_note(&writer);
     file->has_frames = put_frames(&writer, list, layout);
     put_padding(&file->bytes, 0, sizeof(uint64_t));
     file->head_size = file->bytes.size;

@@ -13,10 +13,15 @@ struct profiler_layout {
     bool fold; /* one symbol for neighbouring blocks of one function */
 };
 
+enum {
+    BUILD_ID_SIZE = 20
+};
+
 struct profiler_file {
     struct buffer bytes; /* the head, then what goes at tail_offset */
     size_t head_size;
     uint64_t tail_offset;
+    unsigned char build_id[BUILD_ID_SIZE];
     bool has_frames; /* false if the tables did not fit before the code */
 };
 
@@ -27,7 +32,10 @@ uint64_t jitsym__profiler_file_head_bound(struct block_list list);
 int jitsym__profiler_file_write(struct profiler_file *file, struct block_list list,
                                 const struct profiler_layout *layout);
 
-/* A header alone, for a file that is not finished. */
+/* Makes the build id of a written file out of a hash that no other file has. */
+void jitsym__profiler_file_identify(struct profiler_file *file, uint64_t hash);
+
+/* A header alone, for a file that is not finished. With a build id, perf would keep a copy. */
 void jitsym__profiler_file_write_placeholder(struct buffer *out);
 
 #endif

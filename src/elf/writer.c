@@ -8,7 +8,7 @@ const struct section_names jitsym__writer_section_names = {"",
 #define X(name) "." #name,
                                                            SECTION_NAMES(X)
 #undef X
-};
+                                                               BUILD_ID_SECTION};
 
 ElfW(Ehdr) jitsym__writer_header(ElfW(Half) type)
 {

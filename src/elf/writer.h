@@ -16,6 +16,7 @@
     X(debug_abbrev)                                                                                \
     X(debug_line)                                                                                  \
     X(debug_ranges)                                                                                \
+    X(debug_aranges)                                                                               \
     X(debug_loc)                                                                                   \
     X(bss)                                                                                         \
     X(dynamic)                                                                                     \
@@ -25,12 +26,15 @@
     X(dynsym)                                                                                      \
     X(dynstr)
 
+#define BUILD_ID_SECTION ".note.gnu.build-id"
+
 /* Laid out as a string table, so that a member's offset is a section's name. */
 struct section_names {
     char none[1];
 #define X(name) char name[sizeof "." #name];
     SECTION_NAMES(X)
 #undef X
+    char build_id[sizeof BUILD_ID_SECTION];
 };
 #define SECTION_NAME(name) offsetof(struct section_names, name)
 
@@ -63,7 +67,7 @@ struct elf_writer {
     struct buffer *out;
     VECTOR(ElfW(Shdr)) sections;
     uint64_t skipped; /* bytes of the file, before the end of `out`, that are not in it */
-    ElfW(Shdr) section_storage[12];
+    ElfW(Shdr) section_storage[16];
 };
 
 /* `out` must be empty, and aligned as malloc() does. The segments start as PT_NULL. */

@@ -71,7 +71,7 @@ static int add_function(struct catalog *catalog, struct module *module, const in
     head.insn_count = points->count;
     struct draft draft;
     jitsym__draft_init(&draft);
-    jitsym__resolve_in_module(module, &described, &draft, options);
+    jitsym__resolve_in_module(module, 0, &described, &draft, options);
     struct block *block;
     int error = jitsym__draft_finish(&draft, &head, points->items, NULL, &block);
     if (error)
@@ -97,15 +97,17 @@ int jitsym__catalog_build(struct catalog *catalog, struct module *module,
                           const struct block_owner *owner, const struct guest_options *options)
 {
     /* The caller's resolver takes run-time addresses, which a module does not have. */
-    const struct guest_options alone = {.prefix = options->prefix, .log = options->log};
+    const struct guest_options alone = {
+        .prefix = options->prefix, .shows_listing = options->shows_listing, .log = options->log};
     insn_vector points = {0};
     int error = 0;
     const struct unit *previous = NULL;
     size_t unit_count = 0;
     for (size_t i = 0; !error && i < module->symbols.count; i++) {
         const struct symbol *function = &module->symbols.items[i];
-        const struct unit *unit;
-        error = module_find_unit(module, function->start, options->log, &unit);
+        const struct unit *unit = NULL;
+        if (!options->shows_listing)
+            error = module_find_unit(module, function->start, options->log, &unit);
         /* `break FILE:FUNCTION` looks at every function of a unit that names the file. */
         struct block head = {.owner = owner};
         if (unit != previous && unit_count++ < MOST_SEPARATE_UNITS)

@@ -70,12 +70,28 @@ void jitsym__details_add_stretch(struct draft *draft, const struct place *place,
     const struct symbols *symbols = &place->module->symbols;
     const struct instance *function = function_of(place->instance);
     detail->symbol = place->function - symbols->items;
-    if (function)
+    /* In a C++ unit, gdb would add `(void)` to a stub that has no linkage name. */
+    if (place->function->is_stub && !is_mangled(place->symbol))
+        detail->name = detail->linkage = jitsym__draft_detail_string(draft, prefix, place->name);
+    else if (function)
         name_by_dwarf(draft, scope, detail, function, prefix);
     else if (!prefix)
         name_by_symbol(draft, scope, detail, place);
     if (!prefix && place->address <= (function ? function->body : place->function->start))
         detail->aliases = list_aliases(draft, symbols, place->function->start);
+}
+
+void jitsym__details_add_module(struct draft *draft, const struct place *place)
+{
+    const struct module *module = place->module;
+    struct scope_detail *detail =
+        module && module->label_id ? jitsym__draft_detail(draft, 0) : NULL;
+    if (!detail)
+        return;
+    const struct module_label label = {module->label_id, place->mapping->bias};
+    detail->module_name = jitsym__draft_module(draft, label, module->name);
+    if (!place->name && place->unnamed_function)
+        detail->function_offset = place->address - place->unnamed_function->start;
 }
 
 void jitsym__details_add_call(struct draft *draft, const struct instance *call)

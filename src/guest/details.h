@@ -12,6 +12,9 @@
 void jitsym__details_add_stretch(struct draft *draft, const struct place *place,
                                  const char *prefix);
 
+/* For the same: says which module it is in. Profiles need this too. */
+void jitsym__details_add_module(struct draft *draft, const struct place *place);
+
 /* For the inlined call that was just opened. */
 void jitsym__details_add_call(struct draft *draft, const struct instance *call);
 

@@ -1,15 +1,28 @@
 #include "guest/module.h"
 
+#include "block/block.h"
+#include "util/hash.h"
+#include "util/text.h"
+
 struct module *jitsym__module_new(const char *path)
 {
-    path = path ? path : "(without a path)";
+    bool has_path = path;
+    path = has_path ? path : "(without a path)";
     size_t path_size = strlen(path) + 1;
     struct module *module = calloc(1, sizeof *module + path_size);
     if (module) {
         module->path = memcpy(module + 1, path, path_size);
+        module->name = has_path ? last_part_of(module->path) : "anonymous";
         module->references = 1;
     }
     return module;
+}
+
+void jitsym__module_identify(struct module *module, const void *build_id, size_t size)
+{
+    const struct digest *contents = module->is_list ? &module->digest : &module->file_digest;
+    module->label_id = size ? hash_bytes(EMPTY_HASH, build_id, size) | MODULE_ID_IS_BUILD_ID
+                            : hash_bytes(EMPTY_HASH, contents, sizeof *contents) << 1;
 }
 
 void jitsym__module_release(struct module *module)
@@ -18,6 +31,7 @@ void jitsym__module_release(struct module *module)
         return;
     jitsym__symbols_free(&module->symbols);
     vector_free(&module->code);
+    vector_free(&module->unnamed_functions);
     free(module->file);
     if (module->source)
         module->source->free(module->source);

@@ -21,15 +21,18 @@ struct module_source {
 
 struct module {
     const char *path;     /* of its first load, for messages */
+    const char *name;     /* of its file, without folders */
     struct digest digest; /* of its file and debug files; all zero if it is not to be shared */
     /* By which a debugger finds its ELF file again: an absolute path, or else a copy. Owned. */
     char *file;
     const char *image; /* the source's */
     size_t image_size;
     struct digest file_digest;
-    bool is_list; /* of symbols, which hides older guests but replaces none */
+    uint64_t label_id; /* as in `struct module_label`; 0 for a list that came from no file */
+    bool is_list;      /* of symbols, which hides older guests but replaces none */
     struct ranges code;
     struct symbols symbols;
+    range_vector unnamed_functions; /* that .eh_frame bounds and no symbol covers; sorted */
     struct module_source *source;
     _Atomic size_t references;
 
@@ -41,6 +44,9 @@ struct module {
 
 /* With one reference. NULL without memory. */
 struct module *jitsym__module_new(const char *path);
+
+/* Gives it its label's id, from its build id unless that has a size of 0. */
+void jitsym__module_identify(struct module *module, const void *build_id, size_t size);
 
 /* Frees it with its last reference. Takes NULL too. */
 void jitsym__module_release(struct module *module);

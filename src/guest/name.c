@@ -3,6 +3,7 @@
 #include "util/large_stack.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /* Weak, so that an emulator in C needs no C++ runtime. */
@@ -18,11 +19,18 @@ struct demangling {
     char *result; /* NULL for a name that is not valid */
 };
 
+/* A suffix such as "@plt" is no part of the mangling, and is kept. */
 static int demangle(void *data)
 {
     struct demangling *job = data;
-    int status = 0;
-    job->result = cxa_demangle(job->symbol, NULL, NULL, &status);
+    const char *suffix = job->symbol + strcspn(job->symbol, "@");
+    char *stem = strndup(job->symbol, suffix - job->symbol);
+    int status = DEMANGLE_NO_MEMORY;
+    char *plain = stem ? cxa_demangle(stem, NULL, NULL, &status) : NULL;
+    if (plain && asprintf(&job->result, "%s%s", plain, suffix) < 0)
+        status = DEMANGLE_NO_MEMORY;
+    free(plain);
+    free(stem);
     return status == DEMANGLE_NO_MEMORY ? -ENOMEM : 0;
 }
 

@@ -4,10 +4,16 @@
 
 #include "util/log.h"
 
+struct listing;
+
 struct guest_options {
     char *prefix, *sysroot; /* may be NULL */
     void (*resolve)(void *data, uint32_t space, uint64_t pc, struct jitsym_place *place);
     void *resolve_data;
+    bool shows_listing; /* in place of the guests' own lines and inlined calls */
+    struct listing *listing;
+    void (*disassemble)(void *data, uint32_t space, uint64_t pc, char *text, size_t size);
+    void *disassemble_data;
     const struct logger *log;
 };
 

@@ -2,7 +2,7 @@
 #ifndef JITSYM_GUEST_PLACE_H
 #define JITSYM_GUEST_PLACE_H
 
-#include "guest/module.h"
+#include "guest/space.h"
 
 struct place {
     uint64_t pc;
@@ -12,10 +12,12 @@ struct place {
     uint16_t flags;
     const char *file;
     uint32_t line;
-    bool statement; /* by the caller's resolver */
+    bool statement; /* by the caller's resolver, or in the listing */
 
     /* Where a module has the PC. Each may be NULL. */
+    const struct mapping *mapping;
     const struct module *module;
+    const struct range *unnamed_function;
     const struct symbol *function;
     const struct unit *unit;
     struct instance *instance; /* the innermost */

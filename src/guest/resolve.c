@@ -1,6 +1,7 @@
 #include "guest/resolve.h"
 
 #include "guest/details.h"
+#include "guest/listing.h"
 #include "util/text.h"
 
 struct resolver {
@@ -14,6 +15,7 @@ struct resolver {
     /* Of the open stretch. */
     bool in_stretch, in_function, has_breakpoint;
     uint64_t function_start;
+    const struct mapping *mapping;
     const struct instance *calls[LIMIT_INLINE_DEPTH + 1]; /* the open ones, by depth */
     size_t depth;
     struct statement_cursor statements;
@@ -37,6 +39,7 @@ static void ask_module(const struct resolver *resolver, const struct mapping *ma
 {
     const struct module *module = mapping->module;
     place->address = place->pc - mapping->bias;
+    place->mapping = mapping;
     place->module = module;
     place->flags = module->symbols.has_cxx ? SCOPE_CXX : 0;
     struct symbol *function = jitsym__symbols_find(&module->symbols, place->address);
@@ -47,9 +50,14 @@ static void ask_module(const struct resolver *resolver, const struct mapping *ma
         place->offset = place->address - function->start;
         place->identity = identity_of(function->start);
         place->flags |= function->shadows_host ? SCOPE_SHADOWS_HOST : 0;
+    } else {
+        const struct range *bounds =
+            vector_last_at_or_below(&module->unnamed_functions, place->address);
+        place->unnamed_function = bounds && place->address < bounds->end ? bounds : NULL;
     }
 
-    if (module_find_unit(module, place->address, resolver->options->log, &place->unit) != 0)
+    if (!resolver->options->shows_listing &&
+        module_find_unit(module, place->address, resolver->options->log, &place->unit) != 0)
         draft_out_of_memory(resolver->draft);
     const struct guest_line *line = place->unit ? unit_line(place->unit, place->address) : NULL;
     if (line) {
@@ -94,6 +102,9 @@ static struct place locate(struct resolver *resolver, uint64_t pc)
         ask_module(resolver, mapping, &place);
     if (!place.name && resolver->options->resolve)
         ask_caller(resolver, &place);
+    if (resolver->options->listing &&
+        jitsym__guest_listing_locate(resolver->options, resolver->block->space, &place) != 0)
+        draft_out_of_memory(resolver->draft);
     return place;
 }
 
@@ -141,6 +152,7 @@ static void open_stretch(const struct resolver *resolver, const struct place *pl
         scope.module = place->function ? place->module->id : 0;
         scope.flags = prefix ? place->flags & ~SCOPE_SHADOWS_HOST : place->flags;
     } else {
+        scope.flags = SCOPE_UNNAMED;
         struct buffer name = BUFFER_IN(storage);
         put_text(&name, "guest-0x");
         jitsym__text_put_hex(&name, place->pc);
@@ -158,22 +170,32 @@ static void open_stretch(const struct resolver *resolver, const struct place *pl
         resolver->draft->block_flags |= BLOCK_STANDS_ALONE;
     jitsym__draft_open(resolver->draft, &scope);
     jitsym__details_add_stretch(resolver->draft, place, prefix);
+    jitsym__details_add_module(resolver->draft, place);
+}
+
+/* 0 where no function is known. */
+static uint64_t function_start_of(const struct place *place)
+{
+    if (place->name)
+        return place->pc - place->offset;
+    return place->unnamed_function ? place->unnamed_function->start + place->mapping->bias : 0;
 }
 
 static void follow_function(struct resolver *resolver, const struct place *place, uint32_t offset)
 {
-    uint64_t start = place->name ? place->pc - place->offset : 0;
+    uint64_t start = function_start_of(place);
     bool at_body = at_function_body(resolver, place);
     /* gdb moves every breakpoint that lies before a function's body, so the body starts anew. */
     if (!resolver->in_stretch || resolver->in_function != (place->name != NULL) ||
-        resolver->function_start != start || at_function_entry(resolver, place) ||
-        (at_body && resolver->has_breakpoint)) {
+        resolver->function_start != start || resolver->mapping != place->mapping ||
+        at_function_entry(resolver, place) || (at_body && resolver->has_breakpoint)) {
         open_stretch(resolver, place,
                      resolver->in_stretch ? offset : resolver->block->insns->host_offset);
         resolver->in_stretch = true;
         resolver->in_function = place->name != NULL;
         resolver->has_breakpoint = false;
         resolver->function_start = start;
+        resolver->mapping = place->mapping;
         resolver->depth = 0;
     }
     if (at_body)
@@ -256,6 +278,7 @@ static void resolve(struct guest_view guests, const struct mapping *only_mapping
     resolver.in_stretch = resolver.in_function = resolver.has_breakpoint = false;
     resolver.statements = (struct statement_cursor){0};
     resolver.function_start = resolver.depth = 0;
+    resolver.mapping = NULL;
 
     for (const struct jitsym_insn *insn = block->insns; insn < block->insns + block->insn_count;
          insn++) {
@@ -265,6 +288,9 @@ static void resolve(struct guest_view guests, const struct mapping *only_mapping
             place = locate(&resolver, insn->guest_pc);
             if (!block->name)
                 follow_function(&resolver, &place, insn->host_offset);
+            else if (!resolver.in_stretch)
+                jitsym__details_add_module(draft, &place);
+            resolver.in_stretch = true;
         }
         follow_calls(&resolver, &place, insn->host_offset);
         follow_line(&resolver, &place, insn->host_offset);
@@ -281,9 +307,10 @@ void jitsym__resolve(const struct guest_set *guests, const struct jitsym_block *
             options);
 }
 
-void jitsym__resolve_in_module(struct module *module, const struct jitsym_block *block,
-                               struct draft *draft, const struct guest_options *options)
+void jitsym__resolve_in_module(struct module *module, uint64_t bias,
+                               const struct jitsym_block *block, struct draft *draft,
+                               const struct guest_options *options)
 {
-    resolve((struct guest_view){0}, &(struct mapping){.module = module}, block, true, draft,
-            options);
+    resolve((struct guest_view){0}, &(struct mapping){.module = module, .bias = bias}, block, true,
+            draft, options);
 }

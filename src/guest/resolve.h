@@ -14,8 +14,9 @@ void jitsym__resolve(const struct guest_set *guests, const struct jitsym_block *
                      bool lists_instructions, struct draft *draft,
                      const struct guest_options *options);
 
-/* The same for link-time addresses in one module. */
-void jitsym__resolve_in_module(struct module *module, const struct jitsym_block *block,
-                               struct draft *draft, const struct guest_options *options);
+/* The same in one module, whatever code it claims to have. */
+void jitsym__resolve_in_module(struct module *module, uint64_t bias,
+                               const struct jitsym_block *block, struct draft *draft,
+                               const struct guest_options *options);
 
 #endif

@@ -58,13 +58,19 @@ static void keep_functions(struct symbols *symbols)
     symbols->count = kept;
 }
 
-int jitsym__symbols_finish(struct symbols *symbols)
+void jitsym__symbols_sort(struct symbols *symbols)
 {
-    if (symbols->failed)
-        return -ENOMEM;
+    if (symbols->sorted_count == symbols->count)
+        return;
     vector_sort(symbols, compare_symbols);
     keep_functions(symbols);
-    if (symbols->aliases.failed)
+    symbols->sorted_count = symbols->count;
+}
+
+int jitsym__symbols_finish(struct symbols *symbols)
+{
+    jitsym__symbols_sort(symbols);
+    if (symbols->failed || symbols->aliases.failed)
         return -ENOMEM;
 
     FOR_EACH (symbol, symbols) {

@@ -13,6 +13,7 @@ struct symbol {
     uint8_t rank;       /* of aliases, the highest names the function */
     bool sized;         /* if not, `end` is a bound, and any later symbol ends it sooner */
     bool shadows_host;
+    bool is_stub; /* in a procedure linkage table */
 };
 
 /* A further name of the function that starts there. */
@@ -24,13 +25,17 @@ struct alias {
 struct symbols {
     VECTOR(struct symbol);
     VECTOR(struct alias) aliases; /* by address */
+    size_t sorted_count;
     bool has_cxx;
 };
 
 /* The name must outlive the table. An empty one only ends the symbol before it. */
 void jitsym__symbols_add(struct symbols *symbols, struct symbol symbol);
 
-/* Makes the table ready for look-ups. Takes the dynamic linker's lock, so hold none of ours. */
+/* Makes the table ready for look-ups. More may be added, and then it needs this again. */
+void jitsym__symbols_sort(struct symbols *symbols);
+
+/* Sorts it for good. Takes the dynamic linker's lock, so hold none of ours. */
 int jitsym__symbols_finish(struct symbols *symbols);
 
 struct symbol *jitsym__symbols_find(const struct symbols *symbols, uint64_t address);

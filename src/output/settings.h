@@ -3,6 +3,7 @@
 #define JITSYM_OUTPUT_SETTINGS_H
 
 #include "block/block.h"
+#include "block/sources.h"
 #include "guest/options.h"
 
 /* As in `struct jitsym_machine`. Only a debugger reads it. */
@@ -23,6 +24,7 @@ struct settings {
     struct block_owner owner;
     struct guest_options guest;
     struct guest_machine machine;
+    struct sources *sources; /* the context's, which do change */
 };
 
 #endif

@@ -1,6 +1,7 @@
 #include "perf/dump_records.h"
 
 #include "elf/cfi.h"
+#include "elf/encoding.h"
 #include "perf/jitdump_format.h"
 #include "util/host.h"
 
@@ -100,13 +101,46 @@ static void put_frame(struct buffer *out, struct frame frame, uint32_t origin)
     }
 }
 
+/* Their size in bytes, then the steps from one to the next, which mostly take two bytes. */
+static void put_instructions(struct buffer *out, const struct stretch *stretch, uint64_t pc)
+{
+    size_t start = out->size;
+    put_u32(out, 0);
+    uint32_t offset = stretch->scope->start;
+    for (size_t i = 0; i < stretch->insn_count; i++) {
+        const struct jitsym_insn *insn = &stretch->insns[i];
+        bool has_pc = !(insn->flags & JITSYM_INSN_NO_PC);
+        put_uleb(out, (uint64_t)(insn->host_offset - offset) << 1 | !has_pc);
+        if (has_pc)
+            put_sleb(out, (int64_t)(insn->guest_pc - pc));
+        offset = insn->host_offset;
+        pc = has_pc ? insn->guest_pc : pc;
+    }
+    const uint32_t size = out->size - start - sizeof size;
+    patch_bytes(out, start, &size, sizeof size);
+}
+
+static void put_module(struct buffer *out, const struct load *load, struct scope_detail detail)
+{
+    const struct module_label label = block_module_label(load->block, detail.module_name);
+    const struct jitdump_module module = {
+        label.id, label.bias,
+        load->stretch.scope->flags & SCOPE_UNNAMED ? detail.function_offset : 0};
+    put_bytes(out, &module, sizeof module);
+    put_string(out, block_string(load->block, detail.module_name));
+}
+
 static void put_tail(struct buffer *out, const struct load *load)
 {
     const struct stretch *stretch = &load->stretch;
+    const struct scope_detail detail = block_detail(load->block, stretch->scope);
     struct jitdump_tail tail = {
         .magic = TAIL_MAGIC,
         .version = TAIL_VERSION,
         .flags = (stretch->scope->flags & SCOPE_CONTINUES ? TAIL_CONTINUES : 0) |
+                 (stretch->scope->flags & SCOPE_UNNAMED ? TAIL_UNNAMED : 0) |
+                 (load->block->flags & BLOCK_TOKEN ? TAIL_TOKEN : 0) |
+                 (detail.module_name ? TAIL_HAS_MODULE : 0) |
                  (load->options.repeats ? TAIL_REPEATS : 0),
         .guest_offset = stretch->scope->guest_offset,
         .identity = stretch->scope->identity,
@@ -119,12 +153,16 @@ static void put_tail(struct buffer *out, const struct load *load)
         }
     }
     struct frame frame = {0};
-    if (!load->options.has_unwinding && jitsym__host()) {
+    if (!load->options.has_unwinding && jitsym__host() &&
+        !(load->block->flags & BLOCK_UNKNOWN_FRAME)) {
         frame = frame_of(load);
         tail.flags |= TAIL_HAS_FRAME;
         tail.step_count = frame.count;
     }
     put_bytes(out, &tail, sizeof tail);
+    put_instructions(out, stretch, tail.guest_pc);
+    if (detail.module_name)
+        put_module(out, load, detail);
     put_string(out, block_string(load->block, stretch->scope->linkage));
     for (size_t i = 1; i <= stretch->inline_count; i++)
         put_call(out, load, &stretch->scope[i]);
@@ -143,6 +181,11 @@ static void put_debug_record(struct buffer *out, const struct load *load, bool w
     struct jitdump_debug debug = {.code_addr = load->address};
     size_t record = begin_record(out, sizeof debug);
     debug.nr_entry = put_lines(out, load);
+    /* samply gives no name to a load whose debug record is empty. */
+    if (!debug.nr_entry) {
+        put_line(out, load->address, 0, (struct text){"", 1});
+        debug.nr_entry = 1;
+    }
     if (with_tail)
         put_tail(out, load);
     put_padding(out, record, RECORD_ALIGNMENT);
@@ -192,10 +235,23 @@ void jitsym__dump_records_put(struct buffer *out, const struct block *block,
                                   stretch.scope->end - stretch.scope->start, options};
         if (stretch.row_count || with_tail)
             put_debug_record(out, &load, with_tail);
-        if (options.has_unwinding)
+        if (options.has_unwinding && !(block->flags & BLOCK_UNKNOWN_FRAME))
             put_unwinding_record(out, &load);
         put_load_record(out, &load, code);
     }
+}
+
+void jitsym__dump_records_put_source(struct buffer *out, uint64_t address,
+                                     const struct source *source, size_t offset)
+{
+    const struct jitdump_debug debug = {address, 1};
+    const struct jitdump_source part = {SOURCE_MAGIC, offset, source->text.size - offset};
+    size_t record = begin_record(out, sizeof debug);
+    put_line(out, address, 0, (struct text){source->name, strlen(source->name) + 1});
+    put_bytes(out, &part, sizeof part);
+    put_bytes(out, source->text.data + offset, part.size);
+    put_padding(out, record, RECORD_ALIGNMENT);
+    end_record(out, record, JIT_CODE_DEBUG_INFO, &debug, sizeof debug);
 }
 
 void jitsym__dump_records_stamp(unsigned char *records, size_t size, struct record_stamp *stamp)

@@ -2,7 +2,9 @@
 
 #include "elf/profiler_file.h"
 #include "perf/image_name.h"
+#include "perf/perf_clock.h"
 #include "perf/protections.h"
+#include "util/hash.h"
 #include "util/memory.h"
 
 #include <errno.h>
@@ -134,8 +136,10 @@ static int open_placeholder(struct held_file *file, const struct image_file *ima
 
 static int close_placeholder(struct held_file *file, struct image_file *image, int error)
 {
-    if (!error)
+    if (!error) {
         memcpy(image->path, file->path, sizeof image->path);
+        image->identity = hash_text(perf_clock_now(0), file->path);
+    }
     return discard_on_error(file, error);
 }
 
@@ -234,6 +238,7 @@ int jitsym__image_file_finish(struct image_file *image, const struct settings *s
     struct held_file *file = &image->open_file;
     struct profiler_file elf;
     int error = jitsym__profiler_file_write(&elf, blocks, &layout);
+    jitsym__profiler_file_identify(&elf, image->identity);
     if (!error)
         error = create_named(file, settings, ".tmp");
     if (!error) {

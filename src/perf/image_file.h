@@ -17,6 +17,7 @@ struct image_file {
     size_t head_size;
     bool is_head_mapped;     /* false once another cache has needed its place */
     uint64_t bytes_finished; /* by earlier generations, which count towards the cap */
+    uint64_t identity;       /* the generation's, which stays when it is finished again */
     char path[PATH_MAX];     /* empty until the first generation */
     /* Used during a call only, but too large for an emulator's small stacks. */
     struct held_file open_file;

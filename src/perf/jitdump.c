@@ -3,6 +3,7 @@
 #include "perf/dump_records.h"
 #include "perf/dump_writer.h"
 #include "perf/jitdump_format.h"
+#include "perf/perf_clock.h"
 #include "util/host.h"
 
 #include <errno.h>
@@ -15,16 +16,10 @@
 /* All contexts share it. It stays open, and gets no CLOSE record, for any later one. */
 static struct {
     struct record_stamp stamp;
+    int64_t clock_offset;
     void *marker;
     struct dump_writer writer;
 } dump;
-
-static uint64_t monotonic_time(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
-}
 
 static int create_in(struct held_file *file, const char *dir)
 {
@@ -72,7 +67,7 @@ static int write_header(struct held_file *file)
         .total_size = sizeof header,
         .elf_mach = jitsym__host_machine(),
         .pid = dump.stamp.pid,
-        .timestamp = monotonic_time(),
+        .timestamp = perf_clock_now(dump.clock_offset),
     };
     return jitsym__held_file_append(file, &header, sizeof header);
 }
@@ -98,6 +93,7 @@ static int start(struct output *output)
     if (file->is_open)
         return 0;
     dump.stamp = (struct record_stamp){.pid = getpid()};
+    dump.clock_offset = jitsym__perf_clock_offset();
     dump.writer.is_mapped = settings->flags & JITSYM_MAPPED;
     file->cap = settings->max_file_size;
     int error = create(file, settings->dir);
@@ -135,6 +131,43 @@ static void encode(const struct output *output, const struct change *change, str
     jitsym__prefault_work(&dump.writer.prefault);
 }
 
+static int append(unsigned char *records, size_t size)
+{
+    jitsym__dump_records_stamp(records, size, &dump.stamp);
+    return jitsym__dump_writer_append(&dump.writer, records, size);
+}
+
+/* Without memory the text waits for the next block that names it. */
+static int append_new_text(struct source *source, uint64_t address)
+{
+    if (source->in_dump.pid != dump.stamp.pid)
+        source->in_dump = (struct written_part){dump.stamp.pid, 0};
+    if (source->in_dump.size == source->text.size)
+        return 0;
+    struct buffer record = {0};
+    jitsym__dump_records_put_source(&record, address, source, source->in_dump.size);
+    int error = record.failed ? 0 : append(record.data, record.size);
+    if (!record.failed && !error)
+        source->in_dump.size = source->text.size;
+    buffer_free(&record);
+    return error;
+}
+
+static int append_sources(const struct sources *sources, const struct block *block)
+{
+    int error = 0;
+    uint32_t previous = 0;
+    for (size_t i = 0; !error && i < block_file_count(block); i++) {
+        uint32_t file = jitsym__block_file(block, i);
+        if (!file || file == previous)
+            continue;
+        previous = file;
+        struct source *source = jitsym__sources_find(sources, block_string(block, file));
+        error = source ? append_new_text(source, block->start) : 0;
+    }
+    return error;
+}
+
 static int commit(struct output *output, const struct change *change, struct encoded records)
 {
     if (!change->added)
@@ -143,10 +176,12 @@ static int commit(struct output *output, const struct change *change, struct enc
     int error = dump.writer.file.is_open ? 0 : start(output);
     if (error)
         return error;
-    dump.stamp.timestamp = monotonic_time();
+    dump.stamp.timestamp = perf_clock_now(dump.clock_offset);
     dump.stamp.tid = thread_id();
-    jitsym__dump_records_stamp(records.data, records.size, &dump.stamp);
-    error = jitsym__dump_writer_append(&dump.writer, records.data, records.size);
+    if (output->settings->sources->total_size)
+        error = append_sources(output->settings->sources, change->added);
+    if (!error)
+        error = append(records.data, records.size);
     return error ? fail(output, error) : 0;
 }
 

@@ -60,19 +60,40 @@ struct jitdump_unwinding {
 
 enum {
     TAIL_MAGIC = 0x6d79734a, /* "Jsym" in a little-endian file */
-    TAIL_VERSION = 1,
+    TAIL_VERSION = 2,
     TAIL_HAS_GUEST_PC = 1,
     TAIL_CONTINUES = 2, /* the load's name ends in "+0x" and guest_offset */
     TAIL_REPEATS = 4,   /* moved or read again: not a new translation */
-    TAIL_HAS_FRAME = 8  /* its steps stand for an unwinding record */
+    TAIL_HAS_FRAME = 8, /* its steps stand for an unwinding record */
+    TAIL_HAS_MODULE = 16,
+    TAIL_UNNAMED = 32, /* no symbol covers its guest PC */
+    TAIL_TOKEN = 64    /* it stands for a guest call, and never runs */
 };
 
-/* After a debug record's last entry. The mangled name, inlined calls and frame steps follow. */
+/*
+ * After a debug record's last entry. From version 2 on, the instructions and any module follow.
+ * Then come the mangled name, the inlined calls and the frame steps.
+ */
 struct jitdump_tail {
     uint32_t magic;
     uint16_t version, flags;
     uint64_t guest_pc;
     uint32_t guest_offset, identity, call_count, step_count;
+};
+
+/* Followed by its name. */
+struct __attribute__((packed)) jitdump_module {
+    uint64_t id, bias;
+    uint32_t function_offset;
+};
+
+enum {
+    SOURCE_MAGIC = 0x6372734a /* "Jsrc" in a little-endian file */
+};
+
+/* In a tail's place. A part of the text of the file that the record's entry names follows it. */
+struct jitdump_source {
+    uint32_t magic, offset, size;
 };
 
 /* Followed by its name, mangled name and call file. Offsets count from the load's address. */

@@ -6,10 +6,14 @@
 #include <inttypes.h>
 
 enum {
-    /* V8 marks its header so, and adds this to line addresses, as perf once needed. */
-    V8_LINE_OFFSET = 0x40
+    LINE_SHIFT = 0x40, /* V8 and LLVM add this to line addresses, as perf once needed */
+    /* Erlang's first entry lies before the code. One that is further off is garbage. */
+    FURTHEST_EARLY_LINE = 0x10000,
+    LOADS_TO_JUDGE_BY = 256
 };
 static const uint32_t v8_mark = 0xdeadbeef;
+
+static bool finds_lines_shifted(struct dump_reader reader);
 
 void begin_dump(struct dump_reader *reader, struct cursor contents)
 {
@@ -33,6 +37,7 @@ void begin_dump(struct dump_reader *reader, struct cursor contents)
         reader->damage = "bad header: its version is not 1";
     else if (header->total_size < sizeof *header || !take_bytes(&reader->rest, header->total_size))
         reader->damage = "bad header: its size is impossible";
+    reader->shifts_lines = header->pad == v8_mark || finds_lines_shifted(*reader);
 }
 
 static struct jitdump_prefix take_prefix(struct cursor *cursor)
@@ -147,12 +152,84 @@ static void read_tail(struct cursor rest, struct dump_load *load)
     tail.identity = take_u32(&rest);
     tail.call_count = take_u32(&rest);
     tail.step_count = take_u32(&rest);
-    const char *linkage = take_string(&rest);
-    if (!rest.overrun && tail.magic == TAIL_MAGIC && tail.version == TAIL_VERSION) {
-        load->tail = tail;
-        load->linkage = linkage;
-        load->calls = rest;
+    if (tail.magic != TAIL_MAGIC || !tail.version || tail.version > TAIL_VERSION)
+        return;
+    struct dump_load read = *load;
+    if (tail.version > 1)
+        read.instructions = take_part(&rest, take_u32(&rest));
+    if (tail.flags & TAIL_HAS_MODULE) {
+        read.module.id = take_u64(&rest);
+        read.module.bias = take_u64(&rest);
+        read.module.function_offset = take_u32(&rest);
+        read.module_name = take_string(&rest);
     }
+    read.tail = tail;
+    read.linkage = take_string(&rest);
+    read.calls = rest;
+    if (!rest.overrun)
+        *load = read;
+}
+
+bool take_instruction(struct dump_load *load, struct jitsym_insn *insn)
+{
+    uint64_t step = take_leb128(&load->instructions, false);
+    insn->flags = step & 1 ? JITSYM_INSN_NO_PC : 0;
+    insn->guest_pc += insn->flags ? 0 : take_leb128(&load->instructions, true);
+    if (load->instructions.overrun || step >> 1 > load->fields.code_size - insn->host_offset)
+        return false;
+    insn->host_offset += step >> 1;
+    return true;
+}
+
+bool read_source_part(const struct dump_record *record, struct source_part *part)
+{
+    struct cursor body = record->body;
+    take_u64(&body);
+    if (record->prefix.id != JIT_CODE_DEBUG_INFO || take_u64(&body) != 1)
+        return false;
+    part->name = take_line(&body).file;
+    if (take_u32(&body) != SOURCE_MAGIC)
+        return false;
+    part->offset = take_u32(&body);
+    part->text = take_part(&body, take_u32(&body));
+    return !body.overrun;
+}
+
+/* The offsets of a load's line entries. Without any, `lowest` is above `highest`. */
+struct line_span {
+    int64_t lowest, highest;
+};
+
+static struct line_span take_lines(struct cursor *lines, uint64_t count, uint64_t code_address)
+{
+    struct line_span span = {INT64_MAX, INT64_MIN};
+    for (uint64_t i = 0; i < count && !lines->overrun; i++) {
+        int64_t offset = (int64_t)(take_line(lines).address - code_address);
+        span.lowest = offset < span.lowest ? offset : span.lowest;
+        span.highest = offset > span.highest ? offset : span.highest;
+    }
+    return span;
+}
+
+/* Nothing in LLVM's header tells. A writer that shifts nothing closes lines at the code's end. */
+static bool finds_lines_shifted(struct dump_reader reader)
+{
+    size_t loads = 0;
+    size_t beginning_at_shift = 0;
+    size_t closed = 0;
+    struct dump_record record;
+    while (loads < LOADS_TO_JUDGE_BY && next_record(&reader, &record)) {
+        if (record.prefix.id != JIT_CODE_LOAD || !reader.debug)
+            continue;
+        struct dump_load load = read_load(&reader, claim_load(&reader, &record));
+        struct line_span span = take_lines(&load.lines, load.line_count, load.fields.code_addr);
+        if (load.tail.magic || span.lowest < LINE_SHIFT)
+            return false;
+        loads += load.line_count != 0;
+        beginning_at_shift += span.lowest == LINE_SHIFT;
+        closed += span.highest == (int64_t)load.fields.code_size;
+    }
+    return closed < loads && 2 * beginning_at_shift > loads;
 }
 
 static void read_debug(const struct dump_reader *reader, struct cursor body, struct dump_load *load)
@@ -161,21 +238,16 @@ static void read_debug(const struct dump_reader *reader, struct cursor body, str
     take_u64(&body); /* code_addr, which perf ignores too */
     uint64_t count = take_u64(&body);
     struct cursor lines = body;
-    uint64_t lowest = UINT64_MAX;
-    uint64_t highest = 0;
-    for (uint64_t i = 0; i < count && !body.overrun; i++) {
-        uint64_t offset = take_line(&body).address - start;
-        lowest = offset < lowest ? offset : lowest;
-        highest = offset > highest ? offset : highest;
-    }
-    uint64_t shift = reader->header.pad == v8_mark && lowest >= V8_LINE_OFFSET ? V8_LINE_OFFSET : 0;
-    load->has_bad_lines = body.overrun || highest > load->fields.code_size + V8_LINE_OFFSET;
-    if (!load->has_bad_lines) {
-        load->lines = lines;
-        load->line_count = count;
-        load->line_base = start + shift;
-    }
+    struct line_span span = take_lines(&body, count, start);
+    load->has_bad_lines = body.overrun || span.lowest < -FURTHEST_EARLY_LINE ||
+                          span.highest > (int64_t)load->fields.code_size + LINE_SHIFT;
     read_tail(body, load);
+    /* Our lines end with a closing entry, so a lone one only keeps the record from being empty. */
+    if (load->has_bad_lines || (load->tail.magic && count == 1))
+        return;
+    load->lines = lines;
+    load->line_count = count;
+    load->line_base = start + (reader->shifts_lines && span.lowest >= LINE_SHIFT ? LINE_SHIFT : 0);
 }
 
 /* Other writers name the later blocks of a function `fn+0x18` too. */
@@ -196,7 +268,8 @@ struct dump_load read_load(const struct dump_reader *reader, struct load_records
 {
     struct cursor body = body_at(reader, records.load);
     const struct cursor empty = take_part(&body, 0);
-    struct dump_load load = {.lines = empty, .linkage = "", .calls = empty, .eh_frame = empty};
+    struct dump_load load = {
+        .lines = empty, .instructions = empty, .linkage = "", .calls = empty, .eh_frame = empty};
     take_load(&body, &load);
     load.code = body.end - load.fields.code_size; /* as perf finds it */
     if (records.debug)
@@ -237,8 +310,9 @@ int compare_functions(struct function_key a, struct function_key b)
 bool report_dump(const struct dump_reader *reader, const char *path, size_t bad_line_blocks)
 {
     if (bad_line_blocks)
-        say("%s: warning: bad line entries cost %zu block%s the lines", path, bad_line_blocks,
-            bad_line_blocks == 1 ? "" : "s");
+        say("%s: warning: %zu block%s no source lines, because the runtime wrote lines that are "
+            "cut short or lie outside the code",
+            path, bad_line_blocks, bad_line_blocks == 1 ? " has" : "s have");
     if (reader->damage)
         say("%s: damaged at offset %" PRIu64 " (0x%" PRIx64 "): %s%s", path, reader->damage_offset,
             reader->damage_offset, reader->damage,

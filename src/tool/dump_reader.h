@@ -2,13 +2,15 @@
 #ifndef JITSYM_TOOL_DUMP_READER_H
 #define JITSYM_TOOL_DUMP_READER_H
 
+#include "jitsym.h"
 #include "perf/jitdump_format.h"
-#include "tool/cursor.h"
+#include "util/cursor.h"
 
 struct dump_reader {
     const unsigned char *start;
     struct cursor rest;
     struct jitdump_header header;
+    bool shifts_lines;  /* every line's address is too high by the same amount */
     const char *damage; /* a bad header or an impossible size, at damage_offset */
     uint64_t damage_offset;
     const unsigned char *debug, *unwinding; /* records that wait for their load */
@@ -33,11 +35,21 @@ struct dump_load {
     struct cursor lines; /* for take_line() */
     uint64_t line_count, line_base;
     bool has_bad_lines;
-    struct jitdump_tail tail; /* from the name, if the dump has none */
+    struct jitdump_tail tail;   /* from the name, if the dump has none */
+    struct cursor instructions; /* for take_instruction() */
+    struct jitdump_module module;
+    const char *module_name; /* NULL: no module */
     const char *linkage;
     struct cursor calls;
     size_t function_length; /* of the name without "+0xOFF" */
     struct cursor eh_frame;
+};
+
+/* Part of the text of a file that existed only in memory. */
+struct source_part {
+    const char *name;
+    uint32_t offset;
+    struct cursor text;
 };
 
 struct dump_line {
@@ -58,6 +70,17 @@ struct load_records claim_load(struct dump_reader *reader, const struct dump_rec
 struct dump_load read_load(const struct dump_reader *reader, struct load_records records);
 struct jitdump_move read_move(const struct dump_record *record);
 struct dump_line take_line(struct cursor *lines);
+
+/* False for any other record. */
+bool read_source_part(const struct dump_record *record, struct source_part *part);
+
+static inline struct jitsym_insn before_instructions(const struct dump_load *load)
+{
+    return (struct jitsym_insn){.guest_pc = load->tail.guest_pc};
+}
+
+/* Moves `insn` on to the load's next one, if there is one. Offsets count from the load. */
+bool take_instruction(struct dump_load *load, struct jitsym_insn *insn);
 
 struct function_key {
     const char *name;

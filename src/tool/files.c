@@ -1,9 +1,11 @@
 #include "tool/files.h"
 
 #include "tool/tool.h"
+#include "util/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <libgen.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -60,7 +62,8 @@ struct output begin_output(const char *folder)
             sigaction(fatal[i], &action, NULL);
     }
     signal(SIGXFSZ, SIG_IGN);
-    atexit(remove_unfinished);
+    static bool cleans_up_at_exit;
+    cleans_up_at_exit = cleans_up_at_exit || atexit(remove_unfinished) == 0;
 
     struct output output = {.temporary = format_text("%s/.jitsym-XXXXXX", folder)};
     int fd = mkostemp(output.temporary, O_CLOEXEC);
@@ -79,6 +82,22 @@ void commit_output(struct output *output, const char *path)
         die(EXIT_FAILURE, "cannot write %s: %s", path, strerror(errno));
     unfinished = NULL;
     free(output->temporary);
+}
+
+char *path_in_own_folder(const char *folder, const char *kind, uint64_t hash, const char *name)
+{
+    char *own = format_text("%s/%s-%016" PRIx64, folder, kind, hash);
+    struct stat status;
+    if (mkdir(own, S_IRWXU) != 0 &&
+        (errno != EEXIST || lstat(own, &status) != 0 || !S_ISDIR(status.st_mode)))
+        die(EXIT_FAILURE, "cannot make the folder %s: %s", own, strerror(errno));
+    struct buffer path = {0};
+    put_text(&path, own);
+    put_u8(&path, '/');
+    jitsym__text_put_file_name(&path, name);
+    require_memory(!path.failed);
+    free(own);
+    return (char *)path.data;
 }
 
 char *folder_of(const char *path)

@@ -2,9 +2,10 @@
 #ifndef JITSYM_TOOL_FILES_H
 #define JITSYM_TOOL_FILES_H
 
-#include "tool/cursor.h"
+#include "util/cursor.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 /* Returns NULL, or why it cannot. The mapping lasts. */
 const char *map_input(const char *path, struct cursor *contents);
@@ -17,6 +18,18 @@ struct output {
 /* These exit on failure. An output that is not committed is removed, on a signal too. */
 struct output begin_output(const char *folder);
 void commit_output(struct output *output, const char *path);
+
+/*
+ * Makes the folder FOLDER/KIND-HASH, or exits. Returns a path in it for a file that is called like
+ * the end of `name`, which may be any text.
+ */
+char *path_in_own_folder(const char *folder, const char *kind, uint64_t hash, const char *name);
+
+/* In seconds. */
+static inline double time_of_last_write(const struct stat *status)
+{
+    return (double)status->st_mtim.tv_sec + (double)status->st_mtim.tv_nsec / 1e9;
+}
 
 /* The absolute path of the folder that holds the path, or exits. */
 char *folder_of(const char *path);

@@ -4,10 +4,14 @@
 #include "util/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <getopt.h>
+#include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 void require_memory(bool available)
 {
@@ -101,6 +105,19 @@ const char *program_from(const char *variable, const char *usual)
 {
     const char *program = getenv(variable);
     return program && *program ? program : usual;
+}
+
+void run_quietly(char **command, const char *folder)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addchdir_np(&actions, folder);
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_RDWR, 0);
+    pid_t pid;
+    if (posix_spawnp(&pid, command[0], &actions, NULL, command, environ) == 0)
+        waitpid(pid, NULL, 0);
+    posix_spawn_file_actions_destroy(&actions);
 }
 
 void die_of_exec(const char *program, int error, const char *package)

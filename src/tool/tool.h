@@ -46,6 +46,9 @@ void add_to_jitsym_variable(const char *defaults, const char *required);
 /* The program that an environment variable names, or the usual one. */
 const char *program_from(const char *variable, const char *usual);
 
+/* Runs a command in a folder, and waits for it. Its output and its failure are ignored. */
+void run_quietly(char **command, const char *folder);
+
 /* Exits with the shell's status for a program that did not start. */
 void die_of_exec(const char *program, int error, const char *package) __attribute__((noreturn));
 

@@ -5,7 +5,8 @@
 #include <stdint.h>
 
 enum {
-    LONGEST_TRAP = 4 /* of any host */
+    LONGEST_TRAP = 4, /* of any host */
+    NOP_SIZE = 4
 };
 
 struct host {
@@ -17,6 +18,7 @@ struct host {
     struct trap {
         uint8_t size, bytes[LONGEST_TRAP];
     } traps[2];
+    uint8_t nop[NOP_SIZE];
 };
 
 /* NULL on an architecture that has no row: it gets names and lines, but no frames. */

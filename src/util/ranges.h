@@ -8,6 +8,8 @@ struct range {
     uint64_t start, end;
 };
 
+typedef VECTOR(struct range) range_vector;
+
 /* Empty, with its start at or after its end, if the two do not overlap. */
 static inline struct range range_within(struct range range, struct range bounds)
 {

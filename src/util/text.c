@@ -41,3 +41,14 @@ void jitsym__text_put_printable(struct buffer *out, const char *text)
             put_u8(out, *at);
     }
 }
+
+void jitsym__text_put_file_name(struct buffer *out, const char *text)
+{
+    /* Even if each byte is escaped, the name and a prefix stay below NAME_MAX. */
+    const size_t longest = 60;
+    const char *name = last_part_of(text);
+    size_t length = strlen(name);
+    name += length > longest ? length - longest : 0;
+    jitsym__text_put_printable(out, name[strspn(name, ".")] ? name : "unnamed");
+    put_u8(out, 0);
+}

@@ -4,6 +4,12 @@
 
 #include "util/buffer.h"
 
+static inline const char *last_part_of(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 /* Lower case, without prefix or padding. */
 void jitsym__text_put_hex(struct buffer *out, uint64_t value);
 
@@ -11,5 +17,11 @@ void jitsym__text_put_decimal(struct buffer *out, uint64_t value);
 
 /* Control characters become \xNN, so that the text cannot end a line or steer a terminal. */
 void jitsym__text_put_printable(struct buffer *out, const char *text);
+
+/*
+ * A name that is safe for a file in a folder of ours: the printable end of the text's last part.
+ * With a terminator.
+ */
+void jitsym__text_put_file_name(struct buffer *out, const char *text);
 
 #endif

@@ -8,7 +8,12 @@
 
 static void describe(struct dump_load load, bool fold)
 {
-    struct block *block = record_from_load(load, fold);
+    for (struct jitsym_insn insn = before_instructions(&load); take_instruction(&load, &insn);) {
+        if (insn.host_offset > load.fields.code_size)
+            abort();
+    }
+    const struct load_style style = {fold, true, &(struct dump_sources){0}, NULL};
+    struct block *block = record_from_load(load, &style);
     struct block_list list = {(const struct block *const *)&block, 1};
     block->start = jitsym__profiler_file_head_bound(list);
     struct profiler_file file;
@@ -24,6 +29,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct dump_reader reader;
     begin_dump(&reader, (struct cursor){.at = data, .end = data + size});
     for (struct dump_record record; next_record(&reader, &record);) {
+        struct source_part part;
+        if (read_source_part(&record, &part) && part.text.end > data + size)
+            abort();
         if (record.prefix.id == JIT_CODE_MOVE)
             read_move(&record);
         if (record.prefix.id != JIT_CODE_LOAD)

@@ -20,8 +20,8 @@ static void read_samples(const struct perf_data *recording)
     find_processes(&processes, recording, "input");
     struct cursor events = events_of(recording);
     for (struct event event; next_event(recording, &events, &event);) {
-        is_generated_at(process_at(&processes, event.pid, event.time), event.time, event.time);
-        if (event.header.type == PERF_RECORD_SAMPLE)
+        block_at(process_at(&processes, event.pid, event.time), event.time, event.time);
+        if (has_addresses(&event))
             visit_addresses(&event, check_offset, &event);
     }
     free_processes(&processes);

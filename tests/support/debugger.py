@@ -1,6 +1,8 @@
 """Driving the real gdb."""
 import re
 
+import pytest
+
 from support.tools import TIMEOUT, jitsym, need, run
 
 # gdb prints its notices of threads in pieces, between which the program's own lines can land.
@@ -23,10 +25,12 @@ def gdb_on(commands, program, helper=False):
 
 def gdb(commands, program, helper=False, words="gdb", status=0, timeout=TIMEOUT):
     """Returns all that gdb and the program print. A command that fails fails the test."""
-    output = run(gdb_on(commands, program, helper), status, merge_output=True, timeout=timeout,
-                 JITSYM=words).stdout
-    assert not TROUBLE.search(output), output
-    return output
+    result = run(gdb_on(commands, program, helper), None, merge_output=True, timeout=timeout,
+                 JITSYM=words)
+    if "Couldn't write extended state status" in result.stdout:
+        pytest.xfail("before version 14, gdb can call no function on a processor with AMX")
+    assert status in (None, result.returncode) and not TROUBLE.search(result.stdout), result.stdout
+    return result.stdout
 
 
 def count_hits(locations, program, first=(), **options):

@@ -28,6 +28,14 @@ def functions(guest):
             for start, size, name in re.findall(r"^(\w+) (\w+) [tTW] (.*)$", listing, re.M)}
 
 
+def instructions(guest):
+    """{address: text}, with every instruction by its own name."""
+    listing = run([need("riscv64-linux-gnu-objdump"), "-d", "--no-show-raw-insn", "-Mno-aliases",
+                   guest]).stdout
+    return {int(address, 16): text.replace("\t", " ")
+            for address, text in re.findall(r"^ *(\w+):\t(.*?)(?: [<#].*)?$", listing, re.M)}
+
+
 def addr2line(guest, addresses):
     """{address: (file, line)}"""
     listing = run([need("riscv64-linux-gnu-addr2line"), "-e", guest],

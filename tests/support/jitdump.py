@@ -42,6 +42,16 @@ def read_lines(body):
     return lines
 
 
+def address_offsets(kind, body):
+    """Where a record's body has addresses of code."""
+    if kind != DEBUG:
+        return [8, 16] if kind == LOAD else []
+    offsets = [0, 16]
+    for _, file, _ in read_lines(body):
+        offsets.append(offsets[-1] + 16 + len(file.encode()) + 1)
+    return offsets[:-1]
+
+
 def loads(path=None):
     found, lines = [], []
     for kind, _, body in records(path or only_dump()):

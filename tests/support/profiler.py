@@ -22,6 +22,13 @@ def record(program, words, options=("-k", "1"), output="raw.data", status=0):
                JITSYM=words)
 
 
+def jitsym_record(options, program, **variables):
+    """Returns the recording's path."""
+    perf()
+    run([jitsym(), "record", *SAMPLING, *options, "--", *program], **variables)
+    return "perf.data"
+
+
 def quietly(command):
     result = run(command)
     assert result.stderr == ""
@@ -38,9 +45,9 @@ def inject(*options, status=0, output="out.data"):
     return run([jitsym(), "inject", "-i", "raw.data", "-o", output, *options], status).stderr
 
 
-def stacks(path):
+def stacks(path, *options):
     """Each sample's functions, innermost first, with the file of the innermost."""
-    listing = quietly(["perf", "script", "-i", path, "-F", "ip,sym,dso"])
+    listing = quietly(["perf", "script", "-i", path, "-F", "ip,sym,dso", *options])
     found = [re.findall(r"^\s*\w+ (.*?) \((inlined|[/\[].*)\)$", stack, re.M)
              for stack in listing.split("\n\n")]
     return [([name for name, _ in stack], next(dso for _, dso in stack if dso != "inlined"))

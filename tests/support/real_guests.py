@@ -46,3 +46,8 @@ def calculator(level):
 
 def tree(level="-O0"):
     return build_once("tree", "gcc", level, [GUESTS / "tree.c"])
+
+
+def callers(rounds):
+    return [build_once("callers", "g++", "-O2", [GUESTS / "callers.cc"], ["-fomit-frame-pointer"]),
+            str(rounds)]

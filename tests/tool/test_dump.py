@@ -6,9 +6,9 @@ import struct
 import pytest
 
 from support import jitdump
-from support.guests import build_guest, functions
+from support.guests import build_guest, functions, instructions
 from support.jitdump import Writer
-from support.tools import jitsym, run, rvjit, scriptjit
+from support.tools import SOURCE, jitsym, run, rvjit, scriptjit
 
 
 def dump(*arguments, status=0):
@@ -36,6 +36,26 @@ def test_every_block_has_its_guest_pc():
         assert int(load["guest_pc"], 16) == functions(guest)[function][0] + int(offset or "0", 16)
     text = dump(jitdump.only_dump()).stdout
     assert f"guest_pc={functions(guest)['leaf'][0]:#x} name=leaf\n" in text
+
+
+def test_every_instruction_has_its_guest_pc_and_module():
+    guest = build_guest("counted.c", "runtime.c")
+    run([rvjit(), guest], JITSYM="jitdump")
+    known = instructions(guest)
+    for load in loads_in(jitdump.only_dump())[0][1:]:
+        assert load["module"] == {"file": "guest", "bias": "0x0"}
+        pcs = [int(each["guest_pc"], 16) for each in load["instructions"]]
+        assert pcs == list(range(int(load["guest_pc"], 16), pcs[-1] + 4, 4)) and pcs[-1] in known
+        addresses = [int(each["address"], 16) for each in load["instructions"]]
+        assert addresses == sorted(addresses) and addresses[0] == int(load["address"], 16)
+
+
+@pytest.mark.parametrize("options, stored", [([], "0.1.0.json"),
+                                             (["--summary"], "0.1.0-summary.json")])
+def test_a_dump_of_the_first_release_reads_as_it_did(options, stored):
+    data = SOURCE / "tests" / "tool" / "data"
+    assert json.loads(dump("--json", *options, data / "0.1.0.dump").stdout) == \
+        json.loads((data / stored).read_text())
 
 
 def test_the_summary_shows_a_cache_that_thrashes():

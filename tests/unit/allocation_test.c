@@ -128,6 +128,16 @@ static int flush(void)
     return jitsym_flush(js);
 }
 
+static int add_source(void)
+{
+    return jitsym_add_source(js, "<eval>", "text", 4);
+}
+
+static int make_token(void)
+{
+    return jitsym_call_token(js, 0, ALPHA) ? 0 : -ENOMEM;
+}
+
 static int map_cache(void)
 {
     void *code;
@@ -156,6 +166,17 @@ static void every_call_fails_cleanly(void)
     allocations_until_failure = -1;
     assert_int_equal(gdb_symbol_count(), 1);
     fail_each_allocation(map_cache);
+}
+
+static void what_profiles_add_fails_cleanly(void)
+{
+    extra_flags = JITSYM_STACKS | JITSYM_LISTING | JITSYM_SOURCE_FILES;
+    open_with(USUAL_OUTPUTS);
+    assert_int_equal(load_self(), 0);
+    fail_each_allocation(add_source);
+    fail_each_allocation(add_large_block);
+    assert_non_null(strstr(gdb_view_of(arena + 1024).file, "/guest-listing.s"));
+    fail_each_allocation(make_token);
 }
 
 static unsigned char *cache;
@@ -294,6 +315,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ISOLATED(every_call_fails_cleanly),
+        ISOLATED(what_profiles_add_fails_cleanly),
         ISOLATED(the_image_is_whole_or_says_that_it_is_off),
         ISOLATED(closing_one_of_two_contexts_costs_the_other_nothing),
         ISOLATED(a_merge_without_memory_loses_nothing),

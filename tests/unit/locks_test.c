@@ -215,6 +215,7 @@ static void a_later_block_waits_for_a_fork(void)
 }
 
 static pthread_mutex_t programs_lock = PTHREAD_MUTEX_INITIALIZER;
+static sem_t forked;
 
 static void take_programs_lock(void)
 {
@@ -234,18 +235,21 @@ static void add_under_programs_lock(void)
     for (size_t i = 0; i < 1000; i++)
         add(named_block("block", i, 1));
     drop_programs_lock();
+    sem_wait(&forked); /* in the child, ThreadSanitizer takes a finished thread for a leak */
 }
 
 static void the_programs_fork_handler_may_wait_for_a_thread_that_calls_the_library(void)
 {
     struct worker translator;
     sem_init(&release, 0, 0);
+    sem_init(&forked, 0, 0);
     assert_int_equal(pthread_atfork(take_programs_lock, drop_programs_lock, drop_programs_lock), 0);
     open_with(JITSYM_JITDUMP);
     start(&translator, add_under_programs_lock);
     pid_t child = fork();
     if (child == 0)
         _exit(jitsym_sync(js) != 0 || own_load_count() != 1000);
+    sem_post(&forked);
     wait_for(child);
     finish(&translator, 1);
 }

@@ -120,8 +120,9 @@ uint32_t line_at(const struct load *load, const void *address, const char **file
     uint32_t line = 0;
     const char *entry = load->lines;
     for (uint64_t i = 0; i < load->line_count; i++) {
-        /* The last entry only ends the one before it. */
-        if (i + 1 == load->line_count)
+        /* The last entry only ends the one before it. A lone one keeps the record from being empty.
+         */
+        if (i && i + 1 == load->line_count)
             assert_int_equal(u64_at(entry), load->address + load->size);
         if (u64_at(entry) <= (uintptr_t)address) {
             line = u32_at(entry + 8);

@@ -1,7 +1,7 @@
 """Which of gdb's frames the user sees.
 
 A block's frames come first, then a gate, and then the same functions in the shadow, which have the
-variables. Only the last are shown.
+variables. Only the last are shown, unless the block's lines are those of the listing.
 """
 import contextlib
 from typing import Any, Dict, Iterable, Iterator, List, Optional
@@ -98,7 +98,7 @@ class FrameView:
     name, priority = "jitsym", 100
 
     def __init__(self) -> None:
-        self.enabled = False
+        self.enabled = self.shows_blocks = False
         # By thread: how many inlined calls a step has entered, where it has stopped.
         self.depths: Dict[int, int] = {}
         gdb.frame_filters[self.name] = self
@@ -108,14 +108,14 @@ class FrameView:
         guests = with_outer_inlines(gate.older())
         own = gate.newer()
         inner = with_outer_inlines(gdb.newest_frame())
-        if inner[-1] != own or not is_generated(own):
+        if self.shows_blocks or inner[-1] != own or not is_generated(own):
             return guests[0]
         depth = self.depths.get(gdb.selected_thread().global_num, len(inner) - 1)
         return guests[max(0, len(guests) - 1 - depth)]
 
     def is_hidden(self, frame: Any) -> bool:
         if not is_guest(frame):
-            return bool(frame.pc() == GATE_PC or gate_after(frame))
+            return bool(frame.pc() == GATE_PC or (gate_after(frame) and not self.shows_blocks))
         if frame.type() != gdb.INLINE_FRAME:
             return False
         gate = frame.newer()

@@ -82,7 +82,9 @@ class Guests(Listener):
     def activate(self) -> Optional[Library]:
         """Returns the library if some machine is declared."""
         library = Library.find()
-        library = library if self.machines(library) else None
+        machines = self.machines(library)
+        library = library if machines else None
+        self.view.shows_blocks = any(each.shows_listing for each in machines)
         if library or self.unwinder.library:
             self.unwinder.switch(library)
             gdb.invalidate_cached_frames()
@@ -119,7 +121,7 @@ class Guests(Listener):
                 break
 
     def select_innermost(self) -> None:
-        if self.view.enabled and not self.stays_in_block:
+        if self.view.enabled and not self.stays_in_block and not self.view.shows_blocks:
             with contextlib.suppress(gdb.error):
                 self.view.innermost().select()
 
@@ -270,7 +272,8 @@ class Guests(Listener):
         self.before_expression()
         selected = gdb.selected_frame()
         shown = (each for each in frames_from(gdb.newest_frame()) if not self.view.is_hidden(each))
-        (selected if self.is_running else next(filter(is_guest, shown), selected)).select()
+        is_chosen = self.is_running and not self.view.shows_blocks
+        (selected if is_chosen else next(filter(is_guest, shown), selected)).select()
         try:
             yield self.is_running
         finally:

@@ -6,6 +6,7 @@ from .guests import Guests
 from .hooks import HookCommand
 from .reviver import Reviver
 from .session import Session
+from .sources import Sources
 from .step_commands import Enter, StepCommand
 from .stepping import STEP_KINDS, Stepper
 from .stripped import StrippedProgram
@@ -16,6 +17,7 @@ class Helper:
     def __init__(self) -> None:
         files = SymbolFiles()
         # Listeners hear of an event in the order in which they are made.
+        self.sources = Sources(files)
         self.stepper = Stepper()
         self.session = Session(files)
         self.guests = self.stepper.guests = Guests(self.session)
@@ -34,6 +36,7 @@ class Helper:
         Enter(self.stepper)
 
     def before_stop(self) -> None:
+        self.sources.update(at_stop=True)
         if not self.stepper.before_stop():
             self.session.before_stop()
             self.guests.before_stop()

@@ -38,6 +38,7 @@ class Machine:
     def __init__(self, library: Library, owner: int, settings: Struct) -> None:
         self.library, self.owner, self.settings = library, owner, settings
         self.is_declared = bool(settings.get("machine.numbers"))
+        self.shows_listing = bool(settings.get("guest.shows_listing"))
         self.memory = settings.get("machine.memory")
         self.has_mmu = bool(settings.get("machine.flags") &
                             library.layout.constant("JITSYM_MACHINE_MMU"))

@@ -82,6 +82,12 @@ class Motion:
                 # In another frame, a row that is no statement must not hide the next of its line.
                 frame, line = here, ("", 0) if starts_line else spot.line(spot.full_depth())
 
+    def step_instruction(self, enters_calls: bool) -> None:
+        frame = self.spot.frame(0)
+        self.leave(range(0))
+        if not enters_calls:
+            self.step_out_of_calls(frame)
+
     def step(self, enters_calls: bool, is_until: bool = False) -> None:
         spot, depth = self.spot, self.depth
         hides_call = depth < spot.full_depth()

@@ -117,6 +117,9 @@ class Plan:
             if gdb.newest_frame().pc() != self.block_pc:
                 self.runner.return_from_helper(self.block_pc)
             motion.has_moved = True
+        if self.guests.view.shows_blocks:
+            motion.step_instruction(enters_calls=self.kind == "step")
+            return motion.spot.caller.cfa != before.cfa
         motion.step(enters_calls=self.kind == "step", is_until=self.kind == "until")
         return motion.spot.frame(motion.depth) != before
 
@@ -126,7 +129,8 @@ class Plan:
     def let_gdb_hide_calls(self) -> None:
         """gdb's own `step` then enters them in place, and leaves the thread at this instruction."""
         motion = self.motion
-        if motion.depth == motion.spot.full_depth() or not self.runner.has_stopped:
+        if motion.depth == motion.spot.full_depth() or not self.runner.has_stopped or \
+                self.guests.view.shows_blocks:
             return
         if self.guests.session.copies.lack(self.library, [gdb.newest_frame().pc()]):
             self.guests.session.complete(self.library, at_stop=True)

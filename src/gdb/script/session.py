@@ -14,6 +14,7 @@ from .copies import Copies
 from .hooks import install_hook
 from .library import Library, write_refusal
 from .listener import Listener, is_entry
+from .machine import all_machines
 from .patterns import current_wishes
 from .pruner import Pruner
 from .replacements import make_newest_absolute, move_newest_into_guest
@@ -135,6 +136,8 @@ class Session(Listener):
         if not self.adopt(library):
             return
         self.install_command_hooks()
+        if any(each.shows_listing for each in all_machines(library)):
+            say_once("with the listing on, breakpoints on the guest's source lines never stop")
         # gdb prints where it stopped before Python hears of the stop.
         install_hook("hook-stop", "before_stop")
         table = breakpoint_table()

@@ -33,4 +33,19 @@ static inline bool share_module(struct guest_load *load)
 int jitsym__elf_module_read(struct guest_load *load);
 int jitsym__text_read(struct guest_load *load);
 
+/* For a path that a user gave: picks one of the two by the file's first bytes. */
+int jitsym__user_file_read(struct guest_load *load);
+
+/* Cuts "@0xBIAS" off such a path, and returns whether it was there. */
+bool jitsym__user_file_take_bias(char *path, uint64_t *bias);
+
+/* Its module is NULL without memory. */
+static inline struct guest_load begin_guest_load(const struct jitsym_guest *request,
+                                                 const struct guest_options *options,
+                                                 const struct guest_set *set)
+{
+    return (struct guest_load){request, options, set, jitsym__module_new(request->path),
+                               .placement = {request->space, request->bias, {0, UINT64_MAX}}};
+}
+
 #endif

@@ -169,6 +169,7 @@ int jitsym__text_read(struct guest_load *load)
         error = parse_lines(&file, text);
     if (!error)
         error = add_lines(&file);
+    jitsym__module_identify(load->module, NULL, 0);
     vector_free(&file.lines);
     return error;
 }

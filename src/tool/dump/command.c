@@ -10,7 +10,7 @@
 static const char usage[] =
     "usage: jitsym dump [--json] [--summary] FILE\n"
     "\n"
-    "Prints a jitdump's records, with each block's guest PC and lines.\n"
+    "Prints a jitdump's records, with each block's guest PCs and lines.\n"
     "\n"
     "  --json      print one JSON object\n"
     "  --summary   print blocks, bytes and retranslations by function instead\n";
@@ -31,6 +31,19 @@ static void print_header(const struct dump_reader *reader)
     print_number("timestamp", reader->header.timestamp);
     print_number("flags", reader->header.flags);
     close_object();
+}
+
+static void print_instructions(struct dump_load *load)
+{
+    open_list("instructions");
+    for (struct jitsym_insn insn = before_instructions(load); take_instruction(load, &insn);) {
+        open_object(NULL);
+        print_address("address", load->fields.code_addr + insn.host_offset);
+        if (!(insn.flags & JITSYM_INSN_NO_PC))
+            print_address("guest_pc", insn.guest_pc);
+        close_object();
+    }
+    close_list();
 }
 
 static void print_load(struct dump_load *load)
@@ -54,6 +67,21 @@ static void print_load(struct dump_load *load)
         close_object();
     }
     close_list();
+    if (load->module_name) {
+        open_object("module");
+        print_address("bias", load->module.bias);
+        print_string("file", load->module_name);
+        close_object();
+    }
+    if (bytes_left(&load->instructions))
+        print_instructions(load);
+}
+
+static void print_source_part(const struct source_part *part)
+{
+    print_number("text_offset", part->offset);
+    print_number("text_size", bytes_left(&part->text));
+    print_string("source", part->name);
 }
 
 static void print_move(struct jitdump_move move)
@@ -72,6 +100,7 @@ static size_t print_records(struct dump_reader *reader)
     open_list("records");
     for (struct dump_record record; next_record(reader, &record);) {
         uint32_t id = record.prefix.id;
+        struct source_part part;
         open_object(NULL);
         print_string("type", id < COUNT_OF(types) ? types[id] : "unknown");
         print_number("offset", record.offset);
@@ -83,6 +112,8 @@ static size_t print_records(struct dump_reader *reader)
             print_load(&load);
         } else if (id == JIT_CODE_MOVE) {
             print_move(read_move(&record));
+        } else if (read_source_part(&record, &part)) {
+            print_source_part(&part);
         } else if (id >= COUNT_OF(types)) {
             print_number("id", id);
         }

@@ -114,7 +114,7 @@ size_t print_summary(struct dump_reader *reader, bool json)
             .blocks = 1,
             .bytes = load.fields.code_size,
         };
-        if (!(load.tail.flags & TAIL_REPEATS))
+        if (!(load.tail.flags & (TAIL_REPEATS | TAIL_TOKEN)))
             append(&tallies, tally);
         bad_line_blocks += load.has_bad_lines;
     }

@@ -3,16 +3,24 @@
 #include "elf/profiler_file.h"
 #include "tool/files.h"
 #include "tool/inject/load_record.h"
+#include "tool/inject/namesakes.h"
 #include "tool/progress.h"
 #include "tool/tool.h"
 #include "util/hash.h"
 
 #include <inttypes.h>
 
+/* A sampled block, or with --symbols the part of it that one function has. */
+struct placed_piece {
+    uint32_t offset, address;
+};
+
 struct placed_block {
-    struct loaded_block *loaded;
     struct block *record;
     const unsigned char *code;
+    size_t piece;
+    char *module; /* its file's name; NULL, with an id of 0, for the common file */
+    uint64_t module_id;
 };
 
 typedef VECTOR(struct placed_block) placed_vector;
@@ -28,25 +36,56 @@ static int by_function_and_offset(const void *left, const void *right)
 {
     const struct placed_block *a = left;
     const struct placed_block *b = right;
-    int order = compare_functions(key_of(a->record), key_of(b->record));
+    int order = compare_u64(a->module_id, b->module_id);
+    if (!order)
+        order = compare_functions(key_of(a->record), key_of(b->record));
     if (!order)
         order = compare_u64(block_scopes(a->record)->guest_offset,
                             block_scopes(b->record)->guest_offset);
-    return order ? order : compare_u64((uintptr_t)a->loaded, (uintptr_t)b->loaded);
+    return order ? order : compare_u64(a->piece, b->piece);
 }
 
-static void collect(const struct dumps *dumps, bool by_block, placed_vector *placed)
+static void add_pieces(struct code_files *files, struct loaded_block *loaded, placed_vector *placed,
+                       namesake_vector *namesakes)
+{
+    const struct dump_load load = read_load(&loaded->dump->reader, loaded->records);
+    const struct load_style style = {!files->by_block, files->by_module, &loaded->dump->sources,
+                                     loaded->records.load};
+    load_vector pieces = {0};
+    rename_load(&files->symbols, &load, &pieces);
+    loaded->first_piece = files->pieces.count;
+    loaded->piece_count = pieces.count;
+    FOR_EACH (piece, &pieces) {
+        bool has_own_file = files->by_module && piece->module_name;
+        const struct placed_block block = {
+            record_from_load(*piece, &style), piece->code, files->pieces.count,
+            has_own_file ? format_text("guest-%s", piece->module_name) : NULL,
+            has_own_file ? hash_text(piece->module.id, piece->module_name) | 1 : 0};
+        append(placed, block);
+        append(&files->pieces, (struct placed_piece){piece->code - load.code, 0});
+        add_possible_namesake(namesakes, block.record, piece);
+    }
+    vector_free(&pieces);
+}
+
+static void collect(struct code_files *files, const struct dumps *dumps, placed_vector *placed)
 {
     size_t count = dumps->blocks.count;
+    for (size_t i = 0; files->symbols.all.count && i < count; i++) {
+        const struct loaded_block *loaded = loaded_block(dumps, i);
+        if (loaded->piece_count) {
+            const struct dump_load load = read_load(&loaded->dump->reader, loaded->records);
+            match_symbol_files(&files->symbols, &load);
+        }
+    }
+    namesake_vector namesakes = {0};
     for (size_t i = 0; i < count; i++) {
-        struct loaded_block *loaded = loaded_block(dumps, i);
-        if (!loaded->address)
+        if (!loaded_block(dumps, i)->piece_count)
             continue;
         show_progress("describing sampled blocks", i, count);
-        struct dump_load load = read_load(loaded->reader, loaded->records);
-        struct placed_block block = {loaded, record_from_load(load, !by_block), load.code};
-        append(placed, block);
+        add_pieces(files, loaded_block(dumps, i), placed, &namesakes);
     }
+    tell_namesakes_apart(&namesakes);
     vector_sort(placed, by_function_and_offset);
 }
 
@@ -56,33 +95,32 @@ static void write_hashed(const void *bytes, size_t size, FILE *out, uint64_t *ha
     fwrite(bytes, 1, size, out);
 }
 
-static char *save(const struct profiler_file *elf, const struct placed_block *blocks, size_t count,
+/* The head comes last, since its build id is made of all the rest. */
+static char *save(struct profiler_file *elf, const struct placed_block *blocks, size_t count,
                   const char *folder)
 {
     struct output output = begin_output(folder);
-    uint64_t hash = EMPTY_HASH;
-    write_hashed(elf->bytes.data, elf->head_size, output.stream, &hash);
+    uint64_t hash = hash_bytes(EMPTY_HASH, elf->bytes.data, elf->head_size);
     fseeko(output.stream, (off_t)blocks->record->start, SEEK_SET);
     for (size_t i = 0; i < count; i++)
         write_hashed(blocks[i].code, blocks[i].record->size, output.stream, &hash);
     fseeko(output.stream, (off_t)elf->tail_offset, SEEK_SET);
     write_hashed(elf->bytes.data + elf->head_size, elf->bytes.size - elf->head_size, output.stream,
                  &hash);
+    hash = hash_text(hash, blocks->module ? blocks->module : "");
+    jitsym__profiler_file_identify(elf, hash);
+    fseeko(output.stream, 0, SEEK_SET);
+    fwrite(elf->bytes.data, 1, elf->head_size, output.stream);
 
-    char *path = format_text("%s/jit-code-%016" PRIx64 ".so", folder, hash);
+    char *path = blocks->module ? path_in_own_folder(folder, "jit-code", hash, blocks->module)
+                                : format_text("%s/jit-code-%016" PRIx64 ".so", folder, hash);
     commit_output(&output, path);
     return path;
 }
 
-struct code_file write_code_file(struct dumps *dumps, const char *folder, bool by_block)
+static void write_code_file(struct code_files *files, const struct placed_block *blocks,
+                            size_t count)
 {
-    placed_vector placed = {0};
-    collect(dumps, by_block, &placed);
-    struct placed_block *blocks = placed.items;
-    size_t count = placed.count;
-    if (!count)
-        return (struct code_file){0};
-
     const struct block **records = allocate(count, sizeof(void *));
     for (size_t i = 0; i < count; i++)
         records[i] = blocks[i].record;
@@ -90,21 +128,56 @@ struct code_file write_code_file(struct dumps *dumps, const char *folder, bool b
     uint64_t start = jitsym__profiler_file_head_bound(list);
     uint64_t end = start;
     for (size_t i = 0; i < count; i++) {
-        blocks[i].loaded->address = blocks[i].record->start = end;
+        blocks[i].record->start = end;
+        files->pieces.items[blocks[i].piece].address = files->size + end;
         end += blocks[i].record->size;
-        if (end > INT32_MAX)
+        if (files->size + end > INT32_MAX)
             die(EXIT_BAD_INPUT, "the sampled blocks are past the limit of 2 GB; record less");
     }
 
     struct profiler_file elf;
-    const struct profiler_layout layout = {start, start, end - start, .fold = !by_block};
+    const struct profiler_layout layout = {start, start, end - start, .fold = !files->by_block};
     require_memory(jitsym__profiler_file_write(&elf, list, &layout) == 0);
-    struct code_file file = {save(&elf, blocks, count, folder), align_up(end + 1, SMALLEST_PAGE)};
-
+    struct code_file file = {save(&elf, blocks, count, files->folder),
+                             files->size,
+                             align_up(end + 1, SMALLEST_PAGE),
+                             {0}};
+    memcpy(file.build_id, elf.build_id, sizeof file.build_id);
+    append(&files->all, file);
+    files->size += file.size;
     buffer_free(&elf.bytes);
-    for (size_t i = 0; i < count; i++)
-        free(blocks[i].record);
     free(records);
+}
+
+void write_code_files(struct code_files *files, struct dumps *dumps)
+{
+    placed_vector placed = {0};
+    collect(files, dumps, &placed);
+    const struct placed_block *blocks = placed.items;
+    for (size_t first = 0, end = 0; first < placed.count; first = end) {
+        while (end < placed.count && blocks[end].module_id == blocks[first].module_id)
+            end++;
+        write_code_file(files, blocks + first, end - first);
+    }
+    FOR_EACH (block, &placed) {
+        free(block->record);
+        free(block->module);
+    }
     vector_free(&placed);
-    return file;
+}
+
+static int by_offset(const void *left, const void *right)
+{
+    return compare_u64(((const struct placed_piece *)left)->offset,
+                       ((const struct placed_piece *)right)->offset);
+}
+
+uint64_t address_in_files(const struct code_files *files, const struct loaded_block *block,
+                          uint64_t offset)
+{
+    const VECTOR(struct placed_piece)
+        own = {.items = files->pieces.items + block->first_piece, .count = block->piece_count};
+    const struct placed_piece key = {.offset = offset};
+    const struct placed_piece *piece = vector_last_not_above(&own, &key, by_offset);
+    return piece->address + offset - piece->offset;
 }

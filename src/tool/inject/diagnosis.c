@@ -35,9 +35,11 @@ static uint64_t first_timestamp(struct dump_reader *reader)
     return next_record(reader, &record) ? record.prefix.timestamp : 0;
 }
 
-char *find_dump_problem(struct dump_reader reader, const struct mapping *marker,
-                        const struct process *process, const struct perf_event_attr *attr)
+char *find_dump_problem(struct dump_reader reader, const struct dump_check *check)
 {
+    const struct mapping *marker = check->marker;
+    const struct process *process = check->process;
+    const struct perf_event_attr *attr = check->attr;
     const uint64_t slack = UINT64_C(1000000000);
     if (reader.damage)
         return format_text("its dump %s is damaged", marker->path);
@@ -64,6 +66,10 @@ char *find_dump_problem(struct dump_reader reader, const struct mapping *marker,
     if (reader.header.pid != pid_of_dump(marker->path) && reader.header.pid != marker->pid)
         return format_text("its dump %s is from another run, of process %u; %s", marker->path,
                            reader.header.pid, record_again);
+    if (!fits && check->is_as_recorded)
+        return format_text("its dump %s is on another clock than the samples, as a runtime's is "
+                           "in a time namespace; run it outside of one, and %s",
+                           marker->path, record_again);
     if (!fits)
         return format_text("its dump %s is from another run, or on another clock: its times lie "
                            "outside the process's; %s",
@@ -71,16 +77,11 @@ char *find_dump_problem(struct dump_reader reader, const struct mapping *marker,
     return NULL;
 }
 
-static bool has_perf_map(const struct process *process)
-{
-    char *path = format_text("/tmp/perf-%" PRIu64 ".map", process->pid);
-    bool found = access(path, R_OK) == 0;
-    free(path);
-    return found;
-}
-
 static const char *cause_for(const struct process *process, const struct process *dumper)
 {
+    if (!dumper && process->perf_map.spans.count)
+        return "the recording shows no jitdump of it, and its perf map does not name that code: it "
+               "has no line for it, or the code is in a file's memory, where perf reads no map";
     if (!dumper)
         return "the recording shows no jitdump of it; if no output was switched on, set "
                "JITSYM=jitdump, or the runtime's own switch, such as node's --perf-prof";
@@ -120,8 +121,6 @@ bool explain_unnamed_samples(const struct processes *processes)
         if (!process->unnamed)
             continue;
         const struct process *dumper = dumper_of(process);
-        if (!dumper && has_perf_map(process))
-            continue;
         any_unusable |= dumper && dumper->dump_problem;
         if (named++ < MOST_PROCESSES_NAMED)
             say("%" PRIu64 " sample%s in the generated code of process %" PRIu64

@@ -8,6 +8,7 @@
 
 #include <elf.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct indexed_block {
@@ -19,29 +20,72 @@ typedef VECTOR(struct dump_record) record_vector;
 struct loader {
     struct dumps *dumps;
     struct process *process;
-    struct dump_reader *reader;
+    struct loaded_dump *dump;
+    struct dump_reader *reader; /* the dump's */
     VECTOR(struct indexed_block) by_index;
     size_t bad_line_blocks;
 };
 
-/* A container's path means something else here, so try its root and the folders that we know. */
-static char *locate(const struct dumps *dumps, const struct mapping *marker)
+typedef VECTOR(char *) path_vector;
+
+/*
+ * A container's path means something else here, so try its root and the folders that we know. A
+ * second run with the same PID has its dump in a subfolder.
+ */
+static void list_paths(const struct dumps *dumps, const struct mapping *marker, path_vector *paths)
 {
-    if (access(marker->path, F_OK) == 0)
-        return format_text("%s", marker->path);
-    char *path = format_text("/proc/%u/root%s", marker->pid, marker->path);
-    for (const char *const *folder = dumps->folders; access(path, F_OK) != 0; folder++) {
-        free(path);
-        if (!*folder)
-            return format_text("%s", marker->path);
-        path = format_text("%s%s", *folder, strrchr(marker->path, '/'));
+    append(paths, format_text("%s", marker->path));
+    append(paths, format_text("/proc/%u/root%s", marker->pid, marker->path));
+    for (const char *const *folder = dumps->folders; *folder; folder++) {
+        for (const char *end = strchr(marker->path, '/'); end; end = strchr(end + 1, '/'))
+            append(paths, format_text("%s%s", *folder, end));
     }
-    return path;
+}
+
+static bool is_as_recorded(const struct dumps *dumps, const char *path,
+                           const struct mapping *marker)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_ino == marker->inode &&
+           time_of_last_write(&status) < dumps->recording_time;
+}
+
+static bool fits(const char *path, const struct dump_check *check)
+{
+    struct cursor contents;
+    struct dump_reader reader;
+    if (map_input(path, &contents))
+        return false;
+    begin_dump(&reader, contents);
+    char *problem = find_dump_problem(reader, check);
+    bool has_none = !problem;
+    free(problem);
+    return has_none;
+}
+
+/* The first dump that fits the recording, else the first that exists, else the recorded path. */
+static char *locate(const struct dumps *dumps, const struct dump_check *check)
+{
+    path_vector paths = {0};
+    list_paths(dumps, check->marker, &paths);
+    const char *existing = NULL;
+    const char *fitting = NULL;
+    for (size_t i = 0; !fitting && i < paths.count; i++) {
+        const char *path = paths.items[i];
+        existing = existing || access(path, F_OK) != 0 ? existing : path;
+        fitting = fits(path, check) ? path : NULL;
+    }
+    existing = existing ? existing : check->marker->path;
+    char *found = format_text("%s", fitting ? fitting : existing);
+    FOR_EACH (path, &paths)
+        free(*path);
+    vector_free(&paths);
+    return found;
 }
 
 static void add_load(struct loader *loader, const struct dump_record *record)
 {
-    struct loaded_block block = {loader->reader, claim_load(loader->reader, record), 0};
+    struct loaded_block block = {loader->dump, claim_load(loader->reader, record), 0, 0};
     struct dump_load load = read_load(loader->reader, block.records);
     struct indexed_block indexed = {load.fields.code_index, loader->dumps->blocks.count};
     require_memory(indexed.block < NO_BLOCK);
@@ -78,10 +122,13 @@ static void read_blocks(struct loader *loader)
     for (struct dump_record record;
          next_record(reader, &record) && record.prefix.id != JIT_CODE_CLOSE;) {
         show_progress("reading the dump", record.offset, reader->rest.end - reader->start);
+        struct source_part part;
         if (record.prefix.id == JIT_CODE_LOAD)
             add_load(loader, &record);
         else if (record.prefix.id == JIT_CODE_MOVE)
             append(&moves, record);
+        else if (read_source_part(&record, &part))
+            add_source_part(&loader->dump->sources, &part);
     }
     add_moves(loader, &moves);
     vector_free(&moves);
@@ -91,16 +138,20 @@ static void read_blocks(struct loader *loader)
 static void load_dump(struct dumps *dumps, struct process *process, const struct mapping *marker,
                       const struct perf_event_attr *attr)
 {
-    char *path = locate(dumps, marker);
+    struct dump_check check = {marker, process, attr, false};
+    char *path = locate(dumps, &check);
+    check.is_as_recorded = is_as_recorded(dumps, path, marker);
     process->dump_path = marker->path;
     struct cursor contents;
     const char *failure = map_input(path, &contents);
     if (failure) {
         process->dump_problem = describe_missing_dump(path, failure);
     } else if (bytes_left(&contents) >= sizeof(struct jitdump_header) || !is_running(process)) {
-        struct loader loader = {dumps, process, .reader = allocate(1, sizeof *loader.reader)};
+        struct loaded_dump *dump = allocate(1, sizeof *dump);
+        dump->sources.folder = dumps->source_folder;
+        struct loader loader = {dumps, process, dump, .reader = &dump->reader};
         begin_dump(loader.reader, contents);
-        process->dump_problem = find_dump_problem(*loader.reader, marker, process, attr);
+        process->dump_problem = find_dump_problem(*loader.reader, &check);
         if (!process->dump_problem) {
             read_blocks(&loader);
             append(&dumps->markers, marker->event);

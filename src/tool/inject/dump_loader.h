@@ -2,16 +2,24 @@
 #ifndef JITSYM_TOOL_INJECT_DUMP_LOADER_H
 #define JITSYM_TOOL_INJECT_DUMP_LOADER_H
 
-#include "tool/dump_reader.h"
+#include "tool/inject/dump_sources.h"
 #include "tool/inject/processes.h"
 
+struct loaded_dump {
+    struct dump_reader reader;
+    struct dump_sources sources;
+};
+
 struct loaded_block {
-    const struct dump_reader *reader;
+    struct loaded_dump *dump;
     struct load_records records;
-    uint32_t address; /* in the ELF file that inject writes; at first, whether it goes there */
+    /* In the ELF files that inject writes. At first the count says whether it goes there. */
+    uint32_t first_piece, piece_count;
 };
 
 struct dumps {
+    const char *source_folder;
+    double recording_time;  /* when the recording's file was last written */
     const char *folders[3]; /* where to look for one that is not at its path; NULL ends them */
     VECTOR(struct loaded_block) blocks;    /* what the timelines' values index */
     VECTOR(const unsigned char *) markers; /* of the dumps in use, as event addresses, ascending */

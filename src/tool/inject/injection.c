@@ -11,13 +11,18 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+enum {
+    FILES_IN_A_COMMAND = 256,
+    MISC_MMAP_BUILD_ID = 1 << 14 /* newer than some systems' headers */
+};
+
 /* Static, as it lives until the command ends. */
 static struct job {
     struct perf_data data;
     struct processes processes;
     struct dumps dumps;
-    struct code_file code;
-    uint64_t base; /* where the code file seems mapped */
+    struct code_files code;
+    uint64_t base; /* where the code files seem mapped */
     char *folders[2];
 
     /* Of the sample in hand. */
@@ -40,8 +45,8 @@ static void mark_block(void *unused, size_t offset, uint64_t address, enum addre
     (void)offset;
     const struct span *span = span_for(address, role);
     if (span)
-        loaded_block(&job.dumps, span->value)->address = true;
-    else if (role == ADDRESS_SAMPLED && is_generated_at(job.process, address, job.time))
+        loaded_block(&job.dumps, span->value)->piece_count = 1;
+    else if (role == ADDRESS_SAMPLED && is_unknown_to_perf(job.process, address, job.time))
         job.process->unnamed++;
 }
 
@@ -49,7 +54,10 @@ static void redirect(void *copy, size_t offset, uint64_t address, enum address_r
 {
     const struct span *span = span_for(address, role);
     if (span) {
-        address += job.base + loaded_block(&job.dumps, span->value)->address - span->start;
+        bool is_after = role == ADDRESS_ON_STACK && address > span->start;
+        address = job.base + is_after +
+                  address_in_files(&job.code, loaded_block(&job.dumps, span->value),
+                                   address - is_after - span->start);
         memcpy((char *)copy + offset, &address, sizeof address);
     }
 }
@@ -68,7 +76,7 @@ static void mark_sampled_blocks(void)
     for (struct event event; next_event(&job.data, &events, &event);) {
         show_progress("finding sampled blocks", event.start - job.data.file.at,
                       bytes_left(&job.data.file));
-        if (event.header.type == PERF_RECORD_SAMPLE)
+        if (has_addresses(&event))
             visit_sample(&event, mark_block);
     }
 }
@@ -87,18 +95,22 @@ static uint64_t unused_address(uint64_t size)
 }
 
 /* With the marker's process, thread and trailer, so that perf sorts it into the same place. */
-static uint64_t write_mapping(const struct event *marker, FILE *out)
+static uint64_t write_mapping(const struct event *marker, const struct code_file *file, FILE *out)
 {
     struct buffer event = {0};
-    struct perf_event_header header = {PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER, 0};
+    struct perf_event_header header = {PERF_RECORD_MMAP2,
+                                       PERF_RECORD_MISC_USER | MISC_MMAP_BUILD_ID, 0};
     put_bytes(&event, &header, sizeof header);
     put_bytes(&event, marker->body.at, 2 * sizeof(uint32_t));
-    put_u64(&event, job.base);
-    put_u64(&event, job.code.size);
-    put_zeros(&event, 4 * sizeof(uint64_t)); /* file offset, device, inode and generation */
+    put_u64(&event, job.base + file->address);
+    put_u64(&event, file->size);
+    put_u64(&event, 0); /* file offset */
+    put_u8(&event, sizeof file->build_id);
+    put_padding(&event, 0, sizeof(uint32_t));
+    put_bytes(&event, file->build_id, sizeof file->build_id);
     put_u32(&event, PROT_READ | PROT_EXEC);
     put_u32(&event, MAP_PRIVATE);
-    put_string(&event, job.code.path);
+    put_string(&event, file->path);
     put_padding(&event, 0, sizeof(uint64_t));
     append_bytes(&event, marker->body.end, marker->start + marker->header.size - marker->body.end);
 
@@ -113,18 +125,19 @@ static uint64_t write_mapping(const struct event *marker, FILE *out)
 static uint64_t write_events(FILE *out)
 {
     const unsigned char **markers = job.dumps.markers.items;
-    size_t marker_count = job.code.path ? job.dumps.markers.count : 0;
+    size_t marker_count = job.dumps.markers.count;
     size_t next_marker = 0;
     uint64_t growth = 0;
     struct cursor events = events_of(&job.data);
     for (struct event event; next_event(&job.data, &events, &event);) {
         show_progress("writing", event.start - job.data.file.at, bytes_left(&job.data.file));
         memcpy(job.copy, event.start, event.header.size);
-        if (event.header.type == PERF_RECORD_SAMPLE)
+        if (has_addresses(&event))
             visit_sample(&event, redirect);
         fwrite_unlocked(job.copy, 1, event.header.size, out);
         if (next_marker < marker_count && event.start == markers[next_marker]) {
-            growth += write_mapping(&event, out);
+            FOR_EACH (file, &job.code.all)
+                growth += write_mapping(&event, file, out);
             next_marker++;
         }
     }
@@ -144,7 +157,7 @@ static void write_recording(const char *folder, const char *path)
 
 static void open_input(const char *path)
 {
-    struct stat status;
+    struct stat status = {0};
     if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
         die(EXIT_BAD_INPUT,
             "%s: a folder, as --threads and --kcore record; record without them: "
@@ -156,6 +169,32 @@ static void open_input(const char *path)
         failure = open_perf_data(&job.data, contents);
     if (failure)
         die(EXIT_BAD_INPUT, "%s: %s", path, failure);
+    job.dumps.recording_time = time_of_last_write(&status);
+}
+
+/* `perf archive` takes its files from there. Nothing else needs that, so a failure is no matter. */
+static void add_to_perfs_cache(void)
+{
+    for (size_t first = 0; first < job.code.all.count; first += FILES_IN_A_COMMAND) {
+        struct buffer list = {0};
+        for (size_t i = first; i < job.code.all.count && i < first + FILES_IN_A_COMMAND; i++) {
+            /* Relative, since a comma in the folder's name would split the list. */
+            put_text(&list, job.code.all.items[i].path + strlen(job.code.folder) + 1);
+            put_u8(&list, ',');
+        }
+        require_memory(!list.failed);
+        list.data[list.size - 1] = '\0';
+        const char *command[] = {program_from("PERF", "perf"), "buildid-cache", "-a",
+                                 (char *)list.data, NULL};
+        run_quietly((char **)command, job.code.folder);
+        buffer_free(&list);
+    }
+}
+
+void prepare_injection(const struct injection *injection)
+{
+    FOR_EACH (argument, &injection->symbol_files)
+        add_symbol_file(&job.code.symbols, *argument);
 }
 
 int inject(const struct injection *injection)
@@ -165,14 +204,20 @@ int inject(const struct injection *injection)
     char *output_folder = job.folders[1] = folder_of(injection->output);
     job.dumps.folders[0] = injection->dump_folder ? injection->dump_folder : input_folder;
     job.dumps.folders[1] = input_folder;
+    job.dumps.source_folder = job.code.folder = output_folder;
+    job.code.by_block = injection->by_block;
+    job.code.by_module = injection->by_module;
 
     find_processes(&job.processes, &job.data, injection->input);
     load_dumps(&job.dumps, &job.processes, &job.data);
     mark_sampled_blocks();
-    job.code = write_code_file(&job.dumps, output_folder, injection->by_block);
+    write_code_files(&job.code, &job.dumps);
     job.base = unused_address(job.code.size);
     write_recording(output_folder, injection->output);
+    if (!injection->skips_cache)
+        add_to_perfs_cache();
     end_progress();
+    finish_symbol_files(&job.code.symbols);
 
     bool any_unusable = explain_unnamed_samples(&job.processes);
     free_processes(&job.processes);

@@ -4,6 +4,7 @@
 #include "tool/inject/frame_reader.h"
 #include "tool/tool.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 /* perf prints names as they are, and talks to addr2line in lines. */
@@ -21,6 +22,29 @@ static uint32_t take_name(struct draft *draft, struct cursor *cursor)
     return draft_name(draft, name, strlen(name));
 }
 
+static const char *printable_path(const struct load_style *style, const char *file)
+{
+    return printable(path_of_source(style->sources, file, style->place));
+}
+
+/* The name ends in "guest-0xPC", after any prefix. Returns the new one, for the caller to free. */
+static char *name_by_module(struct dump_load *load)
+{
+    const char *dash = strrchr(load->name, '-');
+    int prefix_length = dash ? (int)(dash - load->name - strlen("guest")) : 0;
+    uint32_t offset = load->module.function_offset;
+    char *function =
+        format_text("%.*s%s:0x%" PRIx64, prefix_length > 0 ? prefix_length : 0, load->name,
+                    load->module_name, load->tail.guest_pc - load->module.bias - offset);
+    char *name =
+        offset ? format_text("%s+0x%" PRIx32, function, offset) : format_text("%s", function);
+    load->name = name;
+    load->function_length = strlen(function);
+    load->tail.guest_offset = offset;
+    free(function);
+    return name;
+}
+
 static void draft_function(struct draft *draft, const struct dump_load *load, bool fold)
 {
     const char *name = *load->name ? load->name : "<unnamed>";
@@ -36,7 +60,7 @@ static void draft_function(struct draft *draft, const struct dump_load *load, bo
 }
 
 /* The calls come parents first. The first one that does not nest ends them. */
-static void draft_calls(struct draft *draft, struct dump_load *load)
+static void draft_calls(struct draft *draft, struct dump_load *load, const struct load_style *style)
 {
     uint32_t ends[LIMIT_INLINE_DEPTH + 1] = {load->fields.code_size};
     uint32_t position = 0;
@@ -55,7 +79,8 @@ static void draft_calls(struct draft *draft, struct dump_load *load)
             break;
         call.name = take_name(draft, &load->calls);
         call.linkage = take_name(draft, &load->calls);
-        call.call_file = take_name(draft, &load->calls);
+        call.call_file =
+            jitsym__draft_string(draft, printable_path(style, take_string(&load->calls)));
         call.depth = ++depth;
         ends[depth] = call.end;
         position = call.start;
@@ -65,24 +90,25 @@ static void draft_calls(struct draft *draft, struct dump_load *load)
         jitsym__draft_close(draft, depth, ends[depth]);
 }
 
-static void draft_lines(struct draft *draft, struct dump_load *load)
+/* An entry before the code holds from its start. */
+static void draft_lines(struct draft *draft, struct dump_load *load, const struct load_style *style)
 {
     uint64_t position = 0;
     const char *file = "";
     for (uint64_t i = 0; i < load->line_count; i++) {
         struct dump_line line = take_line(&load->lines);
-        uint64_t offset = line.address - load->line_base;
+        uint64_t offset = line.address > load->line_base ? line.address - load->line_base : 0;
         if (strcmp(line.file, "\xff") != 0) /* the specification's "same file again" */
             file = line.file;
         if (offset < position || offset >= load->fields.code_size)
             continue;
         if (line.line)
-            jitsym__draft_file(draft, printable(file));
+            jitsym__draft_file(draft, printable_path(style, file));
         jitsym__draft_line(draft, position = offset, line.line, true);
     }
 }
 
-struct block *record_from_load(struct dump_load load, bool fold)
+struct block *record_from_load(struct dump_load load, const struct load_style *style)
 {
     static const struct block_owner nobody;
     step_vector steps = {0};
@@ -95,14 +121,17 @@ struct block *record_from_load(struct dump_load load, bool fold)
 
     struct draft draft;
     jitsym__draft_init(&draft);
-    draft_function(&draft, &load, fold);
-    draft_calls(&draft, &load);
-    draft_lines(&draft, &load);
+    bool is_unnamed = style->by_module && load.module_name && load.tail.flags & TAIL_UNNAMED;
+    char *new_name = is_unnamed ? name_by_module(&load) : NULL;
+    draft_function(&draft, &load, style->folds);
+    draft_calls(&draft, &load, style);
+    draft_lines(&draft, &load, style);
 
     struct block *block = NULL;
     int error = jitsym__draft_finish(&draft, &head, NULL, steps.items, &block);
     if (error)
         die(EXIT_BAD_INPUT, "cannot describe the block %.200s: %s", load.name, strerror(-error));
     vector_free(&steps);
+    free(new_name);
     return block;
 }

@@ -3,9 +3,16 @@
 #define JITSYM_TOOL_INJECT_LOAD_RECORD_H
 
 #include "block/block.h"
-#include "tool/dump_reader.h"
+#include "tool/inject/dump_sources.h"
 
-/* At address 0, and named after its function if `fold`. The caller frees it. */
-struct block *record_from_load(struct dump_load load, bool fold);
+struct load_style {
+    bool folds;     /* a block is named after its function */
+    bool by_module; /* code without a symbol is named by its address in its module */
+    struct dump_sources *sources;
+    const unsigned char *place; /* of the load in its dump */
+};
+
+/* At address 0. The caller frees it. */
+struct block *record_from_load(struct dump_load load, const struct load_style *style);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef JITSYM_TOOL_INJECT_PERF_DATA_H
 #define JITSYM_TOOL_INJECT_PERF_DATA_H
 
-#include "tool/cursor.h"
+#include "util/cursor.h"
 #include "util/vector.h"
 
 #include <linux/perf_event.h>

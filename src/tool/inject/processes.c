@@ -1,12 +1,13 @@
 #include "tool/inject/processes.h"
 
+#include "tool/inject/perf_map.h"
 #include "tool/progress.h"
 #include "tool/tool.h"
 
 #include <inttypes.h>
 
 enum {
-    MMAP2_EXTRA_FIELDS = 32
+    MMAP2_FIELDS_AFTER_INODE = 16
 };
 
 uint32_t pid_of_dump(const char *path)
@@ -19,15 +20,30 @@ uint32_t pid_of_dump(const char *path)
     return strcmp(end, ".dump") == 0 || strcmp(end, ".dump (deleted)") == 0 ? pid : 0;
 }
 
-bool is_generated_memory(const char *path)
+/* As is_anon_memory() and is_no_dso_memory() in perf. */
+static bool is_anonymous_memory(const char *path)
 {
-    static const char *const prefixes[] = {"//anon", "/dev/zero", "/memfd:", "/anon_hugepage",
-                                           "/SYSV",  "[anon",     "[heap]",  "[stack"};
+    static const char *const prefixes[] = {"//anon", "/dev/zero", "/anon_hugepage",
+                                           "/SYSV",  "[heap]",    "[stack"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
         if (strncmp(path, prefixes[i], strlen(prefixes[i])) == 0)
             return true;
     }
-    return strstr(path, " (deleted)") && !strstr(path, ".so");
+    return false;
+}
+
+bool is_generated_memory(const char *path)
+{
+    return is_anonymous_memory(path) || strncmp(path, "/memfd:", strlen("/memfd:")) == 0 ||
+           strncmp(path, "[anon", strlen("[anon")) == 0 ||
+           (strstr(path, " (deleted)") && !strstr(path, ".so"));
+}
+
+static uint32_t kind_of_memory(const char *path)
+{
+    if (is_anonymous_memory(path))
+        return MAPPED_ANONYMOUS;
+    return is_generated_memory(path) ? MAPPED_GENERATED : MAPPED_FILE;
 }
 
 static void add_process(struct processes *processes, uint32_t pid, uint64_t time, uint32_t parent)
@@ -44,7 +60,11 @@ static void note_mapping(struct processes *processes, const struct event *event)
     mapping.start = take_u64(&body);
     mapping.size = take_u64(&body);
     take_u64(&body);
-    take_bytes(&body, event->header.type == PERF_RECORD_MMAP2 ? MMAP2_EXTRA_FIELDS : 0);
+    if (event->header.type == PERF_RECORD_MMAP2) {
+        take_u64(&body); /* the device */
+        mapping.inode = take_u64(&body);
+        take_bytes(&body, MMAP2_FIELDS_AFTER_INODE);
+    }
     mapping.path = take_string(&body);
 
     uint16_t misc = event->header.misc;
@@ -99,8 +119,7 @@ static void link_processes(struct processes *processes)
     for (size_t i = 0; i < processes->mappings.count; i++) {
         const struct mapping *mapping = processes->mappings.items + i;
         timeline_add(&process_at(processes, mapping->pid, mapping->time)->mappings, mapping->time,
-                     mapping->start, mapping->size,
-                     is_generated_memory(mapping->path) ? MAPPED_GENERATED : MAPPED_FILE);
+                     mapping->start, mapping->size, kind_of_memory(mapping->path));
     }
     for (size_t i = 0; i < count; i++)
         timeline_index(&all[i].mappings);
@@ -144,32 +163,35 @@ void free_processes(struct processes *processes)
         struct process *process = processes->all.items + i;
         timeline_free(&process->mappings);
         timeline_free(&process->blocks);
+        timeline_free(&process->perf_map);
         free(process->dump_problem);
     }
     vector_free(&processes->all);
     vector_free(&processes->mappings);
 }
 
-static const struct span *find_inherited(const struct process *process, bool blocks,
-                                         uint64_t address, uint64_t time)
+const struct span *block_at(const struct process *process, uint64_t address, uint64_t time)
 {
     for (; process; time = process->start_time, process = process->parent) {
-        const struct span *span =
-            timeline_find(blocks ? &process->blocks : &process->mappings, address, time);
+        const struct span *span = timeline_find(&process->blocks, address, time);
         if (span)
-            return span;
+            return span->value != NO_BLOCK ? span : NULL;
     }
     return NULL;
 }
 
-const struct span *block_at(const struct process *process, uint64_t address, uint64_t time)
+bool is_unknown_to_perf(struct process *process, uint64_t address, uint64_t time)
 {
-    const struct span *span = find_inherited(process, true, address, time);
-    return span && span->value != NO_BLOCK ? span : NULL;
-}
-
-bool is_generated_at(const struct process *process, uint64_t address, uint64_t time)
-{
-    const struct span *span = find_inherited(process, false, address, time);
-    return span && span->value == MAPPED_GENERATED;
+    for (; process; time = process->start_time, process = process->parent) {
+        const struct span *span = timeline_find(&process->mappings, address, time);
+        if (!span)
+            continue;
+        if (span->value == MAPPED_FILE)
+            return false;
+        if (!process->has_read_perf_map)
+            read_perf_map(&process->perf_map, process->pid);
+        process->has_read_perf_map = true;
+        return span->value != MAPPED_ANONYMOUS || !timeline_find(&process->perf_map, address, 0);
+    }
+    return false;
 }

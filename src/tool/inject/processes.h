@@ -8,13 +8,15 @@
 struct mapping {
     uint32_t pid;
     uint64_t time, start, size;
+    uint64_t inode; /* 0: unknown */
     const char *path;
     const unsigned char *event;
 };
 
 enum {
     MAPPED_FILE,
-    MAPPED_GENERATED
+    MAPPED_GENERATED,
+    MAPPED_ANONYMOUS /* generated too, and perf looks it up in the process's perf map */
 };
 
 /* In place of a block, where a library was mapped over old code. */
@@ -28,6 +30,8 @@ struct process {
     bool has_exited;
     struct timeline mappings; /* of executable memory */
     struct timeline blocks;
+    struct timeline perf_map; /* read when it is first needed */
+    bool has_read_perf_map;
 
     /* For diagnosis.c. */
     const char *dump_path;
@@ -55,6 +59,8 @@ bool is_generated_memory(const char *path);
 
 /* A forked child has its parent's code and mappings, as they were at the fork. */
 const struct span *block_at(const struct process *process, uint64_t address, uint64_t time);
-bool is_generated_at(const struct process *process, uint64_t address, uint64_t time);
+
+/* Whether it is generated code for which perf has no name of its own. */
+bool is_unknown_to_perf(struct process *process, uint64_t address, uint64_t time);
 
 #endif

@@ -2,6 +2,8 @@
 
 /* Newer than some systems' headers. */
 enum {
+    RECORD_CALLCHAIN_DEFERRED = 22,
+    CONTEXT_USER_DEFERRED = -640, /* in a call chain, before a cookie */
     FORMAT_LOST = 1 << 4,
     BRANCH_HW_INDEX = 1 << 17,
     BRANCH_COUNTERS = 1 << 19
@@ -25,6 +27,19 @@ static void visit_words(struct walk *walk, uint64_t count, enum address_role rol
 static void skip_words(struct walk *walk, uint64_t count)
 {
     take_array(&walk->rest, count, sizeof(uint64_t));
+}
+
+static void visit_call_chain(struct walk *walk)
+{
+    for (uint64_t count = take_u64(&walk->rest);
+         count && bytes_left(&walk->rest) >= sizeof(uint64_t); count--) {
+        struct cursor next = walk->rest;
+        if (take_u64(&next) == (uint64_t)CONTEXT_USER_DEFERRED) {
+            skip_words(walk, count);
+            return;
+        }
+        visit_words(walk, 1, ADDRESS_EXACT);
+    }
 }
 
 static void skip_counter_values(struct walk *walk, uint64_t format)
@@ -56,11 +71,22 @@ static void visit_stack(struct walk *walk)
     visit_words(walk, copied / sizeof(uint64_t), ADDRESS_ON_STACK);
 }
 
+bool has_addresses(const struct event *event)
+{
+    return event->header.type == PERF_RECORD_SAMPLE ||
+           event->header.type == RECORD_CALLCHAIN_DEFERRED;
+}
+
 void visit_addresses(const struct event *sample, address_visitor *visit, void *context)
 {
     const struct perf_event_attr *attr = sample->attr;
     uint64_t type = attr->sample_type;
     struct walk walk = {sample, sample->body, visit, context};
+    if (sample->header.type == RECORD_CALLCHAIN_DEFERRED) {
+        skip_words(&walk, 1); /* the cookie */
+        visit_call_chain(&walk);
+        return;
+    }
     bool in_user_code =
         (sample->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
 
@@ -76,7 +102,7 @@ void visit_addresses(const struct event *sample, address_visitor *visit, void *c
     if (type & PERF_SAMPLE_READ)
         skip_counter_values(&walk, attr->read_format);
     if (type & PERF_SAMPLE_CALLCHAIN)
-        visit_words(&walk, take_u64(&walk.rest), ADDRESS_EXACT);
+        visit_call_chain(&walk);
     if (type & PERF_SAMPLE_RAW)
         take_bytes(&walk.rest, take_u32(&walk.rest));
     if (type & PERF_SAMPLE_BRANCH_STACK)

@@ -14,6 +14,9 @@ enum address_role {
 typedef void address_visitor(void *context, size_t offset, uint64_t address,
                              enum address_role role);
 
+/* A sample, or the user's part of a call chain, which the kernel can defer to an event. */
+bool has_addresses(const struct event *event);
+
 void visit_addresses(const struct event *sample, address_visitor *visit, void *context);
 
 #endif

@@ -16,11 +16,25 @@
 #include <unistd.h>
 
 static const char usage[] =
-    "usage: jitsym record [--by-block] [PERF-OPTIONS] [--] PROGRAM [ARGUMENT...]\n"
-    "       jitsym record [--by-block] [PERF-OPTIONS] -p PID\n"
+    "usage: jitsym record [OPTIONS] [PERF-OPTIONS] [--] PROGRAM [ARGUMENT...]\n"
+    "       jitsym record [OPTIONS] [PERF-OPTIONS] -p PID\n"
     "\n"
     "Switches the jitdump on, runs `perf record` (or $PERF) on the right clock, and names the\n"
-    "generated code in perf.data, or in the file that -o gives. Exits with the program's status.\n";
+    "generated code in perf.data, or in the file that -o gives. Exits with the program's status.\n"
+    "\n"
+    "  -g                record the guest's callers too\n"
+    "  --by-block, --by-module, --symbols FILE   as for `jitsym inject`\n";
+
+static void switch_jitdump_on(const struct record_options *options)
+{
+    if (options->defers_chains)
+        say("record: there will be no guest callers, since the kernel ends a deferred call chain "
+            "where it leaves the stack; drop \"defer\" to get them");
+    bool wants_stacks = options->wants_chains && !options->defers_chains;
+    add_to_jitsym_variable(wants_stacks ? "mapped,no-inherit,no-unwinding,stacks"
+                                        : "mapped,no-inherit,no-unwinding",
+                           "jitdump");
+}
 
 /* Returns whether perf will see the dump only among the data mappings. */
 static bool check_process(const char *pid)
@@ -153,7 +167,9 @@ int command_record(int argc, char **argv)
         die(EXIT_USAGE, "record: give a program, or -p PID; see `jitsym record --help`");
     struct stat before = check_output(options.output);
 
-    add_to_jitsym_variable("mapped,no-inherit,no-unwinding", "jitdump");
+    prepare_injection(&options.injection);
+    vector_free(&options.injection.symbol_files);
+    switch_jitdump_on(&options);
     int status = run_recording(&options, options.targets ? check_processes(options.targets)
                                                          : dump_folder_is_noexec());
     vector_free(&options.for_perf);
@@ -165,8 +181,8 @@ int command_record(int argc, char **argv)
     /* perf has written through any link, and so does this. */
     char *path = realpath(options.output, NULL);
     require_memory(path);
-    int injected =
-        inject(&(struct injection){.input = path, .output = path, .by_block = options.by_block});
+    options.injection.input = options.injection.output = path;
+    int injected = inject(&options.injection);
     free(path);
     if (*options.program && !options.targets)
         return status;

@@ -6,7 +6,10 @@
 #include <strings.h>
 
 enum {
+    /* The first three are our own. */
     BY_BLOCK = 256,
+    BY_MODULE,
+    SYMBOLS,
     CALL_GRAPH,
     DRY_RUN,
     SYNTH,
@@ -37,7 +40,9 @@ enum {
 static const char letters[] = "+:abBc:C:dD:e:F:gG:hiI::j:k:m:nNo:p:Pqr:RsS::t:Tu:vWz::";
 /* clang-format off */
 static const struct option known[] = {
-    FLAG("by-block", BY_BLOCK), FLAG("help", 'h'), VALUE("output", 'o'), VALUE("pid", 'p'),
+    FLAG("by-block", BY_BLOCK), FLAG("by-module", BY_MODULE), VALUE("symbols", SYMBOLS),
+    FLAG("no-buildid", 'B'), FLAG("no-buildid-cache", 'N'),
+    FLAG("help", 'h'), VALUE("output", 'o'), VALUE("pid", 'p'),
     VALUE("tid", 't'), VALUE("clockid", 'k'), VALUE("event", 'e'), VALUE("call-graph", CALL_GRAPH),
     FLAG("dry-run", DRY_RUN), VALUE("synth", SYNTH),
 
@@ -155,9 +160,16 @@ static void take_option(struct record_options *options, int option, const char *
         check_clock(optarg);
     else if (option == 'e')
         check_event(optarg);
-    else if (option == CALL_GRAPH && strstr(optarg, "defer"))
-        refuse("\"defer\"", "deferred call chains cannot be named");
-    options->by_block |= option == BY_BLOCK;
+    else if (option == SYMBOLS)
+        append(&options->injection.symbol_files, optarg);
+    options->wants_chains |= option == 'g' || (option == 'e' && strstr(optarg, "call-graph=fp"));
+    if (option == CALL_GRAPH) {
+        options->wants_chains = strncmp(optarg, "fp", strlen("fp")) == 0;
+        options->defers_chains = strstr(optarg, "defer");
+    }
+    options->injection.by_block |= option == BY_BLOCK;
+    options->injection.by_module |= option == BY_MODULE;
+    options->injection.skips_cache |= option == 'B' || option == 'N';
     options->wants_help |= option == 'h';
     options->is_dry_run |= option == DRY_RUN;
 }
@@ -175,7 +187,7 @@ struct record_options read_record_options(int argc, char **argv)
         if (option == SYNTH)
             sees_running_mappings = strcasestr(optarg, "mmap") || strcasestr(optarg, "all");
         take_option(&options, option, argv[first]);
-        for (int i = first; option != BY_BLOCK && i < optind; i++)
+        for (int i = first; (option < BY_BLOCK || option > SYMBOLS) && i < optind; i++)
             append(&options.for_perf, argv[i]);
     }
     if (options.targets && !sees_running_mappings)

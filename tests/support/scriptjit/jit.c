@@ -125,7 +125,7 @@ void jit_add(long number)
         snprintf(name, sizeof name, "block_%ld", number);
     uint32_t line = number * 10;
     const struct jitsym_line lines[] = {
-        {"blocks.src", line + 1, 0}, {"blocks.src", line + 3, 8}, {"blocks.src", line + 5, 14}};
+        {jit.file, line + 1, 0}, {jit.file, line + 3, 8}, {jit.file, line + 5, 14}};
     const struct jitsym_block block = {.struct_size = sizeof block,
                                        .code = jit_address(number),
                                        .code_size = BLOCK_SIZE,
@@ -198,7 +198,8 @@ void jit_add_guest_blocks(const char *path)
 void jit_run_guest_blocks(void)
 {
     for (size_t offset = 0; offset < guest_code_size; offset++) {
-        if (offset == 0 || jit.writable[offset - 1] == RET)
+        bool starts_block = offset == 0 || jit.writable[offset - 1] == RET;
+        for (long round = 0; starts_block && round < jit.spin; round++)
             call(jit.executable + offset, &guest_register);
     }
 }

@@ -22,6 +22,7 @@ struct jit {
     long generation; /* changes the code, and with `renamed` the names */
     long renamed, spin;
     const char *name; /* if set, of every block */
+    const char *file; /* of its lines */
     uint64_t runs[MOST_BLOCKS];
 };
 
@@ -42,6 +43,6 @@ void jit_crash_in(long number);
 
 /* Reads guest PCs in hex from a file, and adds one block a line: a byte for each PC, then `ret`. */
 void jit_add_guest_blocks(const char *path);
-void jit_run_guest_blocks(void);
+void jit_run_guest_blocks(void); /* each `spin` times */
 
 #endif

@@ -123,6 +123,21 @@ static void set_name(const char *name)
     jit.name = name;
 }
 
+/* Its text becomes that of the blocks' source. */
+static void add_source(const char *path)
+{
+    static char text[4096];
+    FILE *file = fopen(path, "r");
+    if (!file || jitsym_add_source(jit.js, jit.file, text, fread(text, 1, sizeof text, file)) != 0)
+        errx(1, "%s cannot be added", path);
+    fclose(file);
+}
+
+static void set_file(const char *file)
+{
+    jit.file = file;
+}
+
 static void wait_for_input(void)
 {
     printf("waiting as %d\n", getpid());
@@ -186,6 +201,8 @@ static const struct word {
     {"exec", .with_the_rest = system_exec},
     {"overflow-in", .for_each = system_overflow_in},
     {"name", .with_text = set_name},
+    {"file", .with_text = set_file},
+    {"source", .with_text = add_source},
     {"memory", .with_text = jit_map},
     {"guest", .with_text = load_guest},
     {"list", .with_text = load_list},
@@ -232,6 +249,7 @@ static int obey(char **argv)
 int main(int argc, char **argv)
 {
     setvbuf(stdout, NULL, _IOLBF, 0);
+    jit.file = "blocks.src";
     jit.stride = 32;
     jit.regions = 1;
     jit.spin = 1;

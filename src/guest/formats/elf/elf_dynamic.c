@@ -9,22 +9,6 @@ enum {
     GNU_HASH_HEAD_SIZE = 4
 };
 
-/* At most `size` bytes, since the segment may end before that. NULL if it is in none. */
-static Elf_Data *data_at(Elf *elf, uint64_t address, uint64_t size, Elf_Type type)
-{
-    GElf_Phdr segment;
-    for (int i = 0; address && gelf_getphdr(elf, i, &segment); i++) {
-        uint64_t inset = address - segment.p_vaddr;
-        if (segment.p_type != PT_LOAD || inset >= segment.p_filesz)
-            continue;
-        size = size < segment.p_filesz - inset ? size : segment.p_filesz - inset;
-        return size > SIZE_MAX
-                   ? NULL
-                   : elf_getdata_rawchunk(elf, (int64_t)(segment.p_offset + inset), size, type);
-    }
-    return NULL;
-}
-
 /* 0 if the tag is missing. */
 static uint64_t value_of(Elf_Data *dynamic, int64_t tag)
 {
@@ -65,11 +49,13 @@ static uint64_t count_by_gnu_hash(Elf *elf, const Elf_Data *table)
 /* Only a hash table tells how many symbols there are. */
 static uint64_t count_symbols(Elf *elf, Elf_Data *dynamic)
 {
-    const Elf_Data *gnu = data_at(elf, value_of(dynamic, DT_GNU_HASH), UINT64_MAX, ELF_T_WORD);
+    const Elf_Data *gnu =
+        jitsym__elf_file_data_at(elf, value_of(dynamic, DT_GNU_HASH), UINT64_MAX, ELF_T_WORD);
     if (gnu)
         return count_by_gnu_hash(elf, gnu);
-    return word_at(data_at(elf, value_of(dynamic, DT_HASH), 2 * sizeof(uint32_t), ELF_T_WORD),
-                   HASH_SYMBOL_COUNT);
+    return word_at(
+        jitsym__elf_file_data_at(elf, value_of(dynamic, DT_HASH), 2 * sizeof(uint32_t), ELF_T_WORD),
+        HASH_SYMBOL_COUNT);
 }
 
 bool jitsym__elf_dynamic_symbols(Elf *elf, Elf_Data **symbols, Elf_Data **names)
@@ -78,12 +64,13 @@ bool jitsym__elf_dynamic_symbols(Elf *elf, Elf_Data **symbols, Elf_Data **names)
     GElf_Phdr segment;
     for (int i = 0; !dynamic && gelf_getphdr(elf, i, &segment); i++) {
         if (segment.p_type == PT_DYNAMIC)
-            dynamic = data_at(elf, segment.p_vaddr, segment.p_filesz, ELF_T_DYN);
+            dynamic = jitsym__elf_file_data_at(elf, segment.p_vaddr, segment.p_filesz, ELF_T_DYN);
     }
     if (!dynamic)
         return false;
     uint64_t size = count_symbols(elf, dynamic) * gelf_fsize(elf, ELF_T_SYM, 1, EV_CURRENT);
-    *symbols = data_at(elf, value_of(dynamic, DT_SYMTAB), size, ELF_T_SYM);
-    *names = data_at(elf, value_of(dynamic, DT_STRTAB), value_of(dynamic, DT_STRSZ), ELF_T_BYTE);
+    *symbols = jitsym__elf_file_data_at(elf, value_of(dynamic, DT_SYMTAB), size, ELF_T_SYM);
+    *names = jitsym__elf_file_data_at(elf, value_of(dynamic, DT_STRTAB),
+                                      value_of(dynamic, DT_STRSZ), ELF_T_BYTE);
     return *symbols && *names;
 }

@@ -129,3 +129,18 @@ bool jitsym__elf_file_has_dwarf(Elf *elf)
     return jitsym__elf_file_section_named(elf, ".debug_info", &header) ||
            jitsym__elf_file_section_named(elf, ".zdebug_info", &header);
 }
+
+Elf_Data *jitsym__elf_file_data_at(Elf *elf, uint64_t address, uint64_t size, Elf_Type type)
+{
+    GElf_Phdr segment;
+    for (int i = 0; address && gelf_getphdr(elf, i, &segment); i++) {
+        uint64_t inset = address - segment.p_vaddr;
+        if (segment.p_type != PT_LOAD || inset >= segment.p_filesz)
+            continue;
+        size = size < segment.p_filesz - inset ? size : segment.p_filesz - inset;
+        return size > SIZE_MAX
+                   ? NULL
+                   : elf_getdata_rawchunk(elf, (int64_t)(segment.p_offset + inset), size, type);
+    }
+    return NULL;
+}

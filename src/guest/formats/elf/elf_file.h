@@ -3,6 +3,7 @@
 #define JITSYM_GUEST_FORMATS_ELF_ELF_FILE_H
 
 #include "jitsym.h"
+#include "util/cursor.h"
 
 #include <gelf.h>
 #include <stdbool.h>
@@ -28,5 +29,16 @@ Elf_Scn *jitsym__elf_file_section_of_type(Elf *elf, GElf_Word type, GElf_Shdr *h
 Elf_Scn *jitsym__elf_file_section_named(Elf *elf, const char *name, GElf_Shdr *header);
 
 bool jitsym__elf_file_has_dwarf(Elf *elf);
+
+/* At most `size` bytes, since the segment may end before that. NULL if it is in none. */
+Elf_Data *jitsym__elf_file_data_at(Elf *elf, uint64_t address, uint64_t size, Elf_Type type);
+
+/* For raw data whose byte order is ELFDATA2LSB or ELFDATA2MSB. */
+static inline struct cursor elf_file_cursor(const Elf_Data *data, unsigned char order)
+{
+    const unsigned char *bytes = data->d_buf;
+    bool is_swapped = (order == ELFDATA2LSB) != (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
+    return (struct cursor){bytes, bytes + data->d_size, is_swapped, false};
+}
 
 #endif

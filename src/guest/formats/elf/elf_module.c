@@ -2,10 +2,14 @@
 #include "guest/formats/elf/debug_search.h"
 #include "guest/formats/elf/dwarf_index.h"
 #include "guest/formats/elf/elf_code.h"
+#include "guest/formats/elf/elf_frames.h"
+#include "guest/formats/elf/elf_plt.h"
 #include "guest/formats/elf/elf_symbols.h"
 #include "guest/formats/format.h"
 #include "guest/formats/source_file.h"
+#include "util/text.h"
 
+#include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <stdlib.h>
 
@@ -13,6 +17,7 @@ struct elf_source {
     struct module_source source;
     struct elf_file program, debug, shared_debug;
     struct dwarf_index *dwarf; /* NULL without debug info */
+    struct buffer stub_names;
 };
 
 static int find_unit(struct module_source *source, uint64_t address, const struct logger *log,
@@ -30,6 +35,7 @@ static void free_source(struct module_source *source)
     jitsym__elf_file_close(&elf->program);
     jitsym__elf_file_close(&elf->debug);
     jitsym__elf_file_close(&elf->shared_debug);
+    buffer_free(&elf->stub_names);
     free(elf);
 }
 
@@ -39,9 +45,13 @@ static int read_symbols(struct elf_source *elf, struct module *module, const str
     errno = 0;
     bool is_whole =
         jitsym__elf_symbols_read(&elf->program, &elf->debug, &module->code, &module->symbols);
-    if ((!is_whole && errno == ENOMEM) || jitsym__symbols_finish(&module->symbols) != 0)
+    if (!is_whole && errno == ENOMEM)
         return -ENOMEM;
+    jitsym__symbols_sort(&module->symbols);
     bool has_names = module->symbols.count;
+    jitsym__elf_plt_read(&elf->program, &module->symbols, &elf->stub_names);
+    if (jitsym__symbols_finish(&module->symbols) != 0)
+        return -ENOMEM;
     if (!is_whole && !has_names) {
         *cause = "its symbol table is corrupt";
         return -ENOEXEC;
@@ -94,7 +104,15 @@ static int note_origin(const struct elf_source *elf, const struct guest_load *lo
     errno = 0;
     if (!elf->program.image)
         load->module->file = jitsym__source_file_path(load->request, elf->program.fd);
-    return !load->module->file && errno == ENOMEM ? -ENOMEM : 0;
+    if (!load->module->file && errno == ENOMEM)
+        return -ENOMEM;
+    if (load->module->file && !load->request->path)
+        load->module->name = last_part_of(load->module->file);
+
+    const void *build_id = NULL;
+    ssize_t size = dwelf_elf_gnu_build_id(elf->program.elf, &build_id);
+    jitsym__module_identify(load->module, build_id, size > 0 ? size : 0);
+    return 0;
 }
 
 /* Returns 0 too for a mapping without code, whose bounds stay empty. */
@@ -128,6 +146,8 @@ static int read_contents(struct elf_source *elf, struct module *module, const st
     int error = jitsym__elf_code_ranges(elf->program.elf, &module->code);
     if (!error)
         error = read_symbols(elf, module, log, cause);
+    if (!error)
+        error = jitsym__elf_frames_read(&elf->program, module);
     if (!error && jitsym__elf_file_has_dwarf(debug->elf))
         error =
             jitsym__dwarf_index_open(debug->elf, elf->shared_debug.elf, module, log, &elf->dwarf);
@@ -139,7 +159,8 @@ int jitsym__elf_module_read(struct guest_load *load)
     struct elf_source *elf = malloc(sizeof *elf);
     if (!elf)
         return -ENOMEM;
-    *elf = (struct elf_source){{find_unit, free_source}, {.fd = -1}, {.fd = -1}, {.fd = -1}, NULL};
+    *elf = (struct elf_source){
+        {find_unit, free_source}, {.fd = -1}, {.fd = -1}, {.fd = -1}, NULL, {0}};
     load->module->source = &elf->source;
 
     const char *cause = "";

@@ -1,6 +1,6 @@
 /* All binary input goes through this. A read past the end gives zeros and sets `overrun`. */
-#ifndef JITSYM_TOOL_CURSOR_H
-#define JITSYM_TOOL_CURSOR_H
+#ifndef JITSYM_UTIL_CURSOR_H
+#define JITSYM_UTIL_CURSOR_H
 
 #include <stdbool.h>
 #include <stddef.h>

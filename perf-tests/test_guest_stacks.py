@@ -1,0 +1,120 @@
+"""The chain of guest calls, against a guest whose call graph is known."""
+from collections import Counter
+
+import pytest
+
+from support import jitdump
+from support.debugger import frames, gdb
+from support.profiler import function_of, inject, jitsym_record, record, stacks, stock_inject
+from support.real_guests import callers, duktape
+from support.tools import built, run, rvjit
+
+# As callers.cc has it, where `tail_caller` has gone by the time that `work` runs.
+CALLEES = {
+    "main": {"thrice", "once", "recurse", "above_tail_call", "after_longjmp", "after_plain_jump",
+             "after_exception", "use_helper"},
+    "thrice": {"work"}, "once": {"work"}, "recurse": {"recurse", "work"},
+    "above_tail_call": {"tail_caller", "work"}, "after_longjmp": {"dive", "work"},
+    "after_plain_jump": {"dive", "work"}, "after_exception": {"dive", "work"}, "dive": {"dive"},
+    "work": set(), "tail_caller": set(), "use_helper": set()}
+USERS_OF_LIBRARIES = {"main", "dive", "after_longjmp", "after_exception"}
+HOST_FRAMES = ["main", "cache_run", "rvjit_prologue"]
+
+
+def all_stacks(path):
+    """Outermost first, each with the file of the innermost."""
+    return [([function_of(name) for name in reversed(names)], dso)
+            for names, dso in stacks(path, "--no-inline")]
+
+
+def from_guests_main(names):
+    """Empty unless the stack leads from the host's main through the guest's start-up to there."""
+    start = names.index("_start") if "_start" in names else 0
+    if names[:start][-len(HOST_FRAMES):] != HOST_FRAMES or "main" not in names[start:]:
+        return []
+    return names[names.index("main", start):]
+
+
+def fits(names):
+    path = from_guests_main(names)
+    own = [name for name in path if name in CALLEES]
+    return bool(own) and path[:len(own)] == own and \
+        (own == path or own[-1] in USERS_OF_LIBRARIES) and \
+        all(callee in CALLEES[caller] for caller, callee in zip(own, own[1:]))
+
+
+def guest_stacks(path):
+    return [names for names, dso in all_stacks(path)
+            if "jit-code" in dso and names[-1] != "rvjit_prologue"]
+
+
+@pytest.mark.parametrize("emulator", ["examples/rvjit/rvjit", "tests/support/fixedjit"])
+def test_stacks_fit_the_call_graph_across_flushes(emulator):
+    path = jitsym_record(["-g", "-F", "10000"], [built(emulator), "--cache-size", "65536",
+                                                 *callers(1200)])
+    assert Counter(load.name for load in jitdump.loads())["work"] > 10, "too few flushes"
+    found = guest_stacks(path)
+    print(f"{sum(map(fits, found))} of {len(found)} stacks fit")
+    assert sum(map(fits, found)) >= 0.98 * len(found)
+
+    parents = Counter(names[-2] for names in found if names[-1] == "work" and fits(names))
+    assert set(parents) == {name for name, callees in CALLEES.items() if "work" in callees}
+    share = parents["thrice"] / (parents["thrice"] + parents["once"])
+    print(f"the caller of three in four has {share:.1%}")
+    assert abs(share - 0.75) <= 0.03
+    assert {names.count("recurse") for names in found} >= {1, 2, 3}
+    for name in ("after_longjmp", "after_plain_jump", "after_exception"):
+        after = [names for names in found if names[-1] == "work" and name in names]
+        assert sum(map(fits, after)) >= 0.98 * len(after)
+
+
+def test_a_helper_stands_under_the_guest_function_that_called_it():
+    path = jitsym_record(["-g"], [rvjit(), *callers(1200)])
+    found = [from_guests_main(names) for names, _ in all_stacks(path)
+             if "helper_fused_multiply_add" in names]
+    expected = ["main", "use_helper", "helper_fused_multiply_add"]
+    assert len(found) > 10 and sum(names[:3] == expected for names in found) > 0.8 * len(found)
+
+
+def test_duktapes_samples_reach_its_main():
+    found = guest_stacks(jitsym_record(["-g"], [rvjit(), *duktape("-O2", orders=8000)]))
+    reaching = sum(bool(from_guests_main(names)) for names in found)
+    print(f"{reaching} of {len(found)} stacks reach main")
+    assert len(found) > 300 and reaching >= 0.95 * len(found)
+
+
+@pytest.mark.parametrize("output", ["jitdump", "perfmap", "image"])
+def test_the_word_gives_callers_to_plain_perf(output):
+    record([rvjit(), *callers(300)], f"{output},stacks", ["-k", "1", "-g"])
+    found = [names for names, _ in all_stacks(stock_inject() if output == "jitdump" else "raw.data")
+             if names[-1] == "work"]
+    assert len(found) > 100 and sum(map(fits, found)) >= 0.98 * len(found)
+
+
+@pytest.mark.parametrize("words", ["jitdump", "jitdump,stacks"])
+def test_nothing_is_emitted_unless_stacks_are_on(words):
+    run([rvjit(), *callers(1)], JITSYM=words)
+    finds_slot = bytes.fromhex("488b5310 83e2f0")  # mov rdx, [guest's sp]; and edx, mask
+    assert any(finds_slot in load.code for load in jitdump.loads()) == ("stacks" in words)
+
+
+@pytest.mark.parametrize("emulator", ["examples/rvjit/rvjit", "tests/support/fixedjit"])
+def test_dwarf_call_graphs_reach_the_emulators_main(emulator):
+    record([built(emulator), *callers(300)], "jitdump,stacks",
+           ["-k", "1", "-F", "1000", "--call-graph", "dwarf"])
+    inject()
+    found = [names for names in guest_stacks("out.data") if names[-1] == "work"]
+    assert len(found) > 30 and all(names[-3:-1] == HOST_FRAMES[:2] for names in found)
+
+
+def test_gdbs_backtraces_and_counts_are_the_same(helper):
+    def session(words):
+        output = gdb(["break recurse", "ignore $bpnum 2", "run", "bt", "delete",
+                      "break callers.cc:once", "ignore $bpnum 100", "continue", "info breakpoints"],
+                     [rvjit(), *callers(2)], helper, words)
+        assert "already hit 3 times" in output
+        return frames(output)
+
+    shown = session("gdb,stacks")
+    assert shown == session("gdb") and shown[-1][:2] == ("main", "main.c")
+    assert [name for name, _, _ in shown].count("recurse") == (3 if helper else 1)

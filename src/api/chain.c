@@ -1,0 +1,151 @@
+#include "api/chain.h"
+
+#include "api/caches.h"
+#include "api/call.h"
+#include "api/describe.h"
+#include "util/hash.h"
+#include "util/host.h"
+#include "util/locks.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+enum {
+    TOKEN_CACHE_SIZE = 256 << 10
+};
+
+#define TABLE_SIZE ((uint64_t)JITSYM_CALL_MASK + sizeof(struct jitsym_call))
+
+/* Never unmapped, since generated code may run on after its context has closed. */
+struct call_table {
+    void *memory;
+    struct call_table *next_spare;
+};
+
+static struct call_table *spare_tables;
+
+static struct call_table *new_table(const struct logger *log)
+{
+    struct call_table *table = calloc(1, sizeof *table);
+    if (table && sizeof(void *) == sizeof(uint64_t))
+        table->memory = mmap(NULL, (size_t)TABLE_SIZE, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (table && table->memory && table->memory != MAP_FAILED) {
+        /* gdb's `gcore` would write all of it, and huge pages would fill it for a few stacks. */
+        madvise(table->memory, (size_t)TABLE_SIZE, MADV_DONTDUMP);
+        madvise(table->memory, (size_t)TABLE_SIZE, MADV_NOHUGEPAGE);
+        return table;
+    }
+    jitsym__log(log, JITSYM_LOG_ERROR,
+                "profiles get no guest callers: 4 GiB of address space are not to be had");
+    free(table);
+    return NULL;
+}
+
+static struct call_table *take_table(const struct logger *log)
+{
+    struct call_table *table = spare_tables;
+    if (!table)
+        return new_table(log);
+    spare_tables = table->next_spare;
+    return table;
+}
+
+static bool wants_stacks(const struct jitsym *js)
+{
+    return outputs_of(js) && js->settings.flags & JITSYM_STACKS && jitsym__host();
+}
+
+PUBLIC void *jitsym_call_table(struct jitsym *js)
+{
+    if (!wants_stacks(js))
+        return NULL;
+    struct call call = enter_call();
+    jitsym__locks_take(LOCK_OUTPUTS);
+    if (!js->chain.table)
+        js->chain.table = take_table(&js->settings.log);
+    void *memory = js->chain.table ? js->chain.table->memory : NULL;
+    jitsym__locks_release(LOCK_OUTPUTS);
+    leave_call(call, 0);
+    return memory;
+}
+
+/* perf names only addresses in executable memory. 0 without memory. */
+static uint64_t new_token_address(struct jitsym *js, uint64_t key)
+{
+    struct call_chain *chain = &js->chain;
+    if (!chain->room) {
+        if (!vector_reserve(&chain->caches, 1) ||
+            jitsym__caches_map(js, NULL, TOKEN_CACHE_SIZE, PROT_READ | PROT_EXEC,
+                               &chain->caches.items[chain->caches.count]) != 0)
+            return 0;
+        chain->caches.count++;
+        chain->room = TOKEN_CACHE_SIZE;
+    }
+    uint64_t address =
+        (uintptr_t)chain->caches.items[chain->caches.count - 1] + TOKEN_CACHE_SIZE - chain->room;
+    if (!jitsym__map_set(&chain->tokens, key, address))
+        return 0;
+    chain->room -= NOP_SIZE;
+    return address;
+}
+
+/* Takes the record. Call sites that read the same share a token. Returns 0 without memory. */
+static uint64_t place_token(struct jitsym *js, struct block *token)
+{
+    uint64_t key =
+        hash_bytes(EMPTY_HASH, token + 1, jitsym__block_record_size(token) - sizeof *token);
+    uint64_t address = jitsym__map_get(&js->chain.tokens, key);
+    if (!address)
+        address = new_token_address(js, key);
+    struct index_cursor cursor = jitsym__index_seek(&js->outputs.blocks, address);
+    const struct block *live = jitsym__index_next(&js->outputs.blocks, &cursor);
+    if (address && (!live || live->start != address)) {
+        token->start = address;
+        token->flags |= BLOCK_TOKEN;
+        struct change change = {
+            .low = address, .high = block_end(token), .added = token, .bytes = jitsym__host()->nop};
+        if (jitsym__output_set_apply(&js->outputs, &change, NULL) >= 0)
+            return address;
+        address = 0;
+    }
+    free(token);
+    return address;
+}
+
+PUBLIC const void *jitsym_call_token(struct jitsym *js, uint32_t space, uint64_t pc)
+{
+    if (!wants_stacks(js))
+        return NULL;
+    struct call call = enter_call();
+    const struct jitsym_block described = {
+        .code_size = NOP_SIZE,
+        .insns = &(struct jitsym_insn){.guest_pc = pc},
+        .insn_count = 1,
+        .flags = JITSYM_BLOCK_PERMANENT | JITSYM_BLOCK_CONTINUES,
+        .space = space,
+    };
+    struct block *token;
+    uint64_t address = 0;
+    if (jitsym__describe(js, &described, &token) == 0) {
+        jitsym__locks_take(LOCK_OUTPUTS);
+        address = place_token(js, token);
+        jitsym__locks_release(LOCK_OUTPUTS);
+    }
+    leave_call(call, 0);
+    /* Some profilers look a return address up one byte earlier, and some do not. */
+    return address ? (const void *)(uintptr_t)(address + 1) : NULL;
+}
+
+void jitsym__chain_free(struct call_chain *chain)
+{
+    if (chain->table) {
+        madvise(chain->table->memory, (size_t)TABLE_SIZE, MADV_DONTNEED);
+        chain->table->next_spare = spare_tables;
+        spare_tables = chain->table;
+    }
+    FOR_EACH (cache, &chain->caches)
+        jitsym__caches_unmap(NULL, *cache);
+    vector_free(&chain->caches);
+    jitsym__map_free(&chain->tokens);
+}

@@ -1,0 +1,95 @@
+"""Gives gdb a file for each source that exists only in the process's memory."""
+import contextlib
+import os
+import re
+from typing import Any, Dict, List, NamedTuple, Tuple
+
+import gdb
+
+from .library import Library, Struct, read_bytes, read_string
+from .listener import Listener, is_entry
+from .machine import all_machines
+from .symbol_files import SymbolFiles, execute_alone, quoted
+from .terminal import say_once
+
+
+class SourceCopy(NamedTuple):
+    identity: Tuple[int, int]  # the process, and the source's number there
+    path: str
+    size: int
+
+
+class Sources(Listener):
+    """The files outlast the process, so `list` still works then."""
+
+    def __init__(self, files: SymbolFiles) -> None:
+        self.files = files
+        self.copies: Dict[str, SourceCopy] = {}  # by name
+        self.change_counts: Dict[Tuple[int, int], int] = {}  # by process and context
+        self.is_running = False
+        super().__init__()
+
+    def copy_text(self, name: str, source: Struct) -> bool:
+        """Returns whether there was new text. A source only ever grows."""
+        identity = (gdb.selected_inferior().pid, source.get("number"))
+        copy = self.copies.get(name)
+        if not copy or copy.identity != identity:
+            # gdb picks its colours by the extension.
+            extension = re.search(r"\.\w{1,8}$|$", name, re.ASCII)
+            path = self.files.new_path("source") + (extension[0] if extension else "")
+            if copy:
+                os.unlink(copy.path)
+            copy = SourceCopy(identity, path, 0)
+        elif copy.size == source.get("text.size"):
+            return False
+        text = read_bytes(source.get("text.data") + copy.size, source.get("text.size") - copy.size)
+        with open(copy.path, "ab") as file:
+            file.write(text)
+        os.utime(copy.path, (0, 0))  # or gdb would warn that it is newer than the program
+        self.copies[name] = copy._replace(size=source.get("text.size"))
+        return True
+
+    def copy_changed(self, library: Library, sources: Struct) -> List[str]:
+        """Returns their names."""
+        key = (gdb.selected_inferior().pid, sources.address)
+        if self.change_counts.get(key, 0) == sources.get("change_count"):
+            return []
+        changed = []
+        for index in range(sources.get("all.count")):
+            address = library.read_pointer(sources.get("all.items"), index)
+            source = library.read("source", address) if address else None
+            name = read_string(source.get("name")) if source else ""
+            if not name.isprintable():
+                say_once(f"gdb's commands cannot name the source {name}, so it cannot be listed")
+            elif source and self.copy_text(name, source):
+                changed.append(name)
+        self.change_counts[key] = sources.get("change_count")
+        return changed
+
+    def update(self, at_stop: bool) -> None:
+        library = Library.find()
+        changed: List[str] = []
+        try:
+            # The process may have stopped in the middle of a change.
+            with contextlib.suppress(gdb.MemoryError):
+                for machine in all_machines(library) if library else ():
+                    sources = machine.library.read("sources", machine.settings.get("sources"))
+                    changed += self.copy_changed(machine.library, sources)
+        except OSError as error:
+            say_once(f"some sources cannot be listed, since TMPDIR cannot hold them: {error}")
+        # Setting a rule again also makes gdb forget what it has read of the file.
+        if changed:
+            execute_alone([f"set substitute-path {quoted(name)} {quoted(self.copies[name].path)}"
+                           for name in changed], at_stop)
+
+    def resume(self) -> None:
+        self.is_running = True
+
+    def on_stop(self, _event: object) -> None:
+        self.is_running = False
+        self.update(at_stop=True)
+
+    def on_new_objfile(self, event: Any) -> None:
+        """For an attach, and for a core file."""
+        if not self.is_running and is_entry(event):
+            self.update(at_stop=False)

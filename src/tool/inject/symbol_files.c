@@ -1,0 +1,226 @@
+#include "tool/inject/symbol_files.h"
+
+#include "api/process.h"
+#include "guest/formats/format.h"
+#include "guest/listing.h"
+#include "guest/resolve.h"
+#include "perf/dump_records.h"
+#include "tool/inject/frame_reader.h"
+#include "tool/tool.h"
+#include "util/text.h"
+
+#include <errno.h>
+
+/* How surely a file describes one of the recording's modules. */
+enum match {
+    NO_MATCH,
+    SAME_NAME,
+    SAME_ID
+};
+
+struct symbol_file {
+    struct module *module;
+    uint64_t bias;
+    bool has_bias;
+    enum match best_match;
+    const char *other_build; /* a module of its name that has another build id */
+    bool is_used;
+};
+
+typedef VECTOR(struct jitsym_insn) instruction_vector;
+
+static void say_message(void *data, int level, const char *message)
+{
+    (void)data;
+    if (level <= JITSYM_LOG_WARNING)
+        say("%s", message);
+}
+
+static const struct logger logger = {.callback = say_message};
+static const struct guest_options options = {.log = &logger};
+
+void add_symbol_file(struct symbol_files *files, const char *argument)
+{
+    static const struct guest_set no_guests;
+    require_memory(jitsym__process_init() == 0); /* the readers take the library's locks */
+    char *path = format_text("%s", argument);
+    struct symbol_file file = {0};
+    file.has_bias = jitsym__user_file_take_bias(path, &file.bias);
+    const struct jitsym_guest request = {.path = path};
+    struct guest_load load = begin_guest_load(&request, &options, &no_guests);
+    int error = load.module ? jitsym__user_file_read(&load) : -ENOMEM;
+    require_memory(error != -ENOMEM);
+    if (error)
+        exit(EXIT_BAD_INPUT);
+    file.module = load.module;
+    append(&files->all, file);
+    free(path);
+}
+
+static bool is_other_build(const struct symbol_file *file, const struct dump_load *load)
+{
+    uint64_t id = file->module->label_id;
+    return id & load->module.id & MODULE_ID_IS_BUILD_ID && id != load->module.id;
+}
+
+/* "game.elf" is also described by "game.elf.sym" and by "game.map". */
+static bool is_named_after(const char *file, const char *module)
+{
+    const char *dot = strrchr(file, '.');
+    size_t stem = dot ? (size_t)(dot - file) : strlen(file);
+    return strncmp(file, module, stem) == 0 && (!module[stem] || module[stem] == '.');
+}
+
+static enum match match_of(const struct symbol_file *file, const struct dump_load *load)
+{
+    if (!load->module_name || is_other_build(file, load))
+        return NO_MATCH;
+    if (file->module->label_id == load->module.id)
+        return SAME_ID;
+    return is_named_after(file->module->name, load->module_name) ? SAME_NAME : NO_MATCH;
+}
+
+void match_symbol_files(struct symbol_files *files, const struct dump_load *load)
+{
+    if (!load->module_name)
+        return;
+    require_memory(jitsym__map_set(&files->module_ids, load->module.id, true));
+    FOR_EACH (file, &files->all) {
+        enum match match = match_of(file, load);
+        file->best_match = match > file->best_match ? match : file->best_match;
+        if (is_other_build(file, load) && is_named_after(file->module->name, load->module_name))
+            file->other_build = load->module_name;
+    }
+}
+
+static bool names_any(const struct symbol_file *file, const instruction_vector *insns,
+                      uint64_t bias)
+{
+    FOR_EACH (insn, insns) {
+        if (!(insn->flags & JITSYM_INSN_NO_PC) &&
+            jitsym__symbols_find(&file->module->symbols, insn->guest_pc - bias))
+            return true;
+    }
+    return false;
+}
+
+/* False if the file does not name the load. One that matches no module has run-time addresses. */
+static bool find_bias(const struct symbol_files *files, const struct symbol_file *file,
+                      const struct dump_load *load, const instruction_vector *insns, uint64_t *bias)
+{
+    *bias = file->has_bias ? file->bias : load->module.bias;
+    if (file->has_bias)
+        return names_any(file, insns, *bias);
+    if (file->best_match)
+        return match_of(file, load) == file->best_match && names_any(file, insns, *bias);
+    if (is_other_build(file, load))
+        return false;
+    if (files->module_ids.count == 1 && names_any(file, insns, *bias))
+        return true;
+    *bias = 0;
+    return names_any(file, insns, 0);
+}
+
+/* A tail of version 1 has only the first PC. */
+static void list_instructions(struct dump_load load, instruction_vector *insns)
+{
+    struct jitsym_insn insn = before_instructions(&load);
+    while (take_instruction(&load, &insn) && insn.host_offset < load.fields.code_size)
+        append(insns, insn);
+    if (!insns->count && load.tail.flags & TAIL_HAS_GUEST_PC)
+        append(insns, before_instructions(&load));
+}
+
+/* Writes the records that the library would have written with that file. */
+static void describe_again(struct buffer *out, const struct dump_load *load,
+                           const instruction_vector *insns, struct module *module, uint64_t bias)
+{
+    static const struct block_owner nobody;
+    step_vector steps = {0};
+    bool has_frame = read_frame_steps(load, &steps);
+    const struct block head = {.start = load->fields.code_addr,
+                               .size = load->fields.code_size,
+                               .entry = insns->items->host_offset,
+                               .insn_count = insns->count,
+                               .step_count = has_frame ? steps.count : 0,
+                               .flags = BLOCK_PREAMBLE |
+                                        (has_frame ? BLOCK_OWN_FRAME : BLOCK_UNKNOWN_FRAME),
+                               .owner = &nobody};
+    const struct jitsym_block described = {.insns = insns->items, .insn_count = insns->count};
+    struct draft draft;
+    jitsym__draft_init(&draft);
+    jitsym__resolve_in_module(module, bias, &described, &draft, &options);
+    struct block *block = NULL;
+    int error = jitsym__draft_finish(&draft, &head, insns->items, steps.items, &block);
+    if (error)
+        die(EXIT_BAD_INPUT, "cannot describe the block %.200s: %s", load->name, strerror(-error));
+    out->size = 0;
+    jitsym__dump_records_put(out, block, load->code, (struct record_options){0});
+    require_memory(!out->failed);
+    free(block);
+    vector_free(&steps);
+}
+
+/* What a piece keeps of its load: the module, a listing, and lines that the file has none for. */
+static void inherit(struct dump_load *piece, const struct dump_load *load)
+{
+    uint64_t offset = piece->fields.code_addr - load->fields.code_addr;
+    struct cursor lines = load->lines;
+    if (!piece->line_count || strcmp(last_part_of(take_line(&lines).file), LISTING_NAME) == 0) {
+        piece->lines = load->lines;
+        piece->line_count = load->line_count;
+        piece->line_base = load->line_base + offset;
+    }
+    if (load->module_name) {
+        piece->module_name = load->module_name;
+        piece->module.id = load->module.id;
+    }
+    piece->code = load->code + offset;
+}
+
+void rename_load(struct symbol_files *files, const struct dump_load *load, load_vector *pieces)
+{
+    instruction_vector insns = {0};
+    if (files->all.count)
+        list_instructions(*load, &insns);
+    uint64_t bias = 0;
+    size_t number = files->all.count; /* the last file that names it wins */
+    while (number && !find_bias(files, &files->all.items[number - 1], load, &insns, &bias))
+        number--;
+    if (!number) {
+        append(pieces, *load);
+    } else {
+        struct symbol_file *file = &files->all.items[number - 1];
+        file->is_used = true;
+        describe_again(&files->records, load, &insns, file->module, bias);
+        const unsigned char *start = files->records.data;
+        struct dump_reader reader = {
+            start, {.at = start, .end = start + files->records.size}, .damage = NULL};
+        for (struct dump_record record; next_record(&reader, &record);) {
+            if (record.prefix.id != JIT_CODE_LOAD)
+                continue;
+            append(pieces, read_load(&reader, claim_load(&reader, &record)));
+            inherit(&vector_last(pieces), load);
+        }
+    }
+    vector_free(&insns);
+}
+
+void finish_symbol_files(struct symbol_files *files)
+{
+    FOR_EACH (file, &files->all) {
+        const char *path = file->module->path;
+        if (!file->is_used && file->other_build)
+            say("warning: %s names nothing, because it is of another build than the %s that ran; "
+                "to use it anyway, give its bias, as in FILE@0",
+                path, file->other_build);
+        else if (!file->is_used)
+            say("warning: %s has no symbol for any sampled guest PC; if the guest ran at other "
+                "addresses than the file's, give the difference, as in FILE@0x400000",
+                path);
+        jitsym__module_release(file->module);
+    }
+    vector_free(&files->all);
+    jitsym__map_free(&files->module_ids);
+    buffer_free(&files->records);
+}
