@@ -24,13 +24,12 @@ static struct source_name *find_name(const struct dump_sources *sources, const c
 
 void add_source_part(struct dump_sources *sources, const struct source_part *part)
 {
-    struct source_name *name = find_name(sources, part->name);
-    if (!name) {
+    uint64_t key = hash_text(EMPTY_HASH, part->name);
+    if (!jitsym__map_get(&sources->by_name, key)) {
         append(&sources->names, (struct source_name){0});
-        require_memory(jitsym__map_set(&sources->by_name, hash_text(EMPTY_HASH, part->name),
-                                       sources->names.count));
-        name = &vector_last(&sources->names);
+        require_memory(jitsym__map_set(&sources->by_name, key, sources->names.count));
     }
+    struct source_name *name = find_name(sources, part->name);
     if (!part->offset)
         append(&name->versions, (struct source_version){.place = (uintptr_t)part->text.at});
     struct source_version *latest = name->versions.count ? &vector_last(&name->versions) : NULL;
