@@ -6,7 +6,7 @@ AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prot
 
 EXTRA_DIST = README.md examples/flamegraph.py dev setup.cfg src/libjitsym.map src/libjitsym.abi \
 	docs/architecture.md docs/flamegraph.svg docs/formats.md docs/gdb.md docs/guests.md \
-	docs/integrating.md docs/perf.md docs/performance.md
+	docs/integrating.md docs/languages.md docs/perf.md docs/performance.md
 CLEANFILES =
 
 # The library
@@ -27,7 +27,7 @@ EXTRA_libjitsym_la_DEPENDENCIES = src/libjitsym.map
 noinst_LTLIBRARIES = libinternal.la
 libinternal_la_LIBADD = $(LIBDW_LIBS)
 libinternal_la_SOURCES = $(util_sources) $(block_sources) $(elf_sources) $(guest_sources) \
-	$(output_sources) $(gdb_sources) $(perf_sources) $(api_sources)
+	$(output_sources) $(gdb_sources) $(perf_sources) $(unwind_sources) $(api_sources)
 if HAVE_LIBDW
 libinternal_la_SOURCES += $(libdw_sources)
 else
@@ -36,27 +36,27 @@ endif
 
 util_sources = \
 	src/util/bounds.h src/util/buffer.c src/util/buffer.h src/util/cursor.h src/util/digest.c \
-	src/util/digest.h src/util/hash.h src/util/heap.c src/util/heap.h src/util/host.c \
-	src/util/host.h src/util/large_stack.c src/util/large_stack.h src/util/locks.c \
-	src/util/locks.h src/util/log.c src/util/log.h src/util/map.c src/util/map.h \
-	src/util/memory.c src/util/memory.h src/util/ranges.c src/util/ranges.h \
-	src/util/signature.c src/util/signature.h src/util/sorted.h src/util/text.c \
-	src/util/text.h src/util/vector.c src/util/vector.h
+	src/util/digest.h src/util/gate.c src/util/gate.h src/util/hash.h src/util/heap.c \
+	src/util/heap.h src/util/host.c src/util/host.h src/util/large_stack.c \
+	src/util/large_stack.h src/util/locks.c src/util/locks.h src/util/log.c src/util/log.h \
+	src/util/map.c src/util/map.h src/util/memory.c src/util/memory.h src/util/ranges.c \
+	src/util/ranges.h src/util/signature.c src/util/signature.h src/util/sorted.h \
+	src/util/text.c src/util/text.h src/util/vector.c src/util/vector.h
 block_sources = \
 	src/block/block.c src/block/block.h src/block/change.h src/block/draft.c src/block/draft.h \
-	src/block/index.c src/block/index.h src/block/list.h src/block/sources.c \
-	src/block/sources.h
+	src/block/index.c src/block/index.h src/block/list.h src/block/machine_code.c \
+	src/block/machine_code.h src/block/sources.c src/block/sources.h
 elf_sources = \
-	src/elf/bare_file.c src/elf/bare_file.h src/elf/cfi.c src/elf/cfi.h \
-	src/elf/debugger_batch.c src/elf/debugger_batch.h src/elf/debugger_file.c \
-	src/elf/debugger_file.h src/elf/debugger_growth.c src/elf/debugger_growth.h \
-	src/elf/debugger_symbols.c src/elf/debugger_symbols.h src/elf/die.c src/elf/die.h \
-	src/elf/encoding.h src/elf/expression.h src/elf/functions.c src/elf/functions.h \
-	src/elf/growing_elf.c src/elf/growing_elf.h src/elf/growing_unit.c src/elf/growing_unit.h \
-	src/elf/info.c src/elf/info.h src/elf/lines.c src/elf/lines.h src/elf/naming.c \
-	src/elf/naming.h src/elf/ordered.h src/elf/profiler_file.c src/elf/profiler_file.h \
-	src/elf/registers.c src/elf/registers.h src/elf/writer.c src/elf/writer.h src/elf/zones.c \
-	src/elf/zones.h
+	src/elf/bare_file.c src/elf/bare_file.h src/elf/cfi.c src/elf/cfi.h src/elf/cfi_reader.c \
+	src/elf/cfi_reader.h src/elf/debugger_batch.c src/elf/debugger_batch.h \
+	src/elf/debugger_file.c src/elf/debugger_file.h src/elf/debugger_growth.c \
+	src/elf/debugger_growth.h src/elf/debugger_symbols.c src/elf/debugger_symbols.h \
+	src/elf/die.c src/elf/die.h src/elf/encoding.h src/elf/expression.h src/elf/functions.c \
+	src/elf/functions.h src/elf/growing_elf.c src/elf/growing_elf.h src/elf/growing_unit.c \
+	src/elf/growing_unit.h src/elf/info.c src/elf/info.h src/elf/lines.c src/elf/lines.h \
+	src/elf/naming.c src/elf/naming.h src/elf/ordered.h src/elf/profiler_file.c \
+	src/elf/profiler_file.h src/elf/registers.c src/elf/registers.h src/elf/variables.c \
+	src/elf/variables.h src/elf/writer.c src/elf/writer.h src/elf/zones.c src/elf/zones.h
 guest_sources = \
 	src/guest/catalog.c src/guest/catalog.h src/guest/details.c src/guest/details.h \
 	src/guest/formats/format.h src/guest/formats/list.c src/guest/formats/list.h \
@@ -95,10 +95,10 @@ gdb_sources = \
 	src/gdb/listing.c src/gdb/listing.h src/gdb/merge.c src/gdb/merge.h src/gdb/output.c \
 	src/gdb/output.h src/gdb/pattern.c src/gdb/pattern.h src/gdb/plan.c src/gdb/plan.h \
 	src/gdb/program_section.c src/gdb/program_section.h src/gdb/rebuild.c src/gdb/rebuild.h \
-	src/gdb/repair.c src/gdb/repair.h src/gdb/sites.c src/gdb/sites.h src/gdb/standin.c \
-	src/gdb/standin.h src/gdb/state.c src/gdb/state.h src/gdb/static_cache.c \
-	src/gdb/static_cache.h src/gdb/table.c src/gdb/table.h src/gdb/traps.c src/gdb/traps.h \
-	src/gdb/wishes.c src/gdb/wishes.h
+	src/gdb/region_entries.c src/gdb/region_entries.h src/gdb/repair.c src/gdb/repair.h \
+	src/gdb/sites.c src/gdb/sites.h src/gdb/standin.c src/gdb/standin.h src/gdb/state.c \
+	src/gdb/state.h src/gdb/static_cache.c src/gdb/static_cache.h src/gdb/table.c \
+	src/gdb/table.h src/gdb/traps.c src/gdb/traps.h src/gdb/wishes.c src/gdb/wishes.h
 perf_sources = \
 	src/perf/dump_records.c src/perf/dump_records.h src/perf/dump_writer.c \
 	src/perf/dump_writer.h src/perf/held_file.c src/perf/held_file.h src/perf/image.c \
@@ -107,13 +107,19 @@ perf_sources = \
 	src/perf/perf_clock.h src/perf/perfmap.c src/perf/perfmap.h src/perf/prefault.c \
 	src/perf/prefault.h src/perf/protections.c src/perf/protections.h src/perf/spans.c \
 	src/perf/spans.h
+unwind_sources = \
+	src/unwind/layouts.c src/unwind/layouts.h src/unwind/output.c src/unwind/output.h \
+	src/unwind/region.c src/unwind/region.h src/unwind/rules.c src/unwind/rules.h \
+	src/unwind/unwinders.c src/unwind/unwinders.h
 api_sources = \
 	src/api/block_calls.c src/api/cache_calls.c src/api/caches.h src/api/call.h \
 	src/api/chain.c src/api/chain.h src/api/check.c src/api/check.h src/api/context.c \
-	src/api/context.h src/api/context_calls.c src/api/describe.c src/api/describe.h \
-	src/api/guest_calls.c src/api/process.c src/api/process.h src/api/settings.c \
-	src/api/settings.h src/api/source_calls.c src/api/source_files.c src/api/source_files.h \
-	src/api/variable.c src/api/variable.h
+	src/api/context.h src/api/context_calls.c src/api/declare.c src/api/describe.c \
+	src/api/describe.h src/api/fields.c src/api/fields.h src/api/frames.c src/api/frames.h \
+	src/api/guest_calls.c src/api/inlines.c src/api/inlines.h src/api/locals.c \
+	src/api/locals.h src/api/process.c src/api/process.h src/api/regions.c src/api/regions.h \
+	src/api/settings.c src/api/settings.h src/api/source_calls.c src/api/source_files.c \
+	src/api/source_files.h src/api/variable.c src/api/variable.h src/api/where.c
 
 # The command and the gdb helper
 
@@ -193,11 +199,13 @@ dist_man_MANS = \
 	docs/man/jitsym_after_fork_child.3 docs/man/jitsym_after_fork_parent.3 \
 	docs/man/jitsym_before_fork.3 docs/man/jitsym_cache_map.3 docs/man/jitsym_cache_unmap.3 \
 	docs/man/jitsym_call_table.3 docs/man/jitsym_call_token.3 docs/man/jitsym_close.3 \
-	docs/man/jitsym_debugger_attached.3 docs/man/jitsym_flush.3 docs/man/jitsym_gdb_link.3 \
-	docs/man/jitsym_load_elf.3 docs/man/jitsym_load_guest.3 docs/man/jitsym_move.3 \
-	docs/man/jitsym_open.3 docs/man/jitsym_outputs.3 docs/man/jitsym_remove.3 \
-	docs/man/jitsym_reread.3 docs/man/jitsym_set_cpu.3 docs/man/jitsym_set_outputs.3 \
-	docs/man/jitsym_sync.3 docs/man/jitsym_unload.3 docs/man/libjitsym.7
+	docs/man/jitsym_debugger_attached.3 docs/man/jitsym_declare.3 docs/man/jitsym_flush.3 \
+	docs/man/jitsym_forget_region.3 docs/man/jitsym_gdb_link.3 docs/man/jitsym_load_elf.3 \
+	docs/man/jitsym_load_guest.3 docs/man/jitsym_move.3 docs/man/jitsym_open.3 \
+	docs/man/jitsym_outputs.3 docs/man/jitsym_remove.3 docs/man/jitsym_reread.3 \
+	docs/man/jitsym_set_cpu.3 docs/man/jitsym_set_outputs.3 docs/man/jitsym_sync.3 \
+	docs/man/jitsym_unload.3 docs/man/jitsym_unwind_region.3 \
+	docs/man/jitsym_unwind_region_with.3 docs/man/jitsym_where.3 docs/man/libjitsym.7
 bashcompletiondir = $(datadir)/bash-completion/completions
 dist_bashcompletion_DATA = src/tool/completion/jitsym
 
@@ -210,6 +218,13 @@ endif
 
 examples_hello_LDADD = libinternal.la
 examples_observer_LDADD = libinternal.la
+
+if HAVE_X86_64_CXX
+noinst_PROGRAMS += examples/calc
+endif
+examples_calc_SOURCES = examples/calc.cc
+examples_calc_CXXFLAGS = -std=c++17 -Wall -Wextra $(WERROR)
+examples_calc_LDADD = libinternal.la
 
 if HAVE_ASMJIT
 noinst_PROGRAMS += examples/asmjit
@@ -256,25 +271,27 @@ python_tests = \
 	gdb-tests/test_attach.py gdb-tests/test_changes.py gdb-tests/test_elflint.py \
 	gdb-tests/test_every_instruction.py gdb-tests/test_guest.py \
 	gdb-tests/test_guest_architectures.py gdb-tests/test_guest_stack.py \
-	gdb-tests/test_guest_steps.py gdb-tests/test_helper.py gdb-tests/test_lldb.py \
-	gdb-tests/test_many_guests.py gdb-tests/test_mid_change.py gdb-tests/test_names.py \
-	gdb-tests/test_oracle_breakpoints.py gdb-tests/test_oracle_stacks.py \
-	gdb-tests/test_other_emulators.py gdb-tests/test_stops.py perf-tests/test_diagnosis.py \
-	perf-tests/test_guest_stacks.py perf-tests/test_image.py perf-tests/test_inject.py \
-	perf-tests/test_listing.py perf-tests/test_modules.py perf-tests/test_other_tools.py \
-	perf-tests/test_record.py perf-tests/test_stock_perf.py tests/guest/test_losses.py \
-	tests/guest/test_stubs.py tests/guest/test_symbol_files.py tests/guest/test_toolchains.py \
+	gdb-tests/test_guest_steps.py gdb-tests/test_helper.py gdb-tests/test_languages.py \
+	gdb-tests/test_lldb.py gdb-tests/test_many_guests.py gdb-tests/test_mid_change.py \
+	gdb-tests/test_names.py gdb-tests/test_oracle_breakpoints.py \
+	gdb-tests/test_oracle_stacks.py gdb-tests/test_other_emulators.py gdb-tests/test_stops.py \
+	perf-tests/test_diagnosis.py perf-tests/test_guest_stacks.py perf-tests/test_image.py \
+	perf-tests/test_inject.py perf-tests/test_language_profiles.py perf-tests/test_listing.py \
+	perf-tests/test_modules.py perf-tests/test_other_tools.py perf-tests/test_record.py \
+	perf-tests/test_stock_perf.py tests/guest/test_losses.py tests/guest/test_stubs.py \
+	tests/guest/test_symbol_files.py tests/guest/test_toolchains.py \
 	tests/install/test_install.py tests/tool/test_dump.py tests/tool/test_examples.py \
 	tests/tool/test_folders.py tests/tool/test_layers.py tests/tool/test_real_guests.py \
-	tests/tool/test_rvjit.py
+	tests/tool/test_rvjit.py tests/tool/test_unwinding.py
 TESTS = $(python_tests)
 EXTRA_DIST += $(python_tests) $(test_files)
 test_files = \
 	bench/bench_breakpoints.py bench/bench_chain.py bench/bench_cost.py bench/bench_gdb.py \
 	bench/bench_guests.py bench/bench_inject.py bench/bench_policies.py bench/bench_stacks.py \
-	bench/measure.h bench/measure.py bench/run.py gdb-tests/conftest.py \
-	gdb-tests/test_hosts.py perf-tests/conftest.py tests/check-layers.sh tests/conftest.py \
-	tests/fuzz/no-unwinding.dump tests/fuzz/target.h tests/install/consumers/loader.c \
+	bench/bench_unwinding.py bench/measure.h bench/measure.py bench/run.py \
+	gdb-tests/conftest.py gdb-tests/test_hosts.py perf-tests/conftest.py tests/check-layers.sh \
+	tests/conftest.py tests/fuzz/no-unwinding.dump tests/fuzz/target.h \
+	tests/install/consumers/language_main.c tests/install/consumers/loader.c \
 	tests/install/consumers/manual_main.c tests/install/consumers/plain.c \
 	tests/install/consumers/second_jit.c tests/install/consumers/static_cache.c \
 	tests/support/__init__.py tests/support/debugger.py tests/support/fixtures.py \
@@ -289,6 +306,7 @@ test_files = \
 	tests/support/guests/runtime.h tests/support/guests/shadows.c \
 	tests/support/guests/shapes.cc tests/support/guests/steps.c tests/support/guests/tree.c \
 	tests/support/jitdump.py tests/support/oracle.py tests/support/profiler.py \
+	tests/support/programs/unwinding.cc tests/support/programs/unwinding_blocks.h \
 	tests/support/real_guests.py tests/support/run-pytest tests/support/small_stack.h \
 	tests/support/stacks.py tests/support/steps.py tests/support/toolchains.py \
 	tests/support/tools.py tests/tool/data/0.1.0-summary.json tests/tool/data/0.1.0.dump \
@@ -297,8 +315,9 @@ test_files = \
 check_PROGRAMS =
 if HOST_X86_64
 check_PROGRAMS += tests/support/scriptjit/scriptjit tests/support/frozenjit tests/support/twinjit \
-	tests/support/fixedjit
+	tests/support/fixedjit tests/support/langjit
 endif
+tests_support_langjit_LDADD = libinternal.la
 tests_support_scriptjit_scriptjit_SOURCES = \
 	tests/support/scriptjit/cached.c tests/support/scriptjit/cached.h \
 	tests/support/scriptjit/cores.c tests/support/scriptjit/cores.h \
@@ -315,17 +334,21 @@ tests_support_fixedjit_SOURCES = examples/rvjit/main.c tests/support/fixed_chain
 tests_support_fixedjit_CFLAGS = $(examples_rvjit_rvjit_CFLAGS)
 tests_support_fixedjit_LDADD = $(examples_rvjit_rvjit_LDADD)
 
-check_PROGRAMS += tests/support/hostjit tests/support/resolve
+check_PROGRAMS += tests/support/hostjit tests/support/hostunwind tests/support/resolve
+tests_support_hostunwind_CFLAGS = $(AM_CFLAGS) -fexceptions
+tests_support_hostunwind_LDADD = libinternal.la
 tests_support_hostjit_LDADD = libinternal.la
 tests_support_resolve_LDADD = libinternal.la
 
 unit_tests = \
 	tests/unit/allocation_test tests/unit/arguments_test tests/unit/blocks_test \
-	tests/unit/cache_test tests/unit/child_files_test tests/unit/concurrency_test \
-	tests/unit/cpus_test tests/unit/die_test tests/unit/emulator_test tests/unit/faults_test \
-	tests/unit/files_test tests/unit/guest_test tests/unit/locks_test tests/unit/memory_test \
-	tests/unit/modules_test tests/unit/profile_test tests/unit/property_test \
-	tests/unit/stack_test tests/unit/variable_test
+	tests/unit/cache_test tests/unit/cfi_test tests/unit/child_files_test \
+	tests/unit/concurrency_test tests/unit/cpus_test tests/unit/die_test \
+	tests/unit/emulator_test tests/unit/faults_test tests/unit/files_test \
+	tests/unit/guest_test tests/unit/language_test tests/unit/locks_test \
+	tests/unit/memory_test tests/unit/modules_test tests/unit/profile_test \
+	tests/unit/property_test tests/unit/stack_test tests/unit/variable_test \
+	tests/unit/where_test
 if HAVE_CMOCKA
 check_PROGRAMS += $(unit_tests)
 check_LTLIBRARIES = tests/unit/libsupport.la
@@ -347,11 +370,12 @@ tests_unit_libsupport_la_CFLAGS = $(AM_CFLAGS) -g
 tests_unit_allocation_test_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup
 
 fuzzers = \
-	tests/fuzz/guest tests/fuzz/jitdump tests/fuzz/perf_data \
+	tests/fuzz/cfi tests/fuzz/guest tests/fuzz/jitdump tests/fuzz/perf_data \
 	tests/fuzz/symbols tests/fuzz/variable
 EXTRA_PROGRAMS = $(fuzzers) $(benchmarks)
 CLEANFILES += $(EXTRA_PROGRAMS)
 fuzzer_libs = src/tool/libcommands.la libinternal.la
+tests_fuzz_cfi_LDADD = $(fuzzer_libs)
 tests_fuzz_guest_LDADD = $(fuzzer_libs)
 tests_fuzz_jitdump_LDADD = $(fuzzer_libs)
 tests_fuzz_perf_data_LDADD = $(fuzzer_libs)
@@ -363,11 +387,15 @@ fuzzers:
 	$(MAKE) $(AM_MAKEFLAGS) libinternal.la src/tool/libcommands.la
 	$(MAKE) $(AM_MAKEFLAGS) LDFLAGS='$(LDFLAGS) -Wc,-fsanitize=fuzzer' $(fuzzers)
 
-benchmarks = bench/cost/cost bench/guests bench/policies
+benchmarks = bench/cost/cost bench/guests bench/policies bench/unwinding
 bench_cost_cost_SOURCES = bench/cost/baseline.c bench/cost/baseline.h bench/cost/main.c
 bench_cost_cost_LDADD = libinternal.la
 bench_guests_LDADD = libinternal.la
 bench_policies_LDADD = libinternal.la
+
+bench_unwinding_SOURCES = bench/unwinding.cc
+bench_unwinding_CXXFLAGS = -std=c++17 -Wall -Wextra $(WERROR)
+bench_unwinding_LDADD = libinternal.la
 
 benchmarks: $(benchmarks)
 

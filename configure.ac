@@ -7,7 +7,7 @@ AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
-AC_PROG_CXX dnl only for one example, and may be missing
+AC_PROG_CXX dnl only for examples, and may be missing
 AM_PROG_AR
 LT_INIT
 AC_CANONICAL_HOST
@@ -50,6 +50,16 @@ AC_CHECK_PROGS([RISCV_CC], [riscv64-linux-gnu-gcc])
 AM_CONDITIONAL([HAVE_RISCV_CC], [test -n "$RISCV_CC"])
 AS_IF([test -z "$RISCV_CC"],
     [AC_MSG_NOTICE([no riscv64-linux-gnu-gcc: rvjit's guest is not built, and its tests skip])])
+
+AC_CACHE_CHECK([for a C++17 compiler], [jitsym_cv_cxx], [
+    AC_LANG_PUSH([C++])
+    saved_CXXFLAGS=$CXXFLAGS
+    CXXFLAGS="-std=c++17 $CXXFLAGS"
+    AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <string_view>]])],
+        [jitsym_cv_cxx=yes], [jitsym_cv_cxx=no])
+    CXXFLAGS=$saved_CXXFLAGS
+    AC_LANG_POP([C++])])
+AM_CONDITIONAL([HAVE_X86_64_CXX], [test "$jitsym_cv_cxx" = yes && test "$host_cpu" = x86_64])
 
 dnl AsmJit renames its calls now and then, and an example must not break the build.
 AC_CACHE_CHECK([for AsmJit], [jitsym_cv_asmjit], [

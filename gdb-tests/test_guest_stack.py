@@ -102,6 +102,11 @@ def test_watching_a_global(options):
     assert re.search(r"^#\d+ +depth \(.*n=1\).*\n#\d+ .* depth \(.*n=0\)", output, re.M)
 
 
+def test_rvjit_says_where_its_guest_crashed():
+    said = run([rvjit(), tree(), "crash"], -11).stderr
+    assert re.fullmatch(rf"rvjit: the guest crashed at PC 0x\w+ in \w+, \S*{at('crash')}\n", said)
+
+
 def test_at_a_crash():
     output = debug(["run", "bt", "print s1"], "crash")
     assert names_in(output) == [*CALLERS, *HOST] and values_in(output) == ["14"]

@@ -23,7 +23,8 @@ def cross_build(cpu):
     need(f"{triple(cpu)}-gcc")
     run([SOURCE / "configure", f"--host={triple(cpu)}", "--without-libdw", "--enable-werror"],
         timeout=300)
-    run(["make", "-j2", "all", "tests/support/hostjit"], timeout=600, MAKEFLAGS="")
+    run(["make", "-j2", "all", "tests/support/hostjit", "tests/support/hostunwind"], timeout=600,
+        MAKEFLAGS="")
     needed = run([f"{triple(cpu)}-readelf", "-d", ".libs/libjitsym.so"]).stdout
     assert "libdw" not in needed and "libelf" not in needed
     Path("header.c").write_text("#include <jitsym.h>\n")
@@ -50,6 +51,13 @@ def debug_emulated(cpu, program, commands):
             process.kill()
 
 
+def check_unwinding(cpu):
+    program = "tests/support/hostunwind"
+    output = run([*emulated(cpu.replace("i686", "i386"))[:2], f"/usr/{triple(cpu)}", program])
+    assert output.stdout == ("region -95\n" if cpu == "riscv64" else
+                             "region 0\nbacktrace is right\ncleaned up\n")
+
+
 @pytest.mark.parametrize("cpu", ["i686", "aarch64", "riscv64"])
 def test_breakpoint_backtrace_and_jitdump(cpu):
     program = cross_build(cpu)
@@ -62,6 +70,7 @@ def test_breakpoint_backtrace_and_jitdump(cpu):
     assert "\n2\t" in output and "added 0, result 42, load_elf -95" in output
     assert struct.unpack_from("<I", jitdump.only_dump().read_bytes(), 12) == (MACHINES[cpu],)
     assert jitdump.loads()[1].lines[1][1:] == ("answer.src", 2)
+    check_unwinding(cpu)
 
 
 def test_the_helper_reads_a_32_bit_host():

@@ -8,11 +8,15 @@ from support.guests import build_guest, counts_in, line_of
 from support.tools import SOURCE, built, need, run, rvjit
 
 
+def lldb_on(commands, program, words="gdb"):
+    arguments = [word for command in commands for word in ("-o", command)]
+    return run([need("lldb-19"), "--no-lldbinit", "--batch", *arguments, "--", *program],
+               merge_output=True, JITSYM=words).stdout
+
+
 def lldb(commands, cache="1000000", words="gdb"):
     guest = build_guest("counted.c", "runtime.c")
-    arguments = [word for command in commands for word in ("-o", command)]
-    return run([need("lldb-19"), "--no-lldbinit", "--batch", *arguments, "--",
-                rvjit(), "--cache-size", cache, guest], merge_output=True, JITSYM=words).stdout
+    return lldb_on(commands, [rvjit(), "--cache-size", cache, guest], words)
 
 
 @pytest.mark.parametrize("cache", ["1024", "1000000"])
@@ -44,3 +48,26 @@ def test_blocks_are_seen_when_libllvm_is_loaded_first():
     output = run(["lldb-19", "--no-lldbinit", "--batch", "-o", "breakpoint set -n countdown",
                   "-o", "run", "./a.out"], merge_output=True).stdout
     assert re.search(r"frame #0: .*countdown at hello.c:", output)
+
+
+def test_a_language_jits_inlined_calls_variables_and_source():
+    program = [built("examples/calc"), "square(x) = x * x", "f(n) = square(n + 1)", "f(4)"]
+    output = lldb_on(["breakpoint set -n square", "run", "bt", "frame variable"], program,
+                     "gdb,source-files")
+    assert re.search(r"frame #0: .*\[inlined\] square\(x=5\) at .*eval 1>:1", output), output
+    assert re.search(r"frame #1: .*f\(n=4\) at .*eval 2>:1", output) and "`main" in output
+    assert re.search(r"-> 1\s+square\(x\) = x \* x", output)
+
+
+def test_variables_that_move_or_change_their_type():
+    output = lldb_on(["breakpoint set -f script -l 3", "run", "frame variable"],
+                     [built("tests/support/langjit"), "variables"])
+    values = dict(re.findall(r"^\(.*\) (\w+) = (?:0x\w+ )?(.*?)\r?$", output, re.M))
+    assert values == {"moving": "1", "text": '"hello"', "ratio": "2.5", "truth": "true",
+                      "late": "2", "dynamic": "2.5", "r1": "2"}
+
+
+def test_a_region_gives_lldb_its_frames():
+    output = lldb_on(["breakpoint set -n helper", "run", "bt"],
+                     [built("tests/support/langjit"), "plain"], "off")
+    assert re.search(r"frame #1: .*generated_code.*\n.*call_generated.*\n.*`main", output), output

@@ -11,8 +11,8 @@ extern "C" {
 
 /*
  * Calls return 0, or a negative errno when nothing changed. They copy what they keep and preserve
- * errno. All but jitsym_close() are thread-safe; none is async-signal-safe. With a NULL context or
- * every output off they return 0 at once.
+ * errno. All but jitsym_close() are thread-safe; only jitsym_where() is async-signal-safe. With a
+ * NULL context or every output off they return 0 at once, unless they say otherwise.
  *
  * Zero a struct that has a struct_size, set that to its sizeof, and fill in the fields you need.
  */
@@ -22,11 +22,13 @@ struct jitsym;
 
 /* Outputs. */
 enum {
-    JITSYM_GDB = 1,      /* gdb's JIT interface, which lldb reads too */
-    JITSYM_JITDUMP = 2,  /* jit-PID.dump */
-    JITSYM_PERFMAP = 4,  /* /tmp/perf-PID.map */
-    JITSYM_IMAGE = 8,    /* the memory from jitsym_cache_map() is a mapped ELF file */
-    JITSYM_OBSERVER = 16 /* jitsym_options.observer, which switches this on */
+    JITSYM_GDB = 1,       /* gdb's JIT interface, which lldb reads too */
+    JITSYM_JITDUMP = 2,   /* jit-PID.dump */
+    JITSYM_PERFMAP = 4,   /* /tmp/perf-PID.map */
+    JITSYM_IMAGE = 8,     /* the memory from jitsym_cache_map() is a mapped ELF file */
+    JITSYM_OBSERVER = 16, /* jitsym_options.observer, which switches this on */
+    JITSYM_UNWIND = 32, /* on while jitsym_unwind_region() has a region; nothing else switches it */
+    JITSYM_RECORDS = 64 /* only keeps the descriptions, for jitsym_where() */
 };
 
 /* jitsym_options.flags */
@@ -40,7 +42,10 @@ enum {
     JITSYM_NO_UNWINDING = 64, /* the jitdump has no unwinding records; its tails have the frames */
     JITSYM_STACKS = 128,      /* jitsym_call_table() gives a table, so profiles get guest callers */
     JITSYM_LISTING = 256,     /* lines are those of a listing of the guest's instructions */
-    JITSYM_SOURCE_FILES = 512 /* sources from memory are written to files too, under `dir` */
+    JITSYM_SOURCE_FILES = 512, /* sources from memory are written to files too, under `dir` */
+    /* In place of `frame`: blocks that say nothing of theirs get the block flag of this name. */
+    JITSYM_FRAME_POINTER = 1024,
+    JITSYM_UNKNOWN_FRAME = 2048
 };
 
 /* Log levels. */
@@ -177,9 +182,52 @@ struct jitsym_insn {
 
 /* jitsym_block.flags */
 enum {
-    JITSYM_BLOCK_PERMANENT = 1, /* outlives jitsym_flush() */
-    JITSYM_BLOCK_CONTINUES = 2, /* far code of another block: never a function's entry */
-    JITSYM_BLOCK_PREAMBLE = 4   /* code before the first instruction takes its line */
+    JITSYM_BLOCK_PERMANENT = 1,     /* outlives jitsym_flush() */
+    JITSYM_BLOCK_CONTINUES = 2,     /* far code of another block: never a function's entry */
+    JITSYM_BLOCK_PREAMBLE = 4,      /* code before the first instruction takes its line */
+    JITSYM_BLOCK_FRAME_POINTER = 8, /* has the usual prologue, or runs in the frame of one */
+    JITSYM_BLOCK_UNKNOWN_FRAME = 16 /* debuggers guess its frame, and unwinders stop at it */
+};
+
+/* jitsym_inline.flags */
+enum {
+    JITSYM_INLINE_CONTINUES = 1 /* a later part of the call, where `break` does not stop */
+};
+
+/* A call that the JIT inlined, at host offsets start to end. Its parent is one depth lower. */
+struct jitsym_inline {
+    const char *name, *call_file;
+    uint32_t start, end;
+    uint32_t depth; /* 1: the block's function calls it */
+    uint32_t call_line;
+    uint32_t flags, reserved;
+};
+
+/* jitsym_variable.type */
+enum {
+    JITSYM_TYPE_SIGNED = 1,
+    JITSYM_TYPE_UNSIGNED = 2,
+    JITSYM_TYPE_FLOAT = 3,
+    JITSYM_TYPE_BOOL = 4,
+    JITSYM_TYPE_POINTER = 5,
+    JITSYM_TYPE_STRING = 6 /* a pointer to text that ends with a zero */
+};
+
+/* jitsym_variable.flags */
+enum {
+    JITSYM_VARIABLE_IN_MEMORY = 1, /* at reg + offset, not in reg itself */
+    JITSYM_VARIABLE_PARAMETER = 2
+};
+
+/* Where a variable is, at host offsets start to end. One that moves has several of these. */
+struct jitsym_variable {
+    const char *name; /* that of a guest's register says where that register is */
+    uint32_t start, end;
+    uint16_t type, size; /* size in bytes */
+    uint16_t depth;      /* of the inlined call that owns it; 0: the block's function */
+    uint16_t reg;        /* a host register's DWARF number */
+    int32_t offset;
+    uint32_t flags;
 };
 
 struct jitsym_block {
@@ -195,6 +243,44 @@ struct jitsym_block {
     const void *bytes;                /* where the code can be read; NULL: at `code` */
     uint32_t flags;
     uint32_t space; /* the guest address space of its PCs */
+    /* Each stride is the sizeof of the array's struct; 0 is its size in version 0.2. */
+    const struct jitsym_inline *inlines; /* these need `name` */
+    size_t inline_count, inline_stride;
+    const struct jitsym_variable *variables;
+    size_t variable_count, variable_stride;
+    const void *cfi; /* in place of `frame`: entries as in .eh_frame, from a CIE on */
+    size_t cfi_size;
+};
+
+/* A function that has no code yet. */
+struct jitsym_function {
+    size_t struct_size;
+    const char *name, *file;
+    const uint32_t *lines; /* those that will have code, or */
+    size_t line_count;
+    uint32_t first_line, last_line;          /* every line from one to the other */
+    const struct jitsym_variable *variables; /* for conditions; only name, type and size count */
+    size_t variable_count, variable_stride;
+};
+
+/* jitsym_location.flags */
+enum {
+    JITSYM_LOCATION_GUEST_PC = 1, /* guest_pc is known */
+    JITSYM_LOCATION_CUT = 2       /* a name has lost its end, or the file its start */
+};
+
+/* What jitsym_where() knows of a host address. */
+struct jitsym_location {
+    size_t struct_size;
+    const void *code; /* the block's */
+    size_t code_size;
+    size_t inline_depth; /* of `function`; 0: it is not inlined */
+    uint64_t guest_pc;
+    uint32_t space, line; /* line 0: none */
+    uint32_t flags, reserved;
+    char block[256];    /* as profiles name that part of the block */
+    char function[256]; /* the innermost, to which the line belongs */
+    char file[512];
 };
 
 /* For a guest that every address space has, such as a kernel. */
@@ -270,6 +356,12 @@ int jitsym_unload(struct jitsym *js, uint32_t space, uint64_t address, uint64_t 
 /* The text of a file that exists only in memory. Lines refer to it by name. NULL forgets it. */
 int jitsym_add_source(struct jitsym *js, const char *name, const char *text, size_t size);
 
+/*
+ * Gives breakpoints their right place in a function before it is compiled. Unless `handle` is NULL
+ * it gets an address, and jitsym_remove(js, *handle, 1) forgets the function.
+ */
+int jitsym_declare(struct jitsym *js, const struct jitsym_function *function, const void **handle);
+
 /* The table for a chain of guest calls, or NULL unless the user asked for stacks. */
 void *jitsym_call_table(struct jitsym *js);
 
@@ -290,6 +382,28 @@ int jitsym_remove(struct jitsym *js, const void *code, size_t size);
 
 /* Removes every block but the permanent ones. Call it before overwriting their code. */
 int jitsym_flush(struct jitsym *js);
+
+/* Async-signal-safe. -ENOENT without a block there; -EAGAIN if it interrupted a change to them. */
+int jitsym_where(struct jitsym *js, const void *host_pc, struct jitsym_location *location);
+
+/* Lets this process's unwinders cross the blocks in a range, whatever else is on or off. */
+int jitsym_unwind_region(struct jitsym *js, const void *code, size_t size);
+
+/* The same, and tells one more unwinder by its __register_frame and __deregister_frame. */
+int jitsym_unwind_region_with(struct jitsym *js, const void *code, size_t size,
+                              void (*register_frame)(void *), void (*deregister_frame)(void *));
+
+/* Ends the region that starts at `code`. Call it before unmapping that memory. */
+int jitsym_forget_region(struct jitsym *js, const void *code);
+
+/* A program that is linked with -static-libgcc has an unwinder that only its own code can name. */
+#if defined(__GNUC__) && (defined(__x86_64__) || defined(__i386__) || defined(__aarch64__))
+void JITSYM_CALLERS_REGISTER_FRAME(void *) __asm__("__register_frame");
+void JITSYM_CALLERS_DEREGISTER_FRAME(void *) __asm__("__deregister_frame");
+#define jitsym_unwind_region(js, code, size)                                                       \
+    jitsym_unwind_region_with(js, code, size, JITSYM_CALLERS_REGISTER_FRAME,                       \
+                              JITSYM_CALLERS_DEREGISTER_FRAME)
+#endif
 
 /* Completes the files, before exec or a raw exit. The context stays usable. */
 int jitsym_sync(struct jitsym *js);

@@ -5,7 +5,7 @@ set -eu
 cd "${1:-$(dirname "$0")/../src}"
 grep -rn --include='*.[ch]' '^ *# *include *"' . | awk -F '[:"]' '
     BEGIN {
-        split("util block elf guest output gdb,perf api tool", ranks, " ")
+        split("util block elf guest output gdb,perf,unwind api tool", ranks, " ")
         for (rank in ranks)
             for (i = split(ranks[rank], names, ","); i; i--)
                 rank_of[names[i]] = rank + 0

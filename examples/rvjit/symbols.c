@@ -1,6 +1,7 @@
 /*
- * Every output is off until the user sets JITSYM, which also shows errors on stderr. No result
- * needs a check: without symbols the guest still runs. The context lives until the process ends.
+ * Until the user sets JITSYM, which also shows errors on stderr, the library only keeps its
+ * records. No result needs a check: without symbols the guest still runs. The context lives until
+ * the process ends.
  */
 #include "symbols.h"
 
@@ -9,7 +10,10 @@
 #include "instruction.h"
 #include "memory.h"
 
+#include <err.h>
+#include <inttypes.h>
 #include <jitsym.h>
+#include <signal.h>
 #include <sys/mman.h>
 
 /* DWARF's numbers for x86-64. */
@@ -53,6 +57,21 @@ static void write_instruction(void *machine, uint32_t space, uint64_t pc, char *
     disassemble(instruction_size(word) == 2 ? compressed_expand(word) : word, pc, text, size);
 }
 
+/* The faulting instruction then runs again, and ends the process as it would have. */
+static void report_crash(int number, siginfo_t *info, void *context)
+{
+    const void *pc = (const void *)((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
+    struct jitsym_location at = {.struct_size = sizeof at};
+    if (info->si_code <= 0) /* no fault: somebody has sent it */
+        raise(number);
+    if (jitsym_where(js, pc, &at) != 0 || !(at.flags & JITSYM_LOCATION_GUEST_PC))
+        return;
+    /* Generated code holds none of libc's locks. */
+    warnx(at.line ? "the guest crashed at PC 0x%" PRIx64 " in %s, %s:%" PRIu32
+                  : "the guest crashed at PC 0x%" PRIx64 " in %s",
+          at.guest_pc, at.function, at.file, at.line);
+}
+
 void symbols_open(const struct machine *machine)
 {
     /* Blocks run inside the prologue's finished frame. It goes by rsp, as the chain takes rbp. */
@@ -73,6 +92,7 @@ void symbols_open(const struct machine *machine)
         .struct_size = sizeof facts, .memory = machine->memory, .numbers = numbers, .pc = &pc};
 
     const struct jitsym_options options = {.struct_size = sizeof options,
+                                           .outputs = JITSYM_RECORDS,
                                            .frame = &frame,
                                            .registers = registers,
                                            .register_count = DECLARED_COUNT,
@@ -81,6 +101,10 @@ void symbols_open(const struct machine *machine)
                                            .disassemble_data = (void *)machine};
     jitsym_open(&options, &js);
     jitsym_set_cpu(js, machine, 0);
+    const struct sigaction once = {.sa_sigaction = report_crash,
+                                   .sa_flags = SA_SIGINFO | SA_RESETHAND};
+    sigaction(SIGSEGV, &once, NULL);
+    sigaction(SIGBUS, &once, NULL);
 }
 
 void symbols_add_guest(const char *path, uint64_t bias)

@@ -81,7 +81,7 @@ static int move_locked(struct jitsym *js, const void *code, const void *to, cons
 {
     const struct logger *log = &js->settings.log;
     const struct block *old = block_in(js, (uintptr_t)code, 1, NULL);
-    if (!old || old->start != (uintptr_t)code)
+    if (!old || old->start != (uintptr_t)code || old->flags & BLOCK_DECLARED)
         return LOG_FAILURE(log, -ENOENT, "jitsym_move: no block starts at %p", code);
     if (!to || old->size > UINTPTR_MAX - (uintptr_t)to)
         return LOG_FAILURE(log, -EINVAL, "jitsym_move: to is NULL, or too near the end of memory");

@@ -2,6 +2,7 @@
 #include "api/caches.h"
 #include "api/call.h"
 #include "api/process.h"
+#include "api/regions.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -156,9 +157,11 @@ int jitsym__caches_unmap(struct jitsym *js, void *code)
         return LOG_FAILURE(log_of(js), -EINVAL,
                            "jitsym_cache_unmap: code is not a cache of this context");
 
-    struct change change = {.low = (uintptr_t)code, .high = (uintptr_t)code + cache->size};
+    const struct range range = {(uintptr_t)code, (uintptr_t)code + cache->size};
+    struct change change = {.low = range.start, .high = range.end};
     if (js && jitsym__output_set_apply(&js->outputs, &change, NULL) < 0)
         return -ENOMEM;
+    jitsym__regions_forget(js, range);
     if (own)
         jitsym__output_set_remove_cache(&js->outputs, cache);
     else

@@ -1,64 +1,22 @@
 #include "api/check.h"
 
+#include "api/fields.h"
 #include "guest/listing.h"
 #include "util/bounds.h"
 
 #include <errno.h>
 #include <string.h>
 
-#define INVALID(log, ...) LOG_FAILURE(log, -EINVAL, __VA_ARGS__)
 #define END_OF(type, field) (offsetof(type, field) + sizeof(((type *)0)->field))
 
 enum {
-    LARGEST_STRUCT = 4096,
     LARGEST_REGISTER = 64,
-    ALL_BLOCK_FLAGS = JITSYM_BLOCK_PERMANENT | JITSYM_BLOCK_CONTINUES | JITSYM_BLOCK_PREAMBLE,
+    ALL_BLOCK_FLAGS = JITSYM_BLOCK_PERMANENT | JITSYM_BLOCK_CONTINUES | JITSYM_BLOCK_PREAMBLE |
+                      JITSYM_BLOCK_FRAME_POINTER | JITSYM_BLOCK_UNKNOWN_FRAME,
     ALL_INSN_FLAGS = JITSYM_INSN_NO_PC | JITSYM_INSN_STALE_REGISTERS,
     ALL_GUEST_FLAGS = JITSYM_GUEST_FD | JITSYM_GUEST_MAPPING | JITSYM_GUEST_TEXT,
     ALL_REGISTER_FLAGS = JITSYM_REGISTER_SIGNED | JITSYM_REGISTER_FLOAT | JITSYM_REGISTER_ABSOLUTE
 };
-
-/* A longer struct is from a later header: it is fine as long as it asks for nothing new. */
-static int take_struct(void *out, size_t size, size_t smallest, const void *given, const char *what,
-                       const struct logger *log)
-{
-    size_t given_size = *(const size_t *)given;
-    if (given_size == size) {
-        memcpy(out, given, size);
-        return 0;
-    }
-    if (given_size < smallest || given_size > LARGEST_STRUCT || given_size % sizeof(size_t))
-        return INVALID(log, "%s.struct_size is %zu; set it to the struct's sizeof", what,
-                       given_size);
-    for (size_t i = size; i < given_size; i++) {
-        if (((const char *)given)[i])
-            return INVALID(log, "%s.struct_size is %zu, and sets fields that this version lacks",
-                           what, given_size);
-    }
-    memset(out, 0, size);
-    memcpy(out, given, given_size < size ? given_size : size);
-    return 0;
-}
-
-static int check_limit(const char *field, size_t value, size_t limit, const struct logger *log)
-{
-    if (value > limit)
-        return LOG_FAILURE(log, -E2BIG, "%s is past the limit of %zu", field, limit);
-    return 0;
-}
-
-static int check_text(const char *field, const char *text, const struct logger *log)
-{
-    return check_limit(field, strnlen(text, LIMIT_NAME_LENGTH + 1), LIMIT_NAME_LENGTH, log);
-}
-
-static int check_array(const char *field, const void *array, const char *count_field, size_t count,
-                       size_t limit, const struct logger *log)
-{
-    if (count && !array)
-        return INVALID(log, "%s is NULL, but %s is %zu", field, count_field, count);
-    return check_limit(count_field, count, limit, log);
-}
 
 /* An instruction may be empty, at the very end too, but the entry needs a byte. */
 static int check_offset(const char *array, size_t i, uint32_t offset, uint32_t previous,
@@ -78,10 +36,10 @@ static int check_frame(const struct jitsym_frame *given, size_t code_size, const
     if (!given)
         return 0;
     struct jitsym_frame frame;
-    int error = take_struct(&frame, sizeof frame, sizeof frame, given, "frame", log);
+    int error = jitsym__fields_take(&frame, sizeof frame, sizeof frame, given, "frame", log);
     if (!error)
-        error = check_array("frame.steps", frame.steps, "frame.step_count", frame.step_count,
-                            LIMIT_FRAME_STEPS, log);
+        error = jitsym__fields_array("frame.steps", frame.steps, "frame.step_count",
+                                     frame.step_count, LIMIT_FRAME_STEPS, log);
     for (size_t i = 0; !error && i < frame.step_count; i++) {
         const struct jitsym_frame_step *step = &frame.steps[i];
         if (step->rule < JITSYM_FRAME_CFA || step->rule > JITSYM_FRAME_RESTORED)
@@ -108,15 +66,16 @@ static const char *fault_of_register(const struct jitsym_register *reg)
 
 static int check_registers(const struct jitsym_options *options, const struct logger *log)
 {
-    int error = check_array("options.registers", options->registers, "options.register_count",
-                            options->register_count, LIMIT_REGISTERS, log);
+    int error =
+        jitsym__fields_array("options.registers", options->registers, "options.register_count",
+                             options->register_count, LIMIT_REGISTERS, log);
     for (size_t i = 0; !error && i < options->register_count; i++) {
         const struct jitsym_register *reg = &options->registers[i];
         if (!reg->name || !*reg->name)
             return INVALID(log, "options.registers[%zu].name is missing", i);
         if (fault_of_register(reg))
             return INVALID(log, "options.registers[%zu].%s", i, fault_of_register(reg));
-        error = check_text("the length of a register's name", reg->name, log);
+        error = jitsym__fields_text("the length of a register's name", reg->name, log);
     }
     return error;
 }
@@ -148,8 +107,8 @@ static int check_numbered_registers(const struct jitsym_options *options, const 
 static int check_machine(const struct jitsym_options *options, const struct logger *log)
 {
     struct jitsym_machine machine;
-    int error = take_struct(&machine, sizeof machine, sizeof machine, options->machine,
-                            "options.machine", log);
+    int error = jitsym__fields_take(&machine, sizeof machine, sizeof machine, options->machine,
+                                    "options.machine", log);
     if (error)
         return error;
     if (machine.flags & ~JITSYM_MACHINE_MMU || machine.reserved)
@@ -167,8 +126,8 @@ static int check_machine(const struct jitsym_options *options, const struct logg
 int jitsym__check_options(struct jitsym_options *out, const struct jitsym_options *given,
                           struct logger *log)
 {
-    int error =
-        take_struct(out, sizeof *out, END_OF(struct jitsym_options, dir), given, "options", log);
+    int error = jitsym__fields_take(out, sizeof *out, END_OF(struct jitsym_options, dir), given,
+                                    "options", log);
     if (error)
         return error;
     log->callback = out->log;
@@ -178,16 +137,20 @@ int jitsym__check_options(struct jitsym_options *out, const struct jitsym_option
 
     if (out->flags & ~ALL_OPTION_FLAGS)
         return INVALID(log, "options.flags has unknown bits: %#x", out->flags);
+    if (!!out->frame + !!(out->flags & JITSYM_FRAME_POINTER) +
+            !!(out->flags & JITSYM_UNKNOWN_FRAME) >
+        1)
+        return INVALID(log, "options.frame and options.flags give more than one frame");
     struct jitsym_observer observer;
     if (out->observer) {
         out->outputs |= JITSYM_OBSERVER;
-        error = take_struct(&observer, sizeof observer, sizeof observer, out->observer,
-                            "options.observer", log);
+        error = jitsym__fields_take(&observer, sizeof observer, sizeof observer, out->observer,
+                                    "options.observer", log);
     }
     if (!error)
         error = jitsym__check_outputs("options.outputs", out->outputs, out->observer, log);
     if (!error && out->prefix)
-        error = check_text("the length of options.prefix", out->prefix, log);
+        error = jitsym__fields_text("the length of options.prefix", out->prefix, log);
     if (!error)
         error = check_frame(out->frame, LIMIT_BLOCK_SIZE, log);
     if (!error)
@@ -210,7 +173,7 @@ int jitsym__check_guest(struct jitsym_guest *out, const struct jitsym_guest *giv
 {
     if (!given)
         return INVALID(log, "guest is NULL");
-    int error = take_struct(out, sizeof *out, sizeof *out, given, "guest", log);
+    int error = jitsym__fields_take(out, sizeof *out, sizeof *out, given, "guest", log);
     if (error)
         return error;
     if (out->flags & ~ALL_GUEST_FLAGS || out->reserved)
@@ -233,16 +196,16 @@ int jitsym__check_source(const char *name, const char *text, size_t size, const 
         return INVALID(log, "jitsym_add_source: name is missing");
     if (strcmp(name, LISTING_NAME) == 0)
         return INVALID(log, "jitsym_add_source: name is %s, which the library writes", name);
-    int error = check_text("the length of a source's name", name, log);
-    return error
-               ? error
-               : check_array("jitsym_add_source: text", text, "size", size, LIMIT_SOURCE_SIZE, log);
+    int error = jitsym__fields_text("the length of a source's name", name, log);
+    return error ? error
+                 : jitsym__fields_array("jitsym_add_source: text", text, "size", size,
+                                        LIMIT_SOURCE_SIZE, log);
 }
 
 int jitsym__check_symbols(const struct jitsym_symbol *symbols, size_t count,
                           const struct logger *log)
 {
-    int error = check_array("symbols", symbols, "count", count, LIMIT_SYMBOLS, log);
+    int error = jitsym__fields_array("symbols", symbols, "count", count, LIMIT_SYMBOLS, log);
     for (size_t i = 0; !error && i < count; i++) {
         if (!symbols[i].name || !*symbols[i].name)
             return INVALID(log, "symbols[%zu].name is missing", i);
@@ -250,15 +213,15 @@ int jitsym__check_symbols(const struct jitsym_symbol *symbols, size_t count,
             return INVALID(log, "symbols[%zu].reserved is not 0", i);
         if (symbols[i].size > UINT64_MAX - symbols[i].address)
             return INVALID(log, "symbols[%zu].size passes the end of the address space", i);
-        error = check_text("the length of a symbol's name", symbols[i].name, log);
+        error = jitsym__fields_text("the length of a symbol's name", symbols[i].name, log);
     }
     return error;
 }
 
 static int check_insns(const struct jitsym_block *block, const struct logger *log)
 {
-    int error = check_array("block.insns", block->insns, "block.insn_count", block->insn_count,
-                            LIMIT_INSNS, log);
+    int error = jitsym__fields_array("block.insns", block->insns, "block.insn_count",
+                                     block->insn_count, LIMIT_INSNS, log);
     bool has_pc = false;
     for (size_t i = 0; !error && i < block->insn_count; i++) {
         const struct jitsym_insn *insn = &block->insns[i];
@@ -275,14 +238,14 @@ static int check_insns(const struct jitsym_block *block, const struct logger *lo
 
 static int check_lines(const struct jitsym_block *block, const struct logger *log)
 {
-    int error = check_array("block.lines", block->lines, "block.line_count", block->line_count,
-                            LIMIT_INSNS, log);
+    int error = jitsym__fields_array("block.lines", block->lines, "block.line_count",
+                                     block->line_count, LIMIT_INSNS, log);
     for (size_t i = 0; !error && i < block->line_count; i++) {
         const struct jitsym_line *line = &block->lines[i];
         error = check_offset("block.lines", i, line->host_offset, i ? line[-1].host_offset : 0,
                              block->code_size, log);
         if (!error && line->file && (i == 0 || line->file != line[-1].file))
-            error = check_text("the length of a file in block.lines", line->file, log);
+            error = jitsym__fields_text("the length of a file in block.lines", line->file, log);
     }
     return error;
 }
@@ -292,8 +255,8 @@ int jitsym__check_block(struct jitsym_block *out, const struct jitsym_block *giv
 {
     if (!given)
         return INVALID(log, "block is NULL");
-    int error =
-        take_struct(out, sizeof *out, END_OF(struct jitsym_block, line_count), given, "block", log);
+    int error = jitsym__fields_take(out, sizeof *out, END_OF(struct jitsym_block, line_count),
+                                    given, "block", log);
     if (error)
         return error;
 
@@ -311,10 +274,14 @@ int jitsym__check_block(struct jitsym_block *out, const struct jitsym_block *giv
         return INVALID(log, "block.flags has unknown bits: %#x", out->flags);
     if (out->insn_count && out->line_count)
         return INVALID(log, "block.insns and block.lines are both set");
+    if (!!out->frame + (out->cfi || out->cfi_size) + !!(out->flags & JITSYM_BLOCK_FRAME_POINTER) +
+            !!(out->flags & JITSYM_BLOCK_UNKNOWN_FRAME) >
+        1)
+        return INVALID(log, "block.frame, block.cfi and block.flags give more than one frame");
 
-    error = check_limit("block.code_size", out->code_size, LIMIT_BLOCK_SIZE, log);
+    error = jitsym__fields_limit("block.code_size", out->code_size, LIMIT_BLOCK_SIZE, log);
     if (!error && out->name)
-        error = check_text("the length of block.name", out->name, log);
+        error = jitsym__fields_text("the length of block.name", out->name, log);
     if (!error)
         error = check_lines(out, log);
     if (!error)

@@ -2,6 +2,14 @@
 
 #include "util/locks.h"
 
+void jitsym__context_forget_if_off(struct jitsym *js)
+{
+    if (outputs_of(js))
+        return;
+    jitsym__output_set_forget_blocks(&js->outputs);
+    jitsym__guest_set_free(&js->guests);
+}
+
 void jitsym__context_tell_modules(struct jitsym *js)
 {
     /* New modules come first, so that a debugger's breakpoints never lose their last location. */

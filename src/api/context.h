@@ -3,6 +3,7 @@
 #define JITSYM_API_CONTEXT_H
 
 #include "api/chain.h"
+#include "gdb/region_entries.h"
 #include "guest/listing.h"
 #include "guest/set.h"
 #include "output/set.h"
@@ -24,6 +25,7 @@ struct jitsym {
     struct sources sources;
     struct listing listing;
     struct call_chain chain;
+    struct region_entries region_entries;
     bool has_evicted;
     _Atomic bool has_had_caches;
     struct jitsym *next;
@@ -33,6 +35,12 @@ static inline uint32_t outputs_of(const struct jitsym *js)
 {
     return js ? outputs_on(&js->outputs) : 0;
 }
+
+/*
+ * Before an output is switched on: with all of them off, removals and unloads went unnoticed.
+ * Needs LOCK_GUESTS_EXCLUSIVE and LOCK_OUTPUTS.
+ */
+void jitsym__context_forget_if_off(struct jitsym *js);
 
 /* Tells the outputs of the modules that came and went. Needs LOCK_GUESTS_EXCLUSIVE. */
 void jitsym__context_tell_modules(struct jitsym *js);

@@ -2,6 +2,7 @@
 #include "api/call.h"
 #include "api/check.h"
 #include "api/process.h"
+#include "api/regions.h"
 #include "api/settings.h"
 #include "gdb/cpus.h"
 #include "gdb/output.h"
@@ -62,6 +63,7 @@ PUBLIC void jitsym_close(struct jitsym *js)
         return;
     struct call call = enter_call();
     jitsym__locks_take(LOCK_OUTPUTS);
+    jitsym__regions_forget(js, (struct range){0, UINT64_MAX});
     jitsym__process_set_outputs(js, 0);
     jitsym__process_remove_context(js);
     jitsym__chain_free(&js->chain);
@@ -94,11 +96,7 @@ PUBLIC int jitsym_set_cpu(struct jitsym *js, const void *cpu, uint32_t space)
 
 static int set_outputs_locked(struct jitsym *js, uint32_t outputs)
 {
-    /* With every output off, removals went unnoticed. */
-    if (!outputs_of(js)) {
-        jitsym__index_free(&js->outputs.blocks);
-        jitsym__guest_set_free(&js->guests);
-    }
+    jitsym__context_forget_if_off(js);
     int error = jitsym__process_set_outputs(js, outputs);
     FOR_EACH (module, &js->guests.modules)
         (*module)->told_outputs &= outputs_of(js);

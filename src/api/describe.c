@@ -1,5 +1,8 @@
 #include "api/describe.h"
 
+#include "api/frames.h"
+#include "api/inlines.h"
+#include "api/locals.h"
 #include "api/source_files.h"
 #include "guest/resolve.h"
 #include "util/locks.h"
@@ -29,46 +32,78 @@ static bool lists_instructions(struct jitsym *js, const struct jitsym_block *giv
     return pc_count > 1;
 }
 
-int jitsym__describe(struct jitsym *js, const struct jitsym_block *given, struct block **out)
+static struct block head_of(const struct jitsym *js, const struct jitsym_block *given)
 {
     struct block head = {
         .start = (uintptr_t)given->code,
         .size = given->code_size,
         .insn_count = given->insn_count,
-        .step_count = given->frame ? given->frame->step_count : 0,
         .flags = (given->flags & JITSYM_BLOCK_PERMANENT ? BLOCK_PERMANENT : 0) |
                  (given->flags & JITSYM_BLOCK_CONTINUES ? BLOCK_CONTINUES : 0) |
-                 (given->flags & JITSYM_BLOCK_PREAMBLE ? BLOCK_PREAMBLE : 0) |
-                 (given->frame ? BLOCK_OWN_FRAME : 0),
+                 (given->flags & JITSYM_BLOCK_PREAMBLE ? BLOCK_PREAMBLE : 0),
         .space = given->space,
         .owner = &js->settings.owner,
     };
-    struct draft draft;
-    jitsym__draft_init(&draft);
     if (given->insn_count || given->line_count)
         head.entry = given->insn_count ? given->insns->host_offset : given->lines->host_offset;
+    return head;
+}
+
+static int fill_draft(struct jitsym *js, const struct jitsym_block *given, const struct block *head,
+                      struct draft *draft)
+{
     if (given->name) {
         const struct scope whole = {
-            .start = head.entry,
-            .name = jitsym__draft_prefixed(&draft, js->settings.guest.prefix, given->name),
-            .flags = head.flags & BLOCK_CONTINUES ? SCOPE_CONTINUES : 0,
+            .start = head->entry,
+            .name = jitsym__draft_prefixed(draft, js->settings.guest.prefix, given->name),
+            .flags = head->flags & BLOCK_CONTINUES ? SCOPE_CONTINUES : 0,
         };
-        jitsym__draft_open(&draft, &whole);
+        jitsym__draft_open(draft, &whole);
     }
-    draft_callers_lines(&draft, given);
+    draft_callers_lines(draft, given);
     if (given->insn_count) {
         jitsym__locks_take(LOCK_GUESTS_SHARED);
-        jitsym__resolve(&js->guests, given, lists_instructions(js, given), &draft,
+        jitsym__resolve(&js->guests, given, lists_instructions(js, given), draft,
                         &js->settings.guest);
         jitsym__locks_release(LOCK_GUESTS_SHARED);
     }
+    int error = given->inline_count ? jitsym__inlines_describe(draft, given, &js->settings.log) : 0;
+    if (!error && given->variable_count && !draft->scopes.failed)
+        error = jitsym__locals_describe(draft, given, head->flags & BLOCK_DECLARED, &js->settings);
+    return error;
+}
 
-    int error = jitsym__draft_finish(&draft, &head, given->insns,
-                                     given->frame ? given->frame->steps : NULL, out);
+static int make_record(struct jitsym *js, const struct jitsym_block *given,
+                       const struct block *head, const struct jitsym_frame_step *steps,
+                       struct block **out)
+{
+    struct draft draft;
+    jitsym__draft_init(&draft);
+    int error = fill_draft(js, given, head, &draft);
+    if (error) {
+        jitsym__draft_free(&draft);
+        return error;
+    }
+    error = jitsym__draft_finish(&draft, head, given->insns, steps, out);
     if (error == -E2BIG)
         jitsym__log(&js->settings.log, JITSYM_LOG_ERROR,
                     "the block's names and lines are past the record size limit of %d bytes",
                     LIMIT_RECORD_SIZE);
+    return error;
+}
+
+int jitsym__describe(struct jitsym *js, const struct jitsym_block *given, struct block **out)
+{
+    struct block head = head_of(js, given);
+    head.flags |= given->flags & DESCRIBES_DECLARATION ? BLOCK_DECLARED : 0;
+    struct jitsym_frame_step step_storage[16];
+    step_vector own_steps;
+    vector_start_in(&own_steps, step_storage);
+    const struct jitsym_frame_step *steps;
+    int error = jitsym__frames_choose(js, given, &head, &own_steps, &steps);
+    if (!error)
+        error = make_record(js, given, &head, steps, out);
+    vector_free(&own_steps);
     if (!error && js->settings.flags & JITSYM_SOURCE_FILES) {
         jitsym__locks_take(LOCK_OUTPUTS);
         error = jitsym__source_files_redirect(&js->settings, out);

@@ -4,7 +4,15 @@
 
 #include "api/context.h"
 
-/* Takes a description that has been checked. Hold no lock. Returns 0, -ENOMEM or -E2BIG. */
+/* In a description's flags, which no caller can set: it is of a function that has no code yet. */
+enum {
+    DESCRIBES_DECLARATION = 1 << 30
+};
+
+/*
+ * Takes a description that jitsym__check_block() has passed. Hold no lock. Returns 0, -ENOMEM, or
+ * the error of a bad argument.
+ */
 int jitsym__describe(struct jitsym *js, const struct jitsym_block *given, struct block **out);
 
 #endif

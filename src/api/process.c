@@ -6,11 +6,17 @@
 #include "perf/image.h"
 #include "perf/jitdump.h"
 #include "perf/perfmap.h"
+#include "unwind/output.h"
+#include "util/gate.h"
+
+/* While any output is on, the index keeps the records. */
+static const struct output_type records_output = {
+    .bit = JITSYM_RECORDS, .name = "the records", .size = sizeof(struct output)};
 
 /* gdb lifts its breakpoints before the image copies the cache. */
 const struct output_type *const jitsym__process_outputs[] = {
-    &jitsym__jitdump_output, &jitsym__perfmap_output,  &jitsym__gdb_output,
-    &jitsym__image_output,   &jitsym__observer_output, NULL};
+    &jitsym__jitdump_output,  &jitsym__perfmap_output, &jitsym__gdb_output, &jitsym__image_output,
+    &jitsym__observer_output, &jitsym__unwind_output,  &records_output,     NULL};
 
 struct process_state jitsym__process;
 
@@ -32,6 +38,7 @@ static void abandon(struct jitsym *js)
     js->sources = (struct sources){0};
     js->listing.lines = (struct map){0};
     js->chain = (struct call_chain){0};
+    js->region_entries = (struct region_entries){0};
 }
 
 /* Runs at the child's first call, not at the fork: most children only exec, and need no files. */
@@ -48,6 +55,7 @@ static void take_over_contexts(bool is_torn)
         else
             jitsym__output_set_resume_in_child(&js->outputs);
     }
+    jitsym__gate_open();
 }
 
 int jitsym__process_init(void)
@@ -58,11 +66,17 @@ int jitsym__process_init(void)
 
 int jitsym__process_set_outputs(struct jitsym *js, uint32_t outputs)
 {
-    if (!jitsym__process.is_torn_copy)
-        return jitsym__output_set_switch(&js->outputs, outputs);
-    if (outputs)
-        report_torn_copy(js);
-    return 0;
+    if (jitsym__process.is_torn_copy) {
+        if (outputs)
+            report_torn_copy(js);
+        return 0;
+    }
+    if (outputs & JITSYM_GDB)
+        jitsym__region_entries_show(&js->region_entries, false);
+    int error = jitsym__output_set_switch(&js->outputs, (outputs & ~JITSYM_UNWIND) |
+                                                            (outputs_of(js) & JITSYM_UNWIND));
+    jitsym__region_entries_show(&js->region_entries, !(outputs_of(js) & JITSYM_GDB));
+    return error;
 }
 
 void jitsym__process_add_context(struct jitsym *js)

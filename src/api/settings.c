@@ -2,6 +2,7 @@
 
 #include "api/check.h"
 #include "api/variable.h"
+#include "block/machine_code.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -38,17 +39,16 @@ static int copy_text(char **copy, const char *text)
     return *copy ? 0 : -ENOMEM;
 }
 
-static int copy_frame(struct block_owner *owner, const struct jitsym_frame *frame)
+static int copy_frame(struct settings *settings, const struct jitsym_frame *frame)
 {
-    if (!frame || !frame->step_count)
-        return 0;
-    size_t size = frame->step_count * sizeof *frame->steps;
-    struct jitsym_frame_step *steps = malloc(size);
-    if (!steps)
-        return -ENOMEM;
-    memcpy(steps, frame->steps, size);
-    owner->frame = (struct frame){steps, frame->step_count};
-    return 0;
+    step_vector steps = {0};
+    settings->has_frame = frame;
+    if (frame && frame->step_count)
+        steps.failed = !vector_splice(&steps, 0, 0, frame->steps, frame->step_count);
+    if (settings->flags & JITSYM_FRAME_POINTER)
+        jitsym__machine_code_finished_frame(&steps);
+    settings->owner.frame = (struct frame){steps.items, steps.count};
+    return steps.failed ? -ENOMEM : 0;
 }
 
 /* One allocation holds the registers and their names. */
@@ -131,7 +131,7 @@ int jitsym__settings_read(struct settings *settings, const struct jitsym_options
     if (!error)
         error = copy_text(&settings->guest.prefix, options.prefix);
     if (!error)
-        error = copy_frame(&settings->owner, options.frame);
+        error = copy_frame(settings, options.frame);
     if (!error)
         error = copy_registers(&settings->owner, options.registers, options.register_count);
     return error ? error : copy_machine(&settings->machine, &options);

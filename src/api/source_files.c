@@ -60,6 +60,9 @@ static int append_new_text(struct source *source, uint64_t cap)
     int error = jitsym__held_file_open(&file, O_WRONLY | O_APPEND | O_CREAT);
     if (!error)
         error = jitsym__held_file_append(&file, source->text.data + source->in_file.size, size);
+    /* lldb shows no file without a line feed. The listing, which alone grows, ends with one. */
+    if (!error && source->text.data[source->text.size - 1] != '\n')
+        error = jitsym__held_file_append(&file, "\n", 1);
     jitsym__held_file_close(&file);
     if (!error) {
         source->in_file.size += size;

@@ -13,19 +13,13 @@ static const struct {
     uint32_t output, flag;
     bool flag_negates; /* the flag says "no-WORD" */
 } switches[] = {
-    {"gdb", JITSYM_GDB, 0, false},
-    {"jitdump", JITSYM_JITDUMP, 0, false},
-    {"perfmap", JITSYM_PERFMAP, 0, false},
-    {"image", JITSYM_IMAGE, 0, false},
-    {"catalog", 0, JITSYM_FORCE_CATALOG, false},
-    {"merge", 0, JITSYM_NO_MERGE, true},
-    {"mapped", 0, JITSYM_MAPPED, false},
-    {"inherit", 0, JITSYM_NO_INHERIT, true},
-    {"unwinding", 0, JITSYM_NO_UNWINDING, true},
-    {"lldb", 0, JITSYM_LLDB, false},
-    {"stacks", 0, JITSYM_STACKS, false},
-    {"listing", 0, JITSYM_LISTING, false},
-    {"source-files", 0, JITSYM_SOURCE_FILES, false},
+    {"gdb", JITSYM_GDB, 0, false},           {"jitdump", JITSYM_JITDUMP, 0, false},
+    {"perfmap", JITSYM_PERFMAP, 0, false},   {"image", JITSYM_IMAGE, 0, false},
+    {"records", JITSYM_RECORDS, 0, false},   {"catalog", 0, JITSYM_FORCE_CATALOG, false},
+    {"merge", 0, JITSYM_NO_MERGE, true},     {"mapped", 0, JITSYM_MAPPED, false},
+    {"inherit", 0, JITSYM_NO_INHERIT, true}, {"unwinding", 0, JITSYM_NO_UNWINDING, true},
+    {"lldb", 0, JITSYM_LLDB, false},         {"stacks", 0, JITSYM_STACKS, false},
+    {"listing", 0, JITSYM_LISTING, false},   {"source-files", 0, JITSYM_SOURCE_FILES, false},
 };
 
 static char *trim(char *word)

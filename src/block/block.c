@@ -92,6 +92,8 @@ size_t jitsym__block_record_size(const struct block *block)
         last = later(last, block_rows(block)[i].file);
     for (uint32_t i = 0; i < block->mark_count; i++)
         last = later(last, block_marks(block)[i].file);
+    for (uint32_t i = 0; i < block->variable_count; i++)
+        last = later(last, block_variables(block)[i].name);
     const char *text = block_string(block, last);
     return (size_t)(text - (const char *)block) + strlen(text) + 1;
 }

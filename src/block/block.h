@@ -6,12 +6,14 @@
 #define JITSYM_BLOCK_BLOCK_H
 
 #include "jitsym.h"
-#include "util/buffer.h"
+#include "util/vector.h"
 
 struct frame {
     const struct jitsym_frame_step *steps;
     size_t count;
 };
+
+typedef VECTOR(struct jitsym_frame_step) step_vector;
 
 /* What the blocks of one context share. Its address tells which context a block belongs to. */
 struct block_owner {
@@ -92,20 +94,46 @@ struct mark {
 };
 
 enum {
+    LARGEST_VARIABLE = 16 /* in bytes */
+};
+
+/* In struct variable's flags, beside the public ones. */
+enum {
+    /* It is described anew for each run of code, since one entry of its function cannot say it. */
+    VARIABLE_IN_ZONES = 4
+};
+
+/*
+ * As `struct jitsym_variable`. The places of one variable follow each other, in the order of their
+ * offsets, and have the same `name`, as no other variable does.
+ */
+struct variable {
+    uint32_t start, end;
+    uint32_t name; /* a string */
+    int32_t offset;
+    uint16_t reg, depth;
+    uint16_t guest_register; /* its index among the owner's, plus 1; 0: it is none */
+    uint8_t type, size;
+    uint32_t flags;
+};
+
+enum {
     BLOCK_PERMANENT = 1,
     BLOCK_OWN_FRAME = 2,
     BLOCK_CONTINUES = 4,
-    BLOCK_UNKNOWN_FRAME = 8,    /* from a jitdump that says nothing of it */
+    BLOCK_UNKNOWN_FRAME = 8,
     BLOCK_PREAMBLE = 16,        /* the code before `entry` has the first line */
     BLOCK_STALE_REGISTERS = 32, /* at some of its instructions */
     /* It shares no unit of a debugger's file with the block before it, or with any other. */
     BLOCK_STARTS_UNIT = 64,
     BLOCK_STANDS_ALONE = 128,
-    BLOCK_TOKEN = 256 /* never runs, and stands for a guest call in a profile's stacks */
+    BLOCK_TOKEN = 256,    /* never runs, and stands for a guest call in a profile's stacks */
+    BLOCK_DECLARED = 512, /* never runs, and stands for a function that has no code yet */
+    BLOCK_VARIABLES_IN_ZONES = 1024
 };
 
 /*
- * Followed by its instructions, scopes, rows, marks, frame steps and strings. If it has
+ * Followed by its instructions, scopes, rows, marks, frame steps, variables and strings. If it has
  * instructions, its scopes' details come before the rows.
  */
 struct block {
@@ -114,7 +142,7 @@ struct block {
     uint32_t insn_count, scope_count, row_count;
     uint32_t space; /* the guest address space of its PCs */
     uint32_t mark_count;
-    uint16_t step_count, flags;
+    uint16_t step_count, variable_count, flags;
     uint8_t own_traps; /* breakpoint instructions that the emulator itself has put in it */
     union {
         const struct block_owner *owner;
@@ -163,10 +191,15 @@ static inline const struct jitsym_frame_step *block_steps(const struct block *bl
     return (const void *)(block_marks(block) + block->mark_count);
 }
 
+static inline const struct variable *block_variables(const struct block *block)
+{
+    return (const void *)(block_steps(block) + block->step_count);
+}
+
 /* String 0 is empty. */
 static inline const char *block_string(const struct block *block, uint32_t string)
 {
-    return (const char *)(block_steps(block) + block->step_count) + string;
+    return (const char *)(block_variables(block) + block->variable_count) + string;
 }
 
 static inline const char *block_name(const struct block *block)

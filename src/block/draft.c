@@ -11,6 +11,7 @@ void jitsym__draft_init(struct draft *draft)
     vector_start_in(&draft->details, draft->detail_storage);
     vector_start_in(&draft->rows, draft->row_storage);
     vector_start_in(&draft->marks, draft->mark_storage);
+    draft->variables.any = (struct vector){0};
     draft->strings = BUFFER_IN(draft->string_storage);
     draft->text_size = 0;
     draft->block_flags = 0;
@@ -18,6 +19,16 @@ void jitsym__draft_init(struct draft *draft)
     draft->recent_count = 0;
     draft->file = draft->file_size = 0;
     put_u8(&draft->strings, 0);
+}
+
+void jitsym__draft_free(struct draft *draft)
+{
+    vector_free(&draft->scopes);
+    vector_free(&draft->details);
+    vector_free(&draft->rows);
+    vector_free(&draft->marks);
+    vector_free(&draft->variables);
+    buffer_free(&draft->strings);
 }
 
 static bool is_too_large(const struct draft *draft)
@@ -47,6 +58,12 @@ uint32_t jitsym__draft_string(struct draft *draft, const char *text)
     put_bytes(&draft->strings, text, size);
     draft->recent[draft->recent_count++ % DRAFT_RECENT_STRINGS] = string;
     return string;
+}
+
+uint32_t jitsym__draft_new_string(struct draft *draft, const char *text)
+{
+    draft->recent_count = 0;
+    return jitsym__draft_string(draft, text);
 }
 
 uint32_t jitsym__draft_prefixed(struct draft *draft, const char *prefix, const char *text)
@@ -184,20 +201,22 @@ static int assemble(const struct draft *draft, struct block head, const struct j
     head.scope_count = draft->scopes.count;
     head.row_count = draft->rows.count;
     head.mark_count = draft->marks.count;
+    head.variable_count = draft->variables.count;
     size_t insns_size = head.insn_count * sizeof *insns;
     size_t scopes_size = head.scope_count * sizeof(struct scope);
     size_t details_size = head.insn_count ? head.scope_count * sizeof(struct scope_detail) : 0;
     size_t rows_size = head.row_count * sizeof(struct row);
     size_t marks_size = head.mark_count * sizeof(struct mark);
     size_t steps_size = head.step_count * sizeof *steps;
+    size_t variables_size = head.variable_count * sizeof(struct variable);
     size_t size = sizeof head + insns_size + scopes_size + details_size + rows_size + marks_size +
-                  steps_size + draft->strings.size;
+                  steps_size + variables_size + draft->strings.size;
     /* The jitdump repeats the frame for each stretch. */
     uint64_t frame_steps = head.flags & BLOCK_OWN_FRAME ? head.step_count : head.owner->frame.count;
     if (is_too_large(draft) || head.scope_count * frame_steps * sizeof *steps > LIMIT_RECORD_SIZE)
         return -E2BIG;
     if (draft->scopes.failed || draft->details.failed || draft->rows.failed ||
-        draft->marks.failed || draft->strings.failed)
+        draft->marks.failed || draft->variables.failed || draft->strings.failed)
         return -ENOMEM;
 
     struct buffer record = {.data = jitsym__heap_allocate(size), .capacity = size, .fixed = true};
@@ -210,6 +229,7 @@ static int assemble(const struct draft *draft, struct block head, const struct j
     put_bytes(&record, draft->rows.items, rows_size);
     put_bytes(&record, draft->marks.items, marks_size);
     put_bytes(&record, steps, steps_size);
+    put_bytes(&record, draft->variables.items, variables_size);
     put_buffer(&record, &draft->strings);
     *out = (struct block *)record.data;
     return 0;
@@ -246,10 +266,6 @@ int jitsym__draft_finish(struct draft *draft, const struct block *head,
         has_details_up_to(draft, draft->scopes.count);
 
     int error = assemble(draft, final, insns, steps, out);
-    vector_free(&draft->scopes);
-    vector_free(&draft->details);
-    vector_free(&draft->rows);
-    vector_free(&draft->marks);
-    buffer_free(&draft->strings);
+    jitsym__draft_free(draft);
     return error;
 }

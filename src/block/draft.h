@@ -15,6 +15,7 @@ struct draft {
     VECTOR(struct scope_detail) details; /* of the first so many scopes */
     VECTOR(struct row) rows;
     VECTOR(struct mark) marks;
+    VECTOR(struct variable) variables;
     struct buffer strings;
     uint64_t text_size; /* of every use of a string, since the jitdump repeats them */
     uint32_t file, file_size;
@@ -41,7 +42,10 @@ static inline void draft_out_of_memory(struct draft *draft)
 /* Copies the text, unless it did so lately. NULL gives string 0. */
 uint32_t jitsym__draft_string(struct draft *draft, const char *text);
 
-/* The same, after a prefix that may be NULL. */
+/* Copies the text in any case. */
+uint32_t jitsym__draft_new_string(struct draft *draft, const char *text);
+
+/* As jitsym__draft_string(), after a prefix that may be NULL. */
 uint32_t jitsym__draft_prefixed(struct draft *draft, const char *prefix, const char *text);
 
 /* The same for text that only a debugger gets, which counts once towards the size limit. */
@@ -72,6 +76,9 @@ void jitsym__draft_file(struct draft *draft, const char *file);
 void jitsym__draft_line(struct draft *draft, uint32_t offset, uint32_t line, bool statement);
 
 bool jitsym__draft_is_at_line(const struct draft *draft, uint32_t line);
+
+/* For a draft that is not to be finished. */
+void jitsym__draft_free(struct draft *draft);
 
 /*
  * Frees the draft and makes the record. `head` gives its range, entry, flags, owner and the counts

@@ -29,6 +29,11 @@ const struct block *jitsym__index_next(const struct index *index, struct index_c
 /* Narrows change->low and high to the blocks that it removes, and returns how many they are. */
 size_t jitsym__index_select(const struct index *index, struct change *change);
 
+static inline bool index_has_room(const struct index *index)
+{
+    return index->spare && index->leaves.count < index->leaves.capacity;
+}
+
 /* Makes sure that the next jitsym__index_apply() can add a block. */
 int jitsym__index_reserve(struct index *index);
 

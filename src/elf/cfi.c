@@ -83,7 +83,8 @@ static inline void end_fde(struct buffer *out, size_t fde)
 }
 
 /* A host's numbers are small enough to be their own LEB128. */
-static void put_cie(struct buffer *out, const struct host *host, bool for_eh_frame)
+static void put_cie(struct buffer *out, const struct host *host, bool for_eh_frame,
+                    bool has_relative_addresses)
 {
     unsigned char *at = buffer_room(out, CIE_SIZE);
     if (!at)
@@ -93,11 +94,11 @@ static void put_cie(struct buffer *out, const struct host *host, bool for_eh_fra
     at = store_u32(at, CIE_SIZE - sizeof(uint32_t));
     at = store_u32(at, for_eh_frame ? 0 : UINT32_MAX);
     *at++ = CIE_VERSION;
-    at = for_eh_frame ? store_bytes(at, "zR", sizeof "zR") : store_bytes(at, "", 1);
+    at = has_relative_addresses ? store_bytes(at, "zR", sizeof "zR") : store_bytes(at, "", 1);
     *at++ = 1; /* code alignment */
     at = store_sleb(at, DATA_ALIGNMENT);
     *at++ = host->return_column;
-    if (for_eh_frame) {
+    if (has_relative_addresses) {
         *at++ = 1; /* size of the augmentation data */
         *at++ = DW_EH_PE_pcrel | DW_EH_PE_sdata4;
     }
@@ -116,18 +117,35 @@ void jitsym__cfi_put_debug_fde(struct buffer *out, const struct block *block)
     unsigned char *at = jitsym__host() ? buffer_room(out, LONGEST_FDE_HEAD) : NULL;
     if (!at)
         return;
-    at = store_u32(at, 0); /* length */
-    at = store_u32(at, 0); /* the CIE's offset */
-    at = store_address(at, block->start);
-    buffer_end_at(out, store_address(at, block->size));
-    put_steps(out, block_frame(block), 0, block->size, true);
+    at = store_u32(at, 0);                                                /* length */
+    at = store_u32(at, 0);                                                /* the CIE's offset */
+    uint32_t size = block->flags & BLOCK_UNKNOWN_FRAME ? 0 : block->size; /* 0: as if blanked */
+    at = store_address(at, size ? block->start : 0);
+    buffer_end_at(out, store_address(at, size));
+    put_steps(out, block_frame(block), 0, size, true);
     end_fde(out, fde);
 }
 
 void jitsym__cfi_put_debug_cie(struct buffer *out)
 {
     if (jitsym__host())
-        put_cie(out, jitsym__host(), false);
+        put_cie(out, jitsym__host(), false, false);
+}
+
+size_t jitsym__cfi_put_lone_fde(struct buffer *out, struct range range, const struct buffer *rules,
+                                bool for_eh_frame)
+{
+    put_cie(out, jitsym__host(), for_eh_frame, false);
+    size_t fde = out->size;
+    put_u32(out, 0); /* length */
+    put_u32(out, for_eh_frame ? out->size : 0);
+    put_address(out, range.start);
+    put_address(out, range.end - range.start);
+    put_buffer(out, rules);
+    end_fde(out, fde);
+    if (for_eh_frame)
+        put_u32(out, 0); /* terminator */
+    return fde;
 }
 
 /* Readers pass over an entry of no bytes. At address 0 it stands in no later one's way. */
@@ -189,7 +207,7 @@ size_t jitsym__cfi_put_eh_frame(struct buffer *out, uint64_t address,
         return 0;
     size_t cie = out->size;
     uint64_t origin = address - cie;
-    put_cie(out, host, true);
+    put_cie(out, host, true, true);
     for (size_t i = 0; i < count; i++)
         put_eh_fde(out, origin, cie, &ranges[i]);
     put_u32(out, 0); /* terminator */

@@ -3,11 +3,16 @@
 #define JITSYM_ELF_CFI_H
 
 #include "block/list.h"
+#include "util/ranges.h"
 
 /* .debug_frame, for debuggers: one CIE, then an FDE for each block, each aligned to a word. */
 void jitsym__cfi_put_debug_cie(struct buffer *out);
 void jitsym__cfi_put_debug_fde(struct buffer *out, const struct block *block);
 void jitsym__cfi_blank_debug_fde(unsigned char *fde);
+
+/* Fills an empty buffer with a CIE and one FDE with these rules. Returns the FDE's offset. */
+size_t jitsym__cfi_put_lone_fde(struct buffer *out, struct range range, const struct buffer *rules,
+                                bool for_eh_frame);
 
 /* Part of a block, from an offset on, and the address that it has for the reader. */
 struct frame_range {

@@ -53,7 +53,8 @@ static struct encoder encoder_for(struct debugger_batch *batch, struct debugger_
                             file,
                             {info, program, info->size - unit->info.used, &file->abbreviations,
                              &unit->state, batch->naming, &batch->bytes[AREA_RANGES],
-                             file->elf.used.bytes[AREA_RANGES]},
+                             file->elf.used.bytes[AREA_RANGES], &batch->bytes[AREA_LOCATIONS],
+                             file->elf.used.bytes[AREA_LOCATIONS]},
                             program->size - unit->program.used,
                             unit->section};
 }
@@ -143,6 +144,7 @@ struct elf_amounts jitsym__debugger_batch_total(const struct debugger_batch *bat
     total.bytes[AREA_NAMES] += batch->bytes[AREA_NAMES].size;
     total.bytes[AREA_FRAMES] += batch->bytes[AREA_FRAMES].size;
     total.bytes[AREA_RANGES] += batch->bytes[AREA_RANGES].size;
+    total.bytes[AREA_LOCATIONS] += batch->bytes[AREA_LOCATIONS].size;
     total.bytes[AREA_ABBREVIATIONS] = file->abbreviations.bytes.size + 1;
     total.code_sections += batch->units.count;
     FOR_EACH (unit, &batch->units) {
@@ -180,6 +182,7 @@ static void place_outside_units(const struct debugger_batch *batch, struct debug
     place_abbreviations(file);
     place_area(batch, &file->elf, AREA_FRAMES);
     place_area(batch, &file->elf, AREA_RANGES);
+    place_area(batch, &file->elf, AREA_LOCATIONS);
     place_area(batch, &file->elf, AREA_NAMES);
     place_area(batch, &file->elf, AREA_SYMBOLS);
     size_t count = file->placements.count;

@@ -13,8 +13,10 @@ enum {
 /* The library builds without libdw. Code that has included its dwarf.h has these from there. */
 #ifndef _DWARF_H
 enum {
+    DW_TAG_formal_parameter = 0x05,
     DW_TAG_label = 0x0a,
     DW_TAG_lexical_block = 0x0b,
+    DW_TAG_pointer_type = 0x0f,
     DW_TAG_compile_unit = 0x11,
     DW_TAG_structure_type = 0x13,
     DW_TAG_inlined_subroutine = 0x1d,
@@ -60,11 +62,35 @@ enum {
     DW_LANG_C99 = 0x0c,
     DW_INL_inlined = 1,
     DW_CC_nocall = 3,
+    DW_ATE_boolean = 2,
     DW_ATE_float = 4,
     DW_ATE_signed = 5,
+    DW_ATE_signed_char = 6,
     DW_ATE_unsigned = 7,
+};
+
+enum {
     DW_OP_addr = 0x03,
+    DW_OP_deref = 0x06,
+    DW_OP_constu = 0x10,
+    DW_OP_dup = 0x12,
+    DW_OP_drop = 0x13,
+    DW_OP_over = 0x14,
+    DW_OP_swap = 0x16,
+    DW_OP_and = 0x1a,
+    DW_OP_minus = 0x1c,
+    DW_OP_mul = 0x1e,
+    DW_OP_plus = 0x22,
+    DW_OP_plus_uconst = 0x23,
+    DW_OP_bra = 0x28,
+    DW_OP_eq = 0x29,
+    DW_OP_gt = 0x2b,
+    DW_OP_lt = 0x2d,
+    DW_OP_ne = 0x2e,
+    DW_OP_skip = 0x2f,
+    DW_OP_regx = 0x90,
     DW_OP_bregx = 0x92,
+    DW_OP_deref_size = 0x94,
 };
 
 enum {
@@ -85,19 +111,29 @@ enum {
     DW_CFA_advance_loc4 = 0x04,
     DW_CFA_offset_extended = 0x05,
     DW_CFA_restore_extended = 0x06,
+    DW_CFA_undefined = 0x07,
     DW_CFA_same_value = 0x08,
+    DW_CFA_remember_state = 0x0a,
+    DW_CFA_restore_state = 0x0b,
     DW_CFA_def_cfa = 0x0c,
     DW_CFA_def_cfa_register = 0x0d,
     DW_CFA_def_cfa_offset = 0x0e,
     DW_CFA_def_cfa_expression = 0x0f,
     DW_CFA_offset_extended_sf = 0x11,
+    DW_CFA_def_cfa_sf = 0x12,
+    DW_CFA_def_cfa_offset_sf = 0x13,
+    DW_CFA_val_expression = 0x16,
+    DW_CFA_GNU_args_size = 0x2e,
     /* These three hold an operand in their low six bits. */
     DW_CFA_advance_loc = 0x40,
     DW_CFA_offset = 0x80,
     DW_CFA_restore = 0xc0,
 
+    DW_EH_PE_absptr = 0x00,
     DW_EH_PE_udata4 = 0x03,
+    DW_EH_PE_udata8 = 0x04,
     DW_EH_PE_sdata4 = 0x0b,
+    DW_EH_PE_sdata8 = 0x0c,
     DW_EH_PE_pcrel = 0x10,
     DW_EH_PE_datarel = 0x30,
 };

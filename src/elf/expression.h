@@ -29,6 +29,41 @@ static inline void expression_register(struct expression *expression, uint16_t r
     put_sleb(&expression->bytes, offset);
 }
 
+static inline void expression_operation(struct expression *expression, uint8_t operation)
+{
+    put_u8(&expression->bytes, operation);
+}
+
+/* For an operation that takes one unsigned number. */
+static inline void expression_number(struct expression *expression, uint8_t operation,
+                                     uint64_t number)
+{
+    put_u8(&expression->bytes, operation);
+    put_uleb(&expression->bytes, number);
+}
+
+/* Applies a binary operation to the top of the stack and a constant. */
+static inline void expression_apply(struct expression *expression, uint8_t operation,
+                                    uint64_t constant)
+{
+    expression_number(expression, DW_OP_constu, constant);
+    expression_operation(expression, operation);
+}
+
+/* DW_OP_bra or DW_OP_skip, forwards. Give the result to expression_land() at its target. */
+static inline size_t expression_jump(struct expression *expression, uint8_t operation)
+{
+    put_u8(&expression->bytes, operation);
+    put_u16(&expression->bytes, 0);
+    return expression->bytes.size;
+}
+
+static inline void expression_land(struct expression *expression, size_t jump)
+{
+    const uint16_t distance = expression->bytes.size - jump;
+    patch_bytes(&expression->bytes, jump - sizeof distance, &distance, sizeof distance);
+}
+
 /* Writes it after its length, and frees it. */
 static inline void put_expression(struct buffer *out, struct expression *expression)
 {

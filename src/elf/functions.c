@@ -1,5 +1,6 @@
 #include "elf/functions.h"
 
+#include "elf/variables.h"
 #include "elf/zones.h"
 #include "util/bounds.h"
 #include "util/signature.h"
@@ -241,22 +242,31 @@ static void open_call(const struct subject *subject, size_t index)
     jitsym__die_end(&die, writer->abbreviations);
 }
 
+static void put_own_variables(const struct subject *subject, const struct scope *scope)
+{
+    if (has_variables(subject->writer, subject->block))
+        jitsym__variables_put_of_scope(subject->writer, subject->block, scope);
+}
+
 static void put_contents(const struct subject *subject, uint32_t start)
 {
     const struct stretch *stretch = subject->stretch;
     struct zones zones = zones_begin(subject->writer, subject->block, stretch, start);
     uint32_t ends[LIMIT_INLINE_DEPTH + 1];
     size_t depth = 0;
+    ends[0] = stretch->scope->end;
+    put_own_variables(subject, stretch->scope);
     for (size_t i = 1; i <= stretch->inline_count + 1; i++) {
-        const struct scope *call = i <= stretch->inline_count ? &stretch->scope[i] : NULL;
-        for (; depth >= (call ? call->depth : 1); depth--) {
-            zones_put_up_to(&zones, ends[depth]);
+        bool is_call = i <= stretch->inline_count;
+        for (; depth && (!is_call || depth >= stretch->scope[i].depth); depth--) {
+            zones_put_up_to(&zones, ends[depth], depth);
             die_end_children(subject->writer->info);
         }
-        zones_put_up_to(&zones, call ? call->start : stretch->scope->end);
-        if (call) {
+        zones_put_up_to(&zones, is_call ? stretch->scope[i].start : ends[0], depth);
+        if (is_call) {
             open_call(subject, i);
-            ends[++depth] = call->end;
+            put_own_variables(subject, &stretch->scope[i]);
+            ends[++depth] = stretch->scope[i].end;
         }
     }
 }
@@ -277,7 +287,7 @@ void jitsym__functions_put(const struct unit_writer *writer, const struct block 
     const struct subject subject = {writer, block, stretch, origin_for(writer, block, stretch)};
     const struct scope *scope = stretch->scope;
     for (size_t i = 0; writer->naming == NAMING_GDB && i <= stretch->inline_count; i++) {
-        if (block->insn_count && scope_is_entered(&scope[i]))
+        if ((block->insn_count || i) && scope_is_entered(&scope[i]))
             put_index_name(&subject, &scope[i]);
     }
     uint32_t start = writer->naming == NAMING_PERF ? scope->start : start_after_piece(block, scope);

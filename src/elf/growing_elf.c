@@ -14,6 +14,7 @@ static const struct {
     [AREA_ABBREVIATIONS] = {SECTION_NAME(debug_abbrev), SHT_PROGBITS, 1},
     [AREA_FRAMES] = {SECTION_NAME(debug_frame), SHT_PROGBITS, 1},
     [AREA_RANGES] = {SECTION_NAME(debug_ranges), SHT_PROGBITS, 1},
+    [AREA_LOCATIONS] = {SECTION_NAME(debug_loc), SHT_PROGBITS, 1},
 };
 
 static ElfW(Ehdr) * header_of(const struct growing_elf *elf)

@@ -17,6 +17,7 @@ enum area {
     AREA_ABBREVIATIONS,
     AREA_FRAMES,
     AREA_RANGES,
+    AREA_LOCATIONS,
     AREA_COUNT
 };
 

@@ -110,5 +110,6 @@ void jitsym__growing_unit_free(struct growing_unit *unit)
         return;
     vector_free(&unit->order);
     buffer_free(&unit->state.files.table);
+    vector_free(&unit->state.register_entries);
     free(unit);
 }

@@ -2,27 +2,42 @@
 
 #include "elf/functions.h"
 #include "elf/registers.h"
+#include "elf/variables.h"
 #include "elf/zones.h"
 
 static uint32_t put_registers(const struct unit_writer *writer, const struct block_owner *owner,
-                              bool are_current)
+                              bool are_current, entry_vector *entries)
 {
     return jitsym__registers_put(writer->info, writer->abbreviations, writer->origin, owner,
-                                 are_current);
+                                 are_current, entries);
+}
+
+/* Zones name single registers too, so the current ones are written again with their offsets kept.
+ */
+static void put_registers_for_zones(const struct unit_writer *writer, struct register_set *set)
+{
+    static const struct block_owner without_registers;
+    entry_vector *entries = &writer->state->register_entries;
+    entries->failed = false;
+    set->first_entry = entries->count;
+    set->stale = put_registers(writer, set->owner, false, entries);
+    set->current = put_registers(writer, set->owner, true, entries);
+    set->empty = put_registers(writer, &without_registers, false, NULL);
+    writer->info->failed |= entries->failed;
 }
 
 void jitsym__info_put_shared(const struct unit_writer *writer, const struct block *block)
 {
-    static const struct block_owner without_registers;
     struct register_set *set = &writer->state->registers;
-    if (!has_registers(writer, block) && block->scope_count == 1)
+    if (!has_registers(writer, block) && block->scope_count == 1 && !block->variable_count)
         return;
     if (set->owner != block->owner)
-        *set = (struct register_set){block->owner, put_registers(writer, block->owner, true), 0, 0};
-    if (has_register_zones(writer, block) && !set->stale) {
-        set->stale = put_registers(writer, block->owner, false);
-        set->empty = put_registers(writer, &without_registers, false);
-    }
+        *set = (struct register_set){block->owner,
+                                     .current = put_registers(writer, block->owner, true, NULL)};
+    if (has_register_zones(writer, block) && !set->stale)
+        put_registers_for_zones(writer, set);
+    if (has_variables(writer, block))
+        jitsym__variables_put_types(writer, block);
 }
 
 void jitsym__info_put_block(const struct unit_writer *writer, const struct block *block)

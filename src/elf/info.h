@@ -6,9 +6,11 @@
 #include "elf/die.h"
 #include "elf/lines.h"
 #include "elf/naming.h"
+#include "elf/registers.h"
 
 enum {
     BLOCKS_IN_UNIT = 256, /* gdb loads this size fastest */
+    VARIABLE_SIZES = 5,   /* 1 to LARGEST_VARIABLE bytes */
     /* Offsets in a unit, of what its writer may change later. */
     UNIT_LENGTH = 0,
     UNIT_CODE = 11,
@@ -25,7 +27,11 @@ struct unit_state {
         const struct block_owner *owner;
         /* Abstract functions: with the registers, with them unavailable, and with nothing. */
         uint32_t current, stale, empty;
+        /* Once there is `stale`: where its registers, then those of `current`, are listed below. */
+        uint32_t first_entry;
+        uint32_t variable_types[JITSYM_TYPE_STRING][VARIABLE_SIZES]; /* 0: not written yet */
     } registers;
+    entry_vector register_entries;
 };
 
 struct unit_writer {
@@ -37,6 +43,9 @@ struct unit_writer {
     /* For NAMING_GDB: the end of .debug_ranges, and how much of that comes before it. */
     struct buffer *ranges;
     size_t ranges_before;
+    /* The same of .debug_loc, unless it is for NAMING_PERF. */
+    struct buffer *locations;
+    size_t locations_before;
 };
 
 static inline bool has_registers(const struct unit_writer *writer, const struct block *block)

@@ -244,7 +244,7 @@ static void put_debug_sections(struct elf_writer *writer, struct block_list list
         struct unit_state state = {0};
         struct buffer program = {0};
         put_unit(&(struct unit_writer){writer->out, &program, writer->out->size, &abbreviations,
-                                       &state, NAMING_PERF, NULL, 0},
+                                       &state, .naming = NAMING_PERF},
                  &lines, run);
         buffer_free(&state.files.table);
         buffer_free(&program);

@@ -57,7 +57,8 @@ static void put_register(struct buffer *out, struct abbreviations *table,
 }
 
 uint32_t jitsym__registers_put(struct buffer *out, struct abbreviations *table, size_t unit_origin,
-                               const struct block_owner *owner, bool are_current)
+                               const struct block_owner *owner, bool are_current,
+                               entry_vector *entries)
 {
     uint32_t types[KINDS][SIZE_CLASSES] = {{0}};
     for (size_t i = 0; i < owner->register_count; i++) {
@@ -76,6 +77,8 @@ uint32_t jitsym__registers_put(struct buffer *out, struct abbreviations *table, 
     jitsym__die_end(&die, table);
     for (size_t i = 0; i < owner->register_count; i++) {
         const struct jitsym_register *reg = &owner->registers[i];
+        if (entries)
+            vector_push(entries, out->size - unit_origin);
         put_register(out, table, reg, types[kind_of(reg)][size_class_of(reg)], are_current);
     }
     die_end_children(out);

@@ -68,8 +68,10 @@ static void set_next(struct jit_code_entry **link, struct jit_code_entry *next)
     __atomic_store_n(link, next, __ATOMIC_RELEASE);
 }
 
-void jitsym__descriptor_open(void)
+void jitsym__descriptor_acquire(void)
 {
+    if (jitsym__gdb.list_user_count++)
+        return;
     struct jit_code_entry *first = &jitsym__gdb.first.link;
     struct jit_code_entry *last = &jitsym__gdb.last.link;
     *first = *last = jitsym__gdb.passing.link = (struct jit_code_entry){
@@ -85,8 +87,10 @@ void jitsym__descriptor_open(void)
     jitsym__descriptor_announce(&jitsym__gdb.last);
 }
 
-void jitsym__descriptor_close(void)
+void jitsym__descriptor_release(void)
 {
+    if (--jitsym__gdb.list_user_count)
+        return;
     struct jit_code_entry *before = jitsym__gdb.first.link.prev_entry;
     struct jit_code_entry *after = jitsym__gdb.last.link.next_entry;
     if (after)

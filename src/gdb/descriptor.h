@@ -21,8 +21,10 @@ typedef void jit_hook(void);
 void jitsym__descriptor_choose(void);
 jit_hook *jitsym__descriptor_hook(void);
 
-void jitsym__descriptor_open(void);
-void jitsym__descriptor_close(void);
+/* The two permanent entries are on the list from the first user's coming to the last one's going.
+ */
+void jitsym__descriptor_acquire(void);
+void jitsym__descriptor_release(void);
 
 /*
  * Puts a chain of siblings, which may be empty, in the place of all that lies between two entries.

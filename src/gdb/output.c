@@ -34,8 +34,8 @@ static int start(struct output *output)
 {
     jitsym__gdb.lldb_is_expected |= output->settings->flags & JITSYM_LLDB;
     jitsym__catalogs_start(&gdb_of(output)->catalogs, &output->settings->owner);
-    if (jitsym__gdb.context_count++ == 0)
-        jitsym__descriptor_open();
+    jitsym__gdb.context_count++;
+    jitsym__descriptor_acquire();
     return 0;
 }
 
@@ -134,10 +134,10 @@ static void stop(struct output *output, const struct index *blocks)
     jitsym__debugger_batch_free(&self->plan.addition.batch);
     if (--jitsym__gdb.context_count == 0) {
         jitsym__static_cache_drop_all();
-        jitsym__descriptor_close();
         jitsym__debugger_batch_free(&jitsym__gdb.batch);
         vector_free(&jitsym__gdb.table);
     }
+    jitsym__descriptor_release();
 }
 
 void jitsym__gdb_output_init(void)

@@ -1,6 +1,7 @@
 #include "gdb/pattern.h"
 
 #include "guest/name.h"
+#include "util/text.h"
 
 static bool is_digit(char c)
 {
@@ -42,12 +43,6 @@ static bool matches_function(const struct pattern *pattern, const struct block *
     return false;
 }
 
-static const char *last_component(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static bool ends_with_path(const char *path, const char *tail)
 {
     size_t length = strlen(path);
@@ -67,7 +62,7 @@ static bool matches_statement(struct pattern *pattern, const char *file, uint32_
         return false;
     if (ends_with_path(file, pattern->text))
         pattern->nearest = line;
-    return strcmp(last_component(file), last_component(pattern->text)) == 0;
+    return strcmp(last_part_of(file), last_part_of(pattern->text)) == 0;
 }
 
 static bool matches_line(struct pattern *pattern, const struct block *block)

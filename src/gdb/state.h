@@ -21,6 +21,7 @@ struct gdb_state {
     long unaware_tracer; /* the debugger from which the quiet entries were kept */
 
     /* Of descriptor.c. */
+    size_t list_user_count;
     bool has_retired_entries; /* since the last entry arrived */
     struct entry first, last, passing;
     _Alignas(uint64_t) unsigned char empty_file[BARE_FILE_SIZE];

@@ -292,7 +292,8 @@ static void resolve(struct guest_view guests, const struct mapping *only_mapping
                 jitsym__details_add_module(draft, &place);
             resolver.in_stretch = true;
         }
-        follow_calls(&resolver, &place, insn->host_offset);
+        if (!block->inline_count)
+            follow_calls(&resolver, &place, insn->host_offset);
         follow_line(&resolver, &place, insn->host_offset);
         if (insn->flags & JITSYM_INSN_STALE_REGISTERS)
             draft->block_flags |= BLOCK_STALE_REGISTERS;

@@ -30,8 +30,8 @@ static void tell_removed(const struct jitsym_observer *observer, const struct ch
     struct index_cursor cursor = jitsym__index_seek(change->index, change->low);
     for (const struct block *block;
          (block = jitsym__index_next(change->index, &cursor)) && block->start < change->high;) {
-        for (struct stretch stretch = {0};
-             change_removes(change, block) && next_stretch(block, &stretch);)
+        bool goes = change_removes(change, block) && !(block->flags & BLOCK_DECLARED);
+        for (struct stretch stretch = {0}; goes && next_stretch(block, &stretch);)
             observer->removed(observer->data, address_of(block, stretch.scope),
                               stretch.scope->end - stretch.scope->start);
     }

@@ -25,7 +25,7 @@ struct encoded {
     size_t size;
 };
 
-/* Any call but `commit` may be NULL. */
+/* Any call may be NULL. */
 struct output_type {
     uint32_t bit;       /* JITSYM_GDB and so on */
     const char *name;   /* for messages */

@@ -1,5 +1,6 @@
 #include "output/set.h"
 
+#include "util/gate.h"
 #include "util/memory.h"
 
 #include <errno.h>
@@ -30,6 +31,20 @@ void jitsym__output_set_free(struct output_set *set)
 static inline struct output *among(const struct output_set *set, size_t index, uint32_t bits)
 {
     return set->outputs[index]->type->bit & bits ? set->outputs[index] : NULL;
+}
+
+struct output *jitsym__output_set_find(const struct output_set *set, uint32_t bit)
+{
+    size_t index = 0;
+    while (!among(set, index, bit))
+        index++;
+    return set->outputs[index];
+}
+
+/* A declaration is no code, so only a debugger hears of it. */
+static uint32_t audience_of(const struct change *change)
+{
+    return change->added && change->added->flags & BLOCK_DECLARED ? JITSYM_GDB : UINT32_MAX;
 }
 
 static void stop(struct output_set *set, struct output *output)
@@ -73,7 +88,7 @@ static void encode(const struct output_set *set, uint32_t bits, const struct cha
 void jitsym__output_set_encode(const struct output_set *set, struct block *block,
                                const struct change *change, struct encoding *encoding)
 {
-    uint32_t bits = outputs_on(set);
+    uint32_t bits = outputs_on(set) & audience_of(change);
     for (size_t i = 0; i < set->count; i++) {
         if (among(set, i, bits) && set->outputs[i]->type->inspect)
             set->outputs[i]->type->inspect(block, change->bytes);
@@ -106,7 +121,7 @@ static int show(struct output_set *set, uint32_t bits, const struct change *chan
     struct encoding late;
     if (!encoding)
         begin_encoding(encoding = &late);
-    bits &= outputs_on(set);
+    bits &= outputs_on(set) & audience_of(change);
     encode(set, bits, change, encoding);
     int error = encoding->bytes.failed ? -ENOMEM : prepare(set, bits, change);
     bits &= outputs_on(set);
@@ -116,10 +131,20 @@ static int show(struct output_set *set, uint32_t bits, const struct change *chan
             continue;
         const struct encoded encoded = {encoding->bytes.data + encoding->parts[i].start,
                                         encoding->parts[i].end - encoding->parts[i].start};
-        if (output->type->commit(output, change, encoded) != 0)
+        if (output->type->commit && output->type->commit(output, change, encoded) != 0)
             stop(set, output);
     }
     buffer_free(&encoding->bytes);
+    return error;
+}
+
+static int make_room_in_index(struct output_set *set)
+{
+    if (index_has_room(&set->blocks))
+        return 0;
+    jitsym__gate_shut();
+    int error = jitsym__index_reserve(&set->blocks);
+    jitsym__gate_open();
     return error;
 }
 
@@ -129,15 +154,24 @@ ptrdiff_t jitsym__output_set_apply(struct output_set *set, struct change *change
     change->owner = &set->settings->owner;
     change->index = &set->blocks;
     size_t removed = jitsym__index_select(&set->blocks, change);
-    if (change->added && jitsym__index_reserve(&set->blocks) != 0) {
+    if (change->added && make_room_in_index(set) != 0) {
         if (encoding)
             buffer_free(&encoding->bytes);
         return -ENOMEM;
     }
     if (show(set, UINT32_MAX, change, encoding) != 0)
         return -ENOMEM;
+    jitsym__gate_shut();
     jitsym__index_apply(&set->blocks, change);
+    jitsym__gate_open();
     return (ptrdiff_t)removed;
+}
+
+void jitsym__output_set_forget_blocks(struct output_set *set)
+{
+    jitsym__gate_shut();
+    jitsym__index_free(&set->blocks);
+    jitsym__gate_open();
 }
 
 int jitsym__output_set_reread(struct output_set *set, const struct block *block, const void *bytes)

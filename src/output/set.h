@@ -15,7 +15,7 @@ struct output_set {
     const struct settings *settings;
     struct output *outputs[MOST_OUTPUTS];
     size_t count;
-    struct index blocks;
+    struct index blocks; /* read behind util/gate.h too */
     struct cache *caches;
 };
 
@@ -42,6 +42,9 @@ static inline uint32_t outputs_on(const struct output_set *set)
 int jitsym__output_set_init(struct output_set *set, const struct output_type *const *types,
                             const struct settings *settings);
 void jitsym__output_set_free(struct output_set *set);
+
+/* The output of that bit, whether it is on or off. */
+struct output *jitsym__output_set_find(const struct output_set *set, uint32_t bit);
 
 /* The work on a new block that can be done before the lock. An apply must follow. */
 void jitsym__output_set_encode(const struct output_set *set, struct block *block,
@@ -70,6 +73,9 @@ int jitsym__output_set_switch(struct output_set *set, uint32_t bits);
  */
 ptrdiff_t jitsym__output_set_apply(struct output_set *set, struct change *change,
                                    struct encoding *encoding);
+
+/* Tells no output, so all must be off. */
+void jitsym__output_set_forget_blocks(struct output_set *set);
 
 int jitsym__output_set_reread(struct output_set *set, const struct block *block, const void *bytes);
 int jitsym__output_set_sync(struct output_set *set);

@@ -17,6 +17,7 @@ struct guest_machine {
 
 struct settings {
     uint32_t outputs, flags;
+    bool has_frame;                  /* the options gave the owner's */
     uint64_t max_file_size;          /* 0: none */
     char *dir;                       /* absolute, since the emulator may change its directory */
     struct jitsym_observer observer; /* struct_size 0: none */

@@ -172,8 +172,8 @@ static void put_tail(struct buffer *out, const struct load *load)
 /* Without a tail, readers take a name such as `fn+0x18` for a part of `fn`. */
 static bool needs_tail(const struct block *block, struct record_options options)
 {
-    return block->insn_count || options.repeats || !options.has_unwinding ||
-           strchr(block_name(block), '+');
+    return block->insn_count || block->scope_count > 1 || options.repeats ||
+           !options.has_unwinding || strchr(block_name(block), '+');
 }
 
 static void put_debug_record(struct buffer *out, const struct load *load, bool with_tail)

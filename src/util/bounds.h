@@ -5,9 +5,13 @@
 enum {
     LIMIT_NAME_LENGTH = 65535,
     LIMIT_BLOCK_SIZE = 256 << 20,
-    LIMIT_INSNS = 1 << 20, /* and lines */
+    LIMIT_INSNS = 1 << 20, /* and lines, and inlined calls */
     LIMIT_FRAME_STEPS = 4096,
+    LIMIT_CFI_SIZE = 16 << 20,
     LIMIT_REGISTERS = 4096,
+    LIMIT_VARIABLES = 16384,
+    LIMIT_VARIABLE_USES = 1 << 24, /* a block's variables times its functions and inlined calls */
+    LIMIT_REGION_MEBIBYTES = sizeof(void *) == 8 ? 4096 : 512,
     LIMIT_SYMBOLS = 1 << 26,
     LIMIT_SYMBOL_FILE = 1 << 30,
     LIMIT_SOURCE_SIZE = 256 << 20,

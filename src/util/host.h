@@ -6,7 +6,8 @@
 
 enum {
     LONGEST_TRAP = 4, /* of any host */
-    NOP_SIZE = 4
+    NOP_SIZE = 4,
+    MOST_KEPT_REGISTERS = 20
 };
 
 struct host {
@@ -19,6 +20,12 @@ struct host {
         uint8_t size, bytes[LONGEST_TRAP];
     } traps[2];
     uint8_t nop[NOP_SIZE];
+    uint8_t pc_register; /* as debuggers number it */
+    /*
+     * The registers that a call preserves, up to a 0. The frame pointer is first, and those that
+     * can hold no address are last. Without them, the process itself cannot unwind blocks.
+     */
+    uint8_t kept[MOST_KEPT_REGISTERS], kept_address_count;
 };
 
 /* NULL on an architecture that has no row: it gets names and lines, but no frames. */

@@ -28,6 +28,7 @@ struct locks {
     /* Apart, so that taking one does not slow another thread's look at the rest. */
     _Alignas(CACHE_LINE) pthread_rwlock_t guests;
     _Alignas(CACHE_LINE) pthread_mutex_t outputs;
+    _Atomic uint32_t reader_count;
 };
 
 static struct locks *_Atomic locks;
@@ -65,6 +66,11 @@ int jitsym__locks_init(void (*on_copy)(bool is_torn))
     tell_copy = on_copy;
     pthread_once(&once, set_up);
     return -setup_error;
+}
+
+_Atomic uint32_t *jitsym__locks_reader_count(void)
+{
+    return &locks->reader_count;
 }
 
 static struct timespec deadline(void)

@@ -10,6 +10,7 @@
 #define JITSYM_UTIL_LOCKS_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* A thread takes them in this order, and only one of the first two. */
 enum lock {
@@ -35,6 +36,9 @@ bool jitsym__locks_take_at_exit(void);
 void jitsym__locks_before_fork(void);
 void jitsym__locks_after_fork_parent(void);
 void jitsym__locks_after_fork_child(void);
+
+/* For util/gate.c: a count that is 0 again in every copy of the process. */
+_Atomic uint32_t *jitsym__locks_reader_count(void);
 
 /* Runs `on_copy` now if it is due, unless this thread is inside a call. */
 void jitsym__locks_notice_copy(void);

@@ -202,6 +202,19 @@ def test_the_manuals_code_compiles_and_works(install):
     expect_in_gdb("guest_function", ["./manual"], install)
 
 
+def test_the_code_of_the_page_on_languages_works(install):
+    built("examples/hello")
+    Path("page.c").write_text(code_in("docs/languages.md") +
+                              (CONSUMERS / "language_main.c").read_text())
+    run([need("cc"), "-g", "-Wall", "-Wextra", "-Werror", "-DAFTER_THE_PAGE", "page.c",
+         "-o", "page", *install.flags(), f"-Wl,-rpath,{install.lib}"])
+    output = gdb(["break square if x == 6", "break -function 'py::f:/x.py'", "run", "bt",
+                  "continue", "continue"], ["./page"], helper=True)
+    assert stops(output) == [("square", 7), ("py::f:/x.py", 11)]
+    assert "7\treturn x * x\n" in output and "area (n=6) at a.js:3" in output
+    assert "\nsquare" in output and "exited normally" in output
+
+
 def declared_calls():
     return set(re.findall(r"^\w.*\b(jitsym_\w+)\(", (SOURCE / "include/jitsym.h").read_text(),
                           re.M))

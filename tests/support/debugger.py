@@ -48,14 +48,14 @@ def count_hits(locations, program, first=(), **options):
 
 def frames(output):
     """(function, file's name, line) of each line of the backtraces."""
-    found = re.findall(r"^#\d+ +(?:0x\w+ in )?(.+?) \((?:.*?)\)(?: at (\S+):(\d+))?(?: from .*)?$",
+    found = re.findall(r"^#\d+ +(?:0x\w+ in )?(.+?) \((?:.*?)\)(?: at (.+):(\d+))?(?: from .*)?$",
                        output, re.M)
     return [(function, file.rpartition("/")[2], int(line or 0)) for function, file, line in found]
 
 
 def stops(output):
     """(function, line) of each stop at a breakpoint."""
-    found = re.findall(r"reakpoint [\d.]+, (?:0x\w+ in )?(.+?) \(.*\)(?: at \S+:(\d+))?", output)
+    found = re.findall(r"reakpoint [\d.]+, (?:0x\w+ in )?(.+?) \(.*\)(?: at .+:(\d+))?", output)
     return [(function, int(line or 0)) for function, line in found]
 
 

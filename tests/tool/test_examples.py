@@ -28,3 +28,11 @@ def test_asmjit_in_perf():
 def test_the_callers_observer():
     assert re.fullmatch(r"load,(0x\w+),3,zero\nline,0,1,zero.src\nunload,\1,3\n",
                         run([built("examples/observer")]).stdout)
+
+
+def test_calc_computes_and_throws_through_its_code():
+    program = [built("examples/calc"), "fib(n) = n < 2 ? n : fib(n - 1) + fib(n - 2)",
+               "share(a, b) = fib(a) / b; share(10, 5); share(10, 0); 7"]
+    for words in ("off", "gdb,jitdump"):
+        result = run(program, 1, JITSYM=words)
+        assert (result.stdout, result.stderr) == ("11\n", "calc: division by zero, or overflow\n")

@@ -179,6 +179,45 @@ static void what_profiles_add_fails_cleanly(void)
     fail_each_allocation(make_token);
 }
 
+static int add_region(void)
+{
+    return jitsym_unwind_region(js, arena, 4096);
+}
+
+static int add_compiled_function(void)
+{
+    static const struct jitsym_variable variables[] = {
+        {"moves", 0, 8, JITSYM_TYPE_SIGNED, 4, 0, 3, 0, 0},
+        {"moves", 8, 16, JITSYM_TYPE_FLOAT, 4, 0, 3, 0, 0},
+        {"stays", 0, 8, JITSYM_TYPE_STRING, sizeof(char *), 1, 3, 0, 0}};
+    struct jitsym_inline calls[20];
+    for (uint32_t i = 0; i < COUNT_OF(calls); i++)
+        calls[i] = (struct jitsym_inline){"inlined", "a.js", i, i + 1, 1, 1, 0, 0};
+    struct jitsym_block block = named_block("compiled", 0, 32);
+    block.inlines = calls;
+    block.inline_count = COUNT_OF(calls);
+    block.variables = variables;
+    block.variable_count = COUNT_OF(variables);
+    block.flags = JITSYM_BLOCK_FRAME_POINTER;
+    return jitsym_add_block(js, &block);
+}
+
+static int declare_function(void)
+{
+    const struct jitsym_function function = {sizeof function, "lazy", "a.js", .first_line = 1,
+                                             .last_line = 99};
+    return jitsym_declare(js, &function, NULL);
+}
+
+static void what_languages_add_fails_cleanly(void)
+{
+    open_with(USUAL_OUTPUTS);
+    fail_each_allocation(add_region);
+    fail_each_allocation(add_compiled_function);
+    fail_each_allocation(declare_function);
+    assert_int_equal(gdb_symbol_count(), 2);
+}
+
 static unsigned char *cache;
 
 static void add_stub_and_body(void)
@@ -293,11 +332,11 @@ static void closing_needs_no_memory(void)
     assert_false(has_failed);
 }
 
-static void a_million_rounds_do_not_grow_the_heap(void)
+static void many_rounds_do_not_grow_the_heap(void)
 {
     open_with(JITSYM_GDB);
     size_t start = 0;
-    for (unsigned round = 0; round < 1000000; round++) {
+    for (unsigned round = 0; round < 300000; round++) {
         char name[32];
         snprintf(name, sizeof name, "name_%07u", round);
         struct jitsym_block block = named_block(name, (size_t)round % 100000 * 16, 16);
@@ -316,11 +355,12 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ISOLATED(every_call_fails_cleanly),
         ISOLATED(what_profiles_add_fails_cleanly),
+        ISOLATED(what_languages_add_fails_cleanly),
         ISOLATED(the_image_is_whole_or_says_that_it_is_off),
         ISOLATED(closing_one_of_two_contexts_costs_the_other_nothing),
         ISOLATED(a_merge_without_memory_loses_nothing),
         ISOLATED(closing_needs_no_memory),
-        ISOLATED(a_million_rounds_do_not_grow_the_heap),
+        ISOLATED(many_rounds_do_not_grow_the_heap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

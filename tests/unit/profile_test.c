@@ -111,13 +111,13 @@ static void a_sources_name_never_chooses_where_its_file_goes(void)
     assert_int_equal(jitsym_add_source(js, "../../escape", "one", 3), 0);
     assert_int_equal(jitsym_add_source(js, "unused", "two", 3), 0);
     add_block_in("../../escape");
-    expect_file("jit-sources-*/*/*", "one");
+    expect_file("jit-sources-*/*/*", "one\n");
     assert_int_equal(jitsym_add_source(js, "../../escape", "three", 5), 0);
     add_block_in("../../escape");
-    expect_file("jit-sources-*/*/*", "three");
+    expect_file("jit-sources-*/*/*", "three\n");
     assert_int_equal(jitsym_add_source(js, "unused", NULL, 0), 0);
     add_block_in("unused");
-    expect_file("jit-sources-*/*/*", "three");
+    expect_file("jit-sources-*/*/*", "three\n");
 }
 
 static void a_bad_source_is_refused_with_the_cause(void)

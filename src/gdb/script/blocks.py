@@ -48,7 +48,8 @@ class Block:
 
     # A record's arrays follow its head in this order, and its strings follow them.
     ARRAYS = {"jitsym_insn": "insn_count", "scope": "scope_count", "scope_detail": "scope_count",
-              "row": "row_count", "mark": "mark_count", "jitsym_frame_step": "step_count"}
+              "row": "row_count", "mark": "mark_count", "jitsym_frame_step": "step_count",
+              "variable": "variable_count"}
 
     def address_of(self, part: str) -> int:
         address = self.head.address + len(self.head.data)

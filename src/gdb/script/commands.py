@@ -68,7 +68,7 @@ class Blocks(Command):
             self.session.load_blocks()
         found = False
         for block in all_blocks(require_library()):
-            for stretch in block.stretches():
+            for stretch in () if block.has_flag("BLOCK_DECLARED") else block.stretches():
                 if wanted and not self.is_named(stretch, wanted):
                     continue
                 if not found:

@@ -37,6 +37,8 @@ class HostCaller(NamedTuple):
 
 def caller_of_block(frame: Any, block: Block, machine: Machine, address: int) -> HostCaller:
     """Follows the frame steps that the emulator has given."""
+    if block.has_flag("BLOCK_UNKNOWN_FRAME"):
+        raise gdb.error("the block's frame is unknown")
     library = block.library
     steps = block.array("jitsym_frame_step") if block.has_flag("BLOCK_OWN_FRAME") else \
         library.read_array("jitsym_frame_step", machine.settings.get("owner.frame.steps"),

@@ -6,6 +6,7 @@ from typing import Any, Dict, List, NamedTuple, Tuple
 
 import gdb
 
+from .elf import LARGEST_HEADER_SIZE, ElfWriter, Section
 from .library import Library, Struct, read_bytes, read_string
 from .listener import Listener, is_entry
 from .machine import all_machines
@@ -19,6 +20,20 @@ class SourceCopy(NamedTuple):
     size: int
 
 
+def file_that_names(names: List[str]) -> bytes:
+    """An ELF file with an empty compilation unit for each."""
+    with open(gdb.current_progspace().filename, "rb") as program:
+        writer = ElfWriter(program.read(LARGEST_HEADER_SIZE))
+    dwarf_version, code, compile_unit, name_attribute, string_form = 4, 1, 0x11, 0x03, 0x08
+    head = writer.pack("HIBB", dwarf_version, 0, writer.size_of("W"), code)
+    units = [head + name.encode() + b"\0" for name in names]
+    return writer.file([
+        Section(".debug_abbrev",
+                data=bytes([code, compile_unit, False, name_attribute, string_form, 0, 0, 0])),
+        Section(".debug_info",
+                data=b"".join(writer.pack("I", len(unit)) + unit for unit in units))])
+
+
 class Sources(Listener):
     """The files outlast the process, so `list` still works then."""
 
@@ -27,6 +42,7 @@ class Sources(Listener):
         self.copies: Dict[str, SourceCopy] = {}  # by name
         self.change_counts: Dict[Tuple[int, int], int] = {}  # by process and context
         self.is_running = False
+        self.naming_files: List[str] = []  # loaded while there is no process
         super().__init__()
 
     def copy_text(self, name: str, source: Struct) -> bool:
@@ -87,7 +103,16 @@ class Sources(Listener):
 
     def on_stop(self, _event: object) -> None:
         self.is_running = False
+        self.files.unload(self.naming_files, at_stop=True)
+        self.naming_files = []
         self.update(at_stop=True)
+
+    def on_exited(self, _event: object) -> None:
+        """gdb lists only a file that some symbols name, and the blocks' symbols go now."""
+        self.is_running = False
+        if self.copies and not self.naming_files:
+            with contextlib.suppress(OSError, TypeError):  # the program may have no file here
+                self.naming_files = self.files.load([file_that_names(list(self.copies))], False)
 
     def on_new_objfile(self, event: Any) -> None:
         """For an attach, and for a core file."""

@@ -2,11 +2,10 @@
 #ifndef JITSYM_TOOL_INJECT_FRAME_READER_H
 #define JITSYM_TOOL_INJECT_FRAME_READER_H
 
+#include "block/block.h"
 #include "jitsym.h"
 #include "tool/dump_reader.h"
 #include "util/vector.h"
-
-typedef VECTOR(struct jitsym_frame_step) step_vector;
 
 /* From the load's unwinding record or its tail. False if neither has rules that steps can say. */
 bool read_frame_steps(const struct dump_load *load, step_vector *steps);

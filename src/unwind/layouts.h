@@ -1,0 +1,51 @@
+/*
+ * A layout says where one instruction's caller is and where its registers are saved. A context's
+ * distinct layouts are numbered in a table that never moves, which unwinders read.
+ */
+#ifndef JITSYM_UNWIND_LAYOUTS_H
+#define JITSYM_UNWIND_LAYOUTS_H
+
+#include "block/block.h"
+#include "util/host.h"
+#include "util/map.h"
+
+enum {
+    CONTEXT_LAYOUT, /* of the context's frame, and of code that no block describes */
+    UNKNOWN_LAYOUT,
+    MOST_LAYOUTS = 0x8000
+};
+
+/* Every field is a word, for DW_OP_deref. Each place is an offset from the CFA plus 1, or 0. */
+struct layout {
+    uintptr_t cfa_offset, cfa_register;
+    uintptr_t return_mask; /* 0 ends the stack here */
+    uintptr_t return_place;
+    uintptr_t kept_places[MOST_KEPT_REGISTERS]; /* in the order of the host's `kept` */
+};
+
+/* All zero is closed. */
+struct layouts {
+    const struct host *host;
+    struct layout *table;
+    size_t count;
+    size_t used_size;   /* of a layout, on this host */
+    struct map numbers; /* by hash, plus 1 */
+    bool is_full;
+};
+
+/* The layout from an offset on. */
+struct layout_run {
+    uint32_t offset, layout;
+};
+
+typedef VECTOR(struct layout_run) layout_run_vector;
+
+/* A NULL frame is unknown. Returns 0 or -ENOMEM. */
+int jitsym__layouts_open(struct layouts *layouts, const struct frame *context_frame);
+void jitsym__layouts_close(struct layouts *layouts);
+
+/* Replaces the runs by the block's. Once the table is full, a new layout counts as unknown. */
+int jitsym__layouts_list(struct layouts *layouts, const struct block *block,
+                         layout_run_vector *runs);
+
+#endif

@@ -1,0 +1,88 @@
+#include "unwind/region.h"
+
+#include "block/machine_code.h"
+#include "elf/cfi.h"
+#include "unwind/rules.h"
+#include "util/memory.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+/* The last slot is for a return address at the region's very end. */
+static size_t size_of_slots(struct range range)
+{
+    return (SPARE_SLOTS + (range.end - range.start) + 1) * sizeof(uint16_t);
+}
+
+int jitsym__region_open(struct region *region, struct range range, const struct layouts *layouts)
+{
+    void *slots = mmap(NULL, size_of_slots(range), PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    *region = (struct region){range, slots == MAP_FAILED ? NULL : slots,
+                              .written = {range.end, range.start}};
+    struct buffer rules = {0};
+    jitsym__rules_put(&rules, region, layouts, false);
+    region->fde = jitsym__cfi_put_lone_fde(&region->eh_frame, range, &rules, true);
+    buffer_free(&rules);
+    return region->slots && !region->eh_frame.failed ? 0 : -ENOMEM;
+}
+
+void jitsym__region_close(struct region *region)
+{
+    if (region->unwinders.count)
+        jitsym__unwinders_retract(&region->unwinders, region->eh_frame.data + region->fde);
+    if (region->slots)
+        munmap(region->slots, size_of_slots(region->range));
+    buffer_free(&region->eh_frame);
+}
+
+/* Most caches fill upwards, and pages cost half as much when they are taken together. */
+static void back_slots_ahead(struct region *region, size_t used_size)
+{
+    const size_t batch = 64 << 10;
+    size_t start = used_size / batch * batch;
+    if (start >= region->backed_size && start && start + batch <= size_of_slots(region->range)) {
+        jitsym__memory_populate((char *)region->slots + start, batch);
+        region->backed_size = start + batch;
+    }
+}
+
+/* Slots that were never set are left alone, so that the context's frame takes no memory. */
+static void fill_slots(struct region *region, struct range bytes, uint16_t value)
+{
+    bytes = range_within(bytes, value ? region->range : region->written);
+    if (bytes.start >= bytes.end)
+        return;
+    uint16_t *slots = region->slots + SPARE_SLOTS + (bytes.start - region->range.start);
+    back_slots_ahead(region, (bytes.end - region->range.start) * sizeof *slots);
+    const uint16_t eight[] = {value, value, value, value, value, value, value, value};
+    size_t count = bytes.end - bytes.start;
+    for (; count >= COUNT_OF(eight); count -= COUNT_OF(eight))
+        memcpy(slots + count - COUNT_OF(eight), eight, sizeof eight);
+    while (count)
+        slots[--count] = value;
+    if (bytes.start < region->written.start)
+        region->written.start = bytes.start;
+    if (bytes.end > region->written.end)
+        region->written.end = bytes.end;
+}
+
+void jitsym__region_set_block(struct region *region, const struct block *block,
+                              const layout_run_vector *runs, const unsigned char *code)
+{
+    const struct host *host = jitsym__host();
+    FOR_EACH (run, runs) {
+        uint32_t end = run == &vector_last(runs) ? block->size : run[1].offset;
+        const struct range bytes = {block->start + run->offset, block->start + end};
+        if (run->layout != CONTEXT_LAYOUT)
+            fill_slots(region, bytes, run->layout);
+        if (!code || jitsym__machine_code_may_end_in_call(host, code, end))
+            fill_slots(region, (struct range){bytes.end - 1, bytes.end},
+                       run->layout | SLOT_ENDS_CALL);
+    }
+}
+
+void jitsym__region_clear_block(struct region *region, const struct block *block)
+{
+    fill_slots(region, (struct range){block->start, block_end(block)}, CONTEXT_LAYOUT);
+}

@@ -1,0 +1,39 @@
+/*
+ * Unwinders get one FDE for a whole region, once. Its rules are expressions, which look the PC's
+ * layout up in a table with a slot for each byte of code. So a block comes and goes with a few
+ * stores and no lock, and unwinding costs the same among any number of blocks.
+ */
+#ifndef JITSYM_UNWIND_REGION_H
+#define JITSYM_UNWIND_REGION_H
+
+#include "unwind/layouts.h"
+#include "unwind/unwinders.h"
+#include "util/ranges.h"
+
+enum {
+    /* In a slot, beside its layout's number: a call may end with this byte. */
+    SLOT_ENDS_CALL = MOST_LAYOUTS,
+    /* Before the first byte's. They stay 0, and serve a PC that lies outside the region. */
+    SPARE_SLOTS = 2
+};
+
+struct region {
+    struct range range;
+    uint16_t *slots;
+    struct range written; /* no slot outside it has ever been set */
+    size_t backed_size;   /* in bytes of slots: how far pages were taken ahead */
+    struct buffer eh_frame;
+    size_t fde;                 /* its offset there */
+    struct unwinders unwinders; /* that have been told */
+};
+
+/* Tells no unwinder yet. Returns 0 or -ENOMEM; close the region in either case. */
+int jitsym__region_open(struct region *region, struct range range, const struct layouts *layouts);
+void jitsym__region_close(struct region *region);
+
+/* The block may lie partly outside. Without its code, any change of layout may follow a call. */
+void jitsym__region_set_block(struct region *region, const struct block *block,
+                              const layout_run_vector *runs, const unsigned char *code);
+void jitsym__region_clear_block(struct region *region, const struct block *block);
+
+#endif

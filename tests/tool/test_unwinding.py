@@ -1,0 +1,64 @@
+"""The process's own unwinders cross blocks, however the program is linked."""
+import re
+from pathlib import Path
+
+import pytest
+
+from support.tools import SOURCE, built, need, run
+
+LLVM = "/usr/lib/llvm-19/lib"
+CHECKS = ["trace", "throw", "step", "cancel", "unknown", "churn", "flush"]
+LINKS = {
+    "libgcc_s": [],
+    "no-pie": ["-no-pie"],
+    "static-libgcc": ["-static-libgcc"],
+    "static-libgcc-and-libstdc++": ["-static-libgcc", "-static-libstdc++"],
+    "llvm": [f"-L{LLVM}", "-Wl,--no-as-needed", "-l:libunwind.so.1"],
+}
+
+
+@pytest.fixture(scope="module")
+def compiled(tmp_path_factory):
+    built("tests/support/langjit")
+    path = tmp_path_factory.mktemp("unwinding") / "unwinding.o"
+    run([need("g++"), "-std=c++17", "-O2", "-mno-red-zone", f"-I{SOURCE}/include", "-c", "-o", path,
+         SOURCE / "tests/support/programs/unwinding.cc"])
+    return path
+
+
+def link(compiled, flags):
+    folder = Path(built(".libs/libjitsym.so")).parent
+    run(["g++", compiled, *flags, f"-L{folder}", f"-Wl,-rpath,{folder}", "-ljitsym", "-pthread"])
+
+
+def assert_all_right(checks, words):
+    found = re.findall(r"^(\w+) (\d+) of (\d+)$", run(["./a.out", *checks], JITSYM=words).stdout,
+                       re.M)
+    assert [name for name, _, _ in found] == checks
+    assert all(right == tried != "0" for _, right, tried in found), found
+
+
+@pytest.mark.parametrize("name", LINKS)
+def test_every_way_of_unwinding(compiled, name):
+    if name == "llvm" and not Path(LLVM, "libunwind.so.1").exists():
+        pytest.skip("LLVM's libunwind is not installed")
+    link(compiled, LINKS[name])
+    # glibc cancels with libgcc_s, whose frames neither of these programs' C++ runtimes can read.
+    mixes_unwinders = name in ("llvm", "static-libgcc-and-libstdc++")
+    assert_all_right([check for check in CHECKS if check != "cancel" or not mixes_unwinders], "off")
+
+
+def test_beside_the_other_outputs(compiled):
+    link(compiled, [])
+    assert_all_right(CHECKS, "gdb,jitdump")
+
+
+def test_a_static_program(compiled):
+    run(["g++", compiled, "-static", built(".libs/libjitsym.a"), "-ldw", "-lelf", "-lz", "-lzstd",
+         "-llzma", "-lbz2", "-pthread"])
+    assert_all_right(CHECKS, "")
+
+
+def test_a_c_program_without_an_unwinder_of_its_own():
+    assert run([built("tests/support/hostunwind")]).stdout == \
+        "region 0\nbacktrace is right\ncleaned up\n"
