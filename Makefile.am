@@ -60,14 +60,26 @@ elf_sources = \
 guest_sources = \
 	src/guest/catalog.c src/guest/catalog.h src/guest/details.c src/guest/details.h \
 	src/guest/formats/format.h src/guest/formats/list.c src/guest/formats/list.h \
-	src/guest/formats/source_file.c src/guest/formats/source_file.h src/guest/formats/text.c \
-	src/guest/formats/text_line.c src/guest/formats/text_line.h src/guest/formats/user_file.c \
-	src/guest/listing.c src/guest/listing.h src/guest/module.c src/guest/module.h \
-	src/guest/name.c src/guest/name.h src/guest/nesting.c src/guest/nesting.h \
-	src/guest/options.h src/guest/place.h src/guest/resolve.c src/guest/resolve.h \
-	src/guest/set.c src/guest/set.h src/guest/space.c src/guest/space.h src/guest/statements.c \
-	src/guest/statements.h src/guest/symbols.c src/guest/symbols.h src/guest/unit.c \
-	src/guest/unit.h
+	src/guest/formats/other_binaries.c src/guest/formats/other_binaries.h \
+	src/guest/formats/source_file.c src/guest/formats/source_file.h \
+	src/guest/formats/text/columns.c src/guest/formats/text/columns.h \
+	src/guest/formats/text/dolphin.c src/guest/formats/text/gnu_ld.c \
+	src/guest/formats/text/kallsyms.c src/guest/formats/text/list_line.c \
+	src/guest/formats/text/list_line.h src/guest/formats/text/lld.c \
+	src/guest/formats/text/nocash.c src/guest/formats/text/numbers.c \
+	src/guest/formats/text/numbers.h src/guest/formats/text/other_listings.c \
+	src/guest/formats/text/other_listings.h src/guest/formats/text/plain.c \
+	src/guest/formats/text/plain.h src/guest/formats/text/ppsspp.c \
+	src/guest/formats/text/ppsspp.h src/guest/formats/text/sections.c \
+	src/guest/formats/text/sections.h src/guest/formats/text/text_file.c \
+	src/guest/formats/text/text_file.h src/guest/formats/text/text_module.c \
+	src/guest/formats/text/words.c src/guest/formats/text/words.h \
+	src/guest/formats/user_file.c src/guest/listing.c src/guest/listing.h src/guest/module.c \
+	src/guest/module.h src/guest/name.c src/guest/name.h src/guest/nesting.c \
+	src/guest/nesting.h src/guest/options.h src/guest/place.h src/guest/resolve.c \
+	src/guest/resolve.h src/guest/set.c src/guest/set.h src/guest/space.c src/guest/space.h \
+	src/guest/statements.c src/guest/statements.h src/guest/symbols.c src/guest/symbols.h \
+	src/guest/unit.c src/guest/unit.h
 libdw_sources = \
 	src/guest/formats/elf/debug_search.c src/guest/formats/elf/debug_search.h \
 	src/guest/formats/elf/discarded.c src/guest/formats/elf/discarded.h \
@@ -81,6 +93,7 @@ libdw_sources = \
 	src/guest/formats/elf/elf_dynamic.c src/guest/formats/elf/elf_dynamic.h \
 	src/guest/formats/elf/elf_file.c src/guest/formats/elf/elf_file.h \
 	src/guest/formats/elf/elf_frames.c src/guest/formats/elf/elf_frames.h \
+	src/guest/formats/elf/elf_minidebug.c src/guest/formats/elf/elf_minidebug.h \
 	src/guest/formats/elf/elf_module.c src/guest/formats/elf/elf_plt.c \
 	src/guest/formats/elf/elf_plt.h src/guest/formats/elf/elf_symbols.c \
 	src/guest/formats/elf/elf_symbols.h src/guest/formats/elf/plt_code.c \
@@ -116,7 +129,7 @@ api_sources = \
 	src/api/chain.c src/api/chain.h src/api/check.c src/api/check.h src/api/context.c \
 	src/api/context.h src/api/context_calls.c src/api/declare.c src/api/describe.c \
 	src/api/describe.h src/api/fields.c src/api/fields.h src/api/frames.c src/api/frames.h \
-	src/api/guest_calls.c src/api/inlines.c src/api/inlines.h src/api/locals.c \
+	src/api/guests.c src/api/guests.h src/api/inlines.c src/api/inlines.h src/api/locals.c \
 	src/api/locals.h src/api/process.c src/api/process.h src/api/regions.c src/api/regions.h \
 	src/api/settings.c src/api/settings.h src/api/source_calls.c src/api/source_files.c \
 	src/api/source_files.h src/api/variable.c src/api/variable.h src/api/where.c
@@ -145,7 +158,8 @@ src_tool_libcommands_la_SOURCES = \
 	src/tool/inject/timeline.c src/tool/inject/timeline.h src/tool/progress.c \
 	src/tool/progress.h src/tool/record/child.c src/tool/record/child.h \
 	src/tool/record/command.c src/tool/record/options.c src/tool/record/options.h \
-	src/tool/tool.c src/tool/tool.h
+	src/tool/symbols.c src/tool/tool.c src/tool/tool.h src/tool/user_module.c \
+	src/tool/user_module.h
 
 if HAVE_LIBDW
 src_tool_libcommands_la_SOURCES += $(shadow_sources)
@@ -279,10 +293,11 @@ python_tests = \
 	perf-tests/test_inject.py perf-tests/test_language_profiles.py perf-tests/test_listing.py \
 	perf-tests/test_modules.py perf-tests/test_other_tools.py perf-tests/test_record.py \
 	perf-tests/test_stock_perf.py tests/guest/test_losses.py tests/guest/test_stubs.py \
-	tests/guest/test_symbol_files.py tests/guest/test_toolchains.py \
+	tests/guest/test_symbol_files.py tests/guest/test_symbol_formats.py \
+	tests/guest/test_symbol_tools.py tests/guest/test_toolchains.py \
 	tests/install/test_install.py tests/tool/test_dump.py tests/tool/test_examples.py \
 	tests/tool/test_folders.py tests/tool/test_layers.py tests/tool/test_real_guests.py \
-	tests/tool/test_rvjit.py tests/tool/test_unwinding.py
+	tests/tool/test_rvjit.py tests/tool/test_symbols.py tests/tool/test_unwinding.py
 TESTS = $(python_tests)
 EXTRA_DIST += $(python_tests) $(test_files)
 test_files = \
@@ -291,14 +306,16 @@ test_files = \
 	bench/bench_unwinding.py bench/measure.h bench/measure.py bench/run.py \
 	gdb-tests/conftest.py gdb-tests/test_hosts.py perf-tests/conftest.py tests/check-layers.sh \
 	tests/conftest.py tests/fuzz/no-unwinding.dump tests/fuzz/target.h \
-	tests/install/consumers/language_main.c tests/install/consumers/loader.c \
-	tests/install/consumers/manual_main.c tests/install/consumers/plain.c \
-	tests/install/consumers/second_jit.c tests/install/consumers/static_cache.c \
-	tests/support/__init__.py tests/support/debugger.py tests/support/fixtures.py \
-	tests/support/guests.py tests/support/guests/arithmetic.c tests/support/guests/busy.c \
-	tests/support/guests/busy_twin.c tests/support/guests/calculator.cc \
-	tests/support/guests/callers.cc tests/support/guests/chain.c \
-	tests/support/guests/counted.c tests/support/guests/hosted.c \
+	tests/guest/samples/armips.sym tests/guest/samples/codewarrior.map \
+	tests/guest/samples/dolphin.map tests/guest/samples/kallsyms.txt \
+	tests/guest/samples/ppsspp.sym tests/install/consumers/language_main.c \
+	tests/install/consumers/loader.c tests/install/consumers/manual_main.c \
+	tests/install/consumers/plain.c tests/install/consumers/second_jit.c \
+	tests/install/consumers/static_cache.c tests/support/__init__.py tests/support/debugger.py \
+	tests/support/fixtures.py tests/support/guests.py tests/support/guests/arithmetic.c \
+	tests/support/guests/busy.c tests/support/guests/busy_twin.c \
+	tests/support/guests/calculator.cc tests/support/guests/callers.cc \
+	tests/support/guests/chain.c tests/support/guests/counted.c tests/support/guests/hosted.c \
 	tests/support/guests/imports.c tests/support/guests/javascript.c \
 	tests/support/guests/orders.js tests/support/guests/portable.c \
 	tests/support/guests/relay.c tests/support/guests/riscv_extensions.c \
@@ -308,9 +325,9 @@ test_files = \
 	tests/support/jitdump.py tests/support/oracle.py tests/support/profiler.py \
 	tests/support/programs/unwinding.cc tests/support/programs/unwinding_blocks.h \
 	tests/support/real_guests.py tests/support/run-pytest tests/support/small_stack.h \
-	tests/support/stacks.py tests/support/steps.py tests/support/toolchains.py \
-	tests/support/tools.py tests/tool/data/0.1.0-summary.json tests/tool/data/0.1.0.dump \
-	tests/tool/data/0.1.0.json tests/unit/no-cmocka.sh
+	tests/support/stacks.py tests/support/steps.py tests/support/symbol_files.py \
+	tests/support/toolchains.py tests/support/tools.py tests/tool/data/0.1.0-summary.json \
+	tests/tool/data/0.1.0.dump tests/tool/data/0.1.0.json tests/unit/no-cmocka.sh
 
 check_PROGRAMS =
 if HOST_X86_64

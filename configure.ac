@@ -44,6 +44,16 @@ AS_IF([test "$with_libdw" != no], [
     AC_SUBST([PC_REQUIRES], ["libdw libelf"])])
 AM_CONDITIONAL([HAVE_LIBDW], [test "$with_libdw" != no])
 
+AC_ARG_WITH([lzma], [AS_HELP_STRING([--without-lzma], [read no MiniDebugInfo; by default it is read if liblzma is there])])
+AS_IF([test "$with_lzma" != no && test "$with_libdw" != no], [
+    AC_CHECK_HEADER([lzma.h], [AC_CHECK_LIB([lzma], [lzma_stream_decoder], [have_lzma=yes])])
+    AS_IF([test "$have_lzma" = yes], [
+        AC_DEFINE([JITSYM_WITH_LZMA])
+        LIBDW_LIBS="$LIBDW_LIBS -llzma"
+        PC_REQUIRES="$PC_REQUIRES liblzma"],
+        [test "$with_lzma" = yes], [AC_MSG_ERROR([liblzma is missing: install liblzma-dev])],
+        [AC_MSG_NOTICE([no liblzma: guests' MiniDebugInfo is not read])])])
+
 dnl What only the examples' guest and the tests need.
 AC_ARG_VAR([RISCV_CC], [C compiler for rvjit's guests])
 AC_CHECK_PROGS([RISCV_CC], [riscv64-linux-gnu-gcc])

@@ -290,7 +290,7 @@ struct jitsym_location {
 enum {
     JITSYM_GUEST_FD = 1,      /* read `fd`, which stays the caller's */
     JITSYM_GUEST_MAPPING = 2, /* the map_ fields say where it is, in place of `bias` */
-    JITSYM_GUEST_TEXT = 4     /* not ELF, but `nm` output or an "ADDRESS [SIZE] NAME" list */
+    JITSYM_GUEST_TEXT = 4     /* not ELF, but a text symbol file: a list, a .sym file or a map */
 };
 
 struct jitsym_guest {

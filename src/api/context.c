@@ -8,6 +8,7 @@ void jitsym__context_forget_if_off(struct jitsym *js)
         return;
     jitsym__output_set_forget_blocks(&js->outputs);
     jitsym__guest_set_free(&js->guests);
+    js->has_users_guests = false;
 }
 
 void jitsym__context_tell_modules(struct jitsym *js)

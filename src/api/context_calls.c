@@ -1,6 +1,7 @@
 /* The calls that concern a context as a whole. */
 #include "api/call.h"
 #include "api/check.h"
+#include "api/guests.h"
 #include "api/process.h"
 #include "api/regions.h"
 #include "api/settings.h"
@@ -44,11 +45,13 @@ static int open_context(const struct jitsym_options *options, struct jitsym **ou
             jitsym__process_add_context(js);
         jitsym__locks_release(LOCK_OUTPUTS);
     }
-    if (error)
+    if (error) {
         free_context(js);
-    else
-        *out = js;
-    return error;
+        return error;
+    }
+    jitsym__guests_load_users(js);
+    *out = js;
+    return 0;
 }
 
 PUBLIC int jitsym_open(const struct jitsym_options *options, struct jitsym **out)
@@ -117,6 +120,7 @@ PUBLIC int jitsym_set_outputs(struct jitsym *js, uint32_t outputs)
         jitsym__locks_release(LOCK_OUTPUTS);
         jitsym__context_tell_modules(js);
         jitsym__locks_release(LOCK_GUESTS_EXCLUSIVE);
+        jitsym__guests_load_users(js);
     }
     return leave_call(call, error);
 }

@@ -2,6 +2,7 @@
 #include "api/regions.h"
 
 #include "api/call.h"
+#include "api/guests.h"
 #include "api/process.h"
 #include "unwind/output.h"
 #include "util/bounds.h"
@@ -91,6 +92,7 @@ static int add_region(struct jitsym *js, const void *code, size_t size, struct u
         begin_region(js, (struct range){(uintptr_t)code, (uintptr_t)code + size}, &unwinders);
     jitsym__locks_release(LOCK_OUTPUTS);
     jitsym__locks_release(LOCK_GUESTS_EXCLUSIVE);
+    jitsym__guests_load_users(js);
     return error;
 }
 

@@ -3,6 +3,7 @@
 #include "api/check.h"
 #include "api/variable.h"
 #include "block/machine_code.h"
+#include "guest/formats/format.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -10,25 +11,45 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+/* For the caller to free. NULL without memory. */
+static char *absolute_path_of(const char *given)
+{
+    char current[PATH_MAX];
+    struct buffer path = {0};
+    if (*given != '/' && getcwd(current, sizeof current)) {
+        put_text(&path, current);
+        if (strcmp(given, ".") == 0)
+            given = "";
+        else
+            put_u8(&path, '/');
+    }
+    put_string(&path, given);
+    if (path.failed)
+        buffer_free(&path);
+    return (char *)path.data;
+}
+
 static int set_dir(struct settings *settings, const char *dir)
 {
     if (!dir || !*dir)
         dir = secure_getenv("JITDUMPDIR");
-    if (!dir || !*dir)
-        dir = ".";
+    settings->dir = absolute_path_of(dir && *dir ? dir : ".");
+    return settings->dir ? 0 : -ENOMEM;
+}
 
-    char current[PATH_MAX];
-    struct buffer path = {0};
-    if (*dir != '/' && getcwd(current, sizeof current)) {
-        put_text(&path, current);
-        if (strcmp(dir, ".") == 0)
-            dir = "";
-        else
-            put_u8(&path, '/');
+static int set_users_files(struct settings *settings, const path_vector *paths)
+{
+    if (paths->failed || !vector_reserve(&settings->users_files, paths->count))
+        return -ENOMEM;
+    FOR_EACH (path, paths) {
+        struct users_file file = {0};
+        jitsym__user_file_take_bias(*path, &file.bias);
+        file.path = absolute_path_of(*path);
+        if (!file.path)
+            return -ENOMEM;
+        settings->users_files.items[settings->users_files.count++] = file;
     }
-    put_string(&path, dir);
-    settings->dir = (char *)path.data;
-    return path.failed ? -ENOMEM : 0;
+    return 0;
 }
 
 static int copy_text(char **copy, const char *text)
@@ -107,11 +128,12 @@ int jitsym__settings_read(struct settings *settings, const struct jitsym_options
         variable = NULL;
 
     char *words = NULL;
+    path_vector symbol_files = {0};
     if (variable) {
         words = strdup(variable);
         if (!words)
             return -ENOMEM;
-        jitsym__variable_apply(&options, words, &settings->log);
+        jitsym__variable_apply(&options, &symbol_files, words, &settings->log);
     }
     settings->outputs = options.outputs;
     settings->flags = options.flags;
@@ -126,6 +148,9 @@ int jitsym__settings_read(struct settings *settings, const struct jitsym_options
     error = set_dir(settings, options.dir);
     if (!error)
         error = copy_text(&settings->guest.sysroot, options.sysroot);
+    if (!error)
+        error = set_users_files(settings, &symbol_files);
+    vector_free(&symbol_files);
     free(words);
 
     if (!error)
@@ -139,6 +164,9 @@ int jitsym__settings_read(struct settings *settings, const struct jitsym_options
 
 void jitsym__settings_free(struct settings *settings)
 {
+    FOR_EACH (file, &settings->users_files)
+        free(file->path);
+    vector_free(&settings->users_files);
     free(settings->dir);
     free(settings->guest.prefix);
     free(settings->guest.sysroot);

@@ -86,14 +86,17 @@ static bool apply_word(struct jitsym_options *options, const char *word)
     return false;
 }
 
-void jitsym__variable_apply(struct jitsym_options *options, char *words, const struct logger *log)
+void jitsym__variable_apply(struct jitsym_options *options, path_vector *symbol_files, char *words,
+                            const struct logger *log)
 {
     for (char *word; (word = strsep(&words, ","));) {
         word = trim(word);
-        if (*word && !apply_word(options, word))
+        if (after(word, "symbols="))
+            vector_push(symbol_files, word + strlen("symbols="));
+        else if (*word && !apply_word(options, word))
             jitsym__log(log, JITSYM_LOG_ERROR,
                         "JITSYM: unknown word \"%s\" skipped; commas separate words such as gdb, "
-                        "jitdump, perfmap, image, off, dir=PATH and max-size=100M",
+                        "jitdump, perfmap, image, off, dir=PATH, symbols=PATH and max-size=100M",
                         word);
     }
 }

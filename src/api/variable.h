@@ -4,8 +4,12 @@
 
 #include "jitsym.h"
 #include "util/log.h"
+#include "util/vector.h"
+
+typedef VECTOR(char *) path_vector;
 
 /* Cuts `words` into pieces; the options may point into it afterwards. */
-void jitsym__variable_apply(struct jitsym_options *options, char *words, const struct logger *log);
+void jitsym__variable_apply(struct jitsym_options *options, path_vector *symbol_files, char *words,
+                            const struct logger *log);
 
 #endif

@@ -22,6 +22,7 @@ struct module_source {
 struct module {
     const char *path;     /* of its first load, for messages */
     const char *name;     /* of its file, without folders */
+    const char *format;   /* as the user is told */
     struct digest digest; /* of its file and debug files; all zero if it is not to be shared */
     /* By which a debugger finds its ELF file again: an absolute path, or else a copy. Owned. */
     char *file;

@@ -19,14 +19,14 @@ struct module *jitsym__guest_set_find_module(const struct guest_set *set,
     return found;
 }
 
-static struct space *find_space(const struct guest_set *set, uint32_t id)
+static struct space *find_space(const struct guest_set *set, uint64_t id)
 {
     struct space *space = vector_last_at_or_below(&set->spaces, id);
     return space && space->id == id ? space : NULL;
 }
 
 /* NULL without memory. */
-static struct space *find_or_add_space(struct guest_set *set, uint32_t id)
+static struct space *find_or_add_space(struct guest_set *set, uint64_t id)
 {
     const struct space added = {.id = id};
     if (!find_space(set, id))
@@ -78,12 +78,12 @@ static void unmap_from(struct guest_set *set, struct space *space,
     }
 }
 
-static void unmap_selected(struct guest_set *set, uint32_t id, struct selection selection,
+static void unmap_selected(struct guest_set *set, uint64_t id, struct selection selection,
                            const struct logger *log)
 {
     for (size_t i = set->spaces.count; i--;) {
         struct space *space = &set->spaces.items[i];
-        if (space->id == id || id == JITSYM_ALL_SPACES)
+        if (space->id == id || (id == JITSYM_ALL_SPACES && space->id != USERS_SPACE))
             unmap_from(set, space, &selection, log);
         if (!space->mappings.count) {
             free_space(space);
@@ -111,6 +111,8 @@ int jitsym__guest_set_map(struct guest_set *set, struct module *module,
         return -ENOMEM;
     *mapping =
         (struct mapping){.module = module, .bias = placement.bias, .order = ++set->last_order};
+    mapping->order |=
+        placement.space == USERS_SPACE ? UINT64_C(1) << 63 : 0; /* for the gdb helper */
     jitsym__ranges_add_shifted(&mapping->code, &module->code, placement.bounds, placement.bias);
     int error = jitsym__ranges_finish(&mapping->code);
     if (!error && mapping->code.count) {
@@ -162,7 +164,8 @@ void jitsym__guest_set_free(struct guest_set *set)
 struct guest_view jitsym__guest_set_view(const struct guest_set *set, uint32_t space)
 {
     return (struct guest_view){.own.space = find_space(set, space),
-                               .shared.space = find_space(set, JITSYM_ALL_SPACES)};
+                               .shared.space = find_space(set, JITSYM_ALL_SPACES),
+                               .users.space = find_space(set, USERS_SPACE)};
 }
 
 static const struct mapping *find_in(struct space_view *view, uint64_t pc)
@@ -175,6 +178,9 @@ static const struct mapping *find_in(struct space_view *view, uint64_t pc)
 
 const struct mapping *jitsym__guest_set_find(struct guest_view *view, uint64_t pc)
 {
+    const struct mapping *users = find_in(&view->users, pc);
+    if (users)
+        return users;
     const struct mapping *own = find_in(&view->own, pc);
     const struct mapping *shared = find_in(&view->shared, pc);
     return own && !(shared && shared->order > own->order) ? own : shared;

@@ -13,9 +13,13 @@ struct guest_set {
     uint32_t last_module_id;
 };
 
+/* The space of the files that the user has brought. They hide all others, and are never unloaded.
+ */
+#define USERS_SPACE (UINT64_C(1) << 32)
+
 /* Where a load puts a module. */
 struct guest_placement {
-    uint32_t space;
+    uint64_t space;
     uint64_t bias;
     struct range bounds; /* the part of the module, at link time */
 };
@@ -42,12 +46,12 @@ struct guest_view {
     struct space_view {
         const struct space *space; /* may be NULL */
         const struct segment *last_found;
-    } own, shared;
+    } own, shared, users;
 };
 
 struct guest_view jitsym__guest_set_view(const struct guest_set *set, uint32_t space);
 
-/* The newest mapping that has code at the PC, or NULL. */
+/* The user's mapping that has code at the PC, or else the newest, or NULL. */
 const struct mapping *jitsym__guest_set_find(struct guest_view *view, uint64_t pc);
 
 #endif

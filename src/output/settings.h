@@ -15,6 +15,11 @@ struct guest_machine {
     const struct guest_set *guests;
 };
 
+struct users_file {
+    char *path; /* absolute */
+    uint64_t bias;
+};
+
 struct settings {
     uint32_t outputs, flags;
     bool has_frame;                  /* the options gave the owner's */
@@ -24,6 +29,7 @@ struct settings {
     struct logger log;
     struct block_owner owner;
     struct guest_options guest;
+    VECTOR(struct users_file) users_files; /* from the JITSYM variable */
     struct guest_machine machine;
     struct sources *sources; /* the context's, which do change */
 };

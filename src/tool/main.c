@@ -11,6 +11,7 @@ static const struct {
     {"record", "profile a program with perf, with its generated code named", command_record},
     {"inject", "name the generated code in a recording", command_inject},
     {"dump", "print a jitdump's records, or a summary by function", command_dump},
+    {"symbols", "check a symbol file: print its functions, or name addresses", command_symbols},
     {"gdb", "debug a program, with its generated code named", command_gdb},
     {"shadow", "rewrite a guest's debug info; the gdb helper runs it", command_shadow},
 };
@@ -21,7 +22,7 @@ static void print_usage(FILE *out)
           "       jitsym --help | --version\n\n",
           out);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(out, "  %-8s%s\n", commands[i].name, commands[i].summary);
+        fprintf(out, "  %-9s%s\n", commands[i].name, commands[i].summary);
     fputs("\n`jitsym COMMAND --help` describes each, and `man jitsym` all of them.\n", out);
 }
 

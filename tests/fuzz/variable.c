@@ -19,7 +19,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *words = strndup((const char *)data, size);
     struct jitsym_options options = {0};
-    jitsym__variable_apply(&options, words, &(struct logger){.callback = check_message});
+    path_vector paths = {0};
+    jitsym__variable_apply(&options, &paths, words, &(struct logger){.callback = check_message});
+    vector_free(&paths);
     if (options.outputs & ~ALL_OUTPUTS || options.flags & ~ALL_OPTION_FLAGS)
         abort();
     free(words);

@@ -1,9 +1,8 @@
 """Text symbol files, as tools write them and as people save them."""
-from pathlib import Path
-
 import pytest
 
-from support.guests import build_guest, functions, resolve
+from support.guests import build_guest, functions
+from support.symbol_files import names, refusal
 from support.tools import need, run
 
 CLEAN = "80001000 1c main\n8000101c c add two numbers\n80002000 a0 Foo::bar(int, char)\n"
@@ -22,12 +21,6 @@ SAVED = {
     "tabs, 0x, upper case": b"\t0X80001000\t0x1C\tmain \n0x8000101C  C\tadd two numbers\n"
                             b"80002000 A0 Foo::bar(int, char)\t\n",
 }
-
-
-def names(data, pcs, status=0):
-    Path("symbols.txt").write_bytes(data)
-    found, errors = resolve(["symbols.txt", "text"], pcs, status)
-    return {pc: name for pc, (name, _, _) in found.items()}, errors
 
 
 @pytest.mark.parametrize("data", SAVED.values(), ids=SAVED)
@@ -55,7 +48,7 @@ def test_a_system_map_ends_functions_at_data():
 
 @pytest.mark.parametrize("line, cause", [
     ("2000 face detect", "ambiguous"), ("2000", "name is missing"), ("2000 10", "name is missing"),
-    ("\x1b[1m2000 x", "colour code"),
+    ("\x1b[1m2000 x", "colour code"), ("2000 \x1b[31mx\x1b[0m", "colour code"),
     ("main 2000", "hex address"), ("2000,10,name", "hex address"), ("1" * 17 + " x", "hex address"),
     ("ffffffffffffffff 10 x", "passes the end"), ("2000 " + "x" * 70000, "past the limit")],
     ids=lambda text: text[:20])
@@ -68,3 +61,29 @@ def test_a_bad_line_is_named_and_nothing_is_loaded(line, cause):
 @pytest.mark.parametrize("data, cause", [(b"", "names no function"), (b"\x7fELF\0\0", "not text")])
 def test_a_file_of_another_kind(data, cause):
     assert cause in names(data, [0], status=1)[1]
+
+
+@pytest.mark.parametrize("row", [
+    "{address:x} {name} {size:x}", "{address:x} {name} 0x{size:x} FUNC", "{address:x} FUNC {name}",
+    "{address:x} {size:x} .text {name}", "{address:x} {name} main.o", "{address:x} {name} (main.o)",
+    "{address:x}\t{name}\tgame", "{address:x} {name}    game", "{address:x} {size:x} 4 {name}",
+    "{address:x} {name};{size};code", "{address:x} = {name}", '{address:x} "{name}"',
+    "{address:08x} {size:08x} T {name} main.o extra", "{index} {address:x} {name}",
+    "{address:x} {end:x} {name}", "{address:x} {size} {name}", "{address:x} T {name} global"])
+def test_further_columns_never_end_up_in_names(row):
+    rows = [(0x80001000, 0x40, "main"), (0x80001040, 0x2C, "draw_frame"), (0x8000106C, 0x94, "run")]
+    text = "".join(row.format(index=index, address=address, size=size, end=address + size,
+                              name=name) + "\n"
+                   for index, (address, size, name) in enumerate(rows, 1))
+    assert "column" in refusal(text)
+
+
+@pytest.mark.parametrize("wanted", [
+    ["stage 1", "stage 2", "stage 3"], ["main loop", "draw the screen", "wait"],
+    ["operator new(unsigned long)", "Foo::operator,(int)", "void swap<int, char>(int&, char&)"],
+    ["non-virtual thunk to Foo::bar()", "f() [clone .cold]", "(anonymous namespace)::g() const"],
+    ["-[View drawRect:]", "<T as core::fmt::Debug>::fmt", "runtime.(*mheap).alloc"]])
+def test_names_of_several_words_stay_whole(wanted):
+    by_pc = {0x1000 * number: name for number, name in enumerate(wanted, 1)}
+    text = "".join(f"{pc:x} {name}\n" for pc, name in by_pc.items())
+    assert names(text.encode(), by_pc) == (by_pc, "")

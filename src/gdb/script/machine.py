@@ -76,8 +76,10 @@ class Machine:
                                        space.get("visible.count"))
 
     def spaces_seen_from(self, space: int) -> List[Struct]:
+        """That of the user's own files lies above the one that is in every space."""
         shared = self.library.layout.constant("JITSYM_ALL_SPACES")
-        return [each for each in self.spaces() if each.get("id") in (space, shared)]
+        return [each for each in self.spaces()
+                if each.get("id") == space or each.get("id") >= shared]
 
     def newest_first(self, space: int, segments: List[Struct]) -> List[Mapping]:
         found = [self.library.read("mapping", address)
@@ -94,7 +96,7 @@ class Machine:
     def all_mappings(self) -> Iterator[Mapping]:
         """One that every space has counts as that of space 0."""
         shared = self.library.layout.constant("JITSYM_ALL_SPACES")
-        for space in {each.get("id") % shared for each in self.spaces()}:
+        for space in {min(each.get("id"), shared) % shared for each in self.spaces()}:
             yield from self.mappings(space)
 
     def mapping_at(self, space: int, pc: int) -> Optional[Mapping]:

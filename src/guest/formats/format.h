@@ -31,7 +31,7 @@ static inline bool share_module(struct guest_load *load)
 }
 
 int jitsym__elf_module_read(struct guest_load *load);
-int jitsym__text_read(struct guest_load *load);
+int jitsym__text_module_read(struct guest_load *load);
 
 /* For a path that a user gave: picks one of the two by the file's first bytes. */
 int jitsym__user_file_read(struct guest_load *load);

@@ -3,10 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum {
-    LAST_SYMBOL_SIZE = 64 << 10 /* where nothing says where it ends */
-};
-
 static void free_source(struct module_source *source)
 {
     free(source);
@@ -29,6 +25,12 @@ void jitsym__list_add(struct module *module, uint64_t address, uint64_t size, co
                                                           .name.symbol = name,
                                                           .rank = rank,
                                                           .sized = size});
+}
+
+void jitsym__list_bound_last(struct module *module, uint64_t end)
+{
+    if (!module->symbols.failed && !vector_last(&module->symbols).sized)
+        vector_last(&module->symbols).end = end;
 }
 
 int jitsym__list_finish(struct module *module)

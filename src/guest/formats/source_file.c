@@ -29,6 +29,23 @@ int jitsym__source_file_open(const struct jitsym_guest *source, uint64_t *size, 
     return fd;
 }
 
+bool jitsym__source_file_begins_with(const struct jitsym_guest *source, const char *magic)
+{
+    size_t length = strlen(magic);
+    if (source->bytes)
+        return source->size >= length && memcmp(source->bytes, magic, length) == 0;
+    uint64_t size;
+    const char *cause;
+    char start[4];
+    int fd = jitsym__source_file_open(source, &size, &cause);
+    if (fd < 0)
+        return false;
+    bool does =
+        pread(fd, start, sizeof start, 0) >= (ssize_t)length && memcmp(start, magic, length) == 0;
+    close(fd);
+    return does;
+}
+
 char *jitsym__source_file_path(const struct jitsym_guest *source, int fd)
 {
     char link[48];

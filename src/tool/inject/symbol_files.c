@@ -1,12 +1,11 @@
 #include "tool/inject/symbol_files.h"
 
-#include "api/process.h"
-#include "guest/formats/format.h"
 #include "guest/listing.h"
 #include "guest/resolve.h"
 #include "perf/dump_records.h"
 #include "tool/inject/frame_reader.h"
 #include "tool/tool.h"
+#include "tool/user_module.h"
 #include "util/text.h"
 
 #include <errno.h>
@@ -29,32 +28,10 @@ struct symbol_file {
 
 typedef VECTOR(struct jitsym_insn) instruction_vector;
 
-static void say_message(void *data, int level, const char *message)
-{
-    (void)data;
-    if (level <= JITSYM_LOG_WARNING)
-        say("%s", message);
-}
-
-static const struct logger logger = {.callback = say_message};
-static const struct guest_options options = {.log = &logger};
-
 void add_symbol_file(struct symbol_files *files, const char *argument)
 {
-    static const struct guest_set no_guests;
-    require_memory(jitsym__process_init() == 0); /* the readers take the library's locks */
-    char *path = format_text("%s", argument);
-    struct symbol_file file = {0};
-    file.has_bias = jitsym__user_file_take_bias(path, &file.bias);
-    const struct jitsym_guest request = {.path = path};
-    struct guest_load load = begin_guest_load(&request, &options, &no_guests);
-    int error = load.module ? jitsym__user_file_read(&load) : -ENOMEM;
-    require_memory(error != -ENOMEM);
-    if (error)
-        exit(EXIT_BAD_INPUT);
-    file.module = load.module;
-    append(&files->all, file);
-    free(path);
+    const struct user_module file = read_user_module(argument);
+    append(&files->all, (struct symbol_file){file.module, file.bias, .has_bias = file.has_bias});
 }
 
 static bool is_other_build(const struct symbol_file *file, const struct dump_load *load)
@@ -149,7 +126,7 @@ static void describe_again(struct buffer *out, const struct dump_load *load,
     const struct jitsym_block described = {.insns = insns->items, .insn_count = insns->count};
     struct draft draft;
     jitsym__draft_init(&draft);
-    jitsym__resolve_in_module(module, bias, &described, &draft, &options);
+    jitsym__resolve_in_module(module, bias, &described, &draft, &user_module_options);
     struct block *block = NULL;
     int error = jitsym__draft_finish(&draft, &head, insns->items, steps.items, &block);
     if (error)

@@ -2,6 +2,7 @@
 
 #include "guest/formats/elf/debug_search.h"
 #include "guest/formats/elf/elf_code.h"
+#include "guest/formats/elf/elf_minidebug.h"
 #include "guest/formats/elf/elf_symbols.h"
 
 #include <stdio.h>
@@ -87,14 +88,18 @@ void guest_open(struct shadow *shadow, const char *path, const char *digest, cha
     /* The emulator has logged what is wrong with the debug files. */
     static const struct logger silent;
     const struct guest_options options = {.sysroot = sysroot, .log = &silent};
-    shadow->debug.fd = shadow->shared_debug.fd = -1;
+    shadow->debug.fd = shadow->shared_debug.fd = shadow->mini_debug.fd = -1;
     open_dwarf(shadow, &(struct debug_search){&request, path, &options});
+    if (!shadow->debug.elf)
+        require_memory(jitsym__elf_minidebug_open(&shadow->program, &shadow->mini_debug, &cause) ==
+                       0);
 
     struct module *module = &shadow->module;
     require_memory(jitsym__elf_code_ranges(shadow->program.elf, &module->code) == 0);
     if (!module->code.count)
         die(EXIT_BAD_INPUT, "%s has no code", path);
-    jitsym__elf_symbols_read(&shadow->program, &shadow->debug, &module->code, &module->symbols);
+    jitsym__elf_symbols_read(&shadow->program, &shadow->debug, &shadow->mini_debug, &module->code,
+                             &module->symbols);
     require_memory(jitsym__symbols_finish(&module->symbols) == 0);
     read_names(shadow, shadow->debug.elf, SHT_SYMTAB);
     read_names(shadow, shadow->program.elf, SHT_SYMTAB);

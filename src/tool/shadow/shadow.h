@@ -34,7 +34,7 @@ struct shadow {
     uint64_t memory; /* the host's minus the guest's run-time addresses */
     VECTOR(struct declared_register) registers;
 
-    struct elf_file program, debug, shared_debug;
+    struct elf_file program, debug, shared_debug, mini_debug;
     Dwarf *dwarf, *shared_dwarf; /* each may be NULL */
     const struct abi *abi;
     struct module module;               /* its code and functions */

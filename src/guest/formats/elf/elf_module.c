@@ -3,9 +3,10 @@
 #include "guest/formats/elf/dwarf_index.h"
 #include "guest/formats/elf/elf_code.h"
 #include "guest/formats/elf/elf_frames.h"
+#include "guest/formats/elf/elf_minidebug.h"
 #include "guest/formats/elf/elf_plt.h"
 #include "guest/formats/elf/elf_symbols.h"
-#include "guest/formats/format.h"
+#include "guest/formats/other_binaries.h"
 #include "guest/formats/source_file.h"
 #include "util/text.h"
 
@@ -15,7 +16,7 @@
 
 struct elf_source {
     struct module_source source;
-    struct elf_file program, debug, shared_debug;
+    struct elf_file program, debug, shared_debug, mini_debug;
     struct dwarf_index *dwarf; /* NULL without debug info */
     struct buffer stub_names;
 };
@@ -35,6 +36,7 @@ static void free_source(struct module_source *source)
     jitsym__elf_file_close(&elf->program);
     jitsym__elf_file_close(&elf->debug);
     jitsym__elf_file_close(&elf->shared_debug);
+    jitsym__elf_file_close(&elf->mini_debug);
     buffer_free(&elf->stub_names);
     free(elf);
 }
@@ -42,9 +44,16 @@ static void free_source(struct module_source *source)
 static int read_symbols(struct elf_source *elf, struct module *module, const struct logger *log,
                         const char **cause)
 {
+    const char *loss = NULL;
+    if (!elf->debug.elf && jitsym__elf_minidebug_open(&elf->program, &elf->mini_debug, &loss) != 0)
+        return -ENOMEM;
+    if (loss)
+        jitsym__log(log, JITSYM_LOG_WARNING,
+                    "the guest %s lacks the names in its .gnu_debugdata: %s", module->path, loss);
+    module->format = elf->mini_debug.elf ? "ELF with MiniDebugInfo" : "ELF";
     errno = 0;
-    bool is_whole =
-        jitsym__elf_symbols_read(&elf->program, &elf->debug, &module->code, &module->symbols);
+    bool is_whole = jitsym__elf_symbols_read(&elf->program, &elf->debug, &elf->mini_debug,
+                                             &module->code, &module->symbols);
     if (!is_whole && errno == ENOMEM)
         return -ENOMEM;
     jitsym__symbols_sort(&module->symbols);
@@ -160,7 +169,7 @@ int jitsym__elf_module_read(struct guest_load *load)
     if (!elf)
         return -ENOMEM;
     *elf = (struct elf_source){
-        {find_unit, free_source}, {.fd = -1}, {.fd = -1}, {.fd = -1}, NULL, {0}};
+        {find_unit, free_source}, {.fd = -1}, {.fd = -1}, {.fd = -1}, {.fd = -1}, NULL, {0}};
     load->module->source = &elf->source;
 
     const char *cause = "";
@@ -174,7 +183,7 @@ int jitsym__elf_module_read(struct guest_load *load)
     jitsym__elf_file_detach(&elf->program);
     jitsym__elf_file_detach(&elf->debug);
     jitsym__elf_file_detach(&elf->shared_debug);
-    if (error && error != -ENOMEM)
+    if (error && error != -ENOMEM && !(error == -ENOEXEC && jitsym__other_binaries_refuse(load)))
         jitsym__log(load->options->log, JITSYM_LOG_ERROR, "cannot load the guest %s: %s",
                     load->module->path, cause);
     return error;

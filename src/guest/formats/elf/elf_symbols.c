@@ -70,13 +70,12 @@ static void add_symbol(const struct reader *reader, const GElf_Sym *symbol, GElf
                                                          .sized = sized});
 }
 
-/* Does nothing once an earlier table has given functions. */
 static void read_table(struct reader *reader, Elf *elf, GElf_Word type)
 {
     GElf_Shdr header;
     Elf_Scn *indexes = jitsym__elf_file_section_of_type(elf, SHT_SYMTAB_SHNDX, &header);
     Elf_Scn *table = jitsym__elf_file_section_of_type(elf, type, &header);
-    if (!table || reader->symbols->count)
+    if (!table)
         return;
     Elf_Data *data = elf_getdata(table, NULL);
     Elf_Data *large_indexes = type == SHT_SYMTAB ? elf_getdata(indexes, NULL) : NULL;
@@ -119,7 +118,8 @@ static void read_without_sections(struct reader *reader)
 }
 
 bool jitsym__elf_symbols_read(const struct elf_file *program, const struct elf_file *debug,
-                              const struct ranges *code, struct symbols *symbols)
+                              const struct elf_file *mini, const struct ranges *code,
+                              struct symbols *symbols)
 {
     struct reader reader = {.program = program, .code = code, .symbols = symbols};
     GElf_Shdr header;
@@ -129,8 +129,12 @@ bool jitsym__elf_symbols_read(const struct elf_file *program, const struct elf_f
         reader.descriptors_address = header.sh_addr;
     }
     read_table(&reader, debug->elf, SHT_SYMTAB);
-    read_table(&reader, program->elf, SHT_SYMTAB);
-    read_table(&reader, program->elf, SHT_DYNSYM);
+    if (!symbols->count)
+        read_table(&reader, program->elf, SHT_SYMTAB);
+    if (!symbols->count) {
+        read_table(&reader, program->elf, SHT_DYNSYM);
+        read_table(&reader, mini->elf, SHT_SYMTAB);
+    }
     if (!symbols->count && !elf_nextscn(program->elf, NULL))
         read_without_sections(&reader);
     return !reader.is_corrupt;

@@ -6,10 +6,12 @@
 #include "util/ranges.h"
 
 /*
- * Adds the functions of the best table that has any: the .symtab of the debug file, which may be
- * closed, the program's own, or its dynamic symbols. False if a table was corrupt, even in part.
+ * Adds the functions of the best table that has any: the .symtab of the debug file, the program's
+ * own, or else its dynamic symbols together with those of `mini`, its MiniDebugInfo. Both other
+ * files may be closed. False if a table was corrupt, even in part.
  */
 bool jitsym__elf_symbols_read(const struct elf_file *program, const struct elf_file *debug,
-                              const struct ranges *code, struct symbols *symbols);
+                              const struct elf_file *mini, const struct ranges *code,
+                              struct symbols *symbols);
 
 #endif

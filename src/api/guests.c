@@ -1,4 +1,6 @@
 /* The calls that load and unload guests. */
+#include "api/guests.h"
+
 #include "api/call.h"
 #include "api/check.h"
 #include "api/context.h"
@@ -35,10 +37,22 @@ static int load_guest(struct jitsym *js, const struct jitsym_guest *given)
     if (!load.module)
         error = -ENOMEM;
     else if (request.flags & JITSYM_GUEST_TEXT)
-        error = jitsym__text_read(&load);
+        error = jitsym__text_module_read(&load);
     else
         error = jitsym__elf_module_read(&load);
     return end_load(js, &load, error);
+}
+
+void jitsym__guests_load_users(struct jitsym *js)
+{
+    if (!outputs_of(js) || atomic_exchange(&js->has_users_guests, true))
+        return;
+    FOR_EACH (file, &js->settings.users_files) {
+        const struct jitsym_guest request = {.path = file->path, .bias = file->bias};
+        struct guest_load load = begin_guest_load(&request, &js->settings.guest, &js->guests);
+        load.placement.space = USERS_SPACE;
+        end_load(js, &load, load.module ? jitsym__user_file_read(&load) : -ENOMEM);
+    }
 }
 
 PUBLIC int jitsym_load_guest(struct jitsym *js, const struct jitsym_guest *guest)

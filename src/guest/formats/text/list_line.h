@@ -1,6 +1,6 @@
-/* One line of a text symbol file. docs/guests.md has the forms. */
-#ifndef JITSYM_GUEST_FORMATS_TEXT_LINE_H
-#define JITSYM_GUEST_FORMATS_TEXT_LINE_H
+/* One line of nm's output, or of a list of ADDRESS [SIZE] NAME. */
+#ifndef JITSYM_GUEST_FORMATS_TEXT_LIST_LINE_H
+#define JITSYM_GUEST_FORMATS_TEXT_LIST_LINE_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -9,13 +9,13 @@ struct symbol_line {
     bool is_symbol; /* not a blank, a comment or an undefined symbol */
     uint64_t address, size;
     char type; /* nm's letter, or 0 */
-    const char *name;
+    char *name;
     /* Set where the second word is all hex letters, as in "add one": the name if it is a size. */
-    const char *name_after_size;
+    char *name_after_size;
     uint64_t doubtful_size;
 };
 
 /* Cuts comments and blanks off the text. Returns NULL, or what is wrong with it. */
-const char *jitsym__text_line_parse(char *text, struct symbol_line *line);
+const char *jitsym__list_line_parse(char *text, struct symbol_line *line);
 
 #endif

@@ -1,0 +1,20 @@
+/* A symbol file that the user has named on the command line. */
+#ifndef JITSYM_TOOL_USER_MODULE_H
+#define JITSYM_TOOL_USER_MODULE_H
+
+#include "guest/module.h"
+#include "guest/options.h"
+
+struct user_module {
+    struct module *module;
+    uint64_t bias;
+    bool has_bias;
+};
+
+/* They say the library's errors and warnings on stderr. */
+extern const struct guest_options user_module_options;
+
+/* Takes FILE or FILE@BIAS. Exits if it cannot be read. */
+struct user_module read_user_module(const char *argument);
+
+#endif
