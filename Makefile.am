@@ -6,7 +6,7 @@ AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prot
 
 EXTRA_DIST = README.md examples/flamegraph.py dev setup.cfg src/libjitsym.map src/libjitsym.abi \
 	docs/architecture.md docs/flamegraph.svg docs/formats.md docs/gdb.md docs/guests.md \
-	docs/integrating.md docs/languages.md docs/perf.md docs/performance.md
+	docs/building.md docs/integrating.md docs/languages.md docs/perf.md docs/performance.md
 CLEANFILES =
 
 # The library
@@ -19,20 +19,26 @@ lib_LTLIBRARIES = libjitsym.la
 libjitsym_la_SOURCES =
 libjitsym_la_LIBADD = libinternal.la
 # Never unloaded: the debugger's list and the fork handlers point into it.
-libjitsym_la_LDFLAGS = -version-info 0:0:0 -no-undefined -Wl,-z,nodelete \
+libjitsym_la_LDFLAGS = -version-info 1:0:1 -no-undefined -Wl,-z,nodelete \
 	-Wl,--version-script=$(srcdir)/src/libjitsym.map
 EXTRA_libjitsym_la_DEPENDENCIES = src/libjitsym.map
 
 # Programs in the tree link this, which makes them real executables, not libtool's scripts.
 noinst_LTLIBRARIES = libinternal.la
 libinternal_la_LIBADD = $(LIBDW_LIBS)
-libinternal_la_SOURCES = $(util_sources) $(block_sources) $(elf_sources) $(guest_sources) \
-	$(output_sources) $(gdb_sources) $(perf_sources) $(unwind_sources) $(api_sources)
+if FROM_AMALGAMATION
+nodist_libinternal_la_SOURCES = amalgamated.c
+else
+libinternal_la_SOURCES = $(library_sources)
 if HAVE_LIBDW
 libinternal_la_SOURCES += $(libdw_sources)
 else
 libinternal_la_SOURCES += src/guest/formats/no_libdw.c
 endif
+endif
+
+library_sources = $(util_sources) $(block_sources) $(elf_sources) $(guest_sources) \
+	$(output_sources) $(gdb_sources) $(perf_sources) $(unwind_sources) $(api_sources)
 
 util_sources = \
 	src/util/bounds.h src/util/buffer.c src/util/buffer.h src/util/cursor.h src/util/digest.c \
@@ -41,7 +47,8 @@ util_sources = \
 	src/util/large_stack.h src/util/locks.c src/util/locks.h src/util/log.c src/util/log.h \
 	src/util/map.c src/util/map.h src/util/memory.c src/util/memory.h src/util/ranges.c \
 	src/util/ranges.h src/util/signature.c src/util/signature.h src/util/sorted.h \
-	src/util/text.c src/util/text.h src/util/vector.c src/util/vector.h
+	src/util/stack_switch.c src/util/stack_switch.h src/util/text.c src/util/text.h \
+	src/util/vector.c src/util/vector.h
 block_sources = \
 	src/block/block.c src/block/block.h src/block/change.h src/block/draft.c src/block/draft.h \
 	src/block/index.c src/block/index.h src/block/list.h src/block/machine_code.c \
@@ -134,6 +141,34 @@ api_sources = \
 	src/api/settings.c src/api/settings.h src/api/source_calls.c src/api/source_files.c \
 	src/api/source_files.h src/api/variable.c src/api/variable.h src/api/where.c
 
+# The CMake package. Its folders are only known whole once make runs.
+
+cmakedir = $(libdir)/cmake/jitsym
+cmake_DATA = cmake/jitsym-config.cmake cmake/jitsym-config-version.cmake
+EXTRA_DIST += $(cmake_DATA:=.in)
+CLEANFILES += $(cmake_DATA)
+
+$(cmake_DATA): $(cmake_DATA:=.in) Makefile
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && sed -e 's|@libdir[@]|$(libdir)|' \
+		-e 's|@includedir[@]|$(includedir)|' -e 's|@VERSION[@]|$(VERSION)|' \
+		-e 's|@STATIC_LIBS[@]|$(LIBDW_LIBS) $(LIBS) $(EXPORT_FLAGS)|' $(srcdir)/$@.in >$@
+
+# The amalgamation. No rule names the tarball's copy, which make would take for the build's own.
+
+EXTRA_DIST += src/amalgamate.sh
+CLEANFILES += amalgamated.c
+
+amalgamated.c: src/amalgamate.sh $(library_sources) $(libdw_sources) src/guest/formats/no_libdw.c
+	$(AM_V_GEN)(cd $(srcdir) && $(SHELL) src/amalgamate.sh $(library_sources) -- $(libdw_sources)) \
+		>$@.tmp && mv $@.tmp $@
+
+amalgamation: amalgamated.c
+	$(AM_V_at)$(MKDIR_P) $@ && cat amalgamated.c >$@/jitsym.c && \
+		cat $(srcdir)/include/jitsym.h >$@/jitsym.h
+
+dist-hook: amalgamation
+	cp -R amalgamation $(distdir)
+
 # The command and the gdb helper
 
 bin_PROGRAMS = src/tool/jitsym
@@ -184,6 +219,7 @@ shadow_sources = \
 
 # Each follows the files that it imports. The script lies beside the command, which looks there.
 helper_parts = \
+	src/gdb/script/version.py \
 	src/gdb/script/terminal.py src/gdb/script/library.py src/gdb/script/blocks.py \
 	src/gdb/script/breakpoints.py src/gdb/script/names.py src/gdb/script/patterns.py \
 	src/gdb/script/symbol_files.py src/gdb/script/copies.py src/gdb/script/hooks.py \
@@ -295,9 +331,11 @@ python_tests = \
 	perf-tests/test_stock_perf.py tests/guest/test_losses.py tests/guest/test_stubs.py \
 	tests/guest/test_symbol_files.py tests/guest/test_symbol_formats.py \
 	tests/guest/test_symbol_tools.py tests/guest/test_toolchains.py \
-	tests/install/test_install.py tests/tool/test_dump.py tests/tool/test_examples.py \
-	tests/tool/test_folders.py tests/tool/test_layers.py tests/tool/test_real_guests.py \
-	tests/tool/test_rvjit.py tests/tool/test_symbols.py tests/tool/test_unwinding.py
+	tests/install/test_build_systems.py tests/install/test_install.py \
+	tests/install/test_release.py tests/install/test_vendoring.py tests/tool/test_dump.py \
+	tests/tool/test_examples.py tests/tool/test_folders.py tests/tool/test_layers.py \
+	tests/tool/test_real_guests.py tests/tool/test_rvjit.py tests/tool/test_symbols.py \
+	tests/tool/test_unwinding.py
 TESTS = $(python_tests)
 EXTRA_DIST += $(python_tests) $(test_files)
 test_files = \
@@ -308,10 +346,12 @@ test_files = \
 	tests/conftest.py tests/fuzz/no-unwinding.dump tests/fuzz/target.h \
 	tests/guest/samples/armips.sym tests/guest/samples/codewarrior.map \
 	tests/guest/samples/dolphin.map tests/guest/samples/kallsyms.txt \
-	tests/guest/samples/ppsspp.sym tests/install/consumers/language_main.c \
-	tests/install/consumers/loader.c tests/install/consumers/manual_main.c \
-	tests/install/consumers/plain.c tests/install/consumers/second_jit.c \
-	tests/install/consumers/static_cache.c tests/support/__init__.py tests/support/debugger.py \
+	tests/guest/samples/ppsspp.sym tests/install/conftest.py \
+	tests/install/consumers/language_main.c tests/install/consumers/loader.c \
+	tests/install/consumers/manual_main.c tests/install/consumers/plain.c \
+	tests/install/consumers/portable.c tests/install/consumers/second_jit.c \
+	tests/install/consumers/static_cache.c tests/install/released/every_call.c \
+	tests/install/released/jitsym.h tests/support/__init__.py tests/support/debugger.py \
 	tests/support/fixtures.py tests/support/guests.py tests/support/guests/arithmetic.c \
 	tests/support/guests/busy.c tests/support/guests/busy_twin.c \
 	tests/support/guests/calculator.cc tests/support/guests/callers.cc \
@@ -322,12 +362,14 @@ test_files = \
 	tests/support/guests/riscv_steady.c tests/support/guests/runtime.c \
 	tests/support/guests/runtime.h tests/support/guests/shadows.c \
 	tests/support/guests/shapes.cc tests/support/guests/steps.c tests/support/guests/tree.c \
-	tests/support/jitdump.py tests/support/oracle.py tests/support/profiler.py \
-	tests/support/programs/unwinding.cc tests/support/programs/unwinding_blocks.h \
-	tests/support/real_guests.py tests/support/run-pytest tests/support/small_stack.h \
-	tests/support/stacks.py tests/support/steps.py tests/support/symbol_files.py \
-	tests/support/toolchains.py tests/support/tools.py tests/tool/data/0.1.0-summary.json \
-	tests/tool/data/0.1.0.dump tests/tool/data/0.1.0.json tests/unit/no-cmocka.sh
+	tests/support/install.py tests/support/jitdump.py tests/support/oracle.py \
+	tests/support/profiler.py tests/support/programs/unwinding.cc \
+	tests/support/programs/unwinding_blocks.h tests/support/real_guests.py \
+	tests/support/run-pytest tests/support/small_stack.h tests/support/stacks.py \
+	tests/support/steps.py tests/support/symbol_files.py tests/support/toolchains.py \
+	tests/support/tools.py tests/tool/data/0.1.0-summary.json tests/tool/data/0.1.0.dump \
+	tests/tool/data/0.1.0.json tests/unit/glibc_names.c tests/unit/musl-root.sh \
+	tests/unit/no-cmocka.sh
 
 check_PROGRAMS =
 if HOST_X86_64
@@ -351,7 +393,10 @@ tests_support_fixedjit_SOURCES = examples/rvjit/main.c tests/support/fixed_chain
 tests_support_fixedjit_CFLAGS = $(examples_rvjit_rvjit_CFLAGS)
 tests_support_fixedjit_LDADD = $(examples_rvjit_rvjit_LDADD)
 
-check_PROGRAMS += tests/support/hostjit tests/support/hostunwind tests/support/resolve
+check_PROGRAMS += tests/support/hostjit tests/support/resolve
+if HAVE_BACKTRACE
+check_PROGRAMS += tests/support/hostunwind
+endif
 tests_support_hostunwind_CFLAGS = $(AM_CFLAGS) -fexceptions
 tests_support_hostunwind_LDADD = libinternal.la
 tests_support_hostjit_LDADD = libinternal.la
@@ -418,8 +463,9 @@ benchmarks: $(benchmarks)
 
 clean-local:
 	rm -rf real-guests
+	test '$(srcdir)' = . || rm -rf amalgamation
 
 check-unit:
-	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(unit_tests)'
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(unit_tests)' check_PROGRAMS='$(unit_tests)'
 
-.PHONY: benchmarks check-unit fuzzers
+.PHONY: amalgamation benchmarks check-unit fuzzers

@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([libjitsym], [0.1.0])
+AC_INIT([libjitsym], [0.2.0])
 AC_CONFIG_SRCDIR([include/jitsym.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([build-aux])
@@ -12,14 +12,26 @@ AM_PROG_AR
 LT_INIT
 AC_CANONICAL_HOST
 
-AS_CASE([$host_os], [linux*], [], [AC_MSG_ERROR([libjitsym is for Linux])])
+AS_CASE([$host_os], [linux*], [],
+    [AC_MSG_ERROR([libjitsym is for Linux; elsewhere, include/jitsym.h alone gives stubs])])
 AM_CONDITIONAL([HOST_X86_64], [test "$host_cpu" = x86_64])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
-AC_SEARCH_LIBS([pthread_rwlock_rdlock], [pthread])
+AC_ARG_ENABLE([amalgamation],
+    [AS_HELP_STRING([--enable-amalgamation], [build the library from its one-file form])])
+AM_CONDITIONAL([FROM_AMALGAMATION], [test "$enable_amalgamation" = yes])
+
+AC_CHECK_HEADERS([stdatomic.h], [],
+    [AC_MSG_ERROR([the compiler lacks C11's atomics])])
+AC_CHECK_HEADERS([linux/futex.h linux/magic.h linux/perf_event.h], [],
+    [AC_MSG_ERROR([the kernel's headers are missing: install linux-libc-dev or linux-headers])])
+AC_SEARCH_LIBS([pthread_atfork], [pthread])
+AC_SEARCH_LIBS([pthread_key_create], [pthread])
 AC_SEARCH_LIBS([dlsym], [dl])
+AC_CHECK_FUNCS([iconv_open process_vm_readv secure_getenv posix_spawn_file_actions_addchdir_np], [],
+    [AC_MSG_ERROR([the C library lacks $ac_func: glibc 2.29 or musl 1.1.24 has all that is needed])])
 
 dnl Linkers before binutils 2.35 can only export every symbol.
 AC_CACHE_CHECK([whether the linker exports single symbols], [jitsym_cv_export_symbol], [
@@ -41,10 +53,12 @@ AS_IF([test "$with_libdw" != no], [
     AC_CHECK_LIB([dw], [dwarf_get_units], [AC_SUBST([LIBDW_LIBS], ["-ldw -lelf"])],
         [AC_MSG_ERROR([libdw 0.171 or later is missing: install it, or pass --without-libdw])],
         [-lelf])
+    AC_DEFINE([JITSYM_WITH_LIBDW])
     AC_SUBST([PC_REQUIRES], ["libdw libelf"])])
 AM_CONDITIONAL([HAVE_LIBDW], [test "$with_libdw" != no])
 
-AC_ARG_WITH([lzma], [AS_HELP_STRING([--without-lzma], [read no MiniDebugInfo; by default it is read if liblzma is there])])
+AC_ARG_WITH([lzma],
+    [AS_HELP_STRING([--without-lzma], [read no MiniDebugInfo, even if liblzma is there])])
 AS_IF([test "$with_lzma" != no && test "$with_libdw" != no], [
     AC_CHECK_HEADER([lzma.h], [AC_CHECK_LIB([lzma], [lzma_stream_decoder], [have_lzma=yes])])
     AS_IF([test "$have_lzma" = yes], [
@@ -83,6 +97,9 @@ AC_CACHE_CHECK([for AsmJit], [jitsym_cv_asmjit], [
     LIBS=$saved_LIBS
     AC_LANG_POP([C++])])
 AM_CONDITIONAL([HAVE_ASMJIT], [test "$jitsym_cv_asmjit" = yes && test "$host_cpu" = x86_64])
+
+AC_CHECK_FUNC([backtrace])
+AM_CONDITIONAL([HAVE_BACKTRACE], [test "$ac_cv_func_backtrace" = yes])
 
 AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [have_cmocka=yes],
     [AC_MSG_NOTICE([no cmocka: the unit tests skip])])

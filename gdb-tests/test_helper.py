@@ -44,6 +44,16 @@ def test_the_script_can_be_sourced_twice():
     assert stops(output) == [("block_4999", 49991)] and arrivals_in(output) < 100
 
 
+@pytest.mark.parametrize("version", ["10.2", "Red Hat Enterprise Linux 8.2-20.el8"])
+def test_an_old_gdb_is_left_plain(version):
+    source = f"source {built('src/tool/jitsym-gdb.py')}"
+    output = gdb([f"python gdb.VERSION = '{version}'", source, source, *COUNT_ARRIVALS,
+                  "break block_199", "run", PRINT_ARRIVALS, "bt"], scriptjit("add-and-run 0-199"))
+    assert output.count("jitsym: the helper needs gdb 11") == 1
+    assert stops(output) == [("block_199", 1991)] and arrivals_in(output) >= 200
+    assert frames(output)[-1][0] == "main"
+
+
 def test_breakpoints_added_at_a_stop(helper):
     output = gdb(["tbreak block_300", "run", "break block_7", "break block_400",
                   "break block_8 if $rsi == 2", *["continue"] * 5],

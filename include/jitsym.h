@@ -5,6 +5,22 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define JITSYM_VERSION_MAJOR 0
+#define JITSYM_VERSION_MINOR 2
+#define JITSYM_VERSION_PATCH 0
+#define JITSYM_VERSION_STRING "0.2.0"
+/* For #if: version 1.2.3 is 10203. */
+#define JITSYM_VERSION                                                                             \
+    (JITSYM_VERSION_MAJOR * 10000 + JITSYM_VERSION_MINOR * 100 + JITSYM_VERSION_PATCH)
+
+/* With JITSYM_DISABLE, every call is a stub at the end of this file, and nothing is linked. */
+#if !defined(__linux__) && !defined(JITSYM_DISABLE)
+#define JITSYM_DISABLE 1
+#endif
+#ifdef JITSYM_DISABLE
+#include <errno.h>
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -319,6 +335,8 @@ struct jitsym_call {
 /* A guest call lies in the table at the guest's stack pointer, masked with this. */
 #define JITSYM_CALL_MASK UINT32_C(0xfffffff0)
 
+#ifndef JITSYM_DISABLE
+
 /* Makes a context, which the caller closes. NULL options are all zero. JITSYM adjusts them. */
 int jitsym_open(const struct jitsym_options *options, struct jitsym **out);
 
@@ -421,6 +439,78 @@ int jitsym_cache_unmap(struct jitsym *js, void *code);
 void jitsym_before_fork(void);
 void jitsym_after_fork_parent(void);
 void jitsym_after_fork_child(void);
+
+#else /* JITSYM_DISABLE: the context is NULL, and calls that a program relies on return -ENOSYS.   \
+       */
+
+#if defined(__GNUC__) || defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#elif defined(_MSC_VER)
+#pragma warning(push)
+#pragma warning(disable : 4100)
+#endif
+#if defined(__cplusplus) && __cplusplus >= 201103L
+#define JITSYM_NULL nullptr
+#else
+#define JITSYM_NULL NULL
+#endif
+
+/* clang-format off */
+static inline int jitsym_open(const struct jitsym_options *options, struct jitsym **out)
+    { if (out) *out = JITSYM_NULL; return 0; }
+static inline void jitsym_close(struct jitsym *js) {}
+static inline uint32_t jitsym_outputs(const struct jitsym *js) { return 0; }
+static inline int jitsym_debugger_attached(const struct jitsym *js) { return 0; }
+static inline int jitsym_set_cpu(struct jitsym *js, const void *cpu, uint32_t space) { return 0; }
+static inline int jitsym_set_outputs(struct jitsym *js, uint32_t outputs) { return 0; }
+static inline int jitsym_load_elf(struct jitsym *js, const char *path, uint64_t bias) { return 0; }
+static inline int jitsym_load_guest(struct jitsym *js, const struct jitsym_guest *guest)
+    { return 0; }
+static inline int jitsym_add_symbols(struct jitsym *js, uint32_t space,
+    const struct jitsym_symbol *symbols, size_t count) { return 0; }
+static inline int jitsym_unload(struct jitsym *js, uint32_t space, uint64_t address, uint64_t size)
+    { return 0; }
+static inline int jitsym_add_source(struct jitsym *js, const char *name, const char *text,
+    size_t size) { return 0; }
+static inline int jitsym_declare(struct jitsym *js, const struct jitsym_function *function,
+    const void **handle) { if (handle) *handle = JITSYM_NULL; return 0; }
+static inline void *jitsym_call_table(struct jitsym *js) { return JITSYM_NULL; }
+static inline const void *jitsym_call_token(struct jitsym *js, uint32_t space, uint64_t pc)
+    { return JITSYM_NULL; }
+static inline int jitsym_add_block(struct jitsym *js, const struct jitsym_block *block)
+    { return 0; }
+static inline int jitsym_move(struct jitsym *js, const void *code, const void *to,
+    const void *bytes) { return 0; }
+static inline int jitsym_reread(struct jitsym *js, const void *code, const void *bytes)
+    { return 0; }
+static inline int jitsym_remove(struct jitsym *js, const void *code, size_t size) { return 0; }
+static inline int jitsym_flush(struct jitsym *js) { return 0; }
+static inline int jitsym_sync(struct jitsym *js) { return 0; }
+static inline void jitsym_before_fork(void) {}
+static inline void jitsym_after_fork_parent(void) {}
+static inline void jitsym_after_fork_child(void) {}
+
+static inline int jitsym_where(struct jitsym *js, const void *host_pc,
+    struct jitsym_location *location) { return -ENOSYS; }
+static inline int jitsym_unwind_region(struct jitsym *js, const void *code, size_t size)
+    { return -ENOSYS; }
+static inline int jitsym_unwind_region_with(struct jitsym *js, const void *code, size_t size,
+    void (*register_frame)(void *), void (*deregister_frame)(void *)) { return -ENOSYS; }
+static inline int jitsym_forget_region(struct jitsym *js, const void *code) { return -ENOSYS; }
+static inline int jitsym_cache_map(struct jitsym *js, void *at, size_t size, int prot, void **code)
+    { return -ENOSYS; }
+static inline int jitsym_cache_unmap(struct jitsym *js, void *code) { return -ENOSYS; }
+/* clang-format on */
+
+#undef JITSYM_NULL
+#if defined(__GNUC__) || defined(__clang__)
+#pragma GCC diagnostic pop
+#elif defined(_MSC_VER)
+#pragma warning(pop)
+#endif
+
+#endif /* JITSYM_DISABLE */
 
 #ifdef __cplusplus
 }

@@ -36,7 +36,9 @@ union number {
 double float_read(struct machine *machine, unsigned number, enum precision precision)
 {
     union number value = {float_bits(machine, number, precision)};
-    if (precision == DOUBLE ? issignaling(value.as_double) : issignaling(value.as_single)) {
+    bool is_nan = precision == DOUBLE ? isnan(value.as_double) : isnan(value.as_single);
+    bool is_quiet = (value.bits & canonical_nan[precision]) == canonical_nan[precision];
+    if (is_nan && !is_quiet) {
         machine->float_flags |= FLAG_INVALID;
         return NAN;
     }

@@ -141,7 +141,7 @@ PUBLIC int jitsym_cache_map(struct jitsym *js, void *at, size_t size, int prot, 
 }
 
 /* The link that leads to the cache, or the list's last one. */
-static struct cache **link_to(struct cache **link, const void *code)
+static struct cache **link_to_cache(struct cache **link, const void *code)
 {
     while (*link && (*link)->start != code)
         link = &(*link)->next;
@@ -150,8 +150,8 @@ static struct cache **link_to(struct cache **link, const void *code)
 
 int jitsym__caches_unmap(struct jitsym *js, void *code)
 {
-    struct cache *own = js ? *link_to(&js->outputs.caches, code) : NULL;
-    struct cache **link = link_to(&jitsym__process.caches, code);
+    struct cache *own = js ? *link_to_cache(&js->outputs.caches, code) : NULL;
+    struct cache **link = link_to_cache(&jitsym__process.caches, code);
     struct cache *cache = own ? own : *link;
     if (!cache)
         return LOG_FAILURE(log_of(js), -EINVAL,

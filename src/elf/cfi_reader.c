@@ -12,7 +12,7 @@ enum {
     POINTER_FORMAT_MASK = 0x0f
 };
 
-static const char cut_short[] = "ends in the middle of an entry";
+static const char entry_cut_short[] = "ends in the middle of an entry";
 
 struct cie {
     uint64_t code_alignment, data_alignment, return_column;
@@ -46,7 +46,7 @@ static uint64_t take_uleb(struct cursor *cursor)
 }
 
 /* One that is relative to anything but its own place gives no address that we could match. */
-static uint64_t take_pointer(struct cursor *cursor, uint8_t encoding)
+static uint64_t take_cfi_pointer(struct cursor *cursor, uint8_t encoding)
 {
     uint64_t base = (encoding & ~POINTER_FORMAT_MASK) == DW_EH_PE_pcrel ? (uintptr_t)cursor->at : 0;
     switch (encoding & POINTER_FORMAT_MASK) {
@@ -75,7 +75,7 @@ static const char *read_augmentation(struct cie *cie, const char *letters, struc
         if (*letters == 'R')
             cie->pointer_encoding = take_u8(&data);
         else if (*letters == 'P')
-            take_pointer(&data, take_u8(&data));
+            take_cfi_pointer(&data, take_u8(&data));
         else if (*letters == 'L')
             take_u8(&data);
         else if (*letters != 'S') /* a signal's frame, which has no data */
@@ -100,7 +100,7 @@ static const char *read_cie(struct cie *cie, struct cursor entries)
     cie->return_column = version == 1 ? take_u8(&entry) : take_uleb(&entry);
     const char *fault = read_augmentation(cie, letters, &entry);
     cie->program = entry;
-    return fault || !entry.overrun ? fault : cut_short;
+    return fault || !entry.overrun ? fault : entry_cut_short;
 }
 
 /* `entry` is past its first field, which says how far before itself the CIE is. */
@@ -111,8 +111,8 @@ static const char *read_fde(struct fde *fde, struct cursor entry, uint32_t to_ci
     const char *fault = read_cie(&fde->cie, all);
     if (fault)
         return fault;
-    fde->start = (uintptr_t)take_pointer(&entry, fde->cie.pointer_encoding);
-    fde->size = take_pointer(&entry, fde->cie.pointer_encoding & POINTER_FORMAT_MASK);
+    fde->start = (uintptr_t)take_cfi_pointer(&entry, fde->cie.pointer_encoding);
+    fde->size = take_cfi_pointer(&entry, fde->cie.pointer_encoding & POINTER_FORMAT_MASK);
     if (fde->cie.has_augmentation_data)
         take_bytes(&entry, take_uleb(&entry));
     fde->program = entry;
@@ -127,7 +127,7 @@ static const char *find_fde(struct fde *fde, struct cursor all, uint64_t address
         struct cursor entry = take_part(&rest, length);
         uint32_t to_cie = take_u32(&entry);
         if (entry.overrun)
-            return cut_short;
+            return entry_cut_short;
         if (!to_cie)
             continue;
         const char *fault = read_fde(fde, entry, to_cie, all);
@@ -275,7 +275,7 @@ static const char *run_program(struct interpreter *run, struct cursor program, u
         if (run->steps->count > LIMIT_FRAME_STEPS)
             return "has more rules than the limit on frame steps";
     }
-    return program.overrun ? cut_short : fault;
+    return program.overrun ? entry_cut_short : fault;
 }
 
 const char *jitsym__cfi_reader_read(struct cursor entries, uint64_t address, uint32_t size,

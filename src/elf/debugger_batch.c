@@ -59,7 +59,7 @@ static struct encoder encoder_for(struct debugger_batch *batch, struct debugger_
                             unit->section};
 }
 
-static void encode(const struct encoder *encoder, const struct block *block)
+static void encode_batch(const struct encoder *encoder, const struct block *block)
 {
     const struct unit_writer *writer = &encoder->writer;
     struct buffer *bytes = encoder->batch->bytes;
@@ -88,7 +88,7 @@ void jitsym__debugger_batch_put_block(struct debugger_batch *batch, struct debug
                                       struct growing_unit *unit, const struct block *block)
 {
     const struct encoder encoder = encoder_for(batch, file, unit);
-    encode(&encoder, block);
+    encode_batch(&encoder, block);
 }
 
 static void encode_unit(struct debugger_batch *batch, struct debugger_file *file,
@@ -99,7 +99,7 @@ static void encode_unit(struct debugger_batch *batch, struct debugger_file *file
     jitsym__info_begin_unit(&encoder.writer, run);
     for (size_t i = 0; i < run.count; i++) {
         vector_push(&unit->order, file->placements.count + batch->placements.count);
-        encode(&encoder, run.blocks[i]);
+        encode_batch(&encoder, run.blocks[i]);
         if (block_end(run.blocks[i]) > unit->range.end)
             unit->range.end = block_end(run.blocks[i]);
     }

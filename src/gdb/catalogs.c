@@ -9,7 +9,7 @@
 
 enum {
     /* gdb's work for each entry grows with their number, so small ones merge. */
-    FAN_IN = 8,
+    CATALOG_FAN_IN = 8,
     MOST_MERGED_FUNCTIONS = 32768
 };
 
@@ -55,10 +55,10 @@ static void list_entry(struct catalogs *catalogs, size_t first, struct entry *en
 /* Merges the newest entries, if enough of them have been merged equally often. */
 static bool merge_newest(struct catalogs *catalogs)
 {
-    struct entry *entries[FAN_IN];
+    struct entry *entries[CATALOG_FAN_IN];
     size_t first = catalogs->count;
     size_t functions = 0;
-    for (size_t count = 0; count < FAN_IN; count++) {
+    for (size_t count = 0; count < CATALOG_FAN_IN; count++) {
         if (!first || catalogs->items[first - 1].merge_count != vector_last(catalogs).merge_count)
             return false;
         entries[count] = catalogs->items[first - 1].entry;
@@ -67,11 +67,11 @@ static bool merge_newest(struct catalogs *catalogs)
             first--;
     }
     bool is_possible = functions <= MOST_MERGED_FUNCTIONS;
-    for (size_t i = 0; is_possible && i < FAN_IN; i++)
+    for (size_t i = 0; is_possible && i < CATALOG_FAN_IN; i++)
         is_possible = !jitsym__listing_holds_breakpoint(entries[i]);
 
     block_vector blocks = {0};
-    for (size_t i = 0; is_possible && i < FAN_IN; i++)
+    for (size_t i = 0; is_possible && i < CATALOG_FAN_IN; i++)
         jitsym__entry_list(entries[i], &blocks);
     vector_sort(&blocks, by_start);
     struct entry *merged = is_possible && !blocks.failed
@@ -79,7 +79,7 @@ static bool merge_newest(struct catalogs *catalogs)
                                : NULL;
     vector_free(&blocks);
     if (merged)
-        list_entry(catalogs, first, merged, entries, FAN_IN);
+        list_entry(catalogs, first, merged, entries, CATALOG_FAN_IN);
     return merged;
 }
 

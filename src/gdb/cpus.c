@@ -6,10 +6,10 @@
 
 struct thread_cpu *_Atomic jitsym__cpus;
 
-static pthread_key_t key;
-static int key_error;
+static pthread_key_t cpu_key;
+static int cpu_key_error;
 
-static void release(void *data)
+static void release_cpu(void *data)
 {
     struct thread_cpu *slot = data;
     slot->owner = NULL;
@@ -21,15 +21,15 @@ static void release_other_threads(void)
 {
     for (struct thread_cpu *slot = jitsym__cpus; slot; slot = slot->next) {
         if (slot->thread != (uintptr_t)pthread_self())
-            release(slot);
+            release_cpu(slot);
     }
 }
 
 static void make_key(void)
 {
-    key_error = pthread_key_create(&key, release);
-    if (!key_error)
-        key_error = pthread_atfork(NULL, NULL, release_other_threads);
+    cpu_key_error = pthread_key_create(&cpu_key, release_cpu);
+    if (!cpu_key_error)
+        cpu_key_error = pthread_atfork(NULL, NULL, release_other_threads);
 }
 
 /* NULL without memory. */
@@ -54,15 +54,15 @@ int jitsym__cpus_set(const struct block_owner *owner, const void *cpu, uint32_t 
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, make_key);
-    if (key_error)
-        return -key_error;
-    struct thread_cpu *slot = pthread_getspecific(key);
+    if (cpu_key_error)
+        return -cpu_key_error;
+    struct thread_cpu *slot = pthread_getspecific(cpu_key);
     if (!slot) {
         slot = claim_slot();
         if (!slot)
             return -ENOMEM;
-        if (pthread_setspecific(key, slot) != 0) {
-            release(slot);
+        if (pthread_setspecific(cpu_key, slot) != 0) {
+            release_cpu(slot);
             return -ENOMEM;
         }
     }

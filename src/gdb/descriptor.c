@@ -10,8 +10,8 @@ enum {
     JIT_UNREGISTER_FN
 };
 
-/* Visible, to survive `strip`; weak, so that another JIT's definitions serve both. */
-#define SHARED_WITH_OTHER_JITS __attribute__((weak, used, visibility("default")))
+/* Weak, so that another JIT's definitions serve both. */
+#define SHARED_WITH_OTHER_JITS __attribute__((weak, used))
 
 SHARED_WITH_OTHER_JITS struct jit_descriptor __jit_debug_descriptor = {.version = 1};
 

@@ -12,8 +12,9 @@ struct jit_descriptor {
     struct jit_code_entry *relevant_entry, *first_entry;
 };
 
-extern struct jit_descriptor __jit_debug_descriptor;
-void __jit_debug_register_code(void);
+/* Visible, to survive `strip`. */
+__attribute__((visibility("default"))) extern struct jit_descriptor __jit_debug_descriptor;
+__attribute__((visibility("default"))) void __jit_debug_register_code(void);
 
 typedef void jit_hook(void);
 

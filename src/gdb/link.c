@@ -47,7 +47,7 @@ struct gdb_link {
     uintptr_t reserved; /* the size of an exported variable is part of the ABI */
 };
 
-static const struct published table[] = {
+static const struct published layout_table[] = {
     STRUCT(roots),
     MEMBER(roots, first),
     MEMBER(roots, last),
@@ -229,13 +229,13 @@ static const struct published table[] = {
     MEMBER(symbol, name.symbol),
 };
 
-static struct helper_link shared;
+static struct helper_link shared_link;
 
 static const struct roots roots = {
     .first = &jitsym__gdb.first,
     .last = &jitsym__gdb.last,
-    .request = &shared.request,
-    .report = &shared.report,
+    .request = &shared_link.request,
+    .report = &shared_link.report,
     .hook = __jit_debug_register_code,
     .descriptor = &__jit_debug_descriptor,
     .catalogs = &jitsym__gdb.catalogs,
@@ -247,8 +247,8 @@ __attribute__((used, visibility("default"), section(".jitsym_link")))
 const struct gdb_link jitsym_gdb_link = {
     .version = LINK_VERSION,
     .self = &jitsym_gdb_link,
-    .table = table,
-    .table_count = COUNT_OF(table),
+    .table = layout_table,
+    .table_count = COUNT_OF(layout_table),
     .roots = &roots,
 };
 
@@ -256,5 +256,5 @@ struct helper_link *jitsym__link(void)
 {
     /* Keeps the linker from dropping the section as unused. */
     __asm__ volatile("" : : "r"(&jitsym_gdb_link) : "memory");
-    return &shared;
+    return &shared_link;
 }

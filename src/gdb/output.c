@@ -30,7 +30,7 @@ static struct gdb_output *gdb_of(struct output *output)
     return (struct gdb_output *)output;
 }
 
-static int start(struct output *output)
+static int gdb_start(struct output *output)
 {
     jitsym__gdb.lldb_is_expected |= output->settings->flags & JITSYM_LLDB;
     jitsym__catalogs_start(&gdb_of(output)->catalogs, &output->settings->owner);
@@ -39,17 +39,17 @@ static int start(struct output *output)
     return 0;
 }
 
-static void inspect(struct block *block, const unsigned char *code)
+static void gdb_inspect(struct block *block, const unsigned char *code)
 {
     block->own_traps = jitsym__traps_count(block, code);
 }
 
-static bool has_patched(const struct block *block)
+static bool gdb_has_patched(const struct block *block)
 {
     return jitsym__debugger_attached() && jitsym__traps_has_breakpoint(block);
 }
 
-static int prepare(struct output *output, const struct change *change)
+static int gdb_prepare(struct output *output, const struct change *change)
 {
     struct gdb_output *self = gdb_of(output);
     const struct settings *settings = output->settings;
@@ -63,7 +63,7 @@ static int prepare(struct output *output, const struct change *change)
     return error;
 }
 
-static void cancel(struct output *output)
+static void gdb_cancel(struct output *output)
 {
     jitsym__plan_cancel(&gdb_of(output)->plan);
     free(gdb_of(output)->snapshot.code);
@@ -86,7 +86,7 @@ static void see_off(const struct entry *entry, const struct change *change,
     }
 }
 
-static int commit(struct output *output, const struct change *change, struct encoded encoded)
+static int gdb_commit(struct output *output, const struct change *change, struct encoded encoded)
 {
     (void)encoded;
     struct gdb_output *self = gdb_of(output);
@@ -123,7 +123,7 @@ static void drop_blocks(const struct block_owner *owner)
     }
 }
 
-static void stop(struct output *output, const struct index *blocks)
+static void gdb_stop(struct output *output, const struct index *blocks)
 {
     (void)blocks;
     struct gdb_output *self = gdb_of(output);
@@ -150,12 +150,12 @@ bool jitsym__gdb_output_has_debugger(const struct settings *settings)
     return settings->flags & JITSYM_FORCE_CATALOG || jitsym__debugger_attached();
 }
 
-static bool wants_modules(const struct output *output)
+static bool gdb_wants_modules(const struct output *output)
 {
     return jitsym__gdb_output_has_debugger(output->settings);
 }
 
-static void module_loaded(struct output *output, struct module *module)
+static void gdb_module_loaded(struct output *output, struct module *module)
 {
     const struct settings *settings = output->settings;
     struct catalog catalog = {0};
@@ -188,15 +188,15 @@ const struct output_type jitsym__gdb_output = {
     .bit = JITSYM_GDB,
     .name = "the gdb output",
     .size = sizeof(struct gdb_output),
-    .start = start,
-    .stop = stop,
-    .inspect = inspect,
-    .prepare = prepare,
-    .cancel = cancel,
-    .commit = commit,
-    .has_patched = has_patched,
-    .wants_modules = wants_modules,
-    .module_loaded = module_loaded,
+    .start = gdb_start,
+    .stop = gdb_stop,
+    .inspect = gdb_inspect,
+    .prepare = gdb_prepare,
+    .cancel = gdb_cancel,
+    .commit = gdb_commit,
+    .has_patched = gdb_has_patched,
+    .wants_modules = gdb_wants_modules,
+    .module_loaded = gdb_module_loaded,
     .module_unloaded = module_unloaded,
     .forget_parent = jitsym__helper_forget_parent,
 };

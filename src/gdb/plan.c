@@ -154,7 +154,7 @@ void jitsym__plan_cancel(struct plan *plan)
     reset(plan);
 }
 
-static void replace(struct entry *entry)
+static void plan_replacement(struct entry *entry)
 {
     jitsym__table_replace(jitsym__table_position(entry), 1, entry->successors);
 }
@@ -174,7 +174,7 @@ void jitsym__plan_add_unseen(struct plan *plan)
         while (*link != plan->rebuilt_with_added)
             link = &(*link)->next_touched;
         *link = (*link)->next_touched;
-        replace(plan->rebuilt_with_added);
+        plan_replacement(plan->rebuilt_with_added);
     } else if (plan->is_added_unseen) {
         insert(plan->added);
     }
@@ -185,7 +185,7 @@ void jitsym__plan_remove(struct plan *plan, const struct change *change)
     for (struct entry *entry = plan->touched, *next; entry; entry = next) {
         next = entry->next_touched;
         if (entry->is_replaced)
-            replace(entry);
+            plan_replacement(entry);
         else
             jitsym__listing_blank(entry, change);
     }

@@ -60,8 +60,9 @@ static int list_points(insn_vector *points, const struct symbol *function, const
 }
 
 /* Resolves the points as if they were the instructions of a block. */
-static int add_function(struct catalog *catalog, struct module *module, const insn_vector *points,
-                        struct block head, const struct guest_options *options)
+static int add_catalog_function(struct catalog *catalog, struct module *module,
+                                const insn_vector *points, struct block head,
+                                const struct guest_options *options)
 {
     if (!vector_reserve(&catalog->blocks, 1))
         return -ENOMEM;
@@ -116,7 +117,7 @@ int jitsym__catalog_build(struct catalog *catalog, struct module *module,
         if (!error)
             error = list_points(&points, function, unit);
         if (!error)
-            error = add_function(catalog, module, &points, head, &alone);
+            error = add_catalog_function(catalog, module, &points, head, &alone);
     }
     vector_free(&points);
     return error || !catalog->memory_size ? error : place_in_memory(catalog);

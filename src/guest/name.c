@@ -8,7 +8,8 @@
 
 /* Weak, so that an emulator in C needs no C++ runtime. */
 char *cxa_demangle(const char *symbol, char *buffer, size_t *size,
-                   int *status) __asm__("__cxa_demangle") __attribute__((weak));
+                   int *status) __asm__("__cxa_demangle")
+    __attribute__((weak, visibility("default")));
 
 enum {
     DEMANGLE_NO_MEMORY = -1

@@ -203,8 +203,8 @@ static void follow_function(struct resolver *resolver, const struct place *place
     resolver->has_breakpoint |= at_body;
 }
 
-static void open_call(const struct resolver *resolver, struct instance *call,
-                      const struct place *place, uint32_t start)
+static void open_inlined_call(const struct resolver *resolver, struct instance *call,
+                              const struct place *place, uint32_t start)
 {
     struct draft *draft = resolver->draft;
     const char *name = readable(resolver, &call->name);
@@ -245,7 +245,7 @@ static void follow_calls(struct resolver *resolver, const struct place *place, u
         jitsym__draft_close(resolver->draft, kept + 1, offset);
 
     for (size_t level = kept + 1; level <= depth; level++) {
-        open_call(resolver, chain[level], place, offset);
+        open_inlined_call(resolver, chain[level], place, offset);
         resolver->calls[level] = chain[level];
     }
     resolver->depth = depth;

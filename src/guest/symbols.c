@@ -26,7 +26,7 @@ static int compare_symbols(const void *left, const void *right)
     return order ? order : compare_u64(a->order, b->order);
 }
 
-static struct symbol *innermost(struct symbol *symbol, uint64_t address)
+static struct symbol *innermost_symbol(struct symbol *symbol, uint64_t address)
 {
     while (symbol && symbol->end <= address)
         symbol = symbol->enclosing ? symbol - symbol->enclosing : NULL;
@@ -49,7 +49,7 @@ static void keep_functions(struct symbols *symbols)
         if (previous && !previous->sized && previous->end > symbol->start)
             previous->end = symbol->start;
 
-        struct symbol *around = innermost(previous, symbol->start);
+        struct symbol *around = innermost_symbol(previous, symbol->start);
         if ((around && !symbol->sized) || !*symbol->name.symbol)
             continue;
         symbol->enclosing = around ? &items[kept] - around : 0;
@@ -85,7 +85,7 @@ int jitsym__symbols_finish(struct symbols *symbols)
 
 struct symbol *jitsym__symbols_find(const struct symbols *symbols, uint64_t address)
 {
-    return innermost(vector_last_at_or_below(symbols, address), address);
+    return innermost_symbol(vector_last_at_or_below(symbols, address), address);
 }
 
 void jitsym__symbols_free(struct symbols *symbols)

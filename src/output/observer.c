@@ -1,7 +1,8 @@
 #include "output/observer.h"
 
 /* For each stretch: its lines, then its name. */
-static void encode(const struct output *output, const struct change *change, struct buffer *out)
+static void observer_encode(const struct output *output, const struct change *change,
+                            struct buffer *out)
 {
     (void)output;
     const struct block *block = change->added;
@@ -57,7 +58,8 @@ static void tell_added(const struct jitsym_observer *observer, const struct chan
     }
 }
 
-static int commit(struct output *output, const struct change *change, struct encoded encoded)
+static int observer_commit(struct output *output, const struct change *change,
+                           struct encoded encoded)
 {
     const struct jitsym_observer *observer = &output->settings->observer;
     tell_removed(observer, change);
@@ -68,7 +70,7 @@ static int commit(struct output *output, const struct change *change, struct enc
     return 0;
 }
 
-static void stop(struct output *output, const struct index *blocks)
+static void observer_stop(struct output *output, const struct index *blocks)
 {
     const struct change all = {&output->settings->owner, .high = UINT64_MAX, .index = blocks};
     tell_removed(&output->settings->observer, &all);
@@ -79,7 +81,7 @@ const struct output_type jitsym__observer_output = {
     .name = "the observer",
     .size = sizeof(struct output),
     .needs_code = true,
-    .stop = stop,
-    .encode = encode,
-    .commit = commit,
+    .stop = observer_stop,
+    .encode = observer_encode,
+    .commit = observer_commit,
 };

@@ -47,7 +47,7 @@ static uint32_t audience_of(const struct change *change)
     return change->added && change->added->flags & BLOCK_DECLARED ? JITSYM_GDB : UINT32_MAX;
 }
 
-static void stop(struct output_set *set, struct output *output)
+static void stop_output(struct output_set *set, struct output *output)
 {
     set->on &= ~output->type->bit;
     if (output->type->stop)
@@ -58,7 +58,7 @@ static void stop(struct output_set *set, struct output *output)
 static int absorb_error(struct output_set *set, struct output *output, int error)
 {
     if (error && error != -ENOMEM)
-        stop(set, output);
+        stop_output(set, output);
     return error == -ENOMEM ? error : 0;
 }
 
@@ -68,8 +68,8 @@ static void begin_encoding(struct encoding *encoding)
     encoding->done = 0;
 }
 
-static void encode(const struct output_set *set, uint32_t bits, const struct change *change,
-                   struct encoding *encoding)
+static void encode_for(const struct output_set *set, uint32_t bits, const struct change *change,
+                       struct encoding *encoding)
 {
     for (size_t i = 0; bits & ~encoding->done && i < set->count; i++) {
         const struct output *output = among(set, i, bits & ~encoding->done);
@@ -94,10 +94,10 @@ void jitsym__output_set_encode(const struct output_set *set, struct block *block
             set->outputs[i]->type->inspect(block, change->bytes);
     }
     begin_encoding(encoding);
-    encode(set, bits, change, encoding);
+    encode_for(set, bits, change, encoding);
 }
 
-static int prepare(struct output_set *set, uint32_t bits, const struct change *change)
+static int prepare_outputs(struct output_set *set, uint32_t bits, const struct change *change)
 {
     for (size_t i = 0; i < set->count; i++) {
         struct output *output = among(set, i, bits);
@@ -122,8 +122,8 @@ static int show(struct output_set *set, uint32_t bits, const struct change *chan
     if (!encoding)
         begin_encoding(encoding = &late);
     bits &= outputs_on(set) & audience_of(change);
-    encode(set, bits, change, encoding);
-    int error = encoding->bytes.failed ? -ENOMEM : prepare(set, bits, change);
+    encode_for(set, bits, change, encoding);
+    int error = encoding->bytes.failed ? -ENOMEM : prepare_outputs(set, bits, change);
     bits &= outputs_on(set);
     for (size_t i = 0; !error && i < set->count; i++) {
         struct output *output = among(set, i, bits);
@@ -132,7 +132,7 @@ static int show(struct output_set *set, uint32_t bits, const struct change *chan
         const struct encoded encoded = {encoding->bytes.data + encoding->parts[i].start,
                                         encoding->parts[i].end - encoding->parts[i].start};
         if (output->type->commit && output->type->commit(output, change, encoded) != 0)
-            stop(set, output);
+            stop_output(set, output);
     }
     buffer_free(&encoding->bytes);
     return error;
@@ -221,7 +221,7 @@ void jitsym__output_set_remove_cache(struct output_set *set, const struct cache 
         struct output *output = among(set, i, outputs_on(set));
         if (output && output->type->cache_unmapping &&
             output->type->cache_unmapping(output, cache) != 0)
-            stop(set, output);
+            stop_output(set, output);
     }
     struct cache **link = &set->caches;
     while (*link != cache)
@@ -302,7 +302,7 @@ static int replay_blocks(struct output_set *set, const struct output_type *type)
     return 0;
 }
 
-static int start(struct output_set *set, struct output *output)
+static int start_output(struct output_set *set, struct output *output)
 {
     int error = output->type->start ? output->type->start(output) : 0;
     if (error)
@@ -319,11 +319,11 @@ int jitsym__output_set_switch(struct output_set *set, uint32_t bits)
     int error = 0;
     for (size_t i = 0; !error && i < set->count; i++) {
         if (among(set, i, bits & ~before))
-            error = start(set, set->outputs[i]);
+            error = start_output(set, set->outputs[i]);
     }
     for (size_t i = 0; i < set->count; i++) {
         if (among(set, i, outputs_on(set) & ~(error ? before : bits)))
-            stop(set, set->outputs[i]);
+            stop_output(set, set->outputs[i]);
     }
     return error;
 }
@@ -342,6 +342,6 @@ void jitsym__output_set_resume_in_child(struct output_set *set)
                         "%s is off: no memory to repeat the parent's blocks after a fork",
                         output->type->name);
         if (error)
-            stop(set, output);
+            stop_output(set, output);
     }
 }

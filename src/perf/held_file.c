@@ -73,15 +73,29 @@ int jitsym__held_file_open(struct held_file *file, int flags)
     return 0;
 }
 
-/* Asks for no times, or the kernel would stamp the next write finely, at twice the cost. */
+/* statx() can ask for no times. Otherwise the kernel stamps the next write finely, at twice the
+ * cost. */
+static int identify(int fd, struct stat *status)
+{
+#ifdef STATX_INO
+    struct statx found;
+    if (statx(fd, "", AT_EMPTY_PATH, STATX_INO | STATX_SIZE, &found) != 0)
+        return -1;
+    status->st_dev = makedev(found.stx_dev_major, found.stx_dev_minor);
+    status->st_ino = found.stx_ino;
+    status->st_size = (off_t)found.stx_size;
+    return 0;
+#else
+    return fstat(fd, status);
+#endif
+}
+
 static bool is_still_ours(struct held_file *file, int fd)
 {
-    struct statx status;
-    if (statx(fd, "", AT_EMPTY_PATH, STATX_INO | STATX_SIZE, &status) != 0 ||
-        makedev(status.stx_dev_major, status.stx_dev_minor) != file->device ||
-        status.stx_ino != file->inode)
+    struct stat status;
+    if (identify(fd, &status) != 0 || status.st_dev != file->device || status.st_ino != file->inode)
         return false;
-    file->size = status.stx_size;
+    file->size = status.st_size;
     return true;
 }
 

@@ -35,7 +35,7 @@ static struct image_output *images_of(struct output *output)
     return (struct image_output *)output;
 }
 
-static int fail(const struct settings *settings, int error)
+static int image_fail(const struct settings *settings, int error)
 {
     if (error == -EFAULT)
         return LOG_FAILURE(&settings->log, -EIO,
@@ -55,7 +55,7 @@ static block_vector list_blocks(const struct image *image)
     return blocks;
 }
 
-static int finish(struct image *image, const struct settings *settings, bool last)
+static int image_finish(struct image *image, const struct settings *settings, bool last)
 {
     if (!*image->file.path || image->inherited || !(image->unwritten || last))
         return 0;
@@ -68,7 +68,7 @@ static int finish(struct image *image, const struct settings *settings, bool las
     return error;
 }
 
-static int begin(struct image *image, const struct settings *settings)
+static int image_begin(struct image *image, const struct settings *settings)
 {
     struct change all_but_permanent = {
         .owner = &settings->owner, .high = UINT64_MAX, .flush = true};
@@ -86,7 +86,7 @@ static int begin(struct image *image, const struct settings *settings)
     return error;
 }
 
-static void drop(struct image **link)
+static void image_drop(struct image **link)
 {
     struct image *image = *link;
     *link = image->next;
@@ -96,7 +96,7 @@ static void drop(struct image **link)
 }
 
 /* A cache from before the output was on gets its first file at the next flush. */
-static int cache_mapped(struct output *output, const struct cache *cache, bool is_late)
+static int image_cache_mapped(struct output *output, const struct cache *cache, bool is_late)
 {
     struct image_output *self = images_of(output);
     struct image *image = calloc(1, sizeof *image);
@@ -110,22 +110,22 @@ static int cache_mapped(struct output *output, const struct cache *cache, bool i
     self->has_had_cache = true;
     int error = jitsym__image_file_reserve(&image->file);
     if (!error && !is_late)
-        error = begin(image, output->settings);
+        error = image_begin(image, output->settings);
     if (error)
-        drop(&self->images);
-    return error ? fail(output->settings, error) : 0;
+        image_drop(&self->images);
+    return error ? image_fail(output->settings, error) : 0;
 }
 
-static int cache_unmapping(struct output *output, const struct cache *cache)
+static int image_cache_unmapping(struct output *output, const struct cache *cache)
 {
     struct image **link = &images_of(output)->images;
     while (*link && (*link)->file.cache != cache)
         link = &(*link)->next;
     if (!*link)
         return 0;
-    int error = finish(*link, output->settings, false);
-    drop(link);
-    return error ? fail(output->settings, error) : 0;
+    int error = image_finish(*link, output->settings, false);
+    image_drop(link);
+    return error ? image_fail(output->settings, error) : 0;
 }
 
 static void expect_a_cache(struct image_output *self)
@@ -138,23 +138,23 @@ static void expect_a_cache(struct image_output *self)
                 "JITSYM=jitdump works in any memory");
 }
 
-static void stop(struct output *output, const struct index *blocks)
+static void image_stop(struct output *output, const struct index *blocks)
 {
     (void)blocks;
     struct image_output *self = images_of(output);
     expect_a_cache(self);
     while (self->images)
-        cache_unmapping(output, self->images->file.cache);
+        image_cache_unmapping(output, self->images->file.cache);
 }
 
-static void cancel(struct output *output)
+static void image_cancel(struct output *output)
 {
     struct image_output *self = images_of(output);
     free(self->pending_block);
     self->pending_block = NULL;
 }
 
-static int prepare(struct output *output, const struct change *change)
+static int image_prepare(struct output *output, const struct change *change)
 {
     struct image_output *self = images_of(output);
     const struct block *added = change->added;
@@ -201,7 +201,7 @@ static int keep_pending_block(struct image_output *self, bool is_replay)
     return error;
 }
 
-static int commit(struct output *output, const struct change *change, struct encoded encoded)
+static int image_commit(struct output *output, const struct change *change, struct encoded encoded)
 {
     (void)encoded;
     struct image_output *self = images_of(output);
@@ -210,24 +210,24 @@ static int commit(struct output *output, const struct change *change, struct enc
          image = image->next) {
         if (!image->changed)
             continue;
-        error = finish(image, output->settings, true);
+        error = image_finish(image, output->settings, true);
         if (!error)
-            error = begin(image, output->settings);
+            error = image_begin(image, output->settings);
     }
-    return error ? fail(output->settings, error) : 0;
+    return error ? image_fail(output->settings, error) : 0;
 }
 
-static int complete(struct output *output)
+static int image_complete(struct output *output)
 {
     struct image_output *self = images_of(output);
     expect_a_cache(self);
     int error = 0;
     for (struct image *image = self->images; !error && image; image = image->next)
-        error = finish(image, output->settings, false);
-    return error ? fail(output->settings, error) : 0;
+        error = image_finish(image, output->settings, false);
+    return error ? image_fail(output->settings, error) : 0;
 }
 
-static void yield(struct output *output, struct range range)
+static void image_yield(struct output *output, struct range range)
 {
     for (struct image *image = images_of(output)->images; image; image = image->next) {
         uintptr_t head = (uintptr_t)image->file.head;
@@ -237,7 +237,7 @@ static void yield(struct output *output, struct range range)
 }
 
 /* Each image still has the blocks, in the child's copy of its memory. */
-static bool resumes_in_child(struct output *output)
+static bool image_resumes_in_child(struct output *output)
 {
     for (struct image *image = images_of(output)->images; image; image = image->next) {
         image->inherited = *image->file.path;
@@ -250,13 +250,13 @@ const struct output_type jitsym__image_output = {
     .bit = JITSYM_IMAGE,
     .name = "the image",
     .size = sizeof(struct image_output),
-    .stop = stop,
-    .prepare = prepare,
-    .cancel = cancel,
-    .commit = commit,
-    .sync = complete,
-    .cache_mapped = cache_mapped,
-    .cache_unmapping = cache_unmapping,
-    .yield = yield,
-    .resumes_in_child = resumes_in_child,
+    .stop = image_stop,
+    .prepare = image_prepare,
+    .cancel = image_cancel,
+    .commit = image_commit,
+    .sync = image_complete,
+    .cache_mapped = image_cache_mapped,
+    .cache_unmapping = image_cache_unmapping,
+    .yield = image_yield,
+    .resumes_in_child = image_resumes_in_child,
 };

@@ -218,7 +218,8 @@ static int count_towards_cap(const struct held_file *file, struct image_file *im
     struct stat status;
     if (fstat(file->fd, &status) != 0)
         return -errno;
-    uint64_t total = image->bytes_finished + (uint64_t)status.st_blocks * S_BLKSIZE;
+    const uint64_t stat_block_size = 512;
+    uint64_t total = image->bytes_finished + status.st_blocks * stat_block_size;
     if (settings->max_file_size && total > settings->max_file_size)
         return -EFBIG;
     if (last)

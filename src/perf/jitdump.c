@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -72,7 +73,7 @@ static int write_header(struct held_file *file)
     return jitsym__held_file_append(file, &header, sizeof header);
 }
 
-static void let_go(void)
+static void jitdump_let_go(void)
 {
     if (dump.marker)
         munmap(dump.marker, 1);
@@ -80,13 +81,13 @@ static void let_go(void)
     jitsym__dump_writer_abandon(&dump.writer);
 }
 
-static int fail(const struct output *output, int error)
+static int jitdump_fail(const struct output *output, int error)
 {
     return LOG_FAILURE(&output->settings->log, -EIO, "the jitdump is off: %s: %s",
                        dump.writer.file.path, jitsym__held_file_error(error));
 }
 
-static int start(struct output *output)
+static int jitdump_start(struct output *output)
 {
     const struct settings *settings = output->settings;
     struct held_file *file = &dump.writer.file;
@@ -98,15 +99,15 @@ static int start(struct output *output)
     file->cap = settings->max_file_size;
     int error = create(file, settings->dir);
     if (error)
-        return fail(output, error);
+        return jitdump_fail(output, error);
     error = write_header(file);
     if (!error)
         error = map_marker(file, &settings->log);
     if (!error)
         return 0;
-    let_go();
+    jitdump_let_go();
     unlink(file->path);
-    return fail(output, error);
+    return jitdump_fail(output, error);
 }
 
 static uint32_t thread_id(void)
@@ -116,13 +117,14 @@ static uint32_t thread_id(void)
     } cached;
     if (cached.pid != dump.stamp.pid) {
         cached.pid = dump.stamp.pid;
-        cached.tid = gettid();
+        cached.tid = (pid_t)syscall(SYS_gettid);
     }
     return cached.tid;
 }
 
 /* This copies the code before a debugger has heard of it, and has put breakpoints in it. */
-static void encode(const struct output *output, const struct change *change, struct buffer *out)
+static void jitdump_encode(const struct output *output, const struct change *change,
+                           struct buffer *out)
 {
     const struct record_options options = {.repeats = change->reread || change->moved,
                                            .has_unwinding =
@@ -138,7 +140,7 @@ static int append(unsigned char *records, size_t size)
 }
 
 /* Without memory the text waits for the next block that names it. */
-static int append_new_text(struct source *source, uint64_t address)
+static int append_source_records(struct source *source, uint64_t address)
 {
     if (source->in_dump.pid != dump.stamp.pid)
         source->in_dump = (struct written_part){dump.stamp.pid, 0};
@@ -163,17 +165,18 @@ static int append_sources(const struct sources *sources, const struct block *blo
             continue;
         previous = file;
         struct source *source = jitsym__sources_find(sources, block_string(block, file));
-        error = source ? append_new_text(source, block->start) : 0;
+        error = source ? append_source_records(source, block->start) : 0;
     }
     return error;
 }
 
-static int commit(struct output *output, const struct change *change, struct encoded records)
+static int jitdump_commit(struct output *output, const struct change *change,
+                          struct encoded records)
 {
     if (!change->added)
         return 0; /* a later load at the same address replaces an earlier one */
     /* A child that repeats nothing of its parent's has no file until now. */
-    int error = dump.writer.file.is_open ? 0 : start(output);
+    int error = dump.writer.file.is_open ? 0 : jitdump_start(output);
     if (error)
         return error;
     dump.stamp.timestamp = perf_clock_now(dump.clock_offset);
@@ -182,22 +185,22 @@ static int commit(struct output *output, const struct change *change, struct enc
         error = append_sources(output->settings->sources, change->added);
     if (!error)
         error = append(records.data, records.size);
-    return error ? fail(output, error) : 0;
+    return error ? jitdump_fail(output, error) : 0;
 }
 
-static int complete(struct output *output)
+static int jitdump_complete(struct output *output)
 {
     int error = jitsym__dump_writer_complete(&dump.writer);
-    return error ? fail(output, error) : 0;
+    return error ? jitdump_fail(output, error) : 0;
 }
 
-static void stop(struct output *output, const struct index *blocks)
+static void jitdump_stop(struct output *output, const struct index *blocks)
 {
     (void)blocks;
-    complete(output);
+    jitdump_complete(output);
 }
 
-static bool resumes_in_child(struct output *output)
+static bool jitdump_resumes_in_child(struct output *output)
 {
     return !(output->settings->flags & JITSYM_NO_INHERIT);
 }
@@ -208,11 +211,11 @@ const struct output_type jitsym__jitdump_output = {
     .size = sizeof(struct output),
     .needs_code = true,
     .takes_rereads = true,
-    .start = start,
-    .stop = stop,
-    .encode = encode,
-    .commit = commit,
-    .sync = complete,
-    .forget_parent = let_go,
-    .resumes_in_child = resumes_in_child,
+    .start = jitdump_start,
+    .stop = jitdump_stop,
+    .encode = jitdump_encode,
+    .commit = jitdump_commit,
+    .sync = jitdump_complete,
+    .forget_parent = jitdump_let_go,
+    .resumes_in_child = jitdump_resumes_in_child,
 };

@@ -21,7 +21,7 @@ static struct {
     bool has_reported_reuse;
 } map;
 
-static int fail(const struct output *output, int error)
+static int perfmap_fail(const struct output *output, int error)
 {
     const char *cause = error == -EPERM || error == -ELOOP
                             ? "it is a link, or not a regular file of this user's"
@@ -30,14 +30,14 @@ static int fail(const struct output *output, int error)
                        cause);
 }
 
-static int start(struct output *output)
+static int perfmap_start(struct output *output)
 {
     if (map.file.is_open)
         return 0;
     snprintf(map.file.path, sizeof map.file.path, "/tmp/perf-%d.map", getpid());
     map.file.cap = output->settings->max_file_size;
     int error = jitsym__held_file_open(&map.file, O_WRONLY | O_APPEND | O_CREAT);
-    return error ? fail(output, error) : 0;
+    return error ? perfmap_fail(output, error) : 0;
 }
 
 static void put_map_line(struct buffer *out, const struct block *block, const struct scope *scope)
@@ -55,14 +55,15 @@ static void put_map_line(struct buffer *out, const struct block *block, const st
     put_u8(out, '\n');
 }
 
-static void encode(const struct output *output, const struct change *change, struct buffer *out)
+static void perfmap_encode(const struct output *output, const struct change *change,
+                           struct buffer *out)
 {
     (void)output;
     for (struct stretch stretch = {0}; next_stretch(change->added, &stretch);)
         put_map_line(out, change->added, stretch.scope);
 }
 
-static int commit(struct output *output, const struct change *change, struct encoded lines)
+static int perfmap_commit(struct output *output, const struct change *change, struct encoded lines)
 {
     if (!map.has_reported_reuse && jitsym__spans_reused(&map.used_before, change)) {
         map.has_reported_reuse = true;
@@ -72,10 +73,10 @@ static int commit(struct output *output, const struct change *change, struct enc
                     change->added->start);
     }
     int error = lines.size ? jitsym__held_file_append(&map.file, lines.data, lines.size) : 0;
-    return error ? fail(output, error) : 0;
+    return error ? perfmap_fail(output, error) : 0;
 }
 
-static void forget_parent(void)
+static void perfmap_forget_parent(void)
 {
     jitsym__held_file_close(&map.file);
     map.used_before.count = 0;
@@ -83,7 +84,7 @@ static void forget_parent(void)
 }
 
 /* perf reads only the map of the process that a sample is in. */
-static bool resumes_in_child(struct output *output)
+static bool perfmap_resumes_in_child(struct output *output)
 {
     (void)output;
     return true;
@@ -93,9 +94,9 @@ const struct output_type jitsym__perfmap_output = {
     .bit = JITSYM_PERFMAP,
     .name = "the perf map",
     .size = sizeof(struct output),
-    .start = start,
-    .encode = encode,
-    .commit = commit,
-    .forget_parent = forget_parent,
-    .resumes_in_child = resumes_in_child,
+    .start = perfmap_start,
+    .encode = perfmap_encode,
+    .commit = perfmap_commit,
+    .forget_parent = perfmap_forget_parent,
+    .resumes_in_child = perfmap_resumes_in_child,
 };

@@ -1,6 +1,7 @@
 #include "tool/tool.h"
 
 #include <errno.h>
+#include <jitsym.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -37,7 +38,7 @@ static int run(int argc, char **argv)
         return EXIT_SUCCESS;
     }
     if (strcmp(argv[1], "--version") == 0) {
-        puts("jitsym " PACKAGE_VERSION);
+        puts("jitsym " JITSYM_VERSION_STRING);
         return EXIT_SUCCESS;
     }
     for (size_t i = 0; i < COUNT_OF(commands); i++) {

@@ -117,7 +117,7 @@ static bool adds_block(const struct change *change)
     return change->added && !change->replay;
 }
 
-static int prepare(struct output *output, const struct change *change)
+static int unwind_prepare(struct output *output, const struct change *change)
 {
     return adds_block(change) ? list_layouts((void *)output, change->added) : 0;
 }
@@ -136,7 +136,7 @@ static void clear_removed(struct region *region, const struct change *change)
     }
 }
 
-static int commit(struct output *output, const struct change *change, struct encoded encoded)
+static int unwind_commit(struct output *output, const struct change *change, struct encoded encoded)
 {
     (void)encoded;
     struct unwind_output *self = (void *)output;
@@ -156,6 +156,6 @@ const struct output_type jitsym__unwind_output = {
     .bit = JITSYM_UNWIND,
     .name = "unwinding",
     .size = sizeof(struct unwind_output),
-    .prepare = prepare,
-    .commit = commit,
+    .prepare = unwind_prepare,
+    .commit = unwind_commit,
 };

@@ -15,7 +15,7 @@ enum {
 };
 
 /* The thread that has shut the gate, or 0. A child that was forked in mid-change finds it shut. */
-static _Atomic uintptr_t writer;
+static _Atomic uintptr_t writing_thread;
 
 /* Unlike nanosleep(), this is no cancellation point. */
 static void wait_a_little(int attempt)
@@ -29,26 +29,26 @@ static void wait_a_little(int attempt)
 
 void jitsym__gate_shut(void)
 {
-    writer = (uintptr_t)pthread_self();
+    writing_thread = (uintptr_t)pthread_self();
     for (int attempt = 0; *jitsym__locks_reader_count(); attempt += attempt <= SPINS_BEFORE_SLEEP)
         wait_a_little(attempt);
 }
 
 void jitsym__gate_open(void)
 {
-    atomic_store_explicit(&writer, 0, memory_order_release);
+    atomic_store_explicit(&writing_thread, 0, memory_order_release);
 }
 
 bool jitsym__gate_enter(void)
 {
     for (int attempt = 0; attempt < SPINS_BEFORE_SLEEP + MOST_SLEEPS; attempt++) {
-        if (!writer) {
+        if (!writing_thread) {
             ++*jitsym__locks_reader_count();
-            if (!writer)
+            if (!writing_thread)
                 return true;
             jitsym__gate_leave();
         }
-        if (writer == (uintptr_t)pthread_self())
+        if (writing_thread == (uintptr_t)pthread_self())
             return false;
         wait_a_little(attempt);
     }

@@ -1,12 +1,11 @@
 #include "util/large_stack.h"
 
 #include "util/buffer.h"
+#include "util/stack_switch.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
-#include <ucontext.h>
 
 enum {
     STACK_SIZE = 8 << 20, /* a main thread's usual size; only the pages in use take memory */
@@ -17,16 +16,14 @@ enum {
 struct stack {
     char guard[GUARD_SIZE];
     char frames[STACK_SIZE];
-    ucontext_t inside, outside;
     int (*work)(void *data);
     void *data;
-    volatile bool has_run;
-    volatile int result;
+    int result;
 };
 
 static struct stack *_Atomic spare;
 
-/* makecontext() passes no pointers. */
+/* A switch of stacks passes no argument. */
 static _Thread_local struct stack *starting;
 
 static struct stack *map_stack(void)
@@ -56,24 +53,13 @@ static void block_all_but_faults(sigset_t *signals)
         sigdelset(signals, faults[i]);
 }
 
-/* Not swapcontext(), of which AddressSanitizer warns on the program's stderr. */
 static int switch_to(struct stack *stack)
 {
-    if (getcontext(&stack->inside) != 0)
-        return -ENOMEM;
-    stack->inside.uc_stack = (stack_t){.ss_sp = stack->frames, .ss_size = STACK_SIZE};
-    stack->inside.uc_link = &stack->outside;
-    block_all_but_faults(&stack->inside.uc_sigmask);
-    makecontext(&stack->inside, run_work, 0);
-
+    sigset_t blocked;
+    block_all_but_faults(&blocked);
     starting = stack;
-    stack->has_run = false;
-    stack->result = -ENOMEM;
-    if (getcontext(&stack->outside) == 0 && !stack->has_run) {
-        stack->has_run = true;
-        setcontext(&stack->inside);
-    }
-    return stack->result;
+    return jitsym__stack_switch_call(run_work, stack->frames, STACK_SIZE, &blocked) ? stack->result
+                                                                                    : -ENOMEM;
 }
 
 int jitsym__large_stack_run(int (*work)(void *data), void *data)

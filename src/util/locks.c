@@ -170,7 +170,7 @@ static void acquire(enum lock lock)
     }
 }
 
-static void release(enum lock lock)
+static void release_lock(enum lock lock)
 {
     if (lock == LOCK_OUTPUTS || lock == LOCK_LIBDW)
         pthread_mutex_unlock(lock == LOCK_OUTPUTS ? &locks->outputs : &locks->libdw);
@@ -197,7 +197,7 @@ void jitsym__locks_take(enum lock lock)
         acquire(lock);
         if (!must_wait_for_fork())
             break;
-        release(lock);
+        release_lock(lock);
     }
     set_changing(lock, true);
 }
@@ -205,7 +205,7 @@ void jitsym__locks_take(enum lock lock)
 void jitsym__locks_release(enum lock lock)
 {
     set_changing(lock, false);
-    release(lock);
+    release_lock(lock);
     locks_held--;
 }
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -27,8 +28,8 @@ static int copy(void *bytes, uint64_t address, size_t size, bool writing)
 {
     struct iovec local = {bytes, size};
     struct iovec remote = {(void *)(uintptr_t)address, size};
-    ssize_t copied =
-        (writing ? process_vm_writev : process_vm_readv)(gettid(), &local, 1, &remote, 1, 0);
+    ssize_t copied = (writing ? process_vm_writev : process_vm_readv)((pid_t)syscall(SYS_gettid),
+                                                                      &local, 1, &remote, 1, 0);
     if (copied == (ssize_t)size)
         return 0;
     /* qemu-user lacks the calls, and its /proc shows the emulator's addresses in place of ours. */

@@ -54,7 +54,7 @@ bool jitsym__vector_splice(struct vector *vector, size_t item_size, size_t at, s
 
 /* `item` names a new pointer to each in turn. NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FOR_EACH(item, v)                                                                          \
-    for (__auto_type item = (v)->items; item && item < (v)->items + (v)->count; item++)
+    for (__typeof__(*(v)->items) *item = (v)->items; item && item < (v)->items + (v)->count; item++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #define vector_sort(v, compare)                                                                    \

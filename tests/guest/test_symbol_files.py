@@ -36,6 +36,13 @@ def test_nm_output(options):
     assert names(listing.encode(), wanted) == (wanted, "")
 
 
+@pytest.mark.parametrize("name", [
+    "char const (&std::forward<char const (&) [2]>(char const (&) [2])) [2]",
+    "int (*handler<int>(int))(int)", "object Table::find<int>(int) const", "A1 make<A1>()"])
+def test_a_result_type_is_no_column(name):
+    assert names(f"1000 T main\n2000 W {name}\n".encode(), [0x2000]) == ({0x2000: name}, "")
+
+
 def test_a_system_map_ends_functions_at_data():
     data = (b"0000000000000000 A VDSO\nffffffff81000000 T _text\nffffffff81000000 T startup\n"
             b"                 U missing\nffffffff81000040 t verify\nffffffff81000080 T _etext\n"

@@ -1,40 +1,14 @@
 """What `make install` gives, used from outside the tree."""
 import re
-import shutil
 from pathlib import Path
 
 import pytest
 
 from support.debugger import frames, gdb, stops
+from support.install import (CONSUMERS, STRICT, declared_calls, defined_symbols, expect_in_gdb,
+                             make)
 from support.profiler import record, report, stock_inject
-from support.tools import BUILD, SOURCE, built, need, run
-
-
-def make(target, root):
-    run(["make", "-C", BUILD, target, f"DESTDIR={root}"], MAKEFLAGS="")
-
-
-class Install:
-    def __init__(self, root):
-        make("install", root)
-        self.root = root
-        [self.pc_file] = root.rglob("libjitsym.pc")
-        self.lib = self.pc_file.parent.parent
-
-    def flags(self, *options):
-        return run([need("pkg-config"), "--define-prefix", "--cflags", *(options or ["--libs"]),
-                    self.pc_file]).stdout.split()
-
-    def hello(self):
-        built("examples/hello")
-        run([need("cc"), "-g", "-o", "hello", SOURCE / "examples/hello.c", *self.flags(),
-             f"-Wl,-rpath,{self.lib}"])
-        return ["./hello"]
-
-
-@pytest.fixture(scope="module")
-def install(tmp_path_factory):
-    return Install(tmp_path_factory.mktemp("root"))
+from support.tools import SOURCE, built, need, run
 
 
 def hello_line(text):
@@ -63,27 +37,6 @@ def test_the_installed_command_finds_its_helper(install):
     output = run([command, "gdb", "-nx", "-batch", "-ex", "break countdown", "-ex", "run",
                   "-ex", "jitsym where", "--", *install.hello()]).stdout
     assert "is in countdown" in output
-
-
-CMAKE = """cmake_minimum_required(VERSION 3.13)
-project(consumer C)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(JITSYM REQUIRED IMPORTED_TARGET libjitsym)
-add_executable(hello hello.c)
-target_link_libraries(hello PkgConfig::JITSYM)
-"""
-MESON = """project('consumer', 'c')
-executable('hello', 'hello.c', dependencies: dependency('libjitsym'))
-"""
-CONSUMERS = SOURCE / "tests" / "install" / "consumers"
-STRICT = "-Wall -Wextra -pedantic -Werror"
-
-
-def expect_in_gdb(function, program, install):
-    output = gdb([f"set environment LD_LIBRARY_PATH {install.lib}", f"break {function}", "run",
-                  "bt"],
-                 program)
-    assert frames(output)[0][0] == function and frames(output)[0][2]
 
 
 @pytest.mark.parametrize("compiler", [
@@ -133,21 +86,6 @@ def test_a_cache_in_text_gets_one_warning_with_the_way_round(install):
     assert len(re.findall(r'^jitsym: .* own \.text, .*section\(".jitcache"\)', output, re.M)) == 1
 
 
-@pytest.mark.parametrize("file, text, commands", [
-    ("CMakeLists.txt", CMAKE, ["cmake -S . -B out", "cmake --build out"]),
-    ("meson.build", MESON, ["meson setup out", "meson compile -C out"])], ids=["cmake", "meson"])
-def test_build_systems(install, file, text, commands):
-    built("examples/hello")
-    need(commands[0].split()[0])
-    Path(file).write_text(text)
-    shutil.copy(SOURCE / "examples/hello.c", ".")
-    Path("libjitsym.pc").write_text(
-        re.sub("^prefix=.*", f"prefix={install.lib.parent}", install.pc_file.read_text()))
-    for command in commands:
-        run(command.split(), PKG_CONFIG_PATH=str(Path.cwd()), MAKEFLAGS="")
-    expect_in_gdb("countdown", ["out/hello"], install)
-
-
 @pytest.mark.parametrize("words", ["gdb", "gdb,jitdump,mapped"])
 def test_dlopen_and_dlclose_leave_nothing_dangling(install, words):
     built("examples/hello")
@@ -158,7 +96,7 @@ def test_dlopen_and_dlclose_leave_nothing_dangling(install, words):
     assert stops(output) == [("generated", 1)] and "exited normally" in output
 
 
-@pytest.mark.parametrize("link", ["-ljitsym", "-l:libjitsym.a -ldw -lelf"])
+@pytest.mark.parametrize("link", ["-ljitsym", "-l:libjitsym.a -ldw -lelf -llzma"])
 def test_a_second_jit_in_the_process(install, link):
     built("examples/hello")
     run([need("cc"), "-g", "-DWITH_SECOND_JIT", CONSUMERS / "plain.c", CONSUMERS / "second_jit.c",
@@ -213,16 +151,6 @@ def test_the_code_of_the_page_on_languages_works(install):
     assert stops(output) == [("square", 7), ("py::f:/x.py", 11)]
     assert "7\treturn x * x\n" in output and "area (n=6) at a.js:3" in output
     assert "\nsquare" in output and "exited normally" in output
-
-
-def declared_calls():
-    return set(re.findall(r"^\w.*\b(jitsym_\w+)\(", (SOURCE / "include/jitsym.h").read_text(),
-                          re.M))
-
-
-def defined_symbols(*arguments):
-    listing = run([need("nm"), "--defined-only", *arguments]).stdout
-    return set(re.findall(r"^\w+ [B-Z] (\w+)", listing, re.M))
 
 
 def test_only_the_interface_is_exported(install):

@@ -18,8 +18,10 @@ static bool should_fail(void)
     return true;
 }
 
+/* With musl, the linker refuses a hidden wrapper of a call that a shared library makes too. */
 #define WRAP(type, name, parameters, arguments)                                                    \
     type real_##name parameters __asm__("__real_" #name);                                          \
+    __attribute__((visibility("default")))                                                         \
     type failing_##name parameters __asm__("__wrap_" #name);                                       \
     type failing_##name parameters                                                                 \
     {                                                                                              \
@@ -332,6 +334,21 @@ static void closing_needs_no_memory(void)
     assert_false(has_failed);
 }
 
+/* Only glibc says how much is in use, from 2.33 on. Elsewhere, the size of all mappings stands in.
+ */
+static size_t heap_size(void)
+{
+#if defined(__GLIBC__) && __GLIBC_MINOR__ >= 33
+    return mallinfo2().uordblks;
+#else
+    char pages[32];
+    FILE *sizes = fopen("/proc/self/statm", "r");
+    assert_non_null(fgets(pages, sizeof pages, sizes));
+    fclose(sizes);
+    return strtoul(pages, NULL, 10);
+#endif
+}
+
 static void many_rounds_do_not_grow_the_heap(void)
 {
     open_with(JITSYM_GDB);
@@ -345,9 +362,9 @@ static void many_rounds_do_not_grow_the_heap(void)
         add(block);
         assert_int_equal(jitsym_flush(js), 0);
         if (round == 100)
-            start = mallinfo2().uordblks;
+            start = heap_size();
     }
-    assert_true(mallinfo2().uordblks <= start);
+    assert_true(heap_size() <= start);
 }
 
 int main(void)

@@ -153,7 +153,13 @@ static void a_fixed_address_never_replaces_a_live_cache(void)
 static void a_cache_may_take_the_place_below_an_image(void)
 {
     open_with(JITSYM_IMAGE);
-    unsigned char *upper = map_cache();
+    /* At the bottom of a large hole, since new mappings of the heap fill one from its top. */
+    const size_t hole_size = 64 << 20;
+    unsigned char *hole = mmap(NULL, hole_size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_int_equal(munmap(hole, hole_size), 0);
+    unsigned char *upper = hole + SIZE;
+    assert_int_equal(jitsym_cache_map(js, upper, SIZE, RW, &(void *){NULL}), 0);
+    assert_int_equal(msync(hole, SIZE, MS_ASYNC), 0); /* the image's head is there */
     void *lower = NULL;
     assert_int_equal(jitsym_cache_map(NULL, upper - SIZE, SIZE, RW, &lower), 0);
     memset(lower, 'l', SIZE);

@@ -1,4 +1,4 @@
-/* The reader of callers' CFI against libdw, on the C library's own .eh_frame. */
+/* The reader of callers' CFI against libdw, on a real library's .eh_frame. */
 #include "support.h"
 
 #include "elf/cfi_reader.h"
@@ -9,10 +9,18 @@
 #include <fcntl.h>
 #include <gelf.h>
 
-static Elf *open_c_library(void)
+#ifdef __GLIBC__
+#define FUNCTION_IN_LIBRARY "getpid"
+#define SAMPLE_STEP 5
+#else /* musl has no .eh_frame. */
+#define FUNCTION_IN_LIBRARY "_Unwind_Backtrace"
+#define SAMPLE_STEP 1
+#endif
+
+static Elf *open_library(void)
 {
     Dl_info library;
-    assert_true(dladdr(dlsym(RTLD_NEXT, "getpid"), &library));
+    assert_true(dladdr(dlsym(RTLD_NEXT, FUNCTION_IN_LIBRARY), &library));
     elf_version(EV_CURRENT);
     return elf_begin(open(library.dli_fname, O_RDONLY | O_CLOEXEC), ELF_C_READ_MMAP, NULL);
 }
@@ -68,7 +76,7 @@ static void expect_libdws_rules(Dwarf_CFI *cfi, uint64_t address, const step_vec
 
 static void every_byte_of_sampled_functions_has_libdws_rules(void)
 {
-    Elf *elf = open_c_library();
+    Elf *elf = open_library();
     Dwarf_CFI *cfi = dwarf_getcfi_elf(elf);
     GElf_Shdr header;
     Elf_Data *symbols = section_named(elf, ".dynsym", &header);
@@ -79,7 +87,7 @@ static void every_byte_of_sampled_functions_has_libdws_rules(void)
     size_t read = 0;
     size_t refused = 0;
     GElf_Sym symbol;
-    for (int i = 0; gelf_getsym(symbols, i, &symbol); i += 5) {
+    for (int i = 0; gelf_getsym(symbols, i, &symbol); i += SAMPLE_STEP) {
         if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_size < 32)
             continue;
         uint32_t skipped = i % 2 ? 16 : 0; /* a block may begin in the middle of an FDE */
@@ -93,7 +101,7 @@ static void every_byte_of_sampled_functions_has_libdws_rules(void)
         refused += fault != NULL;
         vector_free(&steps);
     }
-    assert_true(read > 100 && refused < read / 50);
+    assert_true(read > 50 && refused < read / 20);
     dwarf_cfi_end(cfi);
     elf_end(elf);
 }

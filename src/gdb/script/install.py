@@ -1,4 +1,6 @@
 """Puts the helper's parts together."""
+from typing import Optional
+
 from .commands import Blocks, Break, Prefix, Where
 from .conditions import GuestFunction, HostFunction
 from .guest_commands import Backtrace, GuestFile, Symbol
@@ -11,6 +13,8 @@ from .step_commands import Enter, StepCommand
 from .stepping import STEP_KINDS, Stepper
 from .stripped import StrippedProgram
 from .symbol_files import SymbolFiles
+from .terminal import say_once
+from .version import OLDEST_GDB, gdb_is_before
 
 
 class Helper:
@@ -40,3 +44,10 @@ class Helper:
         if not self.stepper.before_stop():
             self.session.before_stop()
             self.guests.before_stop()
+
+
+def install_helper() -> Optional[Helper]:
+    if gdb_is_before(OLDEST_GDB):
+        say_once(f"the helper needs gdb {OLDEST_GDB} or later, so this is a plain gdb session")
+        return None
+    return Helper()

@@ -14,7 +14,7 @@ for file; do
     echo
 done
 cat <<'END'
-    return Helper()
+    return install_helper()
 
 
 if "jitsym_helper" not in globals():

@@ -15,8 +15,8 @@ from .markers import markers_file
 from .shadow import FIRST_WINDOW, WINDOW_COUNT, WINDOW_SIZE, Shadow
 from .symbol_files import SymbolFiles
 from .terminal import say_once
+from .version import OLDEST_GDB_FOR_CALLERS, gdb_is_before
 
-OLDEST_GDB = 13  # before it, gdb reads a function's code to find the end of its prologue
 # The command lies beside the helper in the build tree, and in bin/ once both are installed.
 HELPER_FOLDER = os.path.dirname(os.path.realpath(globals().get("__file__", "/")))
 COMMAND_PLACES = [HELPER_FOLDER, os.path.join(HELPER_FOLDER, "..", "..", "bin")]
@@ -31,8 +31,8 @@ def check_support(machine: Machine) -> None:
         raise Refusal("guests with an MMU are not supported")
     if gdb.selected_inferior().architecture().name() != "i386:x86-64":
         raise Refusal("only x86-64 hosts are supported")
-    if int(re.split(r"\D", gdb.VERSION)[0] or OLDEST_GDB) < OLDEST_GDB:
-        raise Refusal(f"they need gdb {OLDEST_GDB}")
+    if gdb_is_before(OLDEST_GDB_FOR_CALLERS):
+        raise Refusal(f"they need gdb {OLDEST_GDB_FOR_CALLERS}")
 
 
 def run_command(arguments: List[str]) -> str:
@@ -43,7 +43,7 @@ def run_command(arguments: List[str]) -> str:
     result = subprocess.run([command, "shadow", *arguments], stdin=subprocess.DEVNULL, text=True,
                             errors="backslashreplace", capture_output=True, check=False)
     if result.returncode:
-        raise Refusal(result.stderr.strip().removeprefix("jitsym: ") or
+        raise Refusal(re.sub("^jitsym: ", "", result.stderr.strip()) or
                       f"jitsym shadow has ended with status {result.returncode}")
     return result.stdout
 

@@ -85,8 +85,11 @@ class Spot:
     def end_of_line(self) -> int:
         """With the rows after this one that continue it, and are no statements."""
         end = self.row_range().stop
-        while self.shadow and line_of(row := gdb.find_pc_line(end)) == line_of(self.row) and \
-                not self.shadow.is_statement(end, row.line) and row.last:
+        while self.shadow:
+            row = gdb.find_pc_line(end)
+            if line_of(row) != line_of(self.row) or self.shadow.is_statement(end, row.line) or \
+                    not row.last:
+                break
             end = row.last + 1
         return end
 

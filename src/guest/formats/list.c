@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-static void free_source(struct module_source *source)
+static void free_list(struct module_source *source)
 {
     free(source);
 }
@@ -13,7 +13,7 @@ char *jitsym__list_storage(struct module *module, size_t size)
     module->source = malloc(sizeof *module->source + size);
     if (!module->source)
         return NULL;
-    *module->source = (struct module_source){.free = free_source};
+    *module->source = (struct module_source){.free = free_list};
     return (char *)(module->source + 1);
 }
 

@@ -13,7 +13,7 @@ static const struct abi table[] = {
      .integer_results = {10, 11},
      .float_result = 42,
      .largest_aggregate_result = 16,
-     .hard_float_flags = EF_RISCV_FLOAT_ABI,
+     .hard_float_flags = 6, /* EF_RISCV_FLOAT_ABI, which musl lacks */
      .has_quad_long_double = true},
     /* The bits above an address may hold its signature. */
     {.machine = EM_AARCH64,

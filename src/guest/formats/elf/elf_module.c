@@ -28,7 +28,7 @@ static int find_unit(struct module_source *source, uint64_t address, const struc
     return elf->dwarf ? jitsym__dwarf_index_find_unit(elf->dwarf, address, log, out) : 0;
 }
 
-static void free_source(struct module_source *source)
+static void free_elf_source(struct module_source *source)
 {
     struct elf_source *elf = (struct elf_source *)source;
     if (elf->dwarf)
@@ -169,7 +169,7 @@ int jitsym__elf_module_read(struct guest_load *load)
     if (!elf)
         return -ENOMEM;
     *elf = (struct elf_source){
-        {find_unit, free_source}, {.fd = -1}, {.fd = -1}, {.fd = -1}, {.fd = -1}, NULL, {0}};
+        {find_unit, free_elf_source}, {.fd = -1}, {.fd = -1}, {.fd = -1}, {.fd = -1}, NULL, {0}};
     load->module->source = &elf->source;
 
     const char *cause = "";

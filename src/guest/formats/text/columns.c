@@ -40,6 +40,9 @@ static bool has_column_beside(const char *name, bool is_symbol)
     const char *last = jitsym__words_last(name);
     bool has_parameters = memchr(name, '(', last - name);
     bool is_note = (*last == '[' && ends_with(last, "]")) || (*last == '(' && !has_parameters);
+    /* A template's result type may be any word, or stand round it: "char (&f<int>()) [2]". */
+    if (is_symbol && strchr(name, '<') && strchr(name, '('))
+        return is_number(last) || jitsym__words_is_file(last);
     if (is_number(name) || (word_length(name) == 1 && !is_symbol) || is_note || strstr(name, "  "))
         return true;
     if (ends_with(last, ")") || ends_with(last, "]"))
