@@ -363,7 +363,8 @@ test_files = \
 	tests/support/guests/runtime.h tests/support/guests/shadows.c \
 	tests/support/guests/shapes.cc tests/support/guests/steps.c tests/support/guests/tree.c \
 	tests/support/install.py tests/support/jitdump.py tests/support/oracle.py \
-	tests/support/profiler.py tests/support/programs/unwinding.cc \
+	tests/support/profiler.py tests/support/programs/stack_switch.c \
+	tests/support/programs/unwinding.cc \
 	tests/support/programs/unwinding_blocks.h tests/support/real_guests.py \
 	tests/support/run-pytest tests/support/small_stack.h tests/support/stacks.py \
 	tests/support/steps.py tests/support/symbol_files.py tests/support/toolchains.py \

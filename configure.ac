@@ -51,7 +51,7 @@ AS_IF([test "$with_libdw" != no], [
     AC_CHECK_HEADER([elfutils/libdw.h], [],
         [AC_MSG_ERROR([libdw's headers are missing: install libdw-dev, or pass --without-libdw])])
     AC_CHECK_LIB([dw], [dwarf_get_units], [AC_SUBST([LIBDW_LIBS], ["-ldw -lelf"])],
-        [AC_MSG_ERROR([libdw 0.171 or later is missing: install it, or pass --without-libdw])],
+        [AC_MSG_ERROR([libdw 0.173 or later is missing: install it, or pass --without-libdw])],
         [-lelf])
     AC_DEFINE([JITSYM_WITH_LIBDW])
     AC_SUBST([PC_REQUIRES], ["libdw libelf"])])

@@ -94,3 +94,11 @@ def test_a_host_without_a_row_gives_names_and_lines():
     listing = run([*emulated("powerpc64"), "src/tool/jitsym", "dump", jitdump.only_dump()]).stdout
     assert f"byte_order=big elf_machine={MACHINES['powerpc64']}" in listing
     assert "name=function+0x4" in listing
+
+
+@pytest.mark.parametrize("cpu", ["x86_64", "i686", "aarch64", "arm", "riscv64"])
+def test_the_stack_switch_that_musl_needs(cpu):
+    run([need(f"{triple(cpu)}-gcc"), "-O2", "-static", "-D_GNU_SOURCE", f"-I{SOURCE}/src",
+         SOURCE / "tests/support/programs/stack_switch.c"])
+    output = run([need("qemu-" + cpu.replace("i686", "i386")), "./a.out"]).stdout
+    assert output == "called 1, on the other stack 1, blocked inside 1, blocked after 0\n"

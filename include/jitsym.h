@@ -440,8 +440,7 @@ void jitsym_before_fork(void);
 void jitsym_after_fork_parent(void);
 void jitsym_after_fork_child(void);
 
-#else /* JITSYM_DISABLE: the context is NULL, and calls that a program relies on return -ENOSYS.   \
-       */
+#else /* JITSYM_DISABLE: the context is NULL, and calls that a program relies on give -ENOSYS. */
 
 #if defined(__GNUC__) || defined(__clang__)
 #pragma GCC diagnostic push
