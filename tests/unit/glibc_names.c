@@ -113,7 +113,8 @@ void error(int status, int number, const char *format, ...)
     exit(status);
 }
 
-void *rawmemchr(const void *bytes, int wanted)
+void *find_byte(const void *bytes, int wanted) __asm__("rawmemchr");
+void *find_byte(const void *bytes, int wanted)
 {
     const unsigned char *byte = bytes;
     while (*byte != (unsigned char)wanted)
