@@ -54,6 +54,14 @@ def test_an_old_gdb_is_left_plain(version):
     assert frames(output)[-1][0] == "main"
 
 
+def test_a_gdb_that_misplaces_breakpoints_is_warned_of_and_still_helped():
+    output = gdb(["python gdb.VERSION = '12.1'", f"source {built('src/tool/jitsym-gdb.py')}",
+                  *COUNT_ARRIVALS, "break block_199", "run", PRINT_ARRIVALS],
+                 scriptjit("add-and-run 0-199"))
+    assert output.count("jitsym: before gdb 13, a breakpoint may stop") == 1
+    assert stops(output) == [("block_199", 1991)] and arrivals_in(output) < 100
+
+
 def test_breakpoints_added_at_a_stop(helper):
     output = gdb(["tbreak block_300", "run", "break block_7", "break block_400",
                   "break block_8 if $rsi == 2", *["continue"] * 5],

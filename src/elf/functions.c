@@ -108,7 +108,7 @@ static void open_cover(const struct unit_writer *writer)
 {
     struct die die;
     die_begin(&die, writer->info, DW_TAG_subprogram, true);
-    die_string(&die, DW_AT_name, "jitsym_block");
+    die_string(&die, DW_AT_name, COVER_FUNCTION);
     put_range(&die, (uintptr_t)nowhere, 1);
     end_uncallable(&die, writer);
 }

@@ -4,6 +4,9 @@
 
 #include "elf/info.h"
 
+/* The outer function in which another is hidden from `break`. gdb/script/spots.py knows it too. */
+#define COVER_FUNCTION "jitsym_block"
+
 void jitsym__functions_put(const struct unit_writer *writer, const struct block *block,
                            const struct stretch *stretch);
 

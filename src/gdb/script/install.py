@@ -14,7 +14,7 @@ from .stepping import STEP_KINDS, Stepper
 from .stripped import StrippedProgram
 from .symbol_files import SymbolFiles
 from .terminal import say_once
-from .version import OLDEST_GDB, gdb_is_before
+from .version import OLDEST_EXACT_GDB, OLDEST_GDB, gdb_is_before
 
 
 class Helper:
@@ -50,4 +50,6 @@ def install_helper() -> Optional[Helper]:
     if gdb_is_before(OLDEST_GDB):
         say_once(f"the helper needs gdb {OLDEST_GDB} or later, so this is a plain gdb session")
         return None
+    if gdb_is_before(OLDEST_EXACT_GDB):
+        say_once(f"before gdb {OLDEST_EXACT_GDB}, a breakpoint may stop on a neighbouring line")
     return Helper()

@@ -15,7 +15,7 @@ from .markers import markers_file
 from .shadow import FIRST_WINDOW, WINDOW_COUNT, WINDOW_SIZE, Shadow
 from .symbol_files import SymbolFiles
 from .terminal import say_once
-from .version import OLDEST_GDB_FOR_CALLERS, gdb_is_before
+from .version import OLDEST_EXACT_GDB, gdb_is_before
 
 # The command lies beside the helper in the build tree, and in bin/ once both are installed.
 HELPER_FOLDER = os.path.dirname(os.path.realpath(globals().get("__file__", "/")))
@@ -31,8 +31,8 @@ def check_support(machine: Machine) -> None:
         raise Refusal("guests with an MMU are not supported")
     if gdb.selected_inferior().architecture().name() != "i386:x86-64":
         raise Refusal("only x86-64 hosts are supported")
-    if gdb_is_before(OLDEST_GDB_FOR_CALLERS):
-        raise Refusal(f"they need gdb {OLDEST_GDB_FOR_CALLERS}")
+    if gdb_is_before(OLDEST_EXACT_GDB):
+        raise Refusal(f"they need gdb {OLDEST_EXACT_GDB}")
 
 
 def run_command(arguments: List[str]) -> str:

@@ -7,7 +7,7 @@ import gdb
 from .machine import Cpu
 from .shadow import Shadow, Unwound
 
-COVER = "jitsym_block"
+COVER = "jitsym_block"  # COVER_FUNCTION in elf/functions.h
 Line = Tuple[str, int]
 Function = Tuple[int, int, str]
 

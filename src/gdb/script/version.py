@@ -4,7 +4,7 @@ import re
 import gdb
 
 OLDEST_GDB = 11  # before it, frames have no level, and the helper's unwinder can crash gdb
-OLDEST_GDB_FOR_CALLERS = 13  # before it, gdb reads a function's code to find its prologue's end
+OLDEST_EXACT_GDB = 13  # before it, gdb reads a function's code to find its prologue's end
 
 
 def gdb_is_before(wanted: int) -> bool:

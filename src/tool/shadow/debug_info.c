@@ -1,5 +1,6 @@
 #include "tool/shadow/debug_info.h"
 
+#include "elf/functions.h"
 #include "tool/shadow/entries.h"
 #include "tool/shadow/lines.h"
 #include "tool/shadow/register_variables.h"
@@ -53,7 +54,7 @@ void debug_info_open_cover(struct debug_info *debug, const struct ranges *ranges
 {
     struct die die;
     die_begin(&die, &debug->info, DW_TAG_subprogram, true);
-    die_string(&die, DW_AT_name, "jitsym_block");
+    die_string(&die, DW_AT_name, COVER_FUNCTION);
     debug_info_put_ranges(debug, &die, ranges);
     end_entry(debug, &die);
 }
