@@ -87,6 +87,28 @@ def test_listings_of_one_tool_that_are_refused(program, command, cause):
     assert cause in refusal(listing(command, program))
 
 
+@pytest.mark.parametrize("options", ["", "-n", "-n -r"])
+def test_a_listing_with_numbered_rows_is_refused(program, options):
+    rows = cut_to_functions(listing(f"nm {options}", program)).splitlines()
+    assert "first two columns" in refusal("".join(f"{number}\t{row}\n"
+                                                  for number, row in enumerate(rows, 1)))
+
+
+def test_readelf_cut_down_to_its_decimal_sizes_is_refused(program):
+    Path("small.c").write_text("int one(int x) { return x + 1; } int main(void) { return one(2); }")
+    run(["cc", "-O0", "small.c"])
+    for guest in (program, "a.out"):
+        rows = re.findall(r": (\w+) +(\d+) FUNC .* (\S+)$", listing("readelf -sW", guest), re.M)
+        assert "seems to be decimal" in refusal("".join(" ".join(row) + "\n" for row in rows))
+
+
+@pytest.mark.parametrize("text", ["1000 20 outer\n1018 8 inner\n", "1000 20 outer\n1018 label\n",
+                                  "1000 20 outer\n1020 20 next\n1038 0 label\n"])
+def test_hex_sizes_without_letters_are_still_read(text):
+    Path("symbols.txt").write_text(text)
+    assert listed("symbols.txt")[1][0] == (0x1000, 0x20, "outer")
+
+
 def test_a_disassembly_cut_down_to_its_labels():
     guest = build("gcc -static")
     wanted = {pc: name for pc, (name, _, _) in expected(guest).items()}

@@ -5,7 +5,8 @@ enum {
     /* Hex numbers look this decimal or octal by chance in about one list of a few thousand. */
     CONVINCING_BITS = 12,
     SMALL_FUNCTION = 0x40, /* no firmware begins below this address, unless it does so at 0 */
-    LARGE_FUNCTION = 1 << 20
+    LARGE_FUNCTION = 1 << 20,
+    SPANNED_ROWS = 16
 };
 
 /* The number that its hex digits spell in decimal. UINT64_MAX if one is a letter. */
@@ -90,8 +91,59 @@ static bool has_false_sizes(const struct symbols *symbols)
     return 4 * suspects > sized;
 }
 
+/* With a row's number for its address and the address for its size, it spans many of the next. */
+static bool has_numbered_rows(const struct symbols *symbols)
+{
+    size_t suspects = 0;
+    for (size_t i = 1; i < symbols->count; i++) {
+        const struct symbol *symbol = &symbols->items[i - 1];
+        const struct symbol *next = symbol + 1;
+        suspects += symbol->sized && next->end != symbol->end &&
+                    (symbol->end - symbol->start) / SPANNED_ROWS > next->start - symbol->start;
+    }
+    return 2 * suspects > symbols->count;
+}
+
+bool jitsym__numbers_could_be_decimal_size(const char *text)
+{
+    const char *size = next_word(text);
+    size_t digits = strspn(size, "0123456789");
+    return digits && is_blank(size[digits]) && (*size != '0' || digits == 1);
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+    return compare_u64(((const struct symbol *)left)->start, ((const struct symbol *)right)->start);
+}
+
+int jitsym__numbers_check_radix_of_sizes(const struct text_file *file)
+{
+    struct symbols *symbols = &file->module->symbols;
+    vector_sort(symbols, compare_starts);
+    int64_t votes_for_decimal = 0;
+    for (size_t i = 1; i < symbols->count; i++) {
+        const struct symbol *symbol = &symbols->items[i - 1];
+        const struct symbol *next = symbol + 1;
+        uint64_t size = symbol->end - symbol->start;
+        uint64_t room = next->start - symbol->start;
+        if (!symbol->sized || read_as_decimal(size) == size)
+            continue;
+        /* A next one without a size has no end yet, so it counts as reaching out of this one. */
+        votes_for_decimal +=
+            size > room && read_as_decimal(size) <= room && next->end > symbol->end;
+        votes_for_decimal -= size == room;
+    }
+    if (votes_for_decimal <= 0)
+        return 0;
+    return jitsym__text_file_refuse(
+        file, NULL,
+        "ambiguous: the column of sizes seems to be decimal, as from readelf, since in hex the "
+        "functions overlap; if it is hex, write 0x before a size");
+}
+
 int jitsym__numbers_check(const struct number_signs *signs, const struct text_file *file)
 {
+    const struct symbols *symbols = &file->module->symbols;
     const char *cause = NULL;
     if (is_all_zero(signs))
         cause = "every address is 0; read /proc/kallsyms as root, or list a linked program";
@@ -103,7 +155,7 @@ int jitsym__numbers_check(const struct number_signs *signs, const struct text_fi
         cause =
             "ambiguous: the numbers seem to be decimal or octal, as from `nm -t d`; if they are "
             "hex, write 0x before an address";
-    else if (!signs->count && has_false_sizes(&file->module->symbols))
+    else if (has_numbered_rows(symbols) || (!signs->count && has_false_sizes(symbols)))
         cause =
             "the functions overlap, so the first two columns are not a hex address and a hex size";
     return cause ? jitsym__text_file_refuse(file, NULL, cause) : 0;

@@ -19,6 +19,12 @@ struct number_signs {
 void jitsym__numbers_note(struct number_signs *signs, const char *text,
                           const struct symbol_line *line);
 
+/* Whether the line's second word could be a decimal size, as readelf writes it. */
+bool jitsym__numbers_could_be_decimal_size(const char *text);
+
+/* For a list in which every size could be decimal. It must not be finished yet. */
+int jitsym__numbers_check_radix_of_sizes(const struct text_file *file);
+
 /* Refuses numbers that can hardly be what they are taken for. The list must be finished. */
 int jitsym__numbers_check(const struct number_signs *signs, const struct text_file *file);
 

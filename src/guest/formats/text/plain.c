@@ -18,6 +18,7 @@ struct plain_list {
     VECTOR(struct listed_line) lines;
     /* What the lines that leave no doubt are like. */
     bool any_typed, any_typed_code, any_sized, any_plain;
+    bool any_without_decimal_size;
     struct column_signs columns;
     struct number_signs numbers;
 };
@@ -38,8 +39,10 @@ static int parse_list(struct plain_list *list)
                       "program";
         if (mistake)
             return jitsym__text_file_refuse(list->file, line, mistake);
-        if (symbol.is_symbol)
+        if (symbol.is_symbol) {
             vector_push(&list->lines, (struct listed_line){symbol, line});
+            list->any_without_decimal_size |= !jitsym__numbers_could_be_decimal_size(line->text);
+        }
         if (symbol.is_symbol && !symbol.name_after_size) {
             list->any_typed |= symbol.type && !strchr("AaBbCcDd", symbol.type);
             list->any_typed_code |= symbol.type && is_code_type(symbol.type);
@@ -128,6 +131,8 @@ int jitsym__plain_read(struct text_file *file, list_line_hook *hook)
     vector_free(&list.lines);
     if (!error)
         error = jitsym__columns_check(&list.columns, file);
+    if (!error && !list.any_without_decimal_size)
+        error = jitsym__numbers_check_radix_of_sizes(file);
     if (!error)
         error = jitsym__list_finish(file->module);
     if (!hook && list.any_typed_code)
