@@ -52,8 +52,7 @@ def debug_emulated(cpu, program, commands):
 
 
 def check_unwinding(cpu):
-    program = "tests/support/hostunwind"
-    output = run([*emulated(cpu.replace("i686", "i386"))[:2], f"/usr/{triple(cpu)}", program])
+    output = run([*([] if cpu == "i686" else emulated(cpu)), "tests/support/hostunwind"])
     assert output.stdout == ("region -95\n" if cpu == "riscv64" else
                              "region 0\nbacktrace is right\ncleaned up\n")
 

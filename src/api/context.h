@@ -19,7 +19,7 @@ struct jitsym {
     struct guest_set guests;
     _Atomic uint32_t outputs_with_every_module;
 
-    _Atomic bool has_users_guests;
+    _Atomic int has_users_guests;    /* on RISC-V, exchanging a bool needs libatomic */
     _Atomic bool lists_instructions; /* some block had more than one guest PC */
 
     /* Changed under LOCK_OUTPUTS. */
