@@ -59,6 +59,6 @@ def test_bad_arguments(arguments, status, message):
 def test_with_every_output_off_the_library_opens_nothing():
     guest = build_guest("counted.c", "runtime.c")
     trace = [need("strace"), "-e", "trace=%file", rvjit(), guest]
-    assert run(trace).stderr.count(f'"{guest}", O_RDONLY') == 1
+    assert run(trace, JITSYM="off").stderr.count(f'"{guest}", O_RDONLY') == 1
     assert os.listdir() == ["guest"]
     assert run(trace, JITSYM="gdb").stderr.count(f'"{guest}", O_RDONLY') == 2
