@@ -17,8 +17,11 @@ static Dwarf_Word number_attribute(Dwarf_Die *die, unsigned name, Dwarf_Word oth
 
 static const char *name_attribute(const struct decoder *decoder, Dwarf_Die *die, unsigned attribute)
 {
-    const char *name = text_attribute(die, attribute);
-    if (!name && dwarf_hasattr_integrate(die, attribute))
+    Dwarf_Attribute found;
+    if (!dwarf_attr_integrate(die, attribute, &found))
+        return NULL;
+    const char *name = dwarf_formstring(&found);
+    if (!name)
         note_libdw_loss(decoder->loss, "the name of a function cannot be read");
     if (!name || !*name || strlen(name) > LIMIT_NAME_LENGTH)
         return NULL;
