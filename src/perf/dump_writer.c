@@ -2,6 +2,7 @@
 
 #include "perf/jitdump_format.h"
 #include "util/buffer.h"
+#include "util/memory.h"
 
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -11,7 +12,8 @@
 enum {
     /* A window is as large as the file, so that a killed process leaves few zeros behind. */
     SMALLEST_WINDOW = 4 << 10,
-    LARGEST_WINDOW = 4 << 20
+    LARGEST_WINDOW = 4 << 20,
+    USUAL_RECORDS_SIZE = 512 /* of one block */
 };
 
 static void unmap_window(struct dump_writer *writer)
@@ -77,6 +79,9 @@ static void copy_records(struct dump_writer *writer, const unsigned char *record
     atomic_signal_fence(memory_order_seq_cst);
     memcpy(to + size_start, records + size_start, sizeof(uint32_t));
     writer->window.used += size;
+    /* The window is cold, and the next record would wait for it while it holds the lock. */
+    for (size_t ahead = 0; ahead < USUAL_RECORDS_SIZE; ahead += CACHE_LINE)
+        __builtin_prefetch(to + size + ahead, true);
 }
 
 static int move_window(struct dump_writer *writer, size_t size)

@@ -1,5 +1,7 @@
 #include "util/locks.h"
 
+#include "util/memory.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <linux/futex.h>
@@ -14,8 +16,7 @@
 
 enum {
     PATIENCE_SECONDS = 2,
-    SPIN_ATTEMPTS = 50000, /* some tens of microseconds */
-    CACHE_LINE = 64
+    SPIN_ATTEMPTS = 50000 /* some tens of microseconds */
 };
 
 /* All zero is the state of a new child, and the kernel makes it so in every copy of the process. */

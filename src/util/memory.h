@@ -6,6 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum {
+    CACHE_LINE = 64
+};
+
 /*
  * For memory that the emulator may have unmapped or protected. As for a debugger, a protection is
  * no obstacle. Each returns 0 or a negative errno.
