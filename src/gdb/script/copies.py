@@ -18,8 +18,12 @@ class Copies:
         return [entry for entry in library.quiet_entries() if entry.get("serial") not in self.paths]
 
     def lack(self, library: Library, addresses: List[int]) -> bool:
-        return any(entry_spans(entry, address)
-                   for entry in self.missing(library) for address in addresses)
+        """Catalogs do not count: those of one entry can lie on both sides of the code cache."""
+        return any(entry_spans(entry, address) for entry in self.missing(library)
+                   if entry.get("is_code") for address in addresses)
+
+    def lack_catalogs(self, library: Library) -> bool:
+        return not all(entry.get("is_code") for entry in self.missing(library))
 
     def drop_stale(self, library: Optional[Library], at_stop: bool) -> None:
         """Without a library, all of them."""

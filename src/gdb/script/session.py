@@ -242,7 +242,8 @@ class Session(Listener):
 
     def load_blocks_for_names(self) -> None:
         library = Library.find() if self.waiting_hits else None
-        if library and library.get("report.uncatalogued_count") != self.loaded_uncatalogued:
+        if library and (library.get("report.uncatalogued_count") != self.loaded_uncatalogued
+                        or self.copies.lack_catalogs(library)):
             self.load_blocks()
 
     def load_blocks(self) -> None:

@@ -13,8 +13,9 @@ from .symbol_files import selected_frame_kept
 
 MOST_FRAMES = 256
 # These look up a name, which a catalog may have. The others need the blocks themselves.
-LOOKING_UP_NAMES = ("hook-break", "hook-tbreak", "hook-list", "info hook-line", "info hook-address",
-                    "info hook-functions")
+LOOKING_UP_NAMES = ("hook-break", "hook-tbreak", "hook-hbreak", "hook-thbreak", "hook-rbreak",
+                    "hook-dprintf", "hook-list", "info hook-line", "info hook-address",
+                    "info hook-functions", "info hook-sources")
 NEEDING_BLOCKS = ("hook-disassemble", "hook-until", "hook-advance", "info hook-symbol")
 
 
