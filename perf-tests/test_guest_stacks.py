@@ -73,7 +73,7 @@ def test_a_helper_stands_under_the_guest_function_that_called_it():
     found = [from_guests_main(names) for names, _ in all_stacks(path)
              if "helper_fused_multiply_add" in names]
     expected = ["main", "use_helper", "helper_fused_multiply_add"]
-    assert len(found) > 10 and sum(names[:3] == expected for names in found) > 0.8 * len(found)
+    assert len(found) > 30 and sum(names[:3] == expected for names in found) > 0.8 * len(found)
 
 
 def test_duktapes_samples_reach_its_main():

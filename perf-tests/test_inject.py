@@ -118,7 +118,7 @@ def test_other_sample_layouts(events):
 
 
 def test_thousands_of_sampled_blocks():
-    record(scriptjit("spin 2000000 add-and-run 0-2999"), "jitdump")
+    record(scriptjit("spin 3000000 add-and-run 0-2999"), "jitdump")
     inject()
     found = generated_samples("out.data")
     loads = {load.address: load.name for load in jitdump.loads()}

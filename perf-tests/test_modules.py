@@ -20,9 +20,9 @@ def guest_rows(path, sort="dso,sym"):
             if columns[0].startswith(("guest-", "jit-code"))}
 
 
-def record_stripped():
+def record_stripped(rounds=300):
     """Returns the guest with its symbols."""
-    guest, *arguments = callers(300)
+    guest, *arguments = callers(rounds)
     run([need("riscv64-linux-gnu-strip"), "-o", "game", guest])
     record([rvjit(), "game", *arguments], "jitdump,stacks", ["-k", "1", "-g"])
     return guest
@@ -51,7 +51,8 @@ def test_each_module_has_a_file_and_names_that_no_load_address_changes(bias):
 
 
 def test_eh_frame_bounds_the_functions_that_the_symbols_would():
-    guest = record_stripped()
+    # `use_helper` spends most of its time in the emulator, and gets a sample in some 50 rounds.
+    guest = record_stripped(rounds=2400)
     assert inject("--by-module") == inject("--symbols", guest, output="named.data") == ""
     rows = guest_rows("out.data")
     named = by_function(after for _, after in generated_samples("named.data"))

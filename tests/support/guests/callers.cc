@@ -88,7 +88,7 @@ FUNCTION void after_exception()
 
 FUNCTION void use_helper()
 {
-    for (long i = size / 50; i; i--)
+    for (long i = size / 5; i; i--)
         fraction = fraction * 0.5 + 1;
 }
 
