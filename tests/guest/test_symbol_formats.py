@@ -10,6 +10,7 @@ SAMPLES = {path.stem: path.read_text() for path in (Path(__file__).parent / "sam
 WAYS_TO_SAVE = {
     "clean": str.encode,
     "crlf and a mark": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+    "joined from indented parts": lambda text: text.replace("\n", "\n\ufeff  ").encode(),
     "utf-16": lambda text: text.encode("utf-16"),
     "tabs expanded": lambda text: text.expandtabs().encode(),
     "blanks at the ends": lambda text: text.replace("\n", " \n\n").encode() + b"\x1a",

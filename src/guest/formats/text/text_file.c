@@ -4,6 +4,8 @@
 
 #include <errno.h>
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /* Tables that are copied from a web page have these. */
 static void replace_no_break_spaces(char *text)
 {
@@ -16,6 +18,14 @@ static void replace_no_break_spaces(char *text)
     *out = '\0';
 }
 
+/* Files that were joined have a byte order mark at the start of each. */
+static char *skip_to_first_word(char *text)
+{
+    while (is_blank(*text) || begins_with(text, BYTE_ORDER_MARK))
+        text += is_blank(*text) ? 1 : strlen(BYTE_ORDER_MARK);
+    return text;
+}
+
 int jitsym__text_file_split(struct text_file *file, char *text)
 {
     replace_no_break_spaces(text);
@@ -23,9 +33,7 @@ int jitsym__text_file_split(struct text_file *file, char *text)
         char *end = text + strcspn(text, "\r\n");
         char *next = *end ? end + (begins_with(end, "\r\n") ? 2 : 1) : NULL;
         jitsym__words_cut(text, end);
-        text += strspn(text, BLANKS);
-        /* Files that were joined have a byte order mark at the start of each. */
-        text += begins_with(text, "\xef\xbb\xbf") ? strlen("\xef\xbb\xbf") : 0;
+        text = skip_to_first_word(text);
         if (*text && *text != '#' && *text != ';' && !begins_with(text, "//"))
             vector_push(&file->lines, (struct text_line){text, number});
         text = next;
