@@ -90,7 +90,7 @@ def test_a_source_is_listed_at_a_stop_and_after_the_end():
     output = gdb(["break square", "run", "delete", "continue", "list '<eval 1>':3,4"],
                  calc(LIBRARY, "fib(3)"), helper=True)
     assert "2\t  x * x;\n" in output
-    assert output.endswith("3\tfib(n) = n < 2\n4\t  ? square(n)\n")
+    assert "3\tfib(n) = n < 2\n4\t  ? square(n)\n" in output.partition("exited normally")[2]
     assert sorted(path.name for path in Path().iterdir()) == ["commands.gdb"]
 
 
@@ -117,7 +117,7 @@ def test_a_sources_name_chooses_no_file(name, words, monkeypatch):
     assert "1\tfirst line\n" in gdb(["break block_0", "run"], program, True, words)
     written = [path.relative_to(top) for path in top.rglob("*") if path.is_file()]
     assert sorted(path.name for path in written if "jit-sources-" not in str(path)) == \
-        ["commands.gdb", "text"]
+        ["commands.gdb", "program.out", "text"]
 
 
 @pytest.mark.parametrize("case", ["", "unknown", "all-unknown"])

@@ -4,14 +4,18 @@ from pathlib import Path
 
 import pytest
 
+from support.debugger import PROGRAM_OUTPUT
 from support.guests import build_guest, counts_in, line_of
 from support.tools import SOURCE, built, need, run, rvjit
 
 
 def lldb_on(commands, program, words="gdb"):
+    """Returns what lldb prints, then what the program does."""
+    PROGRAM_OUTPUT.write_text("")
+    commands = [f"settings set target.output-path {PROGRAM_OUTPUT}", *commands]
     arguments = [word for command in commands for word in ("-o", command)]
     return run([need("lldb-19"), "--no-lldbinit", "--batch", *arguments, "--", *program],
-               merge_output=True, JITSYM=words).stdout
+               merge_output=True, JITSYM=words).stdout + PROGRAM_OUTPUT.read_text()
 
 
 def lldb(commands, cache="1000000", words="gdb"):
@@ -25,7 +29,7 @@ def test_breakpoints_stop_as_often_as_the_guest_counts(cache):
                    f"breakpoint set -f counted.c -l {line_of('counted.c', 'odd')} -G true",
                    "run", "breakpoint list -b"], cache)
     hits = [int(count) for count in re.findall(r"^\d: .*hit count = (\d+)", output, re.M)]
-    counts = counts_in(output.replace("\r", ""))
+    counts = counts_in(output)
     assert hits == [counts["leaf"], counts["split"], counts["odd"]]
 
 
@@ -45,8 +49,7 @@ def test_blocks_are_seen_when_libllvm_is_loaded_first():
     folder = Path(built(".libs/libjitsym.so")).parent
     run([need("cc"), "-g", f"-I{SOURCE}/include", SOURCE / "examples/hello.c",
          "-Wl,--no-as-needed", llvm, f"-L{folder}", f"-Wl,-rpath,{folder}", "-ljitsym"])
-    output = run(["lldb-19", "--no-lldbinit", "--batch", "-o", "breakpoint set -n countdown",
-                  "-o", "run", "./a.out"], merge_output=True).stdout
+    output = lldb_on(["breakpoint set -n countdown", "run"], ["./a.out"], words="")
     assert re.search(r"frame #0: .*countdown at hello.c:", output)
 
 

@@ -51,7 +51,7 @@ def transcript(commands, script, helper):
     """What gdb and the program print, without what differs from one run to the next."""
     output = gdb(["set print inferior-events off", *commands], scriptjit(f"add 0-49 {script}"),
                  helper)
-    output = re.sub(r"^jitsym: .*announcing every block.*\n|^script done\n", "", output, flags=re.M)
+    output = re.sub(r"^jitsym: .*announcing every block.*\n", "", output, flags=re.M)
     return re.sub(r"0x[0-9a-f]+|(process|LWP) \d+", "N", output)
 
 

@@ -1,12 +1,15 @@
 """Driving the real gdb."""
 import re
+from pathlib import Path
 
 import pytest
 
 from support.tools import TIMEOUT, jitsym, need, run
 
-# gdb prints its notices of threads in pieces, between which the program's own lines can land.
-SETTINGS = ["set breakpoint pending on", "set width 0", "set print thread-events off"]
+# gdb prints its messages in pieces. In one pipe, the program's lines could land between them.
+PROGRAM_OUTPUT = Path("program.out")
+SETTINGS = ["set breakpoint pending on", "set width 0", "set print thread-events off",
+            f"""set exec-wrapper sh -c 'exec "$0" "$@" >>{PROGRAM_OUTPUT} 2>&1'"""]
 NEVER_STOP = "ignore $bpnum 1000000000"
 TROUBLE = re.compile(r"internal-error|Fatal signal|Error in re-setting|Unable to find JITed|"
                      r"Python Exception|is corrupt|Error in testing|Dwarf Error")
@@ -15,6 +18,7 @@ TROUBLE = re.compile(r"internal-error|Fatal signal|Error in re-setting|Unable to
 def gdb_command(commands, helper, program="gdb"):
     with open("commands.gdb", "w") as file:
         file.write("\n".join([*SETTINGS, *commands]) + "\n")
+    PROGRAM_OUTPUT.write_text("")
     start = [need(program)]
     return ([jitsym(), "gdb"] if helper else start) + ["-q", "-nx", "-batch", "-x", "commands.gdb"]
 
@@ -24,13 +28,14 @@ def gdb_on(commands, program, helper=False):
 
 
 def gdb(commands, program, helper=False, words="gdb", status=0, timeout=TIMEOUT):
-    """Returns all that gdb and the program print. A command that fails fails the test."""
+    """Returns what gdb prints, then what the program does. A command that fails fails the test."""
     result = run(gdb_on(commands, program, helper), None, merge_output=True, timeout=timeout,
                  JITSYM=words)
     if "Couldn't write extended state status" in result.stdout:
         pytest.xfail("before version 14, gdb can call no function on a processor with AMX")
-    assert status in (None, result.returncode) and not TROUBLE.search(result.stdout), result.stdout
-    return result.stdout
+    output = result.stdout + PROGRAM_OUTPUT.read_text(errors="backslashreplace")
+    assert status in (None, result.returncode) and not TROUBLE.search(output), output
+    return output
 
 
 def count_hits(locations, program, first=(), **options):
