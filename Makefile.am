@@ -138,8 +138,9 @@ api_sources = \
 	src/api/describe.h src/api/fields.c src/api/fields.h src/api/frames.c src/api/frames.h \
 	src/api/guests.c src/api/guests.h src/api/inlines.c src/api/inlines.h src/api/locals.c \
 	src/api/locals.h src/api/process.c src/api/process.h src/api/regions.c src/api/regions.h \
-	src/api/settings.c src/api/settings.h src/api/source_calls.c src/api/source_files.c \
-	src/api/source_files.h src/api/variable.c src/api/variable.h src/api/where.c
+	src/api/settings.c src/api/settings.h src/api/sizes.h src/api/source_calls.c \
+	src/api/source_files.c src/api/source_files.h src/api/variable.c src/api/variable.h \
+	src/api/where.c
 
 # The CMake package. Its folders are only known whole once make runs.
 
@@ -350,12 +351,14 @@ test_files = \
 	tests/install/consumers/language_main.c tests/install/consumers/loader.c \
 	tests/install/consumers/manual_main.c tests/install/consumers/plain.c \
 	tests/install/consumers/portable.c tests/install/consumers/second_jit.c \
-	tests/install/consumers/static_cache.c tests/install/released/every_call.c \
-	tests/install/released/jitsym.h tests/support/__init__.py tests/support/debugger.py \
-	tests/support/fixtures.py tests/support/guests.py tests/support/guests/arithmetic.c \
-	tests/support/guests/busy.c tests/support/guests/busy_twin.c \
-	tests/support/guests/calculator.cc tests/support/guests/callers.cc \
-	tests/support/guests/chain.c tests/support/guests/counted.c tests/support/guests/hosted.c \
+	tests/install/consumers/static_cache.c tests/install/released/0.1.0/every_call.c \
+	tests/install/released/0.1.0/jitsym.h tests/install/released/0.2.0/every_call.c \
+	tests/install/released/0.2.0/jitsym.h tests/install/released/fence.h \
+	tests/support/__init__.py tests/support/debugger.py tests/support/fixtures.py \
+	tests/support/guests.py tests/support/guests/arithmetic.c tests/support/guests/busy.c \
+	tests/support/guests/busy_twin.c tests/support/guests/calculator.cc \
+	tests/support/guests/callers.cc tests/support/guests/chain.c \
+	tests/support/guests/counted.c tests/support/guests/hosted.c \
 	tests/support/guests/imports.c tests/support/guests/javascript.c \
 	tests/support/guests/orders.js tests/support/guests/portable.c \
 	tests/support/guests/relay.c tests/support/guests/riscv_extensions.c \
@@ -364,13 +367,12 @@ test_files = \
 	tests/support/guests/shapes.cc tests/support/guests/steps.c tests/support/guests/tree.c \
 	tests/support/install.py tests/support/jitdump.py tests/support/oracle.py \
 	tests/support/profiler.py tests/support/programs/stack_switch.c \
-	tests/support/programs/unwinding.cc \
-	tests/support/programs/unwinding_blocks.h tests/support/real_guests.py \
-	tests/support/run-pytest tests/support/small_stack.h tests/support/stacks.py \
-	tests/support/steps.py tests/support/symbol_files.py tests/support/toolchains.py \
-	tests/support/tools.py tests/tool/data/0.1.0-summary.json tests/tool/data/0.1.0.dump \
-	tests/tool/data/0.1.0.json tests/unit/glibc_names.c tests/unit/musl-root.sh \
-	tests/unit/no-cmocka.sh
+	tests/support/programs/unwinding.cc tests/support/programs/unwinding_blocks.h \
+	tests/support/real_guests.py tests/support/run-pytest tests/support/small_stack.h \
+	tests/support/stacks.py tests/support/steps.py tests/support/symbol_files.py \
+	tests/support/toolchains.py tests/support/tools.py tests/tool/data/0.1.0-summary.json \
+	tests/tool/data/0.1.0.dump tests/tool/data/0.1.0.json tests/unit/glibc_names.c \
+	tests/unit/musl-root.sh tests/unit/no-cmocka.sh
 
 check_PROGRAMS =
 if HOST_X86_64

@@ -7,8 +7,6 @@
 #include <errno.h>
 #include <string.h>
 
-#define END_OF(type, field) (offsetof(type, field) + sizeof(((type *)0)->field))
-
 enum {
     LARGEST_REGISTER = 64,
     ALL_BLOCK_FLAGS = JITSYM_BLOCK_PERMANENT | JITSYM_BLOCK_CONTINUES | JITSYM_BLOCK_PREAMBLE |
@@ -36,7 +34,7 @@ static int check_frame(const struct jitsym_frame *given, size_t code_size, const
     if (!given)
         return 0;
     struct jitsym_frame frame;
-    int error = jitsym__fields_take(&frame, sizeof frame, sizeof frame, given, "frame", log);
+    int error = jitsym__fields_take(&frame, sizeof frame, SMALLEST_FRAME, given, "frame", log);
     if (!error)
         error = jitsym__fields_array("frame.steps", frame.steps, "frame.step_count",
                                      frame.step_count, LIMIT_FRAME_STEPS, log);
@@ -107,7 +105,7 @@ static int check_numbered_registers(const struct jitsym_options *options, const 
 static int check_machine(const struct jitsym_options *options, const struct logger *log)
 {
     struct jitsym_machine machine;
-    int error = jitsym__fields_take(&machine, sizeof machine, sizeof machine, options->machine,
+    int error = jitsym__fields_take(&machine, sizeof machine, SMALLEST_MACHINE, options->machine,
                                     "options.machine", log);
     if (error)
         return error;
@@ -126,8 +124,7 @@ static int check_machine(const struct jitsym_options *options, const struct logg
 int jitsym__check_options(struct jitsym_options *out, const struct jitsym_options *given,
                           struct logger *log)
 {
-    int error = jitsym__fields_take(out, sizeof *out, END_OF(struct jitsym_options, dir), given,
-                                    "options", log);
+    int error = jitsym__fields_take(out, sizeof *out, SMALLEST_OPTIONS, given, "options", log);
     if (error)
         return error;
     log->callback = out->log;
@@ -144,7 +141,7 @@ int jitsym__check_options(struct jitsym_options *out, const struct jitsym_option
     struct jitsym_observer observer;
     if (out->observer) {
         out->outputs |= JITSYM_OBSERVER;
-        error = jitsym__fields_take(&observer, sizeof observer, sizeof observer, out->observer,
+        error = jitsym__fields_take(&observer, sizeof observer, SMALLEST_OBSERVER, out->observer,
                                     "options.observer", log);
     }
     if (!error)
@@ -173,7 +170,7 @@ int jitsym__check_guest(struct jitsym_guest *out, const struct jitsym_guest *giv
 {
     if (!given)
         return INVALID(log, "guest is NULL");
-    int error = jitsym__fields_take(out, sizeof *out, sizeof *out, given, "guest", log);
+    int error = jitsym__fields_take(out, sizeof *out, SMALLEST_GUEST, given, "guest", log);
     if (error)
         return error;
     if (out->flags & ~ALL_GUEST_FLAGS || out->reserved)
@@ -255,8 +252,7 @@ int jitsym__check_block(struct jitsym_block *out, const struct jitsym_block *giv
 {
     if (!given)
         return INVALID(log, "block is NULL");
-    int error = jitsym__fields_take(out, sizeof *out, END_OF(struct jitsym_block, line_count),
-                                    given, "block", log);
+    int error = jitsym__fields_take(out, sizeof *out, SMALLEST_BLOCK, given, "block", log);
     if (error)
         return error;
 

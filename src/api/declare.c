@@ -14,7 +14,7 @@ static int check_function(struct jitsym_function *out, const struct jitsym_funct
 {
     if (!given)
         return INVALID(log, "function is NULL");
-    int error = jitsym__fields_take(out, sizeof *out, sizeof *out, given, "function", log);
+    int error = jitsym__fields_take(out, sizeof *out, SMALLEST_FUNCTION, given, "function", log);
     if (error)
         return error;
     if (!out->name || !*out->name || !out->file || !*out->file)

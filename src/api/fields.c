@@ -43,8 +43,8 @@ int jitsym__fields_take(void *out, size_t size, size_t smallest, const void *giv
 int jitsym__fields_take_element(void *out, size_t size, struct strided_array array, size_t index,
                                 const struct logger *log)
 {
-    size_t stride = array.stride ? array.stride : size;
-    if (!is_struct_size(stride, size))
+    size_t stride = array.stride ? array.stride : array.smallest;
+    if (!is_struct_size(stride, array.smallest))
         return INVALID(log, "%s is %zu; set it to the struct's sizeof", array.stride_name, stride);
     if (!copy_known_fields(out, size, (const char *)array.items + index * stride, stride))
         return INVALID(log, "%s is %zu, and %s[%zu] sets fields that this version lacks",

@@ -2,6 +2,7 @@
 #ifndef JITSYM_API_FIELDS_H
 #define JITSYM_API_FIELDS_H
 
+#include "api/sizes.h"
 #include "util/log.h"
 
 #include <errno.h>
@@ -13,14 +14,15 @@
 int jitsym__fields_take(void *out, size_t size, size_t smallest, const void *given,
                         const char *what, const struct logger *log);
 
-/* An array whose elements may be those of a later header. */
+/* An array whose elements may be those of an earlier or a later header. */
 struct strided_array {
     const char *name, *stride_name;
     const void *items;
-    size_t stride;
+    size_t stride;   /* 0: `smallest` */
+    size_t smallest; /* from api/sizes.h */
 };
 
-/* Copies one element into today's struct, which has its first released size. */
+/* Copies one element into today's struct. */
 int jitsym__fields_take_element(void *out, size_t size, struct strided_array array, size_t index,
                                 const struct logger *log);
 

@@ -36,7 +36,7 @@ static int take_calls(call_vector *calls, const struct jitsym_block *given,
                       const struct logger *log)
 {
     const struct strided_array array = {"block.inlines", "block.inline_stride", given->inlines,
-                                        given->inline_stride};
+                                        given->inline_stride, SMALLEST_INLINE};
     int error = jitsym__fields_array(array.name, array.items, "block.inline_count",
                                      given->inline_count, LIMIT_INSNS, log);
     if (!error && !given->name)

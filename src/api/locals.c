@@ -66,7 +66,7 @@ static int take_locals(struct locals *locals, const struct jitsym_block *block, 
 {
     const struct logger *log = locals->log;
     const struct strided_array array = {locals->array, "variable_stride", block->variables,
-                                        block->variable_stride};
+                                        block->variable_stride, SMALLEST_VARIABLE};
     int error = jitsym__fields_array(array.name, array.items, "variable_count",
                                      block->variable_count, LIMIT_VARIABLES, log);
     for (uint32_t i = 0; !error && i < block->variable_count; i++) {

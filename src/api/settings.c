@@ -1,6 +1,7 @@
 #include "api/settings.h"
 
 #include "api/check.h"
+#include "api/fields.h"
 #include "api/variable.h"
 #include "block/machine_code.h"
 #include "guest/formats/format.h"
@@ -143,8 +144,9 @@ int jitsym__settings_read(struct settings *settings, const struct jitsym_options
     settings->guest.shows_listing = options.flags & JITSYM_LISTING;
     settings->guest.disassemble = options.disassemble;
     settings->guest.disassemble_data = options.disassemble_data;
-    if (options.observer)
-        settings->observer = *options.observer;
+    if (options.observer) /* cannot fail, since it has been checked */
+        jitsym__fields_take(&settings->observer, sizeof settings->observer, SMALLEST_OBSERVER,
+                            options.observer, "options.observer", &settings->log);
     error = set_dir(settings, options.dir);
     if (!error)
         error = copy_text(&settings->guest.sysroot, options.sysroot);

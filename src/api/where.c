@@ -1,5 +1,6 @@
 /* The look-up that signal handlers can make. It takes no lock, allocates nothing and never logs. */
 #include "api/context.h"
+#include "api/sizes.h"
 #include "util/gate.h"
 
 #include <errno.h>
@@ -60,10 +61,13 @@ static const struct scope *name_functions(struct jitsym_location *location,
 static void describe_place(struct jitsym_location *location, const struct block *block,
                            uint32_t offset)
 {
-    *location = (struct jitsym_location){.struct_size = location->struct_size,
-                                         .code = (const void *)(uintptr_t)block->start,
-                                         .code_size = block->size,
-                                         .space = block->space};
+    /* The caller's struct may be shorter than today's, so it is not assigned as a whole. */
+    size_t struct_size = location->struct_size;
+    memset(location, 0, struct_size < sizeof *location ? struct_size : sizeof *location);
+    location->struct_size = struct_size;
+    location->code = (const void *)(uintptr_t)block->start;
+    location->code_size = block->size;
+    location->space = block->space;
     const struct scope *stretch = name_functions(location, block, offset);
     const struct row *row =
         last_not_above(block_rows(block), block->row_count, sizeof *row, &offset, row_is_after);
@@ -103,7 +107,7 @@ static int look_up(const struct jitsym *js, uint64_t address, struct jitsym_loca
 
 PUBLIC int jitsym_where(struct jitsym *js, const void *host_pc, struct jitsym_location *location)
 {
-    if (!location || location->struct_size < sizeof *location)
+    if (!location || location->struct_size < SMALLEST_LOCATION)
         return -EINVAL;
     if (!outputs_of(js))
         return -ENOENT;

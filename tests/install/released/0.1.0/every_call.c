@@ -1,36 +1,11 @@
 /* Uses each call and struct of the header beside it, which is that of version 0.1.0. */
+#include "../fence.h"
 #include "jitsym.h"
-
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum {
     RSP = 7,
     RET = 0xc3
 };
-
-#define EXPECT_SUCCESS(call) expect_success(call, #call)
-#define FENCED(type, ...) ((type *)fenced(&(type){__VA_ARGS__}, sizeof(type)))
-
-static void expect_success(int result, const char *call)
-{
-    if (result != 0) {
-        fprintf(stderr, "%s gave %d\n", call, result);
-        exit(EXIT_FAILURE);
-    }
-}
-
-/* A copy just before a page without access, so that a library that reads new fields crashes. */
-static void *fenced(const void *bytes, size_t size)
-{
-    size_t page = getpagesize();
-    char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    EXPECT_SUCCESS(mprotect(pages + page, page, PROT_NONE));
-    return memcpy(pages + page - size, bytes, size);
-}
 
 static void print_added(void *data, const struct jitsym_code *code)
 {
