@@ -91,7 +91,7 @@ def test_a_source_is_listed_at_a_stop_and_after_the_end():
                  calc(LIBRARY, "fib(3)"), helper=True)
     assert "2\t  x * x;\n" in output
     assert "3\tfib(n) = n < 2\n4\t  ? square(n)\n" in output.partition("exited normally")[2]
-    assert sorted(path.name for path in Path().iterdir()) == ["commands.gdb"]
+    assert sorted(path.name for path in Path().iterdir()) == ["commands.gdb", "program.out"]
 
 
 def test_a_source_is_listed_from_a_core_file():
