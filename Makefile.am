@@ -408,7 +408,7 @@ tests_support_resolve_LDADD = libinternal.la
 unit_tests = \
 	tests/unit/allocation_test tests/unit/arguments_test tests/unit/blocks_test \
 	tests/unit/cache_test tests/unit/cfi_test tests/unit/child_files_test \
-	tests/unit/concurrency_test tests/unit/cpus_test tests/unit/die_test \
+	tests/unit/churn_test tests/unit/concurrency_test tests/unit/cpus_test tests/unit/die_test \
 	tests/unit/emulator_test tests/unit/faults_test tests/unit/files_test \
 	tests/unit/guest_test tests/unit/language_test tests/unit/locks_test \
 	tests/unit/memory_test tests/unit/modules_test tests/unit/profile_test \

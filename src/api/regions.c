@@ -24,7 +24,7 @@ static struct range first_region_in(const struct jitsym *js, struct range range)
 static void end_region(struct jitsym *js, struct range region)
 {
     jitsym__region_entries_remove(&js->region_entries, region);
-    jitsym__unwind_output_remove(unwind_output_of(js), region);
+    jitsym__unwind_output_remove(unwind_output_of(js), region, &js->outputs.blocks);
     if (!js->region_entries.first)
         jitsym__output_set_switch(&js->outputs, outputs_of(js) & ~JITSYM_UNWIND);
 }

@@ -95,8 +95,19 @@ int jitsym__sources_append(struct sources *sources, struct source *source, const
 
 void jitsym__sources_forget(struct sources *sources, const char *name)
 {
-    if (jitsym__sources_find(sources, name))
-        replace_source(sources, place_of_source(sources, name), NULL);
+    if (!jitsym__sources_find(sources, name))
+        return;
+    struct source **place = place_of_source(sources, name);
+    replace_source(sources, place, NULL);
+    jitsym__map_remove(&sources->by_name, hash_text(EMPTY_HASH, name));
+    struct source *last = vector_last(&sources->all);
+    if (last) {
+        *place = last;
+        jitsym__map_set(&sources->by_name, hash_text(EMPTY_HASH, last->name),
+                        place - sources->all.items + 1);
+    }
+    sources->all.count--;
+    vector_trim(&sources->all);
 }
 
 void jitsym__sources_free(struct sources *sources)

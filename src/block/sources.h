@@ -21,7 +21,7 @@ struct source {
 
 /* All zero is empty. */
 struct sources {
-    VECTOR(struct source *) all; /* NULL where one has been forgotten */
+    VECTOR(struct source *) all; /* in no order; NULL for a moment, while one comes or goes */
     struct map by_name;          /* to an index plus 1 */
     size_t total_size;
     uint64_t change_count; /* tells a debugger when to read them again */

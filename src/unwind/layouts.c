@@ -3,6 +3,12 @@
 #include <errno.h>
 #include <sys/mman.h>
 
+enum {
+    /* Up to so many, unused layouts are kept, since the blocks after a flush will need them again.
+     */
+    FEW_LAYOUTS = 1024
+};
+
 static struct layout just_called(const struct host *host)
 {
     return (struct layout){.cfa_offset = host->pushed_by_call,
@@ -40,16 +46,37 @@ static void take_step(const struct host *host, struct layout *layout,
     }
 }
 
+/* A layout that shares its hash with another may merely get a second number. */
 static uint64_t hash_of_layout(const struct layouts *layouts, const struct layout *layout)
 {
     uint64_t hash = 0;
     for (size_t at = 0; at < layouts->used_size; at += sizeof(uintptr_t)) {
         uintptr_t word;
         memcpy(&word, (const char *)layout + at, sizeof word);
-        hash = (hash << 7 | hash >> 57) + word;
+        hash = ((hash << 23 | hash >> 41) ^ word) * UINT64_C(0x9e3779b97f4a7c15);
     }
-    hash *= UINT64_C(0x9e3779b97f4a7c15);
-    return hash ^ hash >> 32;
+    return hash;
+}
+
+void jitsym__layouts_release(struct layouts *layouts, size_t number)
+{
+    struct layout_use *use = &layouts->uses.items[number];
+    if (number <= UNKNOWN_LAYOUT || --use->count || use->is_spare)
+        return;
+    *use = (struct layout_use){.is_spare = true, .next_spare = layouts->first_spare};
+    layouts->first_spare = number;
+}
+
+/* The number that the next new layout is to get; MOST_LAYOUTS if there is none. */
+static size_t free_number(struct layouts *layouts)
+{
+    struct layout_use *uses = layouts->uses.items;
+    while (layouts->first_spare && uses[layouts->first_spare].count) {
+        uses[layouts->first_spare].is_spare = false;
+        layouts->first_spare = uses[layouts->first_spare].next_spare;
+    }
+    return layouts->first_spare && layouts->uses.count >= FEW_LAYOUTS ? layouts->first_spare
+                                                                      : layouts->uses.count;
 }
 
 /* Returns -ENOMEM, or its number, which may well be the guess. */
@@ -60,17 +87,24 @@ static int number_of_layout(struct layouts *layouts, const struct layout *layout
     if (memcmp(&layouts->table[guess], layout, layouts->used_size) == 0)
         return (int)guess;
     uint64_t key = hash_of_layout(layouts, layout);
-    for (uint64_t found; (found = jitsym__map_get(&layouts->numbers, key)); key++) {
-        if (memcmp(&layouts->table[found - 1], layout, layouts->used_size) == 0)
-            return (int)found - 1;
-    }
-    layouts->is_full = layouts->count == MOST_LAYOUTS;
+    uint64_t found = jitsym__map_get(&layouts->numbers, key);
+    if (found && memcmp(&layouts->table[found - 1], layout, layouts->used_size) == 0)
+        return (int)found - 1;
+
+    size_t number = free_number(layouts);
+    layouts->is_full = number == MOST_LAYOUTS;
     if (layouts->is_full)
         return UNKNOWN_LAYOUT;
-    if (!jitsym__map_set(&layouts->numbers, key, layouts->count + 1))
+    bool is_new = number == layouts->uses.count;
+    uint64_t old_key = hash_of_layout(layouts, &layouts->table[number]);
+    if (!is_new && jitsym__map_get(&layouts->numbers, old_key) == number + 1)
+        jitsym__map_remove(&layouts->numbers, old_key);
+    if (!vector_reserve(&layouts->uses, 1) || !jitsym__map_set(&layouts->numbers, key, number + 1))
         return -ENOMEM;
-    layouts->table[layouts->count] = *layout;
-    return (int)layouts->count++;
+    if (is_new)
+        vector_push(&layouts->uses, (struct layout_use){0});
+    layouts->table[number] = *layout;
+    return (int)number;
 }
 
 int jitsym__layouts_open(struct layouts *layouts, const struct frame *context_frame)
@@ -81,7 +115,7 @@ int jitsym__layouts_open(struct layouts *layouts, const struct frame *context_fr
     if (table == MAP_FAILED)
         return -ENOMEM;
     size_t kept_count = strlen((const char *)host->kept);
-    *layouts = (struct layouts){host, table, UNKNOWN_LAYOUT + 1,
+    *layouts = (struct layouts){host, table,
                                 .used_size = offsetof(struct layout, kept_places) +
                                              kept_count * sizeof(uintptr_t)};
     struct layout usual = table[UNKNOWN_LAYOUT] = just_called(host);
@@ -90,7 +124,9 @@ int jitsym__layouts_open(struct layouts *layouts, const struct frame *context_fr
          context_frame && i < context_frame->count && !context_frame->steps[i].host_offset; i++)
         take_step(host, &usual, &context_frame->steps[i]);
     table[CONTEXT_LAYOUT] = context_frame && usual.return_mask ? usual : table[UNKNOWN_LAYOUT];
-    if (jitsym__map_set(&layouts->numbers, hash_of_layout(layouts, table), CONTEXT_LAYOUT + 1))
+    const struct layout_use unused[UNKNOWN_LAYOUT + 1] = {0};
+    if (vector_splice(&layouts->uses, 0, 0, unused, COUNT_OF(unused)) &&
+        jitsym__map_set(&layouts->numbers, hash_of_layout(layouts, table), CONTEXT_LAYOUT + 1))
         return 0;
     jitsym__layouts_close(layouts);
     return -ENOMEM;
@@ -100,6 +136,7 @@ void jitsym__layouts_close(struct layouts *layouts)
 {
     if (layouts->table)
         munmap(layouts->table, MOST_LAYOUTS * sizeof *layouts->table);
+    vector_free(&layouts->uses);
     jitsym__map_free(&layouts->numbers);
     *layouts = (struct layouts){0};
 }
@@ -109,6 +146,8 @@ int jitsym__layouts_list(struct layouts *layouts, const struct block *block,
 {
     const struct frame frame = block_frame(block);
     size_t old_count = runs->count; /* the last block's prologue is likely to be this one's too */
+    FOR_EACH (run, runs)
+        jitsym__layouts_release(layouts, run->layout);
     runs->count = runs->failed = 0;
     if (runs->capacity <= frame.count)
         old_count = 0;
@@ -130,6 +169,7 @@ int jitsym__layouts_list(struct layouts *layouts, const struct block *block,
         int number = number_of_layout(layouts, &layout, guess);
         if (number < 0)
             return number;
+        layouts_use(layouts, number);
         vector_push(runs, (struct layout_run){offset, number});
         offset = next < frame.count ? frame.steps[next].host_offset : block->size;
     }

@@ -38,11 +38,21 @@ static int list_layouts(struct unwind_output *self, const struct block *block)
     int error = jitsym__layouts_list(&self->layouts, block, &self->runs);
     if (self->layouts.is_full && !self->has_reported_full)
         jitsym__log(&self->output.settings->log, JITSYM_LOG_ERROR,
-                    "unwinding stops at %s and at later blocks with new frames, past the limit of "
-                    "%d distinct frame layouts",
+                    "unwinding stops at %s and at other blocks with new frames, while the live "
+                    "ones are at the limit of %d distinct frame layouts",
                     block_name(block), MOST_LAYOUTS);
     self->has_reported_full |= self->layouts.is_full;
     return error;
+}
+
+/* Other regions may go on using the table of layouts. */
+static void close_region(struct region *region, const struct index *blocks)
+{
+    struct index_cursor cursor = jitsym__index_seek(blocks, region->range.start);
+    for (const struct block *block;
+         (block = jitsym__index_next(blocks, &cursor)) && block->start < region->written.end;)
+        jitsym__region_clear_block(region, block);
+    jitsym__region_close(region);
 }
 
 static int set_live_blocks(struct unwind_output *self, struct region *region,
@@ -87,7 +97,7 @@ int jitsym__unwind_output_add(struct output *output, struct range range,
     struct unwind_output *self = (void *)output;
     struct region region = {0};
     if (fill_region(self, &region, range, blocks) != 0) {
-        jitsym__region_close(&region);
+        close_region(&region, blocks);
         free_if_unused(self);
         return -ENOMEM;
     }
@@ -102,11 +112,12 @@ int jitsym__unwind_output_add(struct output *output, struct range range,
     return 0;
 }
 
-void jitsym__unwind_output_remove(struct output *output, struct range region)
+void jitsym__unwind_output_remove(struct output *output, struct range region,
+                                  const struct index *blocks)
 {
     struct unwind_output *self = (void *)output;
     size_t index = first_region_from(self, region.start);
-    jitsym__region_close(&self->regions.items[index]);
+    close_region(&self->regions.items[index], blocks);
     vector_remove(&self->regions, index);
     free_if_unused(self);
 }

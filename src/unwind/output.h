@@ -19,6 +19,7 @@ int jitsym__unwind_output_add(struct output *output, struct range range,
                               const struct unwinders *unwinders, const struct index *blocks,
                               struct buffer *debug_frame);
 
-void jitsym__unwind_output_remove(struct output *output, struct range region);
+void jitsym__unwind_output_remove(struct output *output, struct range region,
+                                  const struct index *blocks);
 
 #endif

@@ -14,11 +14,11 @@ static size_t size_of_slots(struct range range)
     return (SPARE_SLOTS + (range.end - range.start) + 1) * sizeof(uint16_t);
 }
 
-int jitsym__region_open(struct region *region, struct range range, const struct layouts *layouts)
+int jitsym__region_open(struct region *region, struct range range, struct layouts *layouts)
 {
     void *slots = mmap(NULL, size_of_slots(range), PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    *region = (struct region){range, slots == MAP_FAILED ? NULL : slots,
+    *region = (struct region){range, layouts, slots == MAP_FAILED ? NULL : slots,
                               .written = {range.end, range.start}};
     struct buffer rules = {0};
     jitsym__rules_put(&rules, region, layouts, false);
@@ -67,6 +67,11 @@ static void fill_slots(struct region *region, struct range bytes, uint16_t value
         region->written.end = bytes.end;
 }
 
+static bool is_partly_inside(const struct region *region, struct range bytes)
+{
+    return bytes.start < region->range.end && region->range.start < bytes.end;
+}
+
 void jitsym__region_set_block(struct region *region, const struct block *block,
                               const layout_run_vector *runs, const unsigned char *code)
 {
@@ -74,15 +79,35 @@ void jitsym__region_set_block(struct region *region, const struct block *block,
     FOR_EACH (run, runs) {
         uint32_t end = run == &vector_last(runs) ? block->size : run[1].offset;
         const struct range bytes = {block->start + run->offset, block->start + end};
-        if (run->layout != CONTEXT_LAYOUT)
+        if (run->layout != CONTEXT_LAYOUT && is_partly_inside(region, bytes)) {
+            layouts_use(region->layouts, run->layout);
             fill_slots(region, bytes, run->layout);
+        }
         if (!code || jitsym__machine_code_may_end_in_call(host, code, end))
             fill_slots(region, (struct range){bytes.end - 1, bytes.end},
                        run->layout | SLOT_ENDS_CALL);
     }
 }
 
+static void release_run(struct region *region, struct range bytes)
+{
+    bytes = range_within(bytes, region->written);
+    if (bytes.start < bytes.end)
+        jitsym__layouts_release(region->layouts,
+                                region->slots[SPARE_SLOTS + (bytes.start - region->range.start)] &
+                                    ~SLOT_ENDS_CALL);
+}
+
 void jitsym__region_clear_block(struct region *region, const struct block *block)
 {
+    /* Each step with a new offset began a run. */
+    const struct frame frame = block_frame(block);
+    uint64_t start = block->start;
+    for (size_t i = 0; i < frame.count && frame.steps[i].host_offset < block->size; i++) {
+        uint64_t end = block->start + frame.steps[i].host_offset;
+        release_run(region, (struct range){start, end});
+        start = end;
+    }
+    release_run(region, (struct range){start, block_end(block)});
     fill_slots(region, (struct range){block->start, block_end(block)}, CONTEXT_LAYOUT);
 }

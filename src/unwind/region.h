@@ -19,6 +19,7 @@ enum {
 
 struct region {
     struct range range;
+    struct layouts *layouts;
     uint16_t *slots;
     struct range written; /* no slot outside it has ever been set */
     size_t backed_size;   /* in bytes of slots: how far pages were taken ahead */
@@ -28,12 +29,14 @@ struct region {
 };
 
 /* Tells no unwinder yet. Returns 0 or -ENOMEM; close the region in either case. */
-int jitsym__region_open(struct region *region, struct range range, const struct layouts *layouts);
+int jitsym__region_open(struct region *region, struct range range, struct layouts *layouts);
 void jitsym__region_close(struct region *region);
 
 /* The block may lie partly outside. Without its code, any change of layout may follow a call. */
 void jitsym__region_set_block(struct region *region, const struct block *block,
                               const layout_run_vector *runs, const unsigned char *code);
+
+/* For a block that was set. Releases its layouts. */
 void jitsym__region_clear_block(struct region *region, const struct block *block);
 
 #endif

@@ -40,3 +40,15 @@ bool jitsym__vector_splice(struct vector *vector, size_t item_size, size_t at, s
     vector->count += added - removed;
     return true;
 }
+
+void jitsym__vector_trim(struct vector *vector, size_t item_size)
+{
+    const size_t few_items = 64;
+    if (!vector->on_heap || vector->capacity <= 4 * vector->count + few_items)
+        return;
+    void *items = realloc(vector->items, vector->capacity / 2 * item_size);
+    if (items) {
+        vector->items = items;
+        vector->capacity /= 2;
+    }
+}

@@ -32,6 +32,7 @@ struct vector {
 bool jitsym__vector_grow(struct vector *vector, size_t item_size, size_t more);
 bool jitsym__vector_splice(struct vector *vector, size_t item_size, size_t at, size_t removed,
                            const void *items, size_t added);
+void jitsym__vector_trim(struct vector *vector, size_t item_size);
 
 /* Starts in the caller's array, so that small jobs allocate nothing. */
 #define vector_start_in(v, array)                                                                  \
@@ -47,6 +48,9 @@ bool jitsym__vector_splice(struct vector *vector, size_t item_size, size_t at, s
 /* Puts `added` items in the place of `removed` ones. False, and no change, without memory. */
 #define vector_splice(v, at, removed, new_items, added)                                            \
     jitsym__vector_splice(&(v)->any, sizeof *(v)->items, at, removed, new_items, added)
+
+/* Gives memory back if most of the room is unused. */
+#define vector_trim(v) jitsym__vector_trim(&(v)->any, sizeof *(v)->items)
 
 #define vector_remove(v, at) ((void)vector_splice(v, at, 1, NULL, 0))
 #define vector_last(v) ((v)->items[(v)->count - 1])
