@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import jitdump
+from support import jitdump, split_dwarf
 from support.debugger import frames, gdb
 from support.guests import resolve, write_guest_blocks
 from support.toolchains import CLANG, build, compare, expected
@@ -144,3 +144,8 @@ def test_corrupt_guests_never_crash():
         Path("corrupt").write_bytes(data)
         found, errors = resolve(["corrupt"], pcs, status=None)
         assert len(found) == len(pcs) and (not errors or "corrupt" in errors)
+
+
+def test_dwo_files_may_change_after_the_load():
+    split_dwarf.build_two_units()
+    split_dwarf.check_that_they_may_change(list(Path().glob("*.dwo")))

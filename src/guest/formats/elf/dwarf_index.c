@@ -26,6 +26,7 @@ struct dwarf_index {
     Dwarf *dwarf, *shared;
     VECTOR(struct lazy_unit) units;
     VECTOR(struct unit_range) ranges;
+    bool has_split_units;
     bool abandoned; /* libdw ran out of memory, and its state is unknown */
     bool has_reported_loss;
 };
@@ -111,6 +112,7 @@ static int list_units(struct libdw_job *job)
     while ((status = dwarf_get_units(job->index->dwarf, unit, &unit, NULL, &type, &die, NULL)) ==
            0) {
         has_any = true;
+        job->index->has_split_units |= type == DW_UT_skeleton;
         if (type == DW_UT_compile || type == DW_UT_skeleton)
             add_unit(job, &die);
         else if (type < DW_UT_compile || type > DW_UT_split_type)
@@ -159,39 +161,6 @@ static Dwarf *begin_dwarf(struct dwarf_index *index, Elf *elf, const char *failu
     return dwarf;
 }
 
-int jitsym__dwarf_index_open(Elf *elf, Elf *shared, const struct module *module,
-                             const struct logger *log, struct dwarf_index **out)
-{
-    struct dwarf_index *index = calloc(1, sizeof *index);
-    if (!index)
-        return -ENOMEM;
-    index->module = module;
-    index->dwarf = begin_dwarf(index, elf, "libdw refuses its debug sections", log);
-    if (index->dwarf && shared)
-        index->shared = begin_dwarf(index, shared, "libdw refuses the file that dwz made", log);
-    if (index->shared)
-        dwarf_setalt(index->dwarf, index->shared);
-
-    int error = index->dwarf ? run_job((struct libdw_job){list_units, .index = index}, log) : 0;
-    vector_sort(&index->ranges, compare_addresses);
-    if (error || !index->dwarf || index->abandoned)
-        jitsym__dwarf_index_close(index);
-    else
-        *out = index;
-    return error;
-}
-
-void jitsym__dwarf_index_close(struct dwarf_index *index)
-{
-    FOR_EACH (unit, &index->units)
-        jitsym__unit_free(&unit->unit);
-    vector_free(&index->units);
-    vector_free(&index->ranges);
-    dwarf_end(index->dwarf);
-    dwarf_end(index->shared);
-    free(index);
-}
-
 static int decode(struct libdw_job *job)
 {
     return jitsym__dwarf_unit_decode(&job->unit->die, job->index->module, &job->unit->unit,
@@ -208,6 +177,61 @@ static int decode_once(struct dwarf_index *index, struct lazy_unit *unit, const 
         jitsym__unit_free(&unit->unit);
     unit->decoded = !error;
     return error;
+}
+
+static void end_dwarf(struct dwarf_index *index)
+{
+    dwarf_end(index->dwarf);
+    dwarf_end(index->shared);
+    index->dwarf = index->shared = NULL;
+}
+
+/*
+ * libdw opens the .dwo and .dwp files of split units by itself. It keeps them mapped, and a .dwp
+ * open, until dwarf_end(). A rebuild of the guest would then end the emulator with SIGBUS.
+ */
+static int decode_all_and_end(struct dwarf_index *index, const struct logger *log)
+{
+    int error = 0;
+    for (size_t i = 0; !error && i < index->units.count; i++)
+        error = decode_once(index, &index->units.items[i], log);
+    end_dwarf(index);
+    return error;
+}
+
+int jitsym__dwarf_index_open(Elf *elf, Elf *shared, const struct module *module,
+                             const struct logger *log, struct dwarf_index **out)
+{
+    struct dwarf_index *index = calloc(1, sizeof *index);
+    if (!index)
+        return -ENOMEM;
+    index->module = module;
+    index->dwarf = begin_dwarf(index, elf, "libdw refuses its debug sections", log);
+    if (index->dwarf && shared)
+        index->shared = begin_dwarf(index, shared, "libdw refuses the file that dwz made", log);
+    if (index->shared)
+        dwarf_setalt(index->dwarf, index->shared);
+
+    int error = index->dwarf ? run_job((struct libdw_job){list_units, .index = index}, log) : 0;
+    vector_sort(&index->ranges, compare_addresses);
+    bool is_usable = !error && index->dwarf && !index->abandoned;
+    if (is_usable && index->has_split_units)
+        error = decode_all_and_end(index, log);
+    if (error || !is_usable)
+        jitsym__dwarf_index_close(index);
+    else
+        *out = index;
+    return error;
+}
+
+void jitsym__dwarf_index_close(struct dwarf_index *index)
+{
+    FOR_EACH (unit, &index->units)
+        jitsym__unit_free(&unit->unit);
+    vector_free(&index->units);
+    vector_free(&index->ranges);
+    end_dwarf(index);
+    free(index);
 }
 
 int jitsym__dwarf_index_find_unit(struct dwarf_index *index, uint64_t address,

@@ -27,7 +27,7 @@ static const char *name_attribute(const struct decoder *decoder, Dwarf_Die *die,
         return NULL;
     if (!decoder->is_split)
         return name;
-    /* libdw maps a .dwo file, which a rebuild would pull from under us. */
+    /* It lies in a .dwo or .dwp file, which is unmapped at the end of the load. */
     string_vector *owned = &decoder->unit->names;
     char *copy = vector_reserve(owned, 1) ? strdup(name) : NULL;
     owned->failed |= !copy;
