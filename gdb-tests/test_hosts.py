@@ -95,9 +95,13 @@ def test_a_host_without_a_row_gives_names_and_lines():
     assert "name=function+0x4" in listing
 
 
-@pytest.mark.parametrize("cpu", ["x86_64", "i686", "aarch64", "arm", "riscv64"])
-def test_the_stack_switch_that_musl_needs(cpu):
-    run([need(f"{triple(cpu)}-gcc"), "-O2", "-static", "-D_GNU_SOURCE", f"-I{SOURCE}/src",
-         SOURCE / "tests/support/programs/stack_switch.c"])
-    output = run([need("qemu-" + cpu.replace("i686", "i386")), "./a.out"]).stdout
-    assert output == "called 1, on the other stack 1, blocked inside 1, blocked after 0\n"
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+@pytest.mark.parametrize("cpu", ["x86_64", "i686", "aarch64", "arm", "riscv64", "powerpc64"])
+def test_the_stack_switch(cpu, level):
+    run([need(f"{triple(cpu)}-gcc"), level, "-static", "-fstack-protector-all", "-D_GNU_SOURCE",
+         f"-I{SOURCE}/src", SOURCE / "tests/support/programs/stack_switch.c"])
+    qemu = need("qemu-" + cpu.replace("i686", "i386").replace("powerpc", "ppc"))
+    assert run([qemu, "./a.out"]).stdout == \
+        "called 1, on the other stack 1, blocked inside 1, blocked after 0\n"
+    # Where the processor may have a shadow stack, that function would leak one each time.
+    assert ("makecontext" in run(["nm", "a.out"]).stdout) == (cpu == "powerpc64")

@@ -7,8 +7,8 @@
 #include <stddef.h>
 
 /*
- * The signals are blocked meanwhile. A little of the stack's upper end holds the way back, since
- * the caller's own may have no room for it. False if the function was not called.
+ * The signals are blocked meanwhile. The stack's end must be aligned to 16 bytes. False if the
+ * function was not called.
  */
 bool jitsym__stack_switch_call(void (*function)(void), char *stack, size_t size,
                                const sigset_t *blocked);

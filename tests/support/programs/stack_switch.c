@@ -1,11 +1,8 @@
-/* Runs the stack switch for C libraries other than glibc, since the cross compilers have only that.
- */
-#include <setjmp.h>
+/* Runs the stack switch alone, which needs no build of the library for each host. */
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 
-#undef __GLIBC__
 #include "util/stack_switch.c" /* NOLINT(bugprone-suspicious-include) */
 
 static _Alignas(16) char stack[1 << 16];
