@@ -1,10 +1,15 @@
 """What a language JIT can say, in perf."""
+import os
 import re
+from pathlib import Path
+
+import pytest
 
 from support import jitdump
 from support.profiler import inject, jitsym_record, quietly, record, report, stacks
 from support.tools import built, run
 
+NOBODY = 65534
 LIBRARY = """cube(x) =
   x * x * x * x * x * x * x * x * x * x * x * x;
 fib(n) = n < 2
@@ -36,3 +41,22 @@ def test_a_source_is_annotated_after_the_process_has_ended():
 def test_a_declared_function_is_in_no_file():
     run([built("examples/calc"), LIBRARY, "fib(1)"], JITSYM="jitdump")
     assert [load.name for load in jitdump.loads()] == ["toplevel", "fib"]
+
+
+@pytest.mark.parametrize("options", [[], ["--by-module"]])
+def test_inject_keeps_out_of_what_others_can_write(options):
+    """The names come from the contents, so another user's run in a shared folder makes the same."""
+    record(calc(), "jitdump")
+    inject(*options)
+    planted = [*Path().glob("jit-source-*"), *Path().glob("jit-code-*")]
+    for path in planted:
+        for file in [path] if path.is_file() else path.iterdir():
+            file.write_text("theirs")
+        if os.geteuid() == 0:
+            os.chown(path, NOBODY, NOBODY)
+        else:
+            path.chmod(0o777)
+    inject(*options)
+    files = [file for path in planted for file in ([path] if path.is_file() else path.iterdir())]
+    assert len(files) > 1 and {file.read_bytes() for file in files} == {b"theirs"}
+    assert "<eval 1>:2" in [line for _, line in report("out.data", "srcline")[:3]]

@@ -84,13 +84,46 @@ void commit_output(struct output *output, const char *path)
     free(output->temporary);
 }
 
+/* A folder of the user's own is safe only if nobody else may put files there. */
+static bool is_own(const char *path, mode_t type)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && status.st_uid == geteuid() &&
+           (status.st_mode & S_IFMT) == type && !(status.st_mode & (S_IWGRP | S_IWOTH));
+}
+
+static char *hashed_path(const char *folder, const char *kind, uint64_t hash, const char *suffix)
+{
+    return format_text("%s/%s-%016" PRIx64 "%s", folder, kind, hash, suffix);
+}
+
+char *path_of_own_file(const char *folder, const char *kind, uint64_t hash, const char *suffix)
+{
+    for (;; hash++) {
+        char *path = hashed_path(folder, kind, hash, suffix);
+        struct stat status;
+        if (lstat(path, &status) != 0 || is_own(path, S_IFREG))
+            return path;
+        free(path);
+    }
+}
+
+static char *make_own_folder(const char *folder, const char *kind, uint64_t hash)
+{
+    for (;; hash++) {
+        char *own = hashed_path(folder, kind, hash, "");
+        bool is_new = mkdir(own, S_IRWXU) == 0;
+        if (!is_new && errno != EEXIST)
+            die(EXIT_FAILURE, "cannot make the folder %s: %s", own, strerror(errno));
+        if (is_new || is_own(own, S_IFDIR))
+            return own;
+        free(own);
+    }
+}
+
 char *path_in_own_folder(const char *folder, const char *kind, uint64_t hash, const char *name)
 {
-    char *own = format_text("%s/%s-%016" PRIx64, folder, kind, hash);
-    struct stat status;
-    if (mkdir(own, S_IRWXU) != 0 &&
-        (errno != EEXIST || lstat(own, &status) != 0 || !S_ISDIR(status.st_mode)))
-        die(EXIT_FAILURE, "cannot make the folder %s: %s", own, strerror(errno));
+    char *own = make_own_folder(folder, kind, hash);
     struct buffer path = {0};
     put_text(&path, own);
     put_u8(&path, '/');

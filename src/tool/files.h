@@ -20,6 +20,14 @@ struct output begin_output(const char *folder);
 void commit_output(struct output *output, const char *path);
 
 /*
+ * Names that come from a hash can be guessed, and in a shared folder another user's run may have
+ * made the same. These two pass over such a name, and take the next number.
+ */
+
+/* FOLDER/KIND-HASH with the suffix, which is free or a file of the user's own. */
+char *path_of_own_file(const char *folder, const char *kind, uint64_t hash, const char *suffix);
+
+/*
  * Makes the folder FOLDER/KIND-HASH, or exits. Returns a path in it for a file that is called like
  * the end of `name`, which may be any text.
  */

@@ -113,7 +113,7 @@ static char *save(struct profiler_file *elf, const struct placed_block *blocks, 
     fwrite(elf->bytes.data, 1, elf->head_size, output.stream);
 
     char *path = blocks->module ? path_in_own_folder(folder, "jit-code", hash, blocks->module)
-                                : format_text("%s/jit-code-%016" PRIx64 ".so", folder, hash);
+                                : path_of_own_file(folder, "jit-code", hash, ".so");
     commit_output(&output, path);
     return path;
 }
