@@ -123,10 +123,10 @@ perf_sources = \
 	src/perf/dump_records.c src/perf/dump_records.h src/perf/dump_writer.c \
 	src/perf/dump_writer.h src/perf/held_file.c src/perf/held_file.h src/perf/image.c \
 	src/perf/image.h src/perf/image_file.c src/perf/image_file.h src/perf/image_name.h \
-	src/perf/jitdump.c src/perf/jitdump.h src/perf/jitdump_format.h src/perf/perf_clock.c \
-	src/perf/perf_clock.h src/perf/perfmap.c src/perf/perfmap.h src/perf/prefault.c \
-	src/perf/prefault.h src/perf/protections.c src/perf/protections.h src/perf/spans.c \
-	src/perf/spans.h
+	src/perf/jitdump.c src/perf/jitdump.h src/perf/jitdump_format.h src/perf/leftovers.c \
+	src/perf/leftovers.h src/perf/perf_clock.c src/perf/perf_clock.h src/perf/perfmap.c \
+	src/perf/perfmap.h src/perf/prefault.c src/perf/prefault.h src/perf/protections.c \
+	src/perf/protections.h src/perf/spans.c src/perf/spans.h
 unwind_sources = \
 	src/unwind/layouts.c src/unwind/layouts.h src/unwind/output.c src/unwind/output.h \
 	src/unwind/region.c src/unwind/region.h src/unwind/rules.c src/unwind/rules.h \
@@ -347,7 +347,7 @@ test_files = \
 	tests/conftest.py tests/fuzz/no-unwinding.dump tests/fuzz/target.h \
 	tests/guest/samples/armips.sym tests/guest/samples/codewarrior.map \
 	tests/guest/samples/dolphin.map tests/guest/samples/kallsyms.txt \
-	tests/guest/samples/ppsspp.sym tests/install/conftest.py \
+	tests/guest/samples/ppsspp.sym tests/guest/test_newer_libdw.py tests/install/conftest.py \
 	tests/install/consumers/language_main.c tests/install/consumers/loader.c \
 	tests/install/consumers/manual_main.c tests/install/consumers/plain.c \
 	tests/install/consumers/portable.c tests/install/consumers/second_jit.c \
@@ -369,10 +369,10 @@ test_files = \
 	tests/support/profiler.py tests/support/programs/stack_switch.c \
 	tests/support/programs/unwinding.cc tests/support/programs/unwinding_blocks.h \
 	tests/support/real_guests.py tests/support/run-pytest tests/support/small_stack.h \
-	tests/support/stacks.py tests/support/steps.py tests/support/symbol_files.py \
-	tests/support/toolchains.py tests/support/tools.py tests/tool/data/0.1.0-summary.json \
-	tests/tool/data/0.1.0.dump tests/tool/data/0.1.0.json tests/unit/glibc_names.c \
-	tests/unit/musl-root.sh tests/unit/no-cmocka.sh
+	tests/support/split_dwarf.py tests/support/stacks.py tests/support/steps.py \
+	tests/support/symbol_files.py tests/support/toolchains.py tests/support/tools.py \
+	tests/tool/data/0.1.0-summary.json tests/tool/data/0.1.0.dump tests/tool/data/0.1.0.json \
+	tests/unit/glibc_names.c tests/unit/musl-root.sh tests/unit/no-cmocka.sh
 
 check_PROGRAMS =
 if HOST_X86_64

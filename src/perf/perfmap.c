@@ -1,6 +1,7 @@
 #include "perf/perfmap.h"
 
 #include "perf/held_file.h"
+#include "perf/leftovers.h"
 #include "perf/spans.h"
 #include "util/text.h"
 
@@ -17,6 +18,7 @@ enum {
 /* All contexts share it, and so do other runtimes in the process: perf looks nowhere else. */
 static struct {
     struct held_file file;
+    struct leftovers leftovers;
     struct spans used_before;
     bool has_reported_reuse;
 } map;
@@ -36,8 +38,12 @@ static int perfmap_start(struct output *output)
         return 0;
     snprintf(map.file.path, sizeof map.file.path, "/tmp/perf-%d.map", getpid());
     map.file.cap = output->settings->max_file_size;
-    int error = jitsym__held_file_open(&map.file, O_WRONLY | O_APPEND | O_CREAT);
-    return error ? perfmap_fail(output, error) : 0;
+    int error = jitsym__held_file_open(&map.file, O_RDWR | O_APPEND | O_CREAT);
+    if (!error)
+        error = jitsym__leftovers_read(&map.leftovers, &map.file);
+    if (error)
+        jitsym__held_file_close(&map.file);
+    return error && error != -ENOMEM ? perfmap_fail(output, error) : error;
 }
 
 static void put_map_line(struct buffer *out, const struct block *block, const struct scope *scope)
@@ -72,13 +78,19 @@ static int perfmap_commit(struct output *output, const struct change *change, st
                     "will show old names there; the jitdump can",
                     change->added->start);
     }
-    int error = lines.size ? jitsym__held_file_append(&map.file, lines.data, lines.size) : 0;
+    if (!change->added)
+        return 0;
+    const struct range code = {change->added->start, block_end(change->added)};
+    int error = jitsym__leftovers_erase(&map.leftovers, &map.file, code);
+    if (!error)
+        error = jitsym__held_file_append(&map.file, lines.data, lines.size);
     return error ? perfmap_fail(output, error) : 0;
 }
 
 static void perfmap_forget_parent(void)
 {
     jitsym__held_file_close(&map.file);
+    vector_free(&map.leftovers);
     map.used_before.count = 0;
     map.has_reported_reuse = false;
 }

@@ -1,9 +1,11 @@
 /* The jitdump and the perf map as files. */
 #include "expect.h"
 
+#include <fcntl.h>
 #include <glob.h>
 #include <inttypes.h>
 #include <sys/stat.h>
+#include <time.h>
 
 static void after_each_call_the_dump_ends_with_that_block(void)
 {
@@ -83,6 +85,50 @@ static void map_lines_are_appended_and_stay_text(void)
     free(map);
 }
 
+static void expect_map(const char *theirs, size_t offset)
+{
+    char expected[512];
+    snprintf(expected, sizeof expected, "%s%" PRIxPTR " 10 ours\n", theirs,
+             (uintptr_t)arena + offset);
+    char *map = read_file(map_path(getpid()), NULL);
+    assert_string_equal(map, expected);
+    free(map);
+}
+
+static void a_map_from_before_the_process_is_emptied(void)
+{
+    write_file(map_path(getpid()), "1 2 dead\n", strlen("1 2 dead\n"));
+    const struct timespec long_ago = {.tv_sec = time(NULL) - 3600};
+    assert_int_equal(
+        utimensat(AT_FDCWD, map_path(getpid()), (struct timespec[]){long_ago, long_ago}, 0), 0);
+    open_with(JITSYM_PERFMAP);
+    add(named_block("ours", 0, 16));
+    expect_map("", 0);
+}
+
+static void a_recent_map_loses_the_lines_that_claim_our_code(void)
+{
+    static const struct {
+        size_t offset, size;
+        bool overlaps;
+    } lines[] = {{80, 8, false}, {0, 4096, true}, {8, 8, false},
+                 {79, 8, true},  {56, 8, false},  {60, 5, true}};
+    char before[512] = "";
+    char after[512] = "";
+    for (size_t i = 0, at = 0; i < COUNT_OF(lines); i++) {
+        size_t length = snprintf(before + at, sizeof before - at, "%" PRIxPTR " %zx theirs\n",
+                                 (uintptr_t)arena + lines[i].offset, lines[i].size);
+        memcpy(after + at, before + at, length);
+        if (lines[i].overlaps)
+            memset(after + at, '\n', length);
+        at += length;
+    }
+    write_file(map_path(getpid()), before, strlen(before));
+    open_with(JITSYM_PERFMAP);
+    add(named_block("ours", 64, 16));
+    expect_map(after, 64);
+}
+
 static void the_map_reports_a_reused_address_once(void)
 {
     open_with(JITSYM_PERFMAP);
@@ -105,6 +151,8 @@ int main(void)
         ISOLATED(an_existing_dump_is_left_alone),
         ISOLATED(a_failing_output_leaves_the_others),
         ISOLATED(map_lines_are_appended_and_stay_text),
+        ISOLATED(a_map_from_before_the_process_is_emptied),
+        ISOLATED(a_recent_map_loses_the_lines_that_claim_our_code),
         ISOLATED(the_map_reports_a_reused_address_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
