@@ -19,7 +19,7 @@ lib_LTLIBRARIES = libjitsym.la
 libjitsym_la_SOURCES =
 libjitsym_la_LIBADD = libinternal.la
 # Never unloaded: the debugger's list and the fork handlers point into it.
-libjitsym_la_LDFLAGS = -version-info 1:0:1 -no-undefined -Wl,-z,nodelete \
+libjitsym_la_LDFLAGS = -version-info 2:0:2 -no-undefined -Wl,-z,nodelete \
 	-Wl,--version-script=$(srcdir)/src/libjitsym.map
 EXTRA_libjitsym_la_DEPENDENCIES = src/libjitsym.map
 
@@ -45,10 +45,10 @@ util_sources = \
 	src/util/digest.h src/util/gate.c src/util/gate.h src/util/hash.h src/util/heap.c \
 	src/util/heap.h src/util/host.c src/util/host.h src/util/large_stack.c \
 	src/util/large_stack.h src/util/locks.c src/util/locks.h src/util/log.c src/util/log.h \
-	src/util/map.c src/util/map.h src/util/memory.c src/util/memory.h src/util/ranges.c \
-	src/util/ranges.h src/util/signature.c src/util/signature.h src/util/sorted.h \
-	src/util/stack_switch.c src/util/stack_switch.h src/util/text.c src/util/text.h \
-	src/util/vector.c src/util/vector.h
+	src/util/map.c src/util/map.h src/util/memory.c src/util/memory.h src/util/objects.c \
+	src/util/objects.h src/util/ranges.c src/util/ranges.h src/util/signature.c \
+	src/util/signature.h src/util/sorted.h src/util/stack_switch.c src/util/stack_switch.h \
+	src/util/text.c src/util/text.h src/util/vector.c src/util/vector.h
 block_sources = \
 	src/block/block.c src/block/block.h src/block/change.h src/block/draft.c src/block/draft.h \
 	src/block/index.c src/block/index.h src/block/list.h src/block/machine_code.c \
@@ -256,7 +256,8 @@ dist_man_MANS = \
 	docs/man/jitsym_outputs.3 docs/man/jitsym_remove.3 docs/man/jitsym_reread.3 \
 	docs/man/jitsym_set_cpu.3 docs/man/jitsym_set_outputs.3 docs/man/jitsym_sync.3 \
 	docs/man/jitsym_unload.3 docs/man/jitsym_unwind_region.3 \
-	docs/man/jitsym_unwind_region_with.3 docs/man/jitsym_where.3 docs/man/libjitsym.7
+	docs/man/jitsym_unwind_region_for.3 docs/man/jitsym_unwind_region_with.3 \
+	docs/man/jitsym_where.3 docs/man/libjitsym.7
 bashcompletiondir = $(datadir)/bash-completion/completions
 dist_bashcompletion_DATA = src/tool/completion/jitsym
 

@@ -12,6 +12,7 @@ from support.debugger import frames, gdb, gdb_command
 from support.tools import SOURCE, environment, need, run
 
 MACHINES = {"i686": 3, "aarch64": 183, "riscv64": 243, "powerpc64": 21}
+UNWOUND = "region 0\nbacktrace is right\ncleaned up\n"
 COMMANDS = ["break answer", "continue", "bt", "next", "continue"]
 
 
@@ -53,8 +54,18 @@ def debug_emulated(cpu, program, commands):
 
 def check_unwinding(cpu):
     output = run([*([] if cpu == "i686" else emulated(cpu)), "tests/support/hostunwind"])
-    assert output.stdout == ("region -95\n" if cpu == "riscv64" else
-                             "region 0\nbacktrace is right\ncleaned up\n")
+    assert output.stdout == ("region -95\n" if cpu == "riscv64" else UNWOUND)
+
+
+def check_signed_return_addresses():
+    program = "tests/support/hostunwind"
+    for model in ("cortex-a57", "max"):  # without and with pointer authentication
+        for way in ([], ["steps"], ["cfi"]):
+            assert run([*emulated("aarch64"), "-cpu", model, program, *way]).stdout == UNWOUND
+    Path("socket").unlink(missing_ok=True)
+    output = debug_emulated("aarch64", program, ["break leave_thread", "continue", "bt 4", "kill"])
+    assert [frame[0] for frame in frames(output)] == [
+        "leave_thread", "function", "call_generated", "run_thread"]
 
 
 @pytest.mark.parametrize("cpu", ["i686", "aarch64", "riscv64"])
@@ -70,6 +81,8 @@ def test_breakpoint_backtrace_and_jitdump(cpu):
     assert struct.unpack_from("<I", jitdump.only_dump().read_bytes(), 12) == (MACHINES[cpu],)
     assert jitdump.loads()[1].lines[1][1:] == ("answer.src", 2)
     check_unwinding(cpu)
+    if cpu == "aarch64":
+        check_signed_return_addresses()
 
 
 def test_the_helper_reads_a_32_bit_host():

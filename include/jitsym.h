@@ -6,9 +6,9 @@
 #include <stdint.h>
 
 #define JITSYM_VERSION_MAJOR 0
-#define JITSYM_VERSION_MINOR 2
+#define JITSYM_VERSION_MINOR 3
 #define JITSYM_VERSION_PATCH 0
-#define JITSYM_VERSION_STRING "0.2.0"
+#define JITSYM_VERSION_STRING "0.3.0"
 /* For #if: version 1.2.3 is 10203. */
 #define JITSYM_VERSION                                                                             \
     (JITSYM_VERSION_MAJOR * 10000 + JITSYM_VERSION_MINOR * 100 + JITSYM_VERSION_PATCH)
@@ -411,6 +411,11 @@ int jitsym_unwind_region(struct jitsym *js, const void *code, size_t size);
 int jitsym_unwind_region_with(struct jitsym *js, const void *code, size_t size,
                               void (*register_frame)(void *), void (*deregister_frame)(void *));
 
+/* The same. With its _Unwind_Find_FDE, that unwinder is told only if it needs to be. */
+int jitsym_unwind_region_for(struct jitsym *js, const void *code, size_t size,
+                             void (*register_frame)(void *), void (*deregister_frame)(void *),
+                             const void *(*find_fde)(void *, void *));
+
 /* Ends the region that starts at `code`. Call it before unmapping that memory. */
 int jitsym_forget_region(struct jitsym *js, const void *code);
 
@@ -418,9 +423,10 @@ int jitsym_forget_region(struct jitsym *js, const void *code);
 #if defined(__GNUC__) && (defined(__x86_64__) || defined(__i386__) || defined(__aarch64__))
 void JITSYM_CALLERS_REGISTER_FRAME(void *) __asm__("__register_frame");
 void JITSYM_CALLERS_DEREGISTER_FRAME(void *) __asm__("__deregister_frame");
+const void *JITSYM_CALLERS_FIND_FDE(void *, void *) __asm__("_Unwind_Find_FDE");
 #define jitsym_unwind_region(js, code, size)                                                       \
-    jitsym_unwind_region_with(js, code, size, JITSYM_CALLERS_REGISTER_FRAME,                       \
-                              JITSYM_CALLERS_DEREGISTER_FRAME)
+    jitsym_unwind_region_for(js, code, size, JITSYM_CALLERS_REGISTER_FRAME,                        \
+                             JITSYM_CALLERS_DEREGISTER_FRAME, JITSYM_CALLERS_FIND_FDE)
 #endif
 
 /* Completes the files, before exec or a raw exit. The context stays usable. */
@@ -496,6 +502,9 @@ static inline int jitsym_unwind_region(struct jitsym *js, const void *code, size
     { return -ENOSYS; }
 static inline int jitsym_unwind_region_with(struct jitsym *js, const void *code, size_t size,
     void (*register_frame)(void *), void (*deregister_frame)(void *)) { return -ENOSYS; }
+static inline int jitsym_unwind_region_for(struct jitsym *js, const void *code, size_t size,
+    void (*register_frame)(void *), void (*deregister_frame)(void *),
+    const void *(*find_fde)(void *, void *)) { return -ENOSYS; }
 static inline int jitsym_forget_region(struct jitsym *js, const void *code) { return -ENOSYS; }
 static inline int jitsym_cache_map(struct jitsym *js, void *at, size_t size, int prot, void **code)
     { return -ENOSYS; }

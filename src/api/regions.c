@@ -96,15 +96,23 @@ static int add_region(struct jitsym *js, const void *code, size_t size, struct u
     return error;
 }
 
-PUBLIC int jitsym_unwind_region_with(struct jitsym *js, const void *code, size_t size,
-                                     void (*register_frame)(void *),
-                                     void (*deregister_frame)(void *))
+PUBLIC int jitsym_unwind_region_for(struct jitsym *js, const void *code, size_t size,
+                                    void (*register_frame)(void *),
+                                    void (*deregister_frame)(void *),
+                                    const void *(*find_fde)(void *, void *))
 {
     if (!js)
         return -EINVAL;
     struct call call = enter_call();
-    const struct unwinder callers = {register_frame, deregister_frame, NULL};
+    const struct unwinder callers = {register_frame, deregister_frame, find_fde};
     return leave_call(call, add_region(js, code, size, callers));
+}
+
+PUBLIC int jitsym_unwind_region_with(struct jitsym *js, const void *code, size_t size,
+                                     void (*register_frame)(void *),
+                                     void (*deregister_frame)(void *))
+{
+    return jitsym_unwind_region_for(js, code, size, register_frame, deregister_frame, NULL);
 }
 
 /* The parentheses keep the header's macro of this name away. */

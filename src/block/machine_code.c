@@ -129,10 +129,13 @@ static int read_x86_frame(struct frame_reading *reading)
 static int read_aarch64_frame(struct frame_reading *reading)
 {
     const uint32_t bti_c = 0xd503245f, mov_x29_sp = 0x910003fd, ret = 0xd65f03c0;
+    /* paciasp, autiasp and retaa. With the bit for the second key: pacibsp, autibsp and retab. */
+    const uint32_t sign = 0xd503233f, check = 0xd50323bf, second_key = 0x40;
+    const uint32_t checked_ret = 0xd65f0bff, second_key_of_ret = 0x400;
     /* stp x29, x30, [sp, #-N]!, with 64 - N / 8 in the bits of the mask */
     const uint32_t push_pair = 0xa9a07bfd, size_mask = 0x001f8000;
     uint32_t word = take_u32(&reading->code);
-    if (word == bti_c)
+    while (word == bti_c || (word & ~second_key) == sign)
         word = take_u32(&reading->code);
     uint32_t pushed = offset_reached(reading);
     if ((word & ~size_mask) != push_pair || take_u32(&reading->code) != mov_x29_sp)
@@ -143,11 +146,13 @@ static int read_aarch64_frame(struct frame_reading *reading)
             reading->frame_size);
 
     int count = 0;
-    while (bytes_left(&reading->code)) {
-        if (take_u32(&reading->code) == ret) {
-            step_over_return(reading, offset_reached(reading) - sizeof ret, sizeof ret);
-            count++;
-        }
+    for (uint32_t previous = 0; bytes_left(&reading->code); previous = word) {
+        word = take_u32(&reading->code);
+        if (word != ret && (word & ~second_key_of_ret) != checked_ret)
+            continue;
+        uint32_t size = (previous & ~second_key) == check ? 2 * sizeof word : sizeof word;
+        step_over_return(reading, offset_reached(reading) - size, size);
+        count++;
     }
     return count;
 }

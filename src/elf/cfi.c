@@ -58,11 +58,35 @@ static void put_cfa_expression(struct buffer *out, const struct jitsym_frame_ste
     put_expression(out, &rule);
 }
 
+/*
+ * Where return addresses may be signed, their rule takes the signature off, which does no harm if
+ * there is none. The usual mark for a signature would serve only readers that are told the mask.
+ */
+static void put_unsigned_return(struct buffer *out, const struct jitsym_frame_step *step)
+{
+    struct expression rule;
+    expression_begin(&rule);
+    if (step->rule == JITSYM_FRAME_SAVED) {
+        expression_apply(&rule, DW_OP_plus, (int64_t)step->offset); /* to the CFA */
+        expression_operation(&rule, DW_OP_deref);
+    } else {
+        expression_register(&rule, step->reg, 0);
+    }
+    expression_apply(&rule, DW_OP_and, host_address_mask());
+    put_u8(out, DW_CFA_val_expression);
+    put_uleb(out, step->reg);
+    put_expression(out, &rule);
+}
+
 /* Steps before the range hold from its start. */
 static void put_steps(struct buffer *out, struct frame frame, uint32_t offset, uint32_t size,
                       bool for_debugger)
 {
     uint32_t end = offset + size;
+    bool may_be_signed = host_address_mask() != UINTPTR_MAX;
+    if (may_be_signed)
+        put_unsigned_return(out, &(struct jitsym_frame_step){.rule = JITSYM_FRAME_RESTORED,
+                                                             .reg = jitsym__host()->return_column});
     for (size_t i = 0; i < frame.count && frame.steps[i].host_offset < end; i++) {
         if (frame.steps[i].host_offset > offset) {
             put_advance(out, frame.steps[i].host_offset - offset);
@@ -70,6 +94,9 @@ static void put_steps(struct buffer *out, struct frame frame, uint32_t offset, u
         }
         if (for_debugger && offset == 0 && frame.steps[i].rule == JITSYM_FRAME_CFA)
             put_cfa_expression(out, &frame.steps[i]);
+        else if (may_be_signed && frame.steps[i].rule != JITSYM_FRAME_CFA &&
+                 frame.steps[i].reg == jitsym__host()->return_column)
+            put_unsigned_return(out, &frame.steps[i]);
         else
             put_rule(out, &frame.steps[i]);
     }
@@ -146,6 +173,19 @@ size_t jitsym__cfi_put_lone_fde(struct buffer *out, struct range range, const st
     if (for_eh_frame)
         put_u32(out, 0); /* terminator */
     return fde;
+}
+
+void jitsym__cfi_put_lone_search_table(struct buffer *out, const struct buffer *eh_frame,
+                                       size_t fde, uint64_t start)
+{
+    /* The code can be any distance away. LLVM takes no DW_EH_PE_absptr in the table. */
+    const uint8_t address = sizeof(void *) == sizeof(uint64_t) ? DW_EH_PE_udata8 : DW_EH_PE_udata4;
+    const uint8_t head[] = {EH_FRAME_HDR_VERSION, address, DW_EH_PE_udata4, address};
+    put_bytes(out, head, sizeof head);
+    put_address(out, (uintptr_t)eh_frame->data);
+    put_u32(out, 1); /* the count */
+    put_address(out, start);
+    put_address(out, (uintptr_t)(eh_frame->data + fde));
 }
 
 /* Readers pass over an entry of no bytes. At address 0 it stands in no later one's way. */

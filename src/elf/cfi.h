@@ -28,4 +28,8 @@ struct frame_range {
 size_t jitsym__cfi_put_eh_frame(struct buffer *out, uint64_t address,
                                 const struct frame_range *ranges, size_t count);
 
+/* The .eh_frame_hdr for such an .eh_frame, which must stay where it is. */
+void jitsym__cfi_put_lone_search_table(struct buffer *out, const struct buffer *eh_frame,
+                                       size_t fde, uint64_t start);
+
 #endif

@@ -4,13 +4,21 @@
 #include "util/bounds.h"
 #include "util/host.h"
 
+#include <elf.h>
+
 enum {
     FRAME_REGISTERS = 96,
     MOST_REMEMBERED = 8,
     LONGEST_AUGMENTATION = 7,
     NOT_SAVED = 1, /* no register is saved at an odd offset */
-    POINTER_FORMAT_MASK = 0x0f
+    POINTER_FORMAT_MASK = 0x0f,
+    /* DW_CFA_AARCH64_negate_ra_state and its form with the PC, which older headers lack. */
+    CFA_TOGGLE_SIGNED = 0x2d,
+    CFA_TOGGLE_SIGNED_WITH_PC = 0x2c
 };
+
+/* A signal's frame; and on AArch64, the second key for signatures, and a stack with memory tags. */
+static const char letters_without_data[] = "SBG";
 
 static const char entry_cut_short[] = "ends in the middle of an entry";
 
@@ -78,7 +86,7 @@ static const char *read_augmentation(struct cie *cie, const char *letters, struc
             take_cfi_pointer(&data, take_u8(&data));
         else if (*letters == 'L')
             take_u8(&data);
-        else if (*letters != 'S') /* a signal's frame, which has no data */
+        else if (!strchr(letters_without_data, *letters))
             return "has an unknown augmentation";
     }
     return data.overrun ? "has an augmentation that cannot be read" : NULL;
@@ -242,6 +250,10 @@ static const char *run_with_operand(struct interpreter *run, uint8_t opcode, uin
 static const char *run_instruction(struct interpreter *run, struct cursor *program)
 {
     uint8_t opcode = take_u8(program);
+    /* Steps need not say where a return address is signed, since every output takes that off. */
+    if ((opcode == CFA_TOGGLE_SIGNED || opcode == CFA_TOGGLE_SIGNED_WITH_PC) &&
+        jitsym__host_machine() == EM_AARCH64)
+        return NULL;
     if (opcode >= DW_CFA_advance_loc)
         return run_with_operand(run, opcode & ~DW_CFA_OPERAND_MASK, opcode & DW_CFA_OPERAND_MASK,
                                 program);

@@ -22,8 +22,8 @@ struct build_id_note {
 enum {
     NOTE_OFFSET = sizeof(ElfW(Ehdr)) + SEGMENT_COUNT * sizeof(ElfW(Phdr)),
     LOWEST_CODE = 0x10000, /* perf 7 finds no lines below this address */
-    FDE_BOUND = 40,        /* with its row of the search table */
-    STEP_BOUND = 16,
+    FDE_BOUND = 56,        /* with its row of the search table */
+    STEP_BOUND = 32,
     /*
      * addr2line, which perf runs, scans .symtab at every look-up. Beyond this many blocks their
      * symbols go in .dynsym, which perf reads and addr2line does not.

@@ -1,11 +1,9 @@
 #include "gdb/program_section.h"
 
-#include <dlfcn.h>
-#include <fcntl.h>
-#include <link.h>
-#include <unistd.h>
+#include "util/objects.h"
 
-#ifdef DLFO_STRUCT_HAS_EH_DBASE
+#include <fcntl.h>
+#include <unistd.h>
 
 static bool read_header(int fd, const ElfW(Ehdr) * file, size_t index, ElfW(Shdr) * header)
 {
@@ -41,12 +39,10 @@ static void read_section(int fd, uint64_t address, uint64_t bias, struct program
 
 bool jitsym__program_section_find(uint64_t address, struct program_section *section)
 {
-    struct dl_find_object object;
-    if (_dl_find_object((void *)(uintptr_t)address, &object) != 0)
+    *section = (struct program_section){0};
+    const struct link_map *map = jitsym__objects_find_file(address, &section->range);
+    if (!map)
         return false;
-    *section = (struct program_section){
-        .range = {(uintptr_t)object.dlfo_map_start, (uintptr_t)object.dlfo_map_end}};
-    const struct link_map *map = object.dlfo_link_map;
     int fd = open(*map->l_name ? map->l_name : "/proc/thread-self/exe", O_RDONLY | O_CLOEXEC);
     if (fd >= 0) {
         read_section(fd, address, map->l_addr, section);
@@ -54,14 +50,3 @@ bool jitsym__program_section_find(uint64_t address, struct program_section *sect
     }
     return true;
 }
-
-#else
-
-bool jitsym__program_section_find(uint64_t address, struct program_section *section)
-{
-    (void)address;
-    (void)section;
-    return false;
-}
-
-#endif

@@ -13,7 +13,7 @@ static struct layout just_called(const struct host *host)
 {
     return (struct layout){.cfa_offset = host->pushed_by_call,
                            .cfa_register = host->stack_register,
-                           .return_mask = UINTPTR_MAX,
+                           .return_mask = host_address_mask(),
                            .return_place = host->pushed_by_call ? 1 - host->pushed_by_call : 0};
 }
 
@@ -38,7 +38,7 @@ static void take_step(const struct host *host, struct layout *layout,
         /* An unwinder knows no other register's value in a caller, and crashes if it is asked. */
         bool is_known =
             step->reg == host->stack_register || (kept >= 0 && kept < host->kept_address_count);
-        layout->return_mask = is_known ? UINTPTR_MAX : 0;
+        layout->return_mask = is_known ? host_address_mask() : 0;
     } else if (step->reg == host->return_column) {
         layout->return_place = place ? place : just_called(host).return_place;
     } else if (kept >= 0) {

@@ -24,16 +24,24 @@ int jitsym__region_open(struct region *region, struct range range, struct layout
     jitsym__rules_put(&rules, region, layouts, false);
     region->fde = jitsym__cfi_put_lone_fde(&region->eh_frame, range, &rules, true);
     buffer_free(&rules);
-    return region->slots && !region->eh_frame.failed ? 0 : -ENOMEM;
+    if (!region->slots || region->eh_frame.failed)
+        return -ENOMEM;
+    jitsym__cfi_put_lone_search_table(&region->eh_frame_hdr, &region->eh_frame, region->fde,
+                                      range.start);
+    if (!region->eh_frame_hdr.failed)
+        region->published = jitsym__objects_publish(range, region->eh_frame_hdr.data);
+    return region->published ? 0 : -ENOMEM;
 }
 
 void jitsym__region_close(struct region *region)
 {
+    jitsym__objects_withdraw(region->published);
     if (region->unwinders.count)
         jitsym__unwinders_retract(&region->unwinders, region->eh_frame.data + region->fde);
     if (region->slots)
         munmap(region->slots, size_of_slots(region->range));
     buffer_free(&region->eh_frame);
+    buffer_free(&region->eh_frame_hdr);
 }
 
 /* Most caches fill upwards, and pages cost half as much when they are taken together. */

@@ -8,7 +8,7 @@
 
 #include "unwind/layouts.h"
 #include "unwind/unwinders.h"
-#include "util/ranges.h"
+#include "util/objects.h"
 
 enum {
     /* In a slot, beside its layout's number: a call may end with this byte. */
@@ -23,12 +23,13 @@ struct region {
     uint16_t *slots;
     struct range written; /* no slot outside it has ever been set */
     size_t backed_size;   /* in bytes of slots: how far pages were taken ahead */
-    struct buffer eh_frame;
-    size_t fde;                 /* its offset there */
-    struct unwinders unwinders; /* that have been told */
+    struct buffer eh_frame, eh_frame_hdr;
+    size_t fde; /* its offset in the first of those */
+    struct published_range *published;
+    struct unwinders unwinders; /* that do not find it there, and so have it registered */
 };
 
-/* Tells no unwinder yet. Returns 0 or -ENOMEM; close the region in either case. */
+/* Registers it with no unwinder yet. Returns 0 or -ENOMEM; close the region in either case. */
 int jitsym__region_open(struct region *region, struct range range, struct layouts *layouts);
 void jitsym__region_close(struct region *region);
 

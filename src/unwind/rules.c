@@ -2,9 +2,6 @@
 
 #include "elf/expression.h"
 
-/* Without the signature that AArch64 may put into a return address. */
-#define ADDRESS_BITS ((UINT64_C(1) << 48) - 1)
-
 struct rule_writer {
     struct expression rule;
     const struct region *region;
@@ -26,7 +23,7 @@ static void push_return_address(struct rule_writer *writer)
         expression_operation(&writer->rule, DW_OP_deref);
     } else {
         expression_register(&writer->rule, host->return_column, 0);
-        expression_apply(&writer->rule, DW_OP_and, ADDRESS_BITS);
+        expression_apply(&writer->rule, DW_OP_and, host_address_mask());
     }
 }
 

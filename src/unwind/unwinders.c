@@ -3,14 +3,18 @@
 #include "util/host.h"
 
 #include <dlfcn.h>
+#include <stdbool.h>
 
 static void add_unwinder_of(struct unwinders *unwinders, void *library)
 {
     const struct unwinder found = {dlsym(library, "__register_frame"),
                                    dlsym(library, "__deregister_frame"),
                                    dlsym(library, "_Unwind_Find_FDE")};
-    if (found.register_frame && found.deregister_frame && found.find_fde)
-        unwinders->all[unwinders->count++] = found;
+    if (!found.register_frame || !found.deregister_frame || !found.find_fde)
+        return;
+    /* The caller may have named this one, without its look-up. */
+    bool is_first = unwinders->count && unwinders->all->register_frame == found.register_frame;
+    unwinders->all[is_first ? 0 : unwinders->count++] = found;
 }
 
 /* Never closed. A static program loads nothing, and its link would warn of a direct call. */

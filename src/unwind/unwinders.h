@@ -28,7 +28,11 @@ struct unwinders {
  */
 const char *jitsym__unwinders_find(struct unwinders *unwinders, struct unwinder callers);
 
-/* Drops from the list each one that turns out to be an earlier one by another name. */
+/*
+ * Registers the FDE with those that cannot find it yet, and drops the others from the list. They
+ * have found it through util/objects.h, or are an earlier one by another name. Once anything is
+ * registered, libgcc before 13 takes a lock for every frame, for the rest of the process's life.
+ */
 void jitsym__unwinders_tell(struct unwinders *unwinders, void *fde, uint64_t covered_address);
 void jitsym__unwinders_retract(const struct unwinders *unwinders, void *fde);
 

@@ -31,6 +31,23 @@ struct host {
 /* NULL on an architecture that has no row: it gets names and lines, but no frames. */
 const struct host *jitsym__host(void);
 
+/*
+ * The bits of a return address that are left without its signature, which AArch64 puts into the
+ * upper ones. All of them, on a processor that signs nothing.
+ */
+static inline uintptr_t host_address_mask(void)
+{
+#ifdef __aarch64__
+    /* The kernel chooses how many bits an address has. Bit 55 would make this one of its own. */
+    const uintptr_t user_bits = ~((uintptr_t)1 << 55);
+    register uintptr_t address __asm__("x30") = user_bits;
+    __asm__("hint #7" : "+r"(address)); /* xpaclri, which does nothing on an older processor */
+    if (address != user_bits)
+        return address;
+#endif
+    return UINTPTR_MAX;
+}
+
 /* This process's ELF machine number and flags. */
 uint16_t jitsym__host_machine(void);
 uint32_t jitsym__host_flags(void);

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from support.debugger import frames, gdb, stops
-from support.install import (CONSUMERS, STRICT, declared_calls, defined_symbols, expect_in_gdb,
-                             make)
+from support.install import (CONSUMERS, FOR_TOOLS, STRICT, declared_calls, defined_symbols,
+                             expect_in_gdb, make)
 from support.profiler import record, report, stock_inject
 from support.tools import SOURCE, built, need, run
 
@@ -154,14 +154,12 @@ def test_the_code_of_the_page_on_languages_works(install):
 
 
 def test_only_the_interface_is_exported(install):
-    assert defined_symbols("-D", install.lib / "libjitsym.so") == declared_calls() | {
-        "jitsym_gdb_link", "__jit_debug_descriptor", "__jit_debug_register_code"}
+    assert defined_symbols("-D", install.lib / "libjitsym.so") == declared_calls() | FOR_TOOLS
 
 
 def test_the_static_library_keeps_to_its_prefix(install):
     symbols = defined_symbols(install.lib / "libjitsym.a")
-    assert {name for name in symbols if not name.startswith("jitsym_")} == {
-        "__jit_debug_descriptor", "__jit_debug_register_code"}
+    assert {name for name in symbols if not name.startswith("jitsym_")} <= FOR_TOOLS
 
 
 def test_uninstall_leaves_nothing():

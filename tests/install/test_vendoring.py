@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from support.debugger import frames, gdb, stops
-from support.install import CONSUMERS, STRICT, declared_calls, defined_symbols, make
+from support.install import CONSUMERS, FOR_TOOLS, STRICT, declared_calls, defined_symbols, make
 from support.toolchains import build, expected
 from support.tools import BUILD, SOURCE, built, need, run
 
@@ -47,8 +47,7 @@ def test_with_libdw_and_more_warnings(command):
 def test_a_plugin_exports_only_the_interface():
     built("examples/hello")
     run(["cc", "-shared", "-o", "plugin.so", compile_quietly("gcc -fPIC"), "-Wl,-z,nodelete"])
-    assert defined_symbols("-D", "plugin.so") == declared_calls() | {
-        "jitsym_gdb_link", "__jit_debug_descriptor", "__jit_debug_register_code"}
+    assert defined_symbols("-D", "plugin.so") == declared_calls() | FOR_TOOLS
     run(["cc", f"-I{FOLDER}", CONSUMERS / "loader.c"])
     assert stops(gdb(["break generated", "run"], ["./a.out", "./plugin.so"])) == [("generated", 1)]
 
@@ -59,7 +58,8 @@ def test_the_stubs_results(compiler):
                               CONSUMERS / "portable.c", "portable.o")
     run(["cc", program])
     results = dict(re.findall(r"^(\w+).* (\w+)$", run(["./a.out"]).stdout, re.M))
-    relied_on = "cache_map cache_unmap where unwind_region unwind_region_with forget_region".split()
+    relied_on = ["cache_map", "cache_unmap", "where", "unwind_region", "unwind_region_with",
+                 "unwind_region_for", "forget_region"]
     assert {call: result for call, result in results.items() if result != "0"} == {
         f"jitsym_{call}": "ENOSYS" for call in relied_on}
 

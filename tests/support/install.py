@@ -5,6 +5,9 @@ from support.debugger import frames, gdb
 from support.tools import BUILD, SOURCE, built, jitsym, need, run
 
 CONSUMERS = SOURCE / "tests" / "install" / "consumers"
+# What the library exports beside its calls.
+FOR_TOOLS = {"jitsym_gdb_link", "__jit_debug_descriptor", "__jit_debug_register_code",
+             "_dl_find_object"}
 STRICT = "-Wall -Wextra -pedantic -Werror"
 
 

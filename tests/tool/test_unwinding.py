@@ -7,12 +7,14 @@ import pytest
 from support.tools import SOURCE, built, need, run
 
 LLVM = "/usr/lib/llvm-19/lib"
-CHECKS = ["trace", "throw", "step", "cancel", "unknown", "churn", "flush"]
+CHECKS = ["trace", "throw", "step", "cancel", "unknown", "churn", "flush", "layouts"]
 LINKS = {
     "libgcc_s": [],
     "no-pie": ["-no-pie"],
     "static-libgcc": ["-static-libgcc"],
     "static-libgcc-and-libstdc++": ["-static-libgcc", "-static-libstdc++"],
+    "libgcc_s first": ["-Wl,--no-as-needed", "-lgcc_s"],
+    "glibc first": ["-Wl,--no-as-needed", "-lc"],
     "llvm": [f"-L{LLVM}", "-Wl,--no-as-needed", "-l:libunwind.so.1"],
 }
 
@@ -46,6 +48,26 @@ def test_every_way_of_unwinding(compiled, name):
     # glibc cancels with libgcc_s, whose frames neither of these programs' C++ runtimes can read.
     mixes_unwinders = name in ("llvm", "static-libgcc-and-libstdc++")
     assert_all_right([check for check in CHECKS if check != "cancel" or not mixes_unwinders], "off")
+
+
+@pytest.mark.parametrize("name", [name for name in LINKS if name not in ("glibc first", "llvm")])
+def test_libgcc_takes_no_lock(compiled, name):
+    link(compiled, LINKS[name])
+    assert_all_right(["fork", "profile"], "off")
+
+
+def test_nor_with_the_static_library(compiled):
+    run(["g++", compiled, built(".libs/libjitsym.a"), "-ldw", "-lelf", "-llzma", "-pthread"])
+    assert_all_right(["throw", "fork", "profile"], "off")
+
+
+def test_a_constructor_may_throw_before_the_librarys_has_run(compiled):
+    Path("early.cc").write_text("static int early = [] { try { throw 1; } catch (int n) { return n;"
+                                " } }();")
+    run(["g++", "-shared", "-fPIC", "-o", "libearly.so", "early.cc"])
+    run(["g++", compiled, built(".libs/libjitsym.a"), "-ldw", "-lelf", "-llzma", "-pthread",
+         "-Wl,--no-as-needed", "./libearly.so"])
+    assert_all_right(["throw"], "off")
 
 
 def test_beside_the_other_outputs(compiled):

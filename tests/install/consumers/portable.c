@@ -40,6 +40,7 @@ int main(void)
     PRINT(jitsym_where(js, code, NULL));
     PRINT(jitsym_unwind_region(js, code, 1));
     PRINT(jitsym_unwind_region_with(js, code, 1, NULL, NULL));
+    PRINT(jitsym_unwind_region_for(js, code, 1, NULL, NULL, NULL));
     PRINT(jitsym_forget_region(js, code));
     PRINT(jitsym_cache_map(js, NULL, 1, 0, &code));
     PRINT(jitsym_cache_unmap(js, code));

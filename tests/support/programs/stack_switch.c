@@ -17,7 +17,8 @@ static bool is_blocked(void)
 
 static void look_around(void)
 {
-    was_on_stack = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)stack < sizeof stack;
+    volatile char local;
+    was_on_stack = (uintptr_t)&local - (uintptr_t)stack < sizeof stack;
     was_blocked = is_blocked();
 }
 

@@ -12,6 +12,8 @@
 #include <signal.h>
 #include <string>
 #include <sys/mman.h>
+#include <sys/time.h>
+#include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
 #include <unwind.h>
@@ -272,6 +274,67 @@ void overwrite_after_flush()
     add_blocks();
 }
 
+// More layouts than the table has, of which few are alive at a time.
+void outlast_the_layouts()
+{
+    unsigned char *start = next_code;
+    for (int round = 1; round <= 40000; round++, next_code = start) {
+        const jitsym_frame_step steps[] = {CFA(1, 8 * (round + 1000))};
+        check(jitsym_remove(js, add(copy_block(pushing, pushing_end), steps), 1), "jitsym_remove");
+    }
+    throw_through_each();
+    check(jitsym_flush(js), "jitsym_flush");
+    add_blocks();
+    throw_through_each();
+}
+
+void throw_and_catch()
+{
+    try {
+        throw 1;
+    } catch (int) {
+        return;
+    }
+}
+
+// These two hang if the unwinder takes a lock.
+void throw_in_forked_children()
+{
+    std::atomic<bool> stops{false};
+    std::thread thrower([&] {
+        while (!stops)
+            throw_and_catch();
+    });
+    for (int round = 0; round < 300 && right == tried; round++) {
+        if (fork() == 0) {
+            alarm(20);
+            throw_and_catch();
+            _exit(0);
+        }
+        int status = -1;
+        wait(&status);
+        count(status == 0);
+    }
+    stops = true;
+    thrower.join();
+}
+
+void take_backtraces_during_throws()
+{
+    void *first[1];
+    backtrace(first, 1); // loads the unwinder
+    signal(SIGPROF, [](int) {
+        void *frames[4];
+        count(backtrace(frames, 4) > 1); // NOLINT(bugprone-signal-handler)
+    });
+    const itimerval often = {{0, 1000}, {0, 1000}};
+    const itimerval never = {};
+    setitimer(ITIMER_PROF, &often, nullptr);
+    while (tried < 100)
+        throw_and_catch();
+    setitimer(ITIMER_PROF, &never, nullptr);
+}
+
 const std::map<std::string, void (*)()> checks = {
     {"trace",
      [] {
@@ -284,6 +347,9 @@ const std::map<std::string, void (*)()> checks = {
     {"unknown", [] { keeps_registers(enter_with<expect_end>, unknown); }},
     {"churn", unwind_during_churn},
     {"flush", overwrite_after_flush},
+    {"layouts", outlast_the_layouts},
+    {"fork", throw_in_forked_children},
+    {"profile", take_backtraces_during_throws},
 };
 
 } // namespace
