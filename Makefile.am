@@ -126,7 +126,7 @@ perf_sources = \
 	src/perf/jitdump.c src/perf/jitdump.h src/perf/jitdump_format.h src/perf/leftovers.c \
 	src/perf/leftovers.h src/perf/perf_clock.c src/perf/perf_clock.h src/perf/perfmap.c \
 	src/perf/perfmap.h src/perf/prefault.c src/perf/prefault.h src/perf/protections.c \
-	src/perf/protections.h src/perf/spans.c src/perf/spans.h
+	src/perf/protections.h src/perf/spans.c src/perf/spans.h src/perf/spool.c src/perf/spool.h
 unwind_sources = \
 	src/unwind/layouts.c src/unwind/layouts.h src/unwind/output.c src/unwind/output.h \
 	src/unwind/region.c src/unwind/region.h src/unwind/rules.c src/unwind/rules.h \

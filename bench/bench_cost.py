@@ -1,4 +1,5 @@
 """What the library costs an emulator, beside the usual hand-written hook in the same run."""
+import os
 import random
 import re
 import struct
@@ -11,11 +12,14 @@ from support.tools import SOURCE, built, need, run, workload
 ROUNDS = 15
 BLOCKS = 100000
 GUEST_BLOCKS = 15000
-MAPPED = "jitdump,mapped,no-unwinding"  # as under `jitsym record`
-BOTH = f"{MAPPED},gdb"
+RECORDED = "jitdump,no-unwinding"  # with a spool, as under `jitsym record`
+BOTH = f"{RECORDED},gdb"
+SPOOL = f"/proc/{os.getpid()}/fd/{os.memfd_create('jitsym-spool-1')}"
 
 
 def once(mode, words="", blocks=BLOCKS, threads=1, guest=(), **variables):
+    if words.startswith(RECORDED):
+        variables["JITSYM_SPOOL"] = SPOOL
     return figures("cost/cost", mode, blocks, threads, *guest, words=words, **variables)
 
 
@@ -33,11 +37,11 @@ def show_against(case, ours, baseline, blocks=BLOCKS, **target):
 
 
 def with_callers_names():
-    stdio, mapped, both, flushed, direct = medians(
-        {"mode": "stdio"}, library(MAPPED), library(BOTH),
+    stdio, recorded, both, flushed, direct = medians(
+        {"mode": "stdio"}, library(RECORDED), library(BOTH),
         {"mode": "stdio-flushed"}, library("jitdump"))
-    show_against("Mapped jitdump / stdio", mapped, stdio, at_most=0.9)
-    show_against("Mapped jitdump and gdb / stdio", both, stdio, at_most=1.4)
+    show_against("Recorded jitdump / stdio", recorded, stdio, at_most=0.9)
+    show_against("Recorded jitdump and gdb / stdio", both, stdio, at_most=1.4)
     show_against("Default jitdump / stdio with fflush", direct, flushed, at_most=1.5)
     few, many = medians(library(BOTH),
                         library(BOTH, blocks=10 * BLOCKS),

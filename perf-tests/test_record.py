@@ -216,3 +216,58 @@ def test_progress_shows_on_a_terminal_only():
     assert b"reading the dump: " in os.read(terminal, 4096)
     assert subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE).stderr == b""
     command[-1].unlink()
+
+
+def names_in(dump):
+    return [load.name for load in jitdump.loads(dump)]
+
+
+def blocks(first, end):
+    return [f"block_{number}" for number in range(first, end)]
+
+
+def test_a_kill_loses_no_block():
+    run(record_command("--", *scriptjit(f"add 1-4999 {BUSY} kill")), 128 + signal.SIGKILL)
+    assert names_in(jitdump.only_dump()) == [*blocks(1, 5000), "block_0"]
+    assert top_symbol() == "block_0"
+
+
+def test_nor_do_execs_and_killed_children_that_share_the_memory_in_turn():
+    killed = " ".join(scriptjit("add 0-9 exec add 10-19 kill"))
+    run(record_command("sh", "-c", f"{killed} & {killed}; wait; {killed}; exit 0"))
+    assert sorted(map(names_in, Path().rglob("jit-*.dump"))) == \
+        [blocks(0, 10)] * 3 + [blocks(10, 20)] * 3
+
+
+def test_blocks_are_written_in_large_pieces():
+    run(record_command(need("strace"), "-o", "calls", *scriptjit("add 0-9999")))
+    assert len(names_in(jitdump.only_dump())) == 10000
+    assert len(Path("calls").read_text().splitlines()) < 500
+
+
+def test_the_program_outlives_a_dump_that_is_emptied(capfd):
+    with Waiting(record_command("--", *scriptjit("add 0-1999 wait add 2000-9999"))) as recording:
+        jitdump.only_dump().write_bytes(b"")
+        recording.resume()
+        assert recording.process.stdout.read() == "script done\n"
+        assert recording.process.wait(60) == 0
+    assert re.search("the jitdump is off: .* has cut it short", capfd.readouterr().err)
+
+
+def test_the_program_outlives_a_full_disk():
+    os.mkdir("dumps")
+    command = record_command("--", *scriptjit(f"{BUSY} add 1-29999"))
+    result = run(in_namespaces("mount -t tmpfs -o size=1m none dumps", command), JITSYM="dir=dumps")
+    assert result.stdout == "script done\n" and result.stderr.count("the jitdump is off") == 1
+    assert top_symbol() == "block_0"
+
+
+def test_a_process_that_outlives_the_recording_goes_on_writing():
+    os.mkfifo("go")
+    daemon = " ".join(scriptjit("add 0-9 wait add 10-19 kill"))
+    run(record_command("sh", "-c", f"({daemon}; touch ended) 0<>go >said 2>&1 & "
+                                   "until grep -qs waiting said; do sleep 0.05; done"))
+    assert names_in(jitdump.only_dump()) == blocks(0, 10)
+    Path("go").write_text("\n")
+    run(["sh", "-c", "until [ -e ended ]; do sleep 0.05; done"])
+    assert names_in(jitdump.only_dump()) == blocks(0, 20)

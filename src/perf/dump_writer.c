@@ -34,6 +34,8 @@ static int leave_window(struct dump_writer *writer, uint64_t *end)
 
 int jitsym__dump_writer_complete(struct dump_writer *writer)
 {
+    if (writer->spool.slot)
+        return jitsym__spool_flush(&writer->spool, &writer->file);
     if (!writer->window.memory)
         return 0;
     uint64_t end;
@@ -96,6 +98,8 @@ static int move_window(struct dump_writer *writer, size_t size)
 
 int jitsym__dump_writer_append(struct dump_writer *writer, const void *records, size_t size)
 {
+    if (writer->spool.slot)
+        return jitsym__spool_append(&writer->spool, &writer->file, records, size);
     if (!writer->is_mapped)
         return jitsym__held_file_append(&writer->file, records, size);
     bool needs_room =
@@ -113,5 +117,6 @@ void jitsym__dump_writer_abandon(struct dump_writer *writer)
 {
     writer->prefault.state = 0; /* a thread that was at work on it is the parent's */
     unmap_window(writer);
+    jitsym__spool_leave(&writer->spool);
     jitsym__held_file_close(&writer->file);
 }

@@ -1,13 +1,15 @@
-/* The two ways to get records into the jitdump. Each keeps them through a SIGKILL. */
+/* The three ways to get records into the jitdump. Each keeps them through a SIGKILL. */
 #ifndef JITSYM_PERF_DUMP_WRITER_H
 #define JITSYM_PERF_DUMP_WRITER_H
 
 #include "perf/held_file.h"
 #include "perf/prefault.h"
+#include "perf/spool.h"
 
 struct dump_writer {
     struct prefault prefault; /* of the window */
     struct held_file file;
+    struct spool spool; /* under `jitsym record`; if it has a slot, the rest is unused */
     /*
      * Copies into a shared mapping, and until it is completed the file ends in zeros. Otherwise
      * each append is one write, and the file always ends with the last block.

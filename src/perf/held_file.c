@@ -116,18 +116,26 @@ int jitsym__held_file_check(struct held_file *file)
     return 0;
 }
 
-uint64_t jitsym__held_file_limit(const struct held_file *file)
+uint64_t jitsym__held_file_size_limit(void)
 {
     struct rlimit limit = {.rlim_cur = RLIM_INFINITY};
     getrlimit(RLIMIT_FSIZE, &limit);
-    return file->cap && file->cap < limit.rlim_cur ? file->cap : limit.rlim_cur;
+    return limit.rlim_cur;
+}
+
+uint64_t jitsym__held_file_limit(const struct held_file *file)
+{
+    uint64_t limit = jitsym__held_file_size_limit();
+    return file->cap && file->cap < limit ? file->cap : limit;
 }
 
 /* Linux ignores the offset under O_APPEND. */
-static int write_all(int fd, const char *bytes, size_t size, uint64_t offset)
+int jitsym__held_file_write_within_limit(struct held_file *file, const void *bytes, size_t size,
+                                         uint64_t offset)
 {
     for (size_t done = 0; done < size;) {
-        ssize_t written = pwrite(fd, bytes + done, size - done, (off_t)(offset + done));
+        ssize_t written =
+            pwrite(file->fd, (const char *)bytes + done, size - done, (off_t)(offset + done));
         if (written > 0)
             done += written;
         else if (written == 0 || errno != EINTR)
@@ -141,7 +149,7 @@ int jitsym__held_file_write_at(struct held_file *file, const void *bytes, size_t
 {
     if (offset + size > jitsym__held_file_limit(file))
         return -EFBIG;
-    return write_all(file->fd, bytes, size, offset);
+    return jitsym__held_file_write_within_limit(file, bytes, size, offset);
 }
 
 int jitsym__held_file_cut(struct held_file *file, uint64_t size)
@@ -171,6 +179,8 @@ const char *jitsym__held_file_error(int error)
 {
     if (error == -EFBIG)
         return "File too large for max_file_size (JITSYM=max-size=) or RLIMIT_FSIZE";
+    if (error == -ESPIPE)
+        return "another program has cut it short";
     return error == -ESTALE ? "another file has taken its name" : strerror(-error);
 }
 

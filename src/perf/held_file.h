@@ -44,11 +44,18 @@ bool jitsym__held_file_is_noexec(const char *path);
 
 void jitsym__held_file_close(struct held_file *file);
 
-/* The most that the file may hold: its cap, or RLIMIT_FSIZE, past which a write raises SIGXFSZ. */
+/* RLIMIT_FSIZE, past which a write raises SIGXFSZ. */
+uint64_t jitsym__held_file_size_limit(void);
+
+/* The most that the file may hold: that, or its cap. */
 uint64_t jitsym__held_file_limit(const struct held_file *file);
 
-/* For a file that was just opened, without O_APPEND. */
+/* For a file that was just opened or checked, without O_APPEND. */
 int jitsym__held_file_write_at(struct held_file *file, const void *bytes, size_t size,
                                uint64_t offset);
+
+/* The same with one system call less, for a caller that has just compared with the limit. */
+int jitsym__held_file_write_within_limit(struct held_file *file, const void *bytes, size_t size,
+                                         uint64_t offset);
 
 #endif

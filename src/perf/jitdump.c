@@ -19,6 +19,7 @@ static struct {
     struct record_stamp stamp;
     int64_t clock_offset;
     void *marker;
+    bool has_failed; /* so that the stop which follows does not report it again */
     struct dump_writer writer;
 } dump;
 
@@ -83,6 +84,7 @@ static void jitdump_let_go(void)
 
 static int jitdump_fail(const struct output *output, int error)
 {
+    dump.has_failed = true;
     return LOG_FAILURE(&output->settings->log, -EIO, "the jitdump is off: %s: %s",
                        dump.writer.file.path, jitsym__held_file_error(error));
 }
@@ -103,11 +105,14 @@ static int jitdump_start(struct output *output)
     error = write_header(file);
     if (!error)
         error = map_marker(file, &settings->log);
-    if (!error)
-        return 0;
-    jitdump_let_go();
-    unlink(file->path);
-    return jitdump_fail(output, error);
+    if (error) {
+        jitdump_let_go();
+        unlink(file->path);
+        return jitdump_fail(output, error);
+    }
+    if (!(settings->flags & JITSYM_IGNORE_ENV))
+        jitsym__spool_join(&dump.writer.spool, file);
+    return 0;
 }
 
 static uint32_t thread_id(void)
@@ -197,7 +202,11 @@ static int jitdump_complete(struct output *output)
 static void jitdump_stop(struct output *output, const struct index *blocks)
 {
     (void)blocks;
-    jitdump_complete(output);
+    if (dump.has_failed)
+        jitsym__dump_writer_complete(&dump.writer);
+    else
+        jitdump_complete(output);
+    dump.has_failed = false;
 }
 
 static bool jitdump_resumes_in_child(struct output *output)

@@ -1,6 +1,6 @@
 /* jitsym record */
 #include "api/settings.h"
-#include "perf/held_file.h"
+#include "perf/spool.h"
 #include "tool/files.h"
 #include "tool/inject/injection.h"
 #include "tool/inject/processes.h"
@@ -31,9 +31,23 @@ static void switch_jitdump_on(const struct record_options *options)
         say("record: there will be no guest callers, since the kernel ends a deferred call chain "
             "where it leaves the stack; drop \"defer\" to get them");
     bool wants_stacks = options->wants_chains && !options->defers_chains;
-    add_to_jitsym_variable(wants_stacks ? "mapped,no-inherit,no-unwinding,stacks"
-                                        : "mapped,no-inherit,no-unwinding",
-                           "jitdump");
+    add_to_jitsym_variable(
+        wants_stacks ? "no-inherit,no-unwinding,stacks" : "no-inherit,no-unwinding", "jitdump");
+}
+
+/* Returns its descriptor. Without a spool, the program writes each block at once. */
+static int offer_spool(void)
+{
+    int fd = strcasestr(getenv("JITSYM"), "no-mapped") ? -1 : jitsym__spool_create();
+    char *path = format_text("/proc/%d/fd/%d", getpid(), fd);
+    require_memory((fd < 0 ? unsetenv(SPOOL_VARIABLE) : setenv(SPOOL_VARIABLE, path, 1)) == 0);
+    free(path);
+    return fd;
+}
+
+static void report_incomplete_dump(const char *path, int error)
+{
+    say("record: %s lacks its last blocks: %s", path, jitsym__held_file_error(error));
 }
 
 /* Returns whether perf will see the dump only among the data mappings. */
@@ -170,8 +184,13 @@ int command_record(int argc, char **argv)
     prepare_injection(&options.injection);
     vector_free(&options.injection.symbol_files);
     switch_jitdump_on(&options);
+    int spool = offer_spool();
     int status = run_recording(&options, options.targets ? check_processes(options.targets)
                                                          : dump_folder_is_noexec());
+    if (spool >= 0) {
+        jitsym__spool_drain(spool, report_incomplete_dump);
+        close(spool);
+    }
     vector_free(&options.for_perf);
     if (options.is_dry_run)
         return status;
