@@ -1,6 +1,7 @@
 """JITSYM=image, read by plain perf."""
 import os
 import re
+import signal
 from pathlib import Path
 
 import pytest
@@ -55,6 +56,41 @@ def test_a_forked_child_gets_its_own_image():
     record(scriptjit(f"memory library {SPIN} add 0 fork run 0 add-and-run 1 run 0"), "image", ())
     assert names_in_order() == ["block_0", "block_1"] * 2 + ["block_0"]
     assert len({path.name.split("-")[2] for path in Path().glob("jit-image-*")}) == 2
+
+
+# What comes before block 7 runs. Each leaves the growing file in another state.
+BEFORE_A_KILL = {
+    "few blocks": "add 0-9",
+    "many, out of order": "shuffled 1 add 0-9999",
+    "a flush": "add 20-29 flush add 0-9",
+    "reused addresses": "wrap 10 add 10-2999 shift 8 add 0-9",
+    "a sync": "add 0-4 sync add 5-9",
+    "an mprotect": "add 0-4 sync add 5-9 mprotect",
+}
+
+
+@pytest.mark.parametrize("script", BEFORE_A_KILL.values(), ids=BEFORE_A_KILL)
+def test_a_killed_process_has_names_lines_callers_and_code(script):
+    record(scriptjit(f"memory library {script} {SPIN} run 7 run 7 kill"), "image",
+           ["--call-graph", "dwarf", "-F", "500"], status=-signal.SIGKILL)
+    assert names_in_order() == ["block_7"]
+    found = [names for names, dso in stacks("raw.data") if "jit-image" in dso]
+    assert sum("main" in names for names in found) > 0.9 * len(found)
+    [image] = {sample.dso for sample in samples("raw.data") if sample.symbol == "block_7"}
+    assert [line for _, symbol, line in report("raw.data", "sym,srcline")
+            if symbol == "block_7"][0] == "blocks.src:73"
+    listing = run(["perf", "annotate", "-i", "raw.data", "--stdio", "-s", "block_7"]).stdout
+    assert re.search(r"dec +%ecx", listing)
+    # Many symbols are in a .dynsym that is not loaded, to keep addr2line fast.
+    assert re.fullmatch(r"No errors\n|.*'.dynsym' has wrong flags.*\n",
+                        run([need("eu-elflint"), image], None).stdout)
+
+
+def test_a_killed_parent_has_the_names_of_blocks_from_after_its_fork():
+    record(scriptjit(f"memory library add 0 fork-and-exit {SPIN} add-and-run 1 kill"), "image", (),
+           status=-signal.SIGKILL)
+    assert names_in_order() == ["block_1"]
+    assert report("raw.data", "srcline")[0][1] == "blocks.src:13"
 
 
 def test_a_running_process():

@@ -10,8 +10,7 @@ enum {
     CIE_SIZE = 24,
     LONGEST_RULE = 1 + 2 * LEB128_MAX_SIZE,
     LONGEST_FDE_HEAD = 24,
-    EH_FRAME_HDR_VERSION = 1,
-    EH_FRAME_HDR_HEAD_SIZE = 12
+    EH_FRAME_HDR_VERSION = 1
 };
 
 static void put_advance(struct buffer *out, uint32_t bytes)
@@ -198,16 +197,20 @@ void jitsym__cfi_blank_debug_fde(unsigned char *fde)
     STORE_IN_ORDER(start_and_size[0], 0);
 }
 
-/* `origin` is the address that out->data would have. */
-static void put_eh_fde(struct buffer *out, uint64_t origin, size_t cie,
-                       const struct frame_range *range)
+void jitsym__cfi_put_eh_cie(struct buffer *out)
+{
+    put_cie(out, jitsym__host(), true, true);
+}
+
+void jitsym__cfi_put_eh_fde(struct buffer *out, uint64_t origin, uint64_t cie_address,
+                            const struct frame_range *range)
 {
     size_t fde = out->size;
     unsigned char *at = buffer_room(out, LONGEST_FDE_HEAD);
     if (!at)
         return;
     at = store_u32(at, 0); /* length */
-    at = store_u32(at, at - out->data - cie);
+    at = store_u32(at, origin + (at - out->data) - cie_address);
     at = store_u32(at, range->address - (origin + (at - out->data)));
     at = store_u32(at, range->size);
     *at++ = 0; /* no augmentation data */
@@ -216,19 +219,24 @@ static void put_eh_fde(struct buffer *out, uint64_t origin, size_t cie,
     end_fde(out, fde);
 }
 
-static void put_search_table(struct buffer *out, uint64_t origin, size_t cie,
-                             const struct frame_range *ranges, size_t count)
+void jitsym__cfi_store_search_head(unsigned char *at, int32_t to_eh_frame, uint32_t count)
 {
-    size_t table = out->size;
-    unsigned char *at = buffer_room(out, EH_FRAME_HDR_HEAD_SIZE + count * 2 * sizeof(uint32_t));
-    if (!at || out->failed)
-        return;
     *at++ = EH_FRAME_HDR_VERSION;
     *at++ = DW_EH_PE_pcrel | DW_EH_PE_sdata4;   /* of the pointer to .eh_frame */
     *at++ = DW_EH_PE_udata4;                    /* of the count */
     *at++ = DW_EH_PE_datarel | DW_EH_PE_sdata4; /* of the table */
-    at = store_u32(at, cie - (at - out->data));
-    at = store_u32(at, count);
+    store_u32(store_u32(at, to_eh_frame - sizeof(uint32_t)), count);
+}
+
+static void put_search_table(struct buffer *out, uint64_t origin, size_t cie,
+                             const struct frame_range *ranges, size_t count)
+{
+    size_t table = out->size;
+    unsigned char *at = buffer_room(out, SEARCH_HEAD_SIZE + count * 2 * sizeof(uint32_t));
+    if (!at || out->failed)
+        return;
+    jitsym__cfi_store_search_head(at, (int32_t)(cie - table), count);
+    at += SEARCH_HEAD_SIZE;
     for (size_t i = 0, fde = cie + CIE_SIZE; i < count; i++) {
         at = store_u32(at, ranges[i].address - (origin + table));
         at = store_u32(at, fde - table);
@@ -242,14 +250,13 @@ static void put_search_table(struct buffer *out, uint64_t origin, size_t cie,
 size_t jitsym__cfi_put_eh_frame(struct buffer *out, uint64_t address,
                                 const struct frame_range *ranges, size_t count)
 {
-    const struct host *host = jitsym__host();
-    if (!host)
+    if (!jitsym__host())
         return 0;
     size_t cie = out->size;
     uint64_t origin = address - cie;
-    put_cie(out, host, true, true);
+    jitsym__cfi_put_eh_cie(out);
     for (size_t i = 0; i < count; i++)
-        put_eh_fde(out, origin, cie, &ranges[i]);
+        jitsym__cfi_put_eh_fde(out, origin, address, &ranges[i]);
     put_u32(out, 0); /* terminator */
 
     size_t table = out->size;

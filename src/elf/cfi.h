@@ -14,6 +14,10 @@ void jitsym__cfi_blank_debug_fde(unsigned char *fde);
 size_t jitsym__cfi_put_lone_fde(struct buffer *out, struct range range, const struct buffer *rules,
                                 bool for_eh_frame);
 
+/* The .eh_frame_hdr for such an .eh_frame, which must stay where it is. */
+void jitsym__cfi_put_lone_search_table(struct buffer *out, const struct buffer *eh_frame,
+                                       size_t fde, uint64_t start);
+
 /* Part of a block, from an offset on, and the address that it has for the reader. */
 struct frame_range {
     struct frame frame;
@@ -28,8 +32,17 @@ struct frame_range {
 size_t jitsym__cfi_put_eh_frame(struct buffer *out, uint64_t address,
                                 const struct frame_range *ranges, size_t count);
 
-/* The .eh_frame_hdr for such an .eh_frame, which must stay where it is. */
-void jitsym__cfi_put_lone_search_table(struct buffer *out, const struct buffer *eh_frame,
-                                       size_t fde, uint64_t start);
+/* The same piece by piece, on a host that has a row. `origin` is the address of out->data. */
+void jitsym__cfi_put_eh_cie(struct buffer *out);
+void jitsym__cfi_put_eh_fde(struct buffer *out, uint64_t origin, uint64_t cie_address,
+                            const struct frame_range *range);
+
+enum {
+    EH_FDE_CODE_SIZE = 12, /* where an FDE has that, in 32 bits */
+    SEARCH_HEAD_SIZE = 12
+};
+
+/* What .eh_frame_hdr has before its rows. Those, and `to_eh_frame`, count from its start. */
+void jitsym__cfi_store_search_head(unsigned char *at, int32_t to_eh_frame, uint32_t count);
 
 #endif

@@ -23,12 +23,7 @@ enum {
     NOTE_OFFSET = sizeof(ElfW(Ehdr)) + SEGMENT_COUNT * sizeof(ElfW(Phdr)),
     LOWEST_CODE = 0x10000, /* perf 7 finds no lines below this address */
     FDE_BOUND = 56,        /* with its row of the search table */
-    STEP_BOUND = 32,
-    /*
-     * addr2line, which perf runs, scans .symtab at every look-up. Beyond this many blocks their
-     * symbols go in .dynsym, which perf reads and addr2line does not.
-     */
-    MOST_SYMTAB_BLOCKS = 2000
+    STEP_BOUND = 32
 };
 
 uint64_t jitsym__profiler_file_head_bound(struct block_list list)
@@ -76,19 +71,6 @@ static void add_loaded_section(struct elf_writer *writer, size_t name, size_t st
     header->sh_addralign = sizeof(uint32_t);
 }
 
-static ElfW(Phdr)
-    segment(ElfW(Word) type, ElfW(Word) flags, uint64_t offset, uint64_t address, uint64_t size)
-{
-    return (ElfW(Phdr)){.p_type = type,
-                        .p_flags = flags,
-                        .p_offset = offset,
-                        .p_vaddr = address,
-                        .p_paddr = address,
-                        .p_filesz = size,
-                        .p_memsz = size,
-                        .p_align = type == PT_LOAD ? SMALLEST_PAGE : sizeof(uint32_t)};
-}
-
 static void put_note(struct elf_writer *writer)
 {
     const struct build_id_note note = {
@@ -96,7 +78,7 @@ static void put_note(struct elf_writer *writer)
     put_bytes(writer->out, &note, sizeof note);
     add_loaded_section(writer, SECTION_NAME(build_id), NOTE_OFFSET, NOTE_OFFSET + sizeof note);
     set_segment(writer, NOTE_SEGMENT,
-                segment(PT_NOTE, PF_R, NOTE_OFFSET, NOTE_OFFSET, sizeof note));
+                profiler_segment(PT_NOTE, PF_R, NOTE_OFFSET, NOTE_OFFSET, sizeof note));
 }
 
 void jitsym__profiler_file_identify(struct profiler_file *file, uint64_t hash)
@@ -129,7 +111,8 @@ static bool put_frames(struct elf_writer *writer, struct block_list list,
     size_t table = out->size - table_size;
     add_loaded_section(writer, SECTION_NAME(eh_frame), start, table);
     add_loaded_section(writer, SECTION_NAME(eh_frame_hdr), table, out->size);
-    set_segment(writer, FRAME_SEGMENT, segment(PT_GNU_EH_FRAME, PF_R, table, table, table_size));
+    set_segment(writer, FRAME_SEGMENT,
+                profiler_segment(PT_GNU_EH_FRAME, PF_R, table, table, table_size));
     return true;
 }
 
@@ -142,7 +125,7 @@ static bool is_same_function(const struct block *a, const struct block *b)
 static void put_function(struct buffer *out, struct buffer *names, ElfW(Sym) symbol,
                          const struct block *block, const struct scope *scope, uint64_t end)
 {
-    symbol.st_name = names->size;
+    symbol.st_name += names->size;
     symbol.st_info = ELF32_ST_INFO(STB_LOCAL, STT_FUNC);
     symbol.st_value = block->start + scope->start;
     symbol.st_size = end - symbol.st_value;
@@ -194,9 +177,11 @@ static void put_lone_symbol(struct elf_writer *writer, const struct block *block
     jitsym__writer_end_symbols(writer, SHT_SYMTAB, table, &names);
 }
 
-static void put_unit(const struct unit_writer *writer, struct buffer *lines, struct block_list run)
+static void put_unit(const struct unit_writer *writer, const struct profiler_sections *out,
+                     struct block_list run)
 {
-    struct buffer *info = writer->info;
+    struct buffer *info = out->info;
+    struct buffer *lines = out->lines;
     jitsym__info_begin_unit(writer, run);
     for (size_t i = 0; i < run.count; i++) {
         jitsym__info_put_shared(writer, run.blocks[i]);
@@ -204,7 +189,7 @@ static void put_unit(const struct unit_writer *writer, struct buffer *lines, str
     }
     die_end_children(info);
     end_length(info, writer->origin + UNIT_LENGTH + sizeof(uint32_t));
-    patch_u32(info, writer->origin + UNIT_LINES, lines->size);
+    patch_u32(info, writer->origin + UNIT_LINES, out->lines_before + lines->size);
 
     const struct buffer *files = &writer->state->files.table;
     unsigned char header[LINE_HEADER_SIZE];
@@ -232,23 +217,41 @@ static void put_address_range(struct buffer *out, uint32_t unit, struct block_li
     end_length(out, start + sizeof(uint32_t));
 }
 
+static void put_run(const struct profiler_sections *out, struct block_list run)
+{
+    put_address_range(out->ranges, out->info_before + out->info->size, run);
+    struct unit_state state = {0};
+    struct buffer program = {0};
+    put_unit(&(struct unit_writer){out->info, &program, out->info->size, out->abbreviations, &state,
+                                   .naming = NAMING_PERF},
+             out, run);
+    buffer_free(&state.files.table);
+    buffer_free(&program);
+}
+
+void jitsym__profiler_file_put_block(const struct profiler_sections *out, const struct block *block,
+                                     size_t code_section)
+{
+    for (struct stretch stretch = {0}; next_stretch(block, &stretch);)
+        put_function(out->symbols, out->names,
+                     (ElfW(Sym)){.st_name = out->names_before, .st_shndx = code_section}, block,
+                     stretch.scope, block->start + stretch.scope->end);
+    put_run(out, (struct block_list){&block, 1});
+}
+
 static void put_debug_sections(struct elf_writer *writer, struct block_list list)
 {
     struct abbreviations abbreviations = {0};
     struct buffer lines = {0};
     struct buffer ranges = {0};
     size_t info = writer->out->size;
-    while (list.count) {
-        struct block_list run = take_run(&list, BLOCKS_IN_UNIT);
-        put_address_range(&ranges, writer->out->size - info, run);
-        struct unit_state state = {0};
-        struct buffer program = {0};
-        put_unit(&(struct unit_writer){writer->out, &program, writer->out->size, &abbreviations,
-                                       &state, .naming = NAMING_PERF},
-                 &lines, run);
-        buffer_free(&state.files.table);
-        buffer_free(&program);
-    }
+    const struct profiler_sections out = {.info = writer->out,
+                                          .lines = &lines,
+                                          .ranges = &ranges,
+                                          .info_before = -info,
+                                          .abbreviations = &abbreviations};
+    while (list.count)
+        put_run(&out, take_run(&list, BLOCKS_IN_UNIT));
     jitsym__writer_end_section(writer, SECTION_NAME(debug_info), SHT_PROGBITS, info);
     jitsym__writer_put_section(writer, SECTION_NAME(debug_line), SHT_PROGBITS, &lines);
     jitsym__writer_put_section(writer, SECTION_NAME(debug_aranges), SHT_PROGBITS, &ranges);
@@ -262,8 +265,8 @@ static void put_debug_sections(struct elf_writer *writer, struct block_list list
 static size_t add_code(struct elf_writer *writer, const struct profiler_layout *layout)
 {
     set_segment(writer, CODE_SEGMENT,
-                segment(PT_LOAD, PF_R | PF_X, layout->code_offset, layout->code_address,
-                        layout->code_size));
+                profiler_segment(PT_LOAD, PF_R | PF_X, layout->code_offset, layout->code_address,
+                                 layout->code_size));
     ElfW(Shdr) *header = jitsym__writer_add_section(writer, SECTION_NAME(text), SHT_PROGBITS);
     header->sh_flags = SHF_ALLOC | SHF_EXECINSTR;
     header->sh_addr = layout->code_address;
@@ -285,7 +288,7 @@ int jitsym__profiler_file_write(struct profiler_file *file, struct block_list li
     file->tail_offset = align_up(layout->code_offset + layout->code_size, sizeof(uint64_t));
     writer.skipped = file->tail_offset - file->head_size;
 
-    set_segment(&writer, HEAD_SEGMENT, segment(PT_LOAD, PF_R, 0, 0, file->head_size));
+    set_segment(&writer, HEAD_SEGMENT, profiler_segment(PT_LOAD, PF_R, 0, 0, file->head_size));
     size_t code = add_code(&writer, layout);
     if (list.count <= MOST_SYMTAB_BLOCKS) {
         put_symbols(&writer, SHT_SYMTAB, list, code, layout->fold);

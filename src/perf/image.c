@@ -80,6 +80,8 @@ static int image_begin(struct image *image, const struct settings *settings)
         error = image->began_late
                     ? jitsym__image_file_adopt(&image->file, settings)
                     : jitsym__image_file_begin(&image->file, settings, list_of(&blocks));
+    if (!error && blocks.count)
+        error = jitsym__image_file_show_all(&image->file, settings, &image->blocks);
     vector_free(&blocks);
     image->changed = image->inherited = image->began_late = false;
     image->unwritten = !error;
@@ -91,6 +93,7 @@ static void image_drop(struct image **link)
     struct image *image = *link;
     *link = image->next;
     jitsym__image_file_release(&image->file);
+    jitsym__image_file_close(&image->file);
     jitsym__index_free(&image->blocks);
     free(image);
 }
@@ -175,29 +178,33 @@ static int image_prepare(struct output *output, const struct change *change)
     return 0;
 }
 
-static int keep_pending_block(struct image_output *self, bool is_replay)
+static int keep_pending_block(struct image_output *self, const struct change *original)
 {
     const struct settings *settings = self->output.settings;
     struct image *image = self->pending_image;
     struct block *block = self->pending_block;
     self->pending_block = NULL;
-    struct change change = {
-        .owner = block->owner, .low = block->start, .high = block_end(block), .added = block};
-    if (jitsym__index_select(&image->blocks, &change) && !is_replay && !image->reported_reuse) {
+    struct change change = {.owner = block->owner,
+                            .low = block->start,
+                            .high = block_end(block),
+                            .added = block,
+                            .bytes = original->bytes};
+    if (jitsym__index_select(&image->blocks, &change) && !original->replay &&
+        !image->reported_reuse) {
         image->reported_reuse = true;
         jitsym__log(&settings->log, JITSYM_LOG_WARNING,
                     "the address %#" PRIx64 " is reused without a flush, so the image shows only "
                     "its last block; the jitdump shows each",
                     (uintptr_t)image->file.head + block->start);
     }
-    jitsym__index_apply(&image->blocks, &change);
     image->changed = image->unwritten = true;
 
     /* Until it has code of its own, a child's samples are right in the parent's file. */
-    if (!image->inherited || is_replay)
-        return 0;
-    int error = jitsym__image_file_adopt(&image->file, settings);
+    int error = image->inherited ? jitsym__image_file_adopt(&image->file, settings) : 0;
     image->inherited = error != 0;
+    if (!error && *image->file.path)
+        return jitsym__image_file_change(&image->file, settings, &image->blocks, &change);
+    jitsym__index_apply(&image->blocks, &change);
     return error;
 }
 
@@ -205,7 +212,7 @@ static int image_commit(struct output *output, const struct change *change, stru
 {
     (void)encoded;
     struct image_output *self = images_of(output);
-    int error = self->pending_block ? keep_pending_block(self, change->replay) : 0;
+    int error = self->pending_block ? keep_pending_block(self, change) : 0;
     for (struct image *image = self->images; change->flush && !error && image;
          image = image->next) {
         if (!image->changed)
@@ -242,6 +249,7 @@ static bool image_resumes_in_child(struct output *output)
     for (struct image *image = images_of(output)->images; image; image = image->next) {
         image->inherited = *image->file.path;
         image->file.bytes_finished = 0;
+        jitsym__image_file_close(&image->file);
     }
     return false;
 }

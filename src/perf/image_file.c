@@ -5,7 +5,9 @@
 #include "perf/perf_clock.h"
 #include "perf/protections.h"
 #include "util/hash.h"
+#include "util/locks.h"
 #include "util/memory.h"
+#include "util/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -55,9 +57,18 @@ void jitsym__image_file_release(struct image_file *image)
     image->is_head_mapped = false;
 }
 
-static int create_named(struct held_file *file, const struct settings *settings, const char *suffix)
+void jitsym__image_file_close(struct image_file *image)
+{
+    jitsym__held_file_close(&image->open_file);
+    jitsym__growing_image_free(&image->growing);
+}
+
+static int create_named(struct image_file *image, const struct settings *settings,
+                        const char *suffix)
 {
     static unsigned serial; /* of all images in the process */
+    struct held_file *file = &image->open_file;
+    jitsym__image_file_close(image);
     int error;
     do {
         int length = snprintf(file->path, sizeof file->path, "%s/" IMAGE_PREFIX "%d-%u%s",
@@ -71,9 +82,10 @@ static int create_named(struct held_file *file, const struct settings *settings,
 
 static int discard_on_error(struct held_file *file, int error)
 {
-    jitsym__held_file_close(file);
-    if (error)
+    if (error) {
+        jitsym__held_file_close(file);
         unlink(file->path);
+    }
     return error;
 }
 
@@ -122,10 +134,10 @@ static int map_part(const struct held_file *file, void *at, size_t size, int pro
 }
 
 /* The head is executable, so a noexec folder fails here and not in the caller's later mprotect. */
-static int open_placeholder(struct held_file *file, const struct image_file *image,
+static int open_placeholder(struct held_file *file, struct image_file *image,
                             const struct settings *settings)
 {
-    int error = create_named(file, settings, ".so");
+    int error = create_named(image, settings, ".so");
     if (error)
         return error;
     error = size_placeholder(file, image);
@@ -134,11 +146,14 @@ static int open_placeholder(struct held_file *file, const struct image_file *ima
     return error ? discard_on_error(file, error) : 0;
 }
 
-static int close_placeholder(struct held_file *file, struct image_file *image, int error)
+static int keep_placeholder(struct held_file *file, struct image_file *image, int error)
 {
     if (!error) {
         memcpy(image->path, file->path, sizeof image->path);
         image->identity = hash_text(perf_clock_now(0), file->path);
+        image->code_bytes = 0;
+        image->is_replaced = false;
+        image->forks_before = jitsym__locks_fork_count();
     }
     return discard_on_error(file, error);
 }
@@ -161,7 +176,7 @@ int jitsym__image_file_begin(struct image_file *image, const struct settings *se
     }
     if (!error)
         error = map_part(file, cache->start, cache->size, cache->prot, image->head_size);
-    return close_placeholder(file, image, error);
+    return keep_placeholder(file, image, error);
 }
 
 static int adopt_range(struct held_file *file, struct image_file *image,
@@ -190,10 +205,65 @@ int jitsym__image_file_adopt(struct image_file *image, const struct settings *se
     if (!error) {
         for (size_t i = 0; !error && i < ranges.count; i++)
             error = adopt_range(file, image, &ranges.items[i]);
-        close_placeholder(file, image, error);
+        keep_placeholder(file, image, error);
     }
     vector_free(&ranges);
     return error;
+}
+
+static struct image_target target_of(struct image_file *image, const struct settings *settings,
+                                     const struct index *blocks)
+{
+    uint64_t cap = settings->max_file_size ? settings->max_file_size : UINT64_MAX;
+    uint64_t taken = image->bytes_finished + image->code_bytes;
+    return (struct image_target){
+        .file = &image->open_file,
+        .layout = {image->head_size, image->cache->start - image->head, image->cache->size},
+        .blocks = blocks,
+        .most_bytes = cap > taken ? cap - taken : 0,
+        .has_frames = image->is_head_mapped,
+        /* A forked child maps the same file, and would see our writes in pages that it has not. */
+        .has_code = image->forks_before == jitsym__locks_fork_count()};
+}
+
+int jitsym__image_file_show_all(struct image_file *image, const struct settings *settings,
+                                const struct index *blocks)
+{
+    const struct image_target target = target_of(image, settings, blocks);
+    return jitsym__growing_image_rewrite(&image->growing, &target);
+}
+
+/*
+ * The process goes on after jitsym_sync() has put a finished file in the mapped one's place. From
+ * now on the kernel reports the cache under this name, as after an mprotect() or to `perf record
+ * -p`.
+ */
+static void link_deleted_name(struct image_file *image)
+{
+    char *name = (char *)image->page;
+    if (snprintf(name, sizeof image->page, "%s (deleted)", image->path) < (int)sizeof image->page)
+        image->is_replaced = symlink(last_part_of(image->path), name) != 0 && errno != EEXIST;
+}
+
+int jitsym__image_file_change(struct image_file *image, const struct settings *settings,
+                              struct index *blocks, const struct change *change)
+{
+    struct held_file *file = &image->open_file;
+    if (image->is_replaced)
+        link_deleted_name(image);
+    image->code_bytes += change_removes_any(change) ? 0 : change->added->size;
+    const struct image_target target = target_of(image, settings, blocks);
+    int error = jitsym__held_file_check(file);
+    if (!error)
+        error = jitsym__growing_image_check_limits(&image->growing, &target);
+    struct index_cursor cursor = jitsym__index_seek(blocks, change->low);
+    for (const struct block *old;
+         !error && (old = jitsym__index_next(blocks, &cursor)) && change_removes(change, old);)
+        error = jitsym__growing_image_blank(&image->growing, file, old);
+    jitsym__index_apply(blocks, change);
+    return error
+               ? error
+               : jitsym__growing_image_add(&image->growing, &target, change->added, change->bytes);
 }
 
 static int write_finished(struct held_file *file, struct image_file *image,
@@ -241,14 +311,16 @@ int jitsym__image_file_finish(struct image_file *image, const struct settings *s
     int error = jitsym__profiler_file_write(&elf, blocks, &layout);
     jitsym__profiler_file_identify(&elf, image->identity);
     if (!error)
-        error = create_named(file, settings, ".tmp");
+        error = create_named(image, settings, ".tmp");
     if (!error) {
         error = write_finished(file, image, blocks, &elf);
         if (!error)
             error = count_towards_cap(file, image, settings, last);
         if (!error && rename(file->path, image->path) != 0)
             error = -errno;
-        discard_on_error(file, error);
+        image->is_replaced = !discard_on_error(file, error);
+        if (image->is_replaced)
+            memcpy(file->path, image->path, sizeof file->path);
     }
     if (!error && !(elf.has_frames && image->is_head_mapped))
         jitsym__log(&settings->log, JITSYM_LOG_INFO,

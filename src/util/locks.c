@@ -35,6 +35,7 @@ struct locks {
 static struct locks *_Atomic locks;
 static void (*_Atomic tell_copy)(bool is_torn);
 static int setup_error;
+static _Atomic unsigned fork_count;
 
 /* In ordinary memory, so a copy of the process sees which locks were held for a change. */
 static struct {
@@ -72,6 +73,11 @@ int jitsym__locks_init(void (*on_copy)(bool is_torn))
 _Atomic uint32_t *jitsym__locks_reader_count(void)
 {
     return &locks->reader_count;
+}
+
+unsigned jitsym__locks_fork_count(void)
+{
+    return fork_count;
 }
 
 static struct timespec deadline(void)
@@ -235,6 +241,7 @@ void jitsym__locks_before_fork(void)
     if (!locks)
         return;
     int saved_errno = errno;
+    fork_count++;
     forks_begun++;
     locks->forks++;
     locks->is_fork_stuck = false;

@@ -37,6 +37,9 @@ void jitsym__locks_before_fork(void);
 void jitsym__locks_after_fork_parent(void);
 void jitsym__locks_after_fork_child(void);
 
+/* How often this process and its ancestors have begun a fork. */
+unsigned jitsym__locks_fork_count(void);
+
 /* For util/gate.c: a count that is 0 again in every copy of the process. */
 _Atomic uint32_t *jitsym__locks_reader_count(void);
 

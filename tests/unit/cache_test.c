@@ -1,4 +1,5 @@
 /* jitsym_cache_map() and the image's files. */
+#include "children.h"
 #include "expect.h"
 
 #include <fcntl.h>
@@ -30,7 +31,7 @@ static size_t images_with(const char *text)
 {
     glob_t found = {0};
     size_t count = 0;
-    glob("jit-image-*", 0, NULL, &found);
+    glob("jit-image-*.so", 0, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         size_t size;
         char *bytes = read_file(found.gl_pathv[i], &size);
@@ -73,7 +74,7 @@ static void each_generation_is_a_file(void)
     unsigned char *code = map_cache();
     add_in(code, "permanent", JITSYM_BLOCK_PERMANENT);
     add_in(code + 8, "first", 0);
-    assert_int_equal(images_with("first"), 0);
+    assert_int_equal(images_with("first"), 1);
     assert_int_equal(jitsym_flush(js), 0);
     assert_int_equal(jitsym_flush(js), 0);
     add_in(code + 8, "second", 0);
@@ -105,6 +106,26 @@ static void a_reused_address_shows_its_last_block(void)
     assert_int_equal(images_with("second"), 0);
     assert_int_equal(*code, 't');
     assert_int_equal(jitsym_cache_unmap(NULL, code), 0);
+}
+
+/* The child's cache maps the parent's file, so it would see what the parent writes there. */
+static void a_parents_later_code_stays_out_of_its_child(void)
+{
+    open_with(JITSYM_IMAGE);
+    unsigned char *code = map_cache();
+    add_in(code, "permanent", JITSYM_BLOCK_PERMANENT);
+    assert_int_equal(jitsym_flush(js), 0);
+    int is_done[2];
+    assert_int_equal(pipe(is_done), 0);
+    pid_t child = fork();
+    if (child == 0)
+        _exit(read(is_done[0], &(char){0}, 1) != 1 || code[0] != 'p' || code[SIZE / 2] != 0);
+    assert_int_equal(jitsym_remove(js, code, 1), 0);
+    add_in(code, "other", 0);
+    add_in(code + SIZE / 2, "later", 0);
+    assert_int_equal(write(is_done[1], "", 1), 1);
+    wait_for(child);
+    assert_int_equal(images_with("later"), 1);
 }
 
 static void unmapping_removes_the_blocks(void)
@@ -192,6 +213,7 @@ int main(void)
         ISOLATED(a_flush_keeps_permanent_bytes_and_resets_protections),
         ISOLATED(each_generation_is_a_file),
         ISOLATED(a_reused_address_shows_its_last_block),
+        ISOLATED(a_parents_later_code_stays_out_of_its_child),
         ISOLATED(unmapping_removes_the_blocks),
         ISOLATED(wrong_arguments_are_named),
         ISOLATED(a_fixed_address_never_replaces_a_live_cache),

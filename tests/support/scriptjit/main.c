@@ -155,6 +155,19 @@ static void fork_and_wait(void)
         errx(1, "the child failed");
 }
 
+static void fork_and_exit(void)
+{
+    if (fork() == 0)
+        _exit(0);
+    wait(NULL);
+}
+
+static void sync_files(void)
+{
+    if (jitsym_sync(jit.js) != 0)
+        errx(1, "jitsym_sync failed");
+}
+
 static void close_context(void)
 {
     jitsym_close(jit.js);
@@ -190,6 +203,8 @@ static const struct word {
     {"mprotect", .plain = jit_flip_protection},
     {"wait", .plain = wait_for_input},
     {"fork", .plain = fork_and_wait},
+    {"fork-and-exit", .plain = fork_and_exit},
+    {"sync", .plain = sync_files},
     {"close", .plain = close_context},
     {"kill", .plain = kill_self},
     {"run-guest-blocks", .plain = jit_run_guest_blocks},
