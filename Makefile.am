@@ -46,9 +46,10 @@ util_sources = \
 	src/util/heap.h src/util/host.c src/util/host.h src/util/large_stack.c \
 	src/util/large_stack.h src/util/locks.c src/util/locks.h src/util/log.c src/util/log.h \
 	src/util/map.c src/util/map.h src/util/memory.c src/util/memory.h src/util/objects.c \
-	src/util/objects.h src/util/ranges.c src/util/ranges.h src/util/signature.c \
-	src/util/signature.h src/util/sorted.h src/util/stack_switch.c src/util/stack_switch.h \
-	src/util/text.c src/util/text.h src/util/vector.c src/util/vector.h
+	src/util/objects.h src/util/protections.c src/util/protections.h src/util/ranges.c \
+	src/util/ranges.h src/util/signals.h src/util/signature.c src/util/signature.h \
+	src/util/sorted.h src/util/stack_switch.c src/util/stack_switch.h src/util/text.c \
+	src/util/text.h src/util/vector.c src/util/vector.h
 block_sources = \
 	src/block/block.c src/block/block.h src/block/change.h src/block/draft.c src/block/draft.h \
 	src/block/index.c src/block/index.h src/block/list.h src/block/machine_code.c \
@@ -111,14 +112,16 @@ output_sources = \
 gdb_sources = \
 	src/gdb/catalogs.c src/gdb/catalogs.h src/gdb/cpus.c src/gdb/cpus.h src/gdb/debugger.c \
 	src/gdb/debugger.h src/gdb/descriptor.c src/gdb/descriptor.h src/gdb/entry.c \
-	src/gdb/entry.h src/gdb/helper.c src/gdb/helper.h src/gdb/link.c src/gdb/link.h \
-	src/gdb/listing.c src/gdb/listing.h src/gdb/merge.c src/gdb/merge.h src/gdb/output.c \
-	src/gdb/output.h src/gdb/pattern.c src/gdb/pattern.h src/gdb/plan.c src/gdb/plan.h \
+	src/gdb/entry.h src/gdb/helper.c src/gdb/helper.h src/gdb/lifting.c src/gdb/lifting.h \
+	src/gdb/link.c src/gdb/link.h src/gdb/listing.c src/gdb/listing.h src/gdb/merge.c \
+	src/gdb/merge.h src/gdb/output.c src/gdb/output.h src/gdb/patches.c src/gdb/patches.h \
+	src/gdb/pattern.c src/gdb/pattern.h src/gdb/plan.c src/gdb/plan.h \
 	src/gdb/program_section.c src/gdb/program_section.h src/gdb/rebuild.c src/gdb/rebuild.h \
 	src/gdb/region_entries.c src/gdb/region_entries.h src/gdb/repair.c src/gdb/repair.h \
-	src/gdb/sites.c src/gdb/sites.h src/gdb/standin.c src/gdb/standin.h src/gdb/state.c \
-	src/gdb/state.h src/gdb/static_cache.c src/gdb/static_cache.h src/gdb/table.c \
-	src/gdb/table.h src/gdb/traps.c src/gdb/traps.h src/gdb/wishes.c src/gdb/wishes.h
+	src/gdb/shared_code.c src/gdb/shared_code.h src/gdb/sites.c src/gdb/sites.h \
+	src/gdb/standin.c src/gdb/standin.h src/gdb/state.c src/gdb/state.h src/gdb/static_cache.c \
+	src/gdb/static_cache.h src/gdb/table.c src/gdb/table.h src/gdb/traps.c src/gdb/traps.h \
+	src/gdb/wishes.c src/gdb/wishes.h
 perf_sources = \
 	src/perf/dump_records.c src/perf/dump_records.h src/perf/dump_writer.c \
 	src/perf/dump_writer.h src/perf/growing_image.c src/perf/growing_image.h \
@@ -127,8 +130,7 @@ perf_sources = \
 	src/perf/image_headers.h src/perf/image_name.h src/perf/jitdump.c src/perf/jitdump.h \
 	src/perf/jitdump_format.h src/perf/leftovers.c src/perf/leftovers.h src/perf/perf_clock.c \
 	src/perf/perf_clock.h src/perf/perfmap.c src/perf/perfmap.h src/perf/prefault.c \
-	src/perf/prefault.h src/perf/protections.c src/perf/protections.h src/perf/spans.c \
-	src/perf/spans.h src/perf/spool.c src/perf/spool.h
+	src/perf/prefault.h src/perf/spans.c src/perf/spans.h src/perf/spool.c src/perf/spool.h
 unwind_sources = \
 	src/unwind/layouts.c src/unwind/layouts.h src/unwind/output.c src/unwind/output.h \
 	src/unwind/region.c src/unwind/region.h src/unwind/rules.c src/unwind/rules.h \
@@ -222,20 +224,22 @@ shadow_sources = \
 
 # Each follows the files that it imports. The script lies beside the command, which looks there.
 helper_parts = \
-	src/gdb/script/version.py \
-	src/gdb/script/terminal.py src/gdb/script/library.py src/gdb/script/blocks.py \
-	src/gdb/script/breakpoints.py src/gdb/script/names.py src/gdb/script/patterns.py \
-	src/gdb/script/symbol_files.py src/gdb/script/copies.py src/gdb/script/hooks.py \
-	src/gdb/script/listener.py src/gdb/script/pruner.py src/gdb/script/elf.py \
-	src/gdb/script/sites.py src/gdb/script/stale_stop.py src/gdb/script/reviver.py \
-	src/gdb/script/machine.py src/gdb/script/shadow.py src/gdb/script/replacements.py \
-	src/gdb/script/session.py src/gdb/script/markers.py src/gdb/script/frames.py \
-	src/gdb/script/commands.py src/gdb/script/stripped.py src/gdb/script/conditions.py \
-	src/gdb/script/shadows.py src/gdb/script/host_frames.py src/gdb/script/spots.py \
-	src/gdb/script/unwinder.py src/gdb/script/guests.py src/gdb/script/guest_commands.py \
-	src/gdb/script/traps.py src/gdb/script/runner.py src/gdb/script/motion.py \
-	src/gdb/script/results.py src/gdb/script/plan.py src/gdb/script/stepping.py \
-	src/gdb/script/step_commands.py src/gdb/script/sources.py src/gdb/script/install.py
+	src/gdb/script/version.py src/gdb/script/terminal.py src/gdb/script/language.py \
+	src/gdb/script/library.py src/gdb/script/blocks.py src/gdb/script/breakpoints.py \
+	src/gdb/script/names.py src/gdb/script/patterns.py src/gdb/script/symbol_files.py \
+	src/gdb/script/copies.py src/gdb/script/hooks.py src/gdb/script/listener.py \
+	src/gdb/script/instructions.py src/gdb/script/library_code.py src/gdb/script/pruner.py \
+	src/gdb/script/elf.py src/gdb/script/sites.py src/gdb/script/stale_stop.py \
+	src/gdb/script/reviver.py src/gdb/script/machine.py src/gdb/script/shadow.py \
+	src/gdb/script/guard.py src/gdb/script/replacements.py src/gdb/script/session.py \
+	src/gdb/script/markers.py src/gdb/script/frames.py src/gdb/script/commands.py \
+	src/gdb/script/stripped.py src/gdb/script/conditions.py src/gdb/script/shadows.py \
+	src/gdb/script/host_frames.py src/gdb/script/spots.py src/gdb/script/unwinder.py \
+	src/gdb/script/x86_frames.py src/gdb/script/undescribed_frames.py src/gdb/script/guests.py \
+	src/gdb/script/guest_commands.py src/gdb/script/traps.py src/gdb/script/runner.py \
+	src/gdb/script/motion.py src/gdb/script/results.py src/gdb/script/plan.py \
+	src/gdb/script/stepping.py src/gdb/script/step_commands.py src/gdb/script/sources.py \
+	src/gdb/script/install.py
 pkgdata_DATA = src/tool/jitsym-gdb.py
 EXTRA_DIST += $(helper_parts) src/gdb/script/__init__.py src/gdb/script/join.sh
 CLEANFILES += $(pkgdata_DATA)
@@ -255,9 +259,9 @@ dist_man_MANS = \
 	docs/man/jitsym_debugger_attached.3 docs/man/jitsym_declare.3 docs/man/jitsym_flush.3 \
 	docs/man/jitsym_forget_region.3 docs/man/jitsym_gdb_link.3 docs/man/jitsym_load_elf.3 \
 	docs/man/jitsym_load_guest.3 docs/man/jitsym_move.3 docs/man/jitsym_open.3 \
-	docs/man/jitsym_outputs.3 docs/man/jitsym_remove.3 docs/man/jitsym_reread.3 \
-	docs/man/jitsym_set_cpu.3 docs/man/jitsym_set_outputs.3 docs/man/jitsym_sync.3 \
-	docs/man/jitsym_unload.3 docs/man/jitsym_unwind_region.3 \
+	docs/man/jitsym_outputs.3 docs/man/jitsym_patch.3 docs/man/jitsym_remove.3 \
+	docs/man/jitsym_reread.3 docs/man/jitsym_set_cpu.3 docs/man/jitsym_set_outputs.3 \
+	docs/man/jitsym_sync.3 docs/man/jitsym_unload.3 docs/man/jitsym_unwind_region.3 \
 	docs/man/jitsym_unwind_region_for.3 docs/man/jitsym_unwind_region_with.3 \
 	docs/man/jitsym_where.3 docs/man/libjitsym.7
 bashcompletiondir = $(datadir)/bash-completion/completions
@@ -327,8 +331,9 @@ python_tests = \
 	gdb-tests/test_guest_architectures.py gdb-tests/test_guest_stack.py \
 	gdb-tests/test_guest_steps.py gdb-tests/test_helper.py gdb-tests/test_languages.py \
 	gdb-tests/test_lldb.py gdb-tests/test_many_guests.py gdb-tests/test_mid_change.py \
-	gdb-tests/test_names.py gdb-tests/test_oracle_breakpoints.py \
-	gdb-tests/test_oracle_stacks.py gdb-tests/test_other_emulators.py gdb-tests/test_stops.py \
+	gdb-tests/test_misses.py gdb-tests/test_names.py gdb-tests/test_oracle_breakpoints.py \
+	gdb-tests/test_oracle_stacks.py gdb-tests/test_other_emulators.py \
+	gdb-tests/test_patches.py gdb-tests/test_stops.py gdb-tests/test_undescribed_frames.py \
 	perf-tests/test_diagnosis.py perf-tests/test_guest_stacks.py perf-tests/test_image.py \
 	perf-tests/test_inject.py perf-tests/test_language_profiles.py perf-tests/test_listing.py \
 	perf-tests/test_modules.py perf-tests/test_other_tools.py perf-tests/test_record.py \
@@ -370,18 +375,21 @@ test_files = \
 	tests/support/guests/shapes.cc tests/support/guests/steps.c tests/support/guests/tree.c \
 	tests/support/install.py tests/support/jitdump.py tests/support/oracle.py \
 	tests/support/profiler.py tests/support/programs/stack_switch.c \
-	tests/support/programs/unwinding.cc tests/support/programs/unwinding_blocks.h \
-	tests/support/real_guests.py tests/support/run-pytest tests/support/small_stack.h \
-	tests/support/split_dwarf.py tests/support/stacks.py tests/support/steps.py \
-	tests/support/symbol_files.py tests/support/toolchains.py tests/support/tools.py \
-	tests/tool/data/0.1.0-summary.json tests/tool/data/0.1.0.dump tests/tool/data/0.1.0.json \
-	tests/unit/glibc_names.c tests/unit/musl-root.sh tests/unit/no-cmocka.sh
+	tests/support/programs/undescribed.c tests/support/programs/unwinding.cc \
+	tests/support/programs/unwinding_blocks.h tests/support/real_guests.py \
+	tests/support/run-pytest tests/support/small_stack.h tests/support/split_dwarf.py \
+	tests/support/stacks.py tests/support/steps.py tests/support/symbol_files.py \
+	tests/support/toolchains.py tests/support/tools.py tests/tool/data/0.1.0-summary.json \
+	tests/tool/data/0.1.0.dump tests/tool/data/0.1.0.json tests/unit/glibc_names.c \
+	tests/unit/musl-root.sh tests/unit/no-cmocka.sh
 
 check_PROGRAMS =
 if HOST_X86_64
 check_PROGRAMS += tests/support/scriptjit/scriptjit tests/support/frozenjit tests/support/twinjit \
-	tests/support/fixedjit tests/support/langjit
+	tests/support/fixedjit tests/support/langjit tests/support/patchjit
 endif
+tests_support_patchjit_LDADD = libinternal.la
+tests_support_patchjit_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=free
 tests_support_langjit_LDADD = libinternal.la
 tests_support_scriptjit_scriptjit_SOURCES = \
 	tests/support/scriptjit/cached.c tests/support/scriptjit/cached.h \

@@ -138,3 +138,17 @@ def test_a_region_gives_gdb_its_frames_while_the_output_is_off(case, words, name
 def test_a_name_that_gdb_would_split(helper):
     output = gdb(["break -function 'py::f:/x.py'", "run"], langjit("plain", "py::f:/x.py"), helper)
     assert stops(output) == [("py::f:/x.py", 1)]
+
+
+def test_a_source_whose_name_begins_anothers_or_a_real_files():
+    Path("app").mkdir()
+    Path("app/real").write_text("real text\n" * 99)
+    program = scriptjit("")
+    for number, name in enumerate(["app", "app/util", "app/util/more", "bell\a"]):
+        Path(f"text{number}").write_text(f"text {number}\n" * 99)
+        program += ["file", name, "source", f"text{number}", "add", str(number), "checkpoint"]
+    output = gdb(["break checkpoint", "run", *["continue"] * 4,
+                  *(f"list *(jit.executable + {32 * number})" for number in range(5))],
+                 [*program, "file", "app/real", "add", "4", "checkpoint"], helper=True)
+    assert re.findall(r"^\d*1\t(text \d|real text)$", output, re.M) == [
+        "text 0", "text 1", "text 2", "text 3", "real text"]

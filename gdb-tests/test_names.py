@@ -94,3 +94,11 @@ def test_a_function_that_is_named_like_a_static_variable_of_the_host(helper):
     """scriptjit's `runner` has a typedef's type."""
     hits, _ = count_hits(["runner"], scriptjit("name runner add-and-run 0-2"), helper=helper)
     assert hits == [3]
+
+
+def test_control_characters_stay_text(helper):
+    forged = "a\033]0;title\a\n#1  forged\x9b"
+    output = gdb(["run", "bt", "info symbol $pc", "x/i $pc", "info source", "info functions title"],
+                 [*scriptjit("name"), forged, "file", forged, "add", "0", "crash-in", "0"], helper)
+    assert r"a\x1b]0;title\x07\x0a#1  forged\xc2\x9b () at a\x1b" in output
+    assert not re.search("[\033\a\x9b]|^#1  forged", output, re.M)

@@ -19,6 +19,7 @@
 #endif
 #ifdef JITSYM_DISABLE
 #include <errno.h>
+#include <string.h>
 #endif
 
 #ifdef __cplusplus
@@ -27,8 +28,9 @@ extern "C" {
 
 /*
  * Calls return 0, or a negative errno when nothing changed. They copy what they keep and preserve
- * errno. All but jitsym_close() are thread-safe; only jitsym_where() is async-signal-safe. With a
- * NULL context or every output off they return 0 at once, unless they say otherwise.
+ * errno. All but jitsym_close() are thread-safe; only jitsym_where() and jitsym_patch() are
+ * async-signal-safe. With a NULL context or every output off they return 0 at once, unless they say
+ * otherwise.
  *
  * Zero a struct that has a struct_size, set that to its sizeof, and fill in the fields you need.
  */
@@ -392,7 +394,18 @@ int jitsym_add_block(struct jitsym *js, const struct jitsym_block *block);
 /* Call it right after copying the block that starts at `code` to `to`. `bytes` as in the block. */
 int jitsym_move(struct jitsym *js, const void *code, const void *to, const void *bytes);
 
-/* Gives the jitdump the patched code of the block that holds `code`. `bytes` as in the block. */
+/*
+ * Writes `bytes` over code that may have run, as when blocks are linked, and keeps a debugger's
+ * breakpoints there. `writable` is where that memory can be written; NULL: at `code`. It is
+ * async-signal-safe, and writes also with no context or output.
+ */
+int jitsym_patch(struct jitsym *js, const void *code, const void *bytes, size_t size,
+                 void *writable);
+
+/*
+ * Call it right after patching the block that holds `code` in any other way. It puts breakpoints
+ * right, and gives the jitdump the new code. `bytes` as in the block.
+ */
 int jitsym_reread(struct jitsym *js, const void *code, const void *bytes);
 
 /* Removes every block that overlaps the range. Call it before overwriting their code. */
@@ -487,6 +500,21 @@ static inline int jitsym_add_block(struct jitsym *js, const struct jitsym_block 
     { return 0; }
 static inline int jitsym_move(struct jitsym *js, const void *code, const void *to,
     const void *bytes) { return 0; }
+static inline int jitsym_patch(struct jitsym *js, const void *code, const void *bytes, size_t size,
+    void *writable)
+{
+    void *to = writable;
+    if (!to) /* takes the const off, in a way that is neither C's cast nor C++'s */
+        memcpy(&to, &code, sizeof to);
+    if (size)
+        memmove(to, bytes, size);
+#if defined(__GNUC__) || defined(__clang__)
+    char *start;
+    memcpy(&start, &code, sizeof start);
+    __builtin___clear_cache(start, start + size);
+#endif
+    return 0;
+}
 static inline int jitsym_reread(struct jitsym *js, const void *code, const void *bytes)
     { return 0; }
 static inline int jitsym_remove(struct jitsym *js, const void *code, size_t size) { return 0; }

@@ -52,11 +52,18 @@ static const uint8_t *find_block(struct cache *cache, struct machine *machine)
     return block.code;
 }
 
+/* The block has run, so a debugger may have a breakpoint in it. */
+static void link_jump(const uint8_t *jump_end, const uint8_t *target)
+{
+    int32_t distance = (int32_t)(target - jump_end);
+    symbols_patch(jump_end - sizeof distance, &distance, sizeof distance);
+}
+
 enum stop cache_run(struct cache *cache, struct machine *machine)
 {
     const uint8_t *code = find_block(cache, machine);
     if (machine->link)
-        patch_jump(machine->link, code);
+        link_jump(machine->link, code);
     machine->link = NULL;
     machine->jumps[machine->pc / 2 % JUMP_SLOTS] = (struct jump_slot){machine->pc, code};
 

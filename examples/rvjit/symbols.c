@@ -162,6 +162,11 @@ void symbols_add_block(const struct translation *translation)
 }
 
 /* Before the cache is overwritten, so that gdb takes its breakpoints out first. */
+void symbols_patch(const uint8_t *code, const void *bytes, size_t size)
+{
+    jitsym_patch(js, code, bytes, size, NULL);
+}
+
 void symbols_flush(void)
 {
     jitsym_flush(js);

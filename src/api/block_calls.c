@@ -1,7 +1,9 @@
-/* The calls that add and remove blocks. */
+/* The calls that add, change and remove blocks. */
 #include "api/call.h"
 #include "api/check.h"
 #include "api/describe.h"
+#include "gdb/debugger.h"
+#include "gdb/patches.h"
 #include "util/locks.h"
 
 #include <errno.h>
@@ -111,9 +113,29 @@ PUBLIC int jitsym_move(struct jitsym *js, const void *code, const void *to, cons
     return leave_call(call, error);
 }
 
+static bool is_debugged(const struct jitsym *js)
+{
+    return outputs_of(js) & JITSYM_GDB && jitsym__debugger_attached();
+}
+
+/* It must be async-signal-safe, so it logs nothing, and leaves out enter_call(). */
+PUBLIC int jitsym_patch(struct jitsym *js, const void *code, const void *bytes, size_t size,
+                        void *writable)
+{
+    if (!size)
+        return 0;
+    if (!code || !bytes)
+        return -EINVAL;
+    int saved_errno = errno;
+    const struct patch patch = {code, writable ? writable : (void *)code, bytes, size};
+    int error = jitsym__patches_write(&patch, is_debugged(js));
+    errno = saved_errno;
+    return error;
+}
+
 PUBLIC int jitsym_reread(struct jitsym *js, const void *code, const void *bytes)
 {
-    if (!(outputs_of(js) & JITSYM_JITDUMP))
+    if (!(outputs_of(js) & JITSYM_JITDUMP) && !is_debugged(js))
         return 0;
     struct call call = enter_call();
     jitsym__locks_take(LOCK_OUTPUTS);

@@ -1,6 +1,7 @@
 #include "api/process.h"
 
 #include "api/call.h"
+#include "gdb/debugger.h"
 #include "gdb/output.h"
 #include "output/observer.h"
 #include "perf/image.h"
@@ -61,7 +62,7 @@ static void take_over_contexts(bool is_torn)
 int jitsym__process_init(void)
 {
     jitsym__gdb_output_init();
-    return jitsym__locks_init(take_over_contexts);
+    return jitsym__locks_init(take_over_contexts, jitsym__debugger_attached);
 }
 
 int jitsym__process_set_outputs(struct jitsym *js, uint32_t outputs)

@@ -144,6 +144,7 @@ struct block {
     uint32_t mark_count;
     uint16_t step_count, variable_count, flags;
     uint8_t own_traps; /* breakpoint instructions that the emulator itself has put in it */
+    bool is_hidden_from_debugger; /* see gdb/lifting.h; the one field that can change later */
     union {
         const struct block_owner *owner;
         _Alignas(uint64_t) uint64_t same_size_on_every_host;
@@ -194,6 +195,18 @@ static inline const struct jitsym_frame_step *block_steps(const struct block *bl
 static inline const struct variable *block_variables(const struct block *block)
 {
     return (const void *)(block_steps(block) + block->step_count);
+}
+
+/* The offsets at which lines and inlined calls can start: its instructions', or else its rows'. */
+static inline uint32_t block_place_count(const struct block *block)
+{
+    return block->insn_count ? block->insn_count : block->row_count;
+}
+
+static inline uint32_t block_place(const struct block *block, uint32_t index)
+{
+    return block->insn_count ? block_insns(block)[index].host_offset
+                             : block_rows(block)[index].offset;
 }
 
 /* String 0 is empty. */

@@ -16,6 +16,8 @@ enum {
     X86_LEAVE = 0xc9,
     X86_RET = 0xc3,
     X86_CALL = 0xe8,
+    X86_JUMP = 0xe9,
+    X86_SHORT_JUMP = 0xeb,
     X86_INDIRECT = 0xff, /* a call if the next byte's middle bits are 2 */
     X86_LONGEST_CALL = 7 /* without prefixes */
 };
@@ -199,4 +201,12 @@ bool jitsym__machine_code_may_end_in_call(const struct host *host, const unsigne
             return true;
     }
     return end >= 5 && code[end - 5] == X86_CALL;
+}
+
+size_t jitsym__machine_code_jump_size(const unsigned char *code, size_t available)
+{
+    if (!available || !jitsym__host() || !jitsym__host()->pushed_by_call)
+        return 0;
+    size_t size = *code == X86_SHORT_JUMP ? 2 : *code == X86_JUMP || *code == X86_CALL ? 5 : 0;
+    return size <= available ? size : 0;
 }

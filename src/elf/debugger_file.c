@@ -84,6 +84,27 @@ void jitsym__debugger_file_update_bounds(struct debugger_file *file)
     file->end = last->range.end;
 }
 
+static void blank_inside_unit(struct debugger_file *file, const struct growing_unit *unit,
+                              const struct placement *placement)
+{
+    unsigned char *program = unit_program(&file->elf, unit);
+    STORE_IN_ORDER(unit_info(&file->elf, unit)[placement->marker], file->dead_block_code);
+    jitsym__lines_blank(program + placement->rows, program + placement->rows_end);
+}
+
+void jitsym__debugger_file_hide_marked(struct debugger_file *file)
+{
+    FOR_EACH (unit, &file->units) {
+        FOR_EACH (number, &(*unit)->order) {
+            const struct placement *placement = &file->placements.items[*number];
+            if (placement->block->is_hidden_from_debugger) {
+                blank_inside_unit(file, *unit, placement);
+                blank_symbols(file, placement);
+            }
+        }
+    }
+}
+
 void jitsym__debugger_file_remove(struct debugger_file *file, struct file_cursor *cursor)
 {
     struct growing_unit *unit = file->units.items[cursor->unit];
@@ -93,9 +114,7 @@ void jitsym__debugger_file_remove(struct debugger_file *file, struct file_cursor
         return;
     }
     struct placement *placement = &file->placements.items[unit->order.items[cursor->slot]];
-    unsigned char *program = unit_program(&file->elf, unit);
-    STORE_IN_ORDER(unit_info(&file->elf, unit)[placement->marker], file->dead_block_code);
-    jitsym__lines_blank(program + placement->rows, program + placement->rows_end);
+    blank_inside_unit(file, unit, placement);
     blank_outside_unit(file, placement);
     vector_remove(&unit->order, cursor->slot);
 

@@ -80,4 +80,7 @@ void jitsym__debugger_file_update_bounds(struct debugger_file *file);
 void jitsym__debugger_file_forget_owner(struct debugger_file *file,
                                         const struct block_owner *owner);
 
+/* Takes the names and lines from the blocks that are marked as hidden. Their frames stay. */
+void jitsym__debugger_file_hide_marked(struct debugger_file *file);
+
 #endif

@@ -16,17 +16,44 @@ static void put_symbol(const struct symbol_writer *writer, uint8_t type, uint64_
     put_bytes(writer->symbols, &symbol, sizeof symbol);
 }
 
-/* The name as a member of GUEST_SCOPE, mangled as if it were local to a function. */
+/*
+ * The name as a member of GUEST_SCOPE, mangled as if it were local to a function. A symbol that is
+ * mangled already keeps its own scopes and parameters inside that.
+ */
 static void put_in_guest_scope(const struct symbol_writer *writer, uint64_t address,
-                               const char *name, const char *linkage)
+                               const char *name, size_t length)
 {
+    _Static_assert(sizeof GUEST_SCOPE == sizeof "12345", "its length is in the prefix");
     put_symbol(writer, STT_NOTYPE, address, 0);
-    put_text(writer->names, "_ZZ");
-    jitsym__text_put_decimal(writer->names, strlen(GUEST_SCOPE));
-    put_text(writer->names, GUEST_SCOPE "E");
-    if (!*linkage)
-        jitsym__text_put_decimal(writer->names, strlen(name));
-    put_string(writer->names, *linkage ? linkage + strlen("_Z") : name);
+    put_text(writer->names, "_ZZ5" GUEST_SCOPE "E");
+    size_t skipped = length > 2 && memcmp(name, "_Z", 2) == 0 ? 2 : 0;
+    char storage[256];
+    struct buffer text = BUFFER_IN(storage);
+    jitsym__text_put_printable_part(&text, name + skipped, length - skipped);
+    if (!skipped)
+        jitsym__text_put_decimal(writer->names, text.size);
+    put_buffer(writer->names, &text);
+    put_u8(writer->names, 0);
+    buffer_free(&text);
+}
+
+static void put_stem_in_guest_scope(const struct symbol_writer *writer, uint64_t address,
+                                    const char *name)
+{
+    size_t stem = jitsym__naming_clone_stem_length(name);
+    put_in_guest_scope(writer, address, name, stem ? stem : strlen(name));
+}
+
+static void put_scope_in_guest_scope(const struct symbol_writer *writer, const struct block *block,
+                                     const struct scope *scope, uint64_t address)
+{
+    const char *linkage = block_string(block, scope->linkage);
+    const char *name = block_string(block, scope->name);
+    const char *in_source = jitsym__naming_names(block, scope, NAMING_GDB).name;
+    bool is_cxx = strncmp(linkage, "_Z", 2) == 0;
+    put_stem_in_guest_scope(writer, address, is_cxx ? linkage : name);
+    if (!is_cxx && strcmp(in_source, name) != 0)
+        put_stem_in_guest_scope(writer, address, in_source);
 }
 
 /* Further names by which `break` finds a function's entry. */
@@ -37,19 +64,15 @@ static void put_aliases(const struct symbol_writer *writer, const struct block *
     for (const char *alias = block_string(block, detail.aliases), *end; (end = strchr(alias, '\n'));
          alias = end + 1) {
         put_symbol(writer, STT_NOTYPE, address, 0);
-        put_bytes(writer->names, alias, end - alias);
+        jitsym__text_put_printable_part(writer->names, alias, end - alias);
         put_u8(writer->names, 0);
+        put_in_guest_scope(writer, address, alias, end - alias);
     }
     /*
-     * DWARF spells a template's arguments in its own way, so gdb may need the symbol. That matches
-     * only after its first scope, since the result's type stands before it.
+     * This also serves templates. DWARF spells their arguments in its own way, so gdb may need the
+     * symbol. That matches only after its first scope, since the result's type stands before it.
      */
-    const char *linkage = block_string(block, scope->linkage);
-    const char *name = block_string(block, detail.name);
-    bool may_be_template =
-        strchr(linkage, 'I') && (strchr(name, '<') || strcmp(name, linkage) == 0);
-    if (may_be_template || (scope->module && shadows_host(block, scope)))
-        put_in_guest_scope(writer, address, block_string(block, scope->name), linkage);
+    put_scope_in_guest_scope(writer, block, scope, address);
 }
 
 static void put_stretch(const struct symbol_writer *writer, const struct block *block,
@@ -58,10 +81,10 @@ static void put_stretch(const struct symbol_writer *writer, const struct block *
     uint32_t start = start_after_piece(block, scope);
     if (start != scope->start) {
         put_symbol(writer, STT_FUNC, block->start, start);
-        jitsym__naming_put_continuation(writer->names, block, scope);
+        jitsym__naming_put_continuation(writer->names, block, scope, writer->naming);
     }
     /* Before the function's own symbol, since gdb names an address by the last. */
-    if (writer->naming == NAMING_GDB && scope->module && scope_is_entered(scope))
+    if (writer->naming == NAMING_GDB && scope_is_entered(scope))
         put_aliases(writer, block, scope, block->start + start);
     put_symbol(writer, STT_FUNC, block->start + start, scope->end - start);
     jitsym__naming_put_symbol(writer->names, block, scope, writer->naming);
@@ -69,8 +92,11 @@ static void put_stretch(const struct symbol_writer *writer, const struct block *
 
 void jitsym__debugger_symbols_put(const struct symbol_writer *writer, const struct block *block)
 {
-    for (uint32_t i = 0; i < block->scope_count; i++) {
-        if (!block_scopes(block)[i].depth)
-            put_stretch(writer, block, &block_scopes(block)[i]);
+    for (const struct scope *scope = block_scopes(block);
+         scope < block_scopes(block) + block->scope_count; scope++) {
+        if (!scope->depth)
+            put_stretch(writer, block, scope);
+        else if (writer->naming == NAMING_GDB && scope_is_entered(scope))
+            put_scope_in_guest_scope(writer, block, scope, block->start + scope->start);
     }
 }

@@ -6,6 +6,7 @@
 #define JITSYM_ELF_DIE_H
 
 #include "elf/expression.h"
+#include "util/text.h"
 #include "util/vector.h"
 
 struct abbreviation {
@@ -56,7 +57,7 @@ static inline struct buffer *die_attribute(struct die *die, uint16_t name, uint8
 
 static inline void die_string(struct die *die, uint16_t name, const char *text)
 {
-    put_string(die_attribute(die, name, DW_FORM_string), text);
+    put_printable_string(die_attribute(die, name, DW_FORM_string), text);
 }
 
 static inline void die_byte(struct die *die, uint16_t name, uint8_t value)

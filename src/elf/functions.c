@@ -35,7 +35,7 @@ static inline void begin_function(struct die *die, const struct subject *subject
         die_reference(die, DW_AT_abstract_origin, subject->origin);
     if (with_offset) {
         jitsym__naming_put_continuation(die_attribute(die, DW_AT_name, DW_FORM_string),
-                                        subject->block, scope);
+                                        subject->block, scope, subject->writer->naming);
         return;
     }
     struct function_names names =
@@ -135,7 +135,7 @@ static bool open_breakable(const struct subject *subject, uint32_t start)
     die_begin(&die, subject->writer->info, DW_TAG_subprogram, true);
     struct buffer *out = die_attribute(&die, DW_AT_name, DW_FORM_string);
     put_text(out, is_hidden ? GUEST_SCOPE "::" : "");
-    put_bytes(out, names.name, stem ? stem : strlen(names.name));
+    jitsym__text_put_printable_part(out, names.name, stem ? stem : strlen(names.name));
     put_u8(out, 0);
     if (lacks_parameters)
         die_string(&die, DW_AT_linkage_name, block_string(block, scope->linkage));
@@ -181,7 +181,7 @@ static void open_index_scope(const struct unit_writer *writer, const char *name,
     struct die die;
     die_begin(&die, writer->info, DW_TAG_structure_type, true);
     struct buffer *out = die_attribute(&die, DW_AT_name, DW_FORM_string);
-    put_bytes(out, name, length);
+    jitsym__text_put_printable_part(out, name, length);
     put_u8(out, 0);
     die_attribute(&die, DW_AT_declaration, DW_FORM_flag_present);
     jitsym__die_end(&die, writer->abbreviations);

@@ -3,6 +3,7 @@
 #include "elf/encoding.h"
 #include "elf/ordered.h"
 #include "util/hash.h"
+#include "util/text.h"
 
 enum {
     LINE_BASE = -2,
@@ -28,11 +29,12 @@ static struct file_slot list_file(struct line_files *files, const char *path)
     const size_t unused_fields = 3; /* no directory, time or size */
     struct file_slot slot = {files->table.size, 0};
     files->table.failed = false;
-    if (buffer_reserve(&files->table, strlen(path) + 1 + unused_fields)) {
-        put_string(&files->table, path);
-        put_zeros(&files->table, unused_fields);
+    put_printable_string(&files->table, path);
+    put_zeros(&files->table, unused_fields);
+    if (files->table.failed)
+        files->table.size = slot.offset;
+    else
         slot.number = ++files->count;
-    }
     return slot;
 }
 

@@ -1,6 +1,7 @@
 #include "elf/naming.h"
 
 #include "util/signature.h"
+#include "util/text.h"
 
 struct function_names jitsym__naming_names(const struct block *block, const struct scope *scope,
                                            enum naming naming)
@@ -15,7 +16,7 @@ struct function_names jitsym__naming_names(const struct block *block, const stru
 
 /* No parameters, or gdb would take it for `fn` itself. */
 void jitsym__naming_put_continuation(struct buffer *out, const struct block *block,
-                                     const struct scope *scope)
+                                     const struct scope *scope, enum naming naming)
 {
     const char *name = block_string(block, scope->name);
     size_t length = strlen(name);
@@ -23,7 +24,10 @@ void jitsym__naming_put_continuation(struct buffer *out, const struct block *blo
         const struct signature parts = jitsym__signature_split(name);
         length = parts.name + parts.name_length - name;
     }
-    put_bytes(out, name, length);
+    /* Nor a suffix such as "@plt", since gdb demangles what stands before that. */
+    if (scope->linkage && naming == NAMING_GDB && strcspn(name, "@") < length)
+        length = strcspn(name, "@");
+    jitsym__text_put_printable_part(out, name, length);
     jitsym__block_put_scope_offset(out, scope);
     put_u8(out, 0);
 }
@@ -32,9 +36,10 @@ void jitsym__naming_put_symbol(struct buffer *out, const struct block *block,
                                const struct scope *scope, enum naming naming)
 {
     if (!is_entry_for(scope, naming))
-        jitsym__naming_put_continuation(out, block, scope);
+        jitsym__naming_put_continuation(out, block, scope, naming);
     else
-        put_string(out, block_string(block, scope->linkage ? scope->linkage : scope->name));
+        put_printable_string(out,
+                             block_string(block, scope->linkage ? scope->linkage : scope->name));
 }
 
 size_t jitsym__naming_clone_stem_length(const char *name)

@@ -11,7 +11,7 @@ enum naming {
     NAMING_PERF  /* `fn+0x18`, as its symbol is; inlined calls by their plain names */
 };
 
-/* Every guest function is also in this namespace, where its name alone would be ambiguous. */
+/* Every function is also in this namespace, where none of the host's is. */
 #define GUEST_SCOPE "guest"
 
 /* A function's DW_AT_name, and its DW_AT_linkage_name or an empty string. */
@@ -30,7 +30,7 @@ static inline bool is_entry_for(const struct scope *scope, enum naming naming)
 
 /* `fn+0xOFF`, with a terminator. */
 void jitsym__naming_put_continuation(struct buffer *out, const struct block *block,
-                                     const struct scope *scope);
+                                     const struct scope *scope, enum naming naming);
 
 /* The name for an ELF symbol: mangled where the reader can demangle it. With a terminator. */
 void jitsym__naming_put_symbol(struct buffer *out, const struct block *block,

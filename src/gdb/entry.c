@@ -12,6 +12,8 @@ struct entry *jitsym__entry_new(struct block_list list, struct file_room room)
         jitsym__entry_free(entry);
         return NULL;
     }
+    if (jitsym__gdb.has_hidden_blocks)
+        jitsym__debugger_file_hide_marked(&entry->file);
     entry->link.symfile_addr = entry->file.elf.bytes;
     entry->link.symfile_size = entry->file.elf.size;
     return entry;

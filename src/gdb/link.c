@@ -3,6 +3,7 @@
 #include "gdb/catalogs.h"
 #include "gdb/cpus.h"
 #include "gdb/descriptor.h"
+#include "gdb/patches.h"
 #include "gdb/state.h"
 #include "guest/set.h"
 #include "output/settings.h"
@@ -64,6 +65,7 @@ static const struct published layout_table[] = {
     MEMBER(helper_request, watched_count),
     MEMBER(helper_request, has_unmatchable),
     MEMBER(helper_request, leaves_no_trap),
+    MEMBER(helper_request, has_addresses),
     MEMBER(helper_request, copied_serial),
     MEMBER(helper_request, watched),
     MEMBER(helper_request, patterns),
@@ -76,7 +78,19 @@ static const struct published layout_table[] = {
     MEMBER(helper_report, unmatched_count),
     MEMBER(helper_report, site_added),
     MEMBER(helper_report, site_removed),
+    MEMBER(helper_report, patch),
+    MEMBER(helper_report, hook),
+    MEMBER(helper_report, host),
     MEMBER(helper_report, parking),
+    STRUCT(patch),
+    MEMBER(patch, code),
+    MEMBER(patch, bytes),
+    MEMBER(patch, size),
+    STRUCT(host),
+    MEMBER(host, traps),
+    STRUCT(trap),
+    MEMBER(trap, size),
+    MEMBER(trap, bytes),
     CONSTANT(MOST_PATTERNS),
     CONSTANT(MOST_WATCHED_PCS),
     CONSTANT(LONGEST_TRAP),
@@ -145,6 +159,7 @@ static const struct published layout_table[] = {
     MEMBER(scope_detail, symbol),
     MEMBER(scope_detail, body),
     STRUCT(row),
+    MEMBER(row, offset),
     STRUCT(mark),
     STRUCT(variable),
     STRUCT(jitsym_frame_step),
@@ -165,6 +180,7 @@ static const struct published layout_table[] = {
     MEMBER(thread_cpu, cpu),
     MEMBER(thread_cpu, space),
     STRUCT(settings),
+    MEMBER(settings, has_frame),
     MEMBER(settings, owner),
     MEMBER(settings, owner.frame.steps),
     MEMBER(settings, owner.frame.count),

@@ -9,7 +9,7 @@
 #include "util/host.h"
 
 enum {
-    LINK_VERSION = 2,
+    LINK_VERSION = 3,
     MOST_PATTERNS = 256,
     MOST_WATCHED_PCS = 64
 };
@@ -28,6 +28,7 @@ struct helper_request {
     uint32_t pattern_count, watched_count;
     /* Of some breakpoint: no pattern describes it; and no catalog shows it, as with `hbreak`. */
     uint32_t has_unmatchable, leaves_no_trap;
+    uint32_t has_addresses;             /* some breakpoint is at a host address */
     uint64_t copied_serial;             /* gdb has a copy of each quiet entry up to this one */
     uint64_t watched[MOST_WATCHED_PCS]; /* guest PCs, for `jitsym break` */
     struct pattern patterns[MOST_PATTERNS];
@@ -40,6 +41,11 @@ struct helper_report {
     uint32_t uncatalogued_count, unmatched_count;
     /* During a notification: a block with a watched PC has come, or is about to go. */
     const struct block *site_added, *site_removed;
+    /* During a notification: for the helper to write. It clears this once it has. */
+    const struct patch *patch;
+    /* Constants that are known only at run time. The hook may be another JIT's. */
+    void (*hook)(void);
+    const struct host *host;
     /* Never runs. It keeps each `jitsym break` alive while its guest PC has no code. */
     _Alignas(LONGEST_TRAP) unsigned char parking[MOST_WATCHED_PCS][LONGEST_TRAP];
 };

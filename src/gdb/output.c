@@ -6,8 +6,10 @@
 #include "gdb/helper.h"
 #include "gdb/link.h"
 #include "gdb/listing.h"
+#include "gdb/patches.h"
 #include "gdb/plan.h"
 #include "gdb/repair.h"
+#include "gdb/shared_code.h"
 #include "gdb/sites.h"
 #include "gdb/standin.h"
 #include "gdb/static_cache.h"
@@ -35,6 +37,8 @@ static int gdb_start(struct output *output)
     jitsym__gdb.lldb_is_expected |= output->settings->flags & JITSYM_LLDB;
     jitsym__catalogs_start(&gdb_of(output)->catalogs, &output->settings->owner);
     jitsym__gdb.context_count++;
+    jitsym__link()->report.hook = jitsym__descriptor_hook();
+    jitsym__link()->report.host = jitsym__host();
     jitsym__descriptor_acquire();
     return 0;
 }
@@ -47,6 +51,11 @@ static void gdb_inspect(struct block *block, const unsigned char *code)
 static bool gdb_has_patched(const struct block *block)
 {
     return jitsym__debugger_attached() && jitsym__traps_has_breakpoint(block);
+}
+
+static int gdb_patched(struct output *output, const struct block *block, const void *bytes)
+{
+    return jitsym__patches_repair(block, bytes, &output->settings->log);
 }
 
 static int gdb_prepare(struct output *output, const struct change *change)
@@ -90,6 +99,7 @@ static int gdb_commit(struct output *output, const struct change *change, struct
 {
     (void)encoded;
     struct gdb_output *self = gdb_of(output);
+    jitsym__shared_code_update(change, !self->plan.is_added_unseen, &output->settings->log);
     for (const struct entry *entry = self->plan.touched; entry; entry = entry->next_touched)
         see_off(entry, change, output->settings);
     jitsym__plan_add_unseen(&self->plan);
@@ -134,6 +144,7 @@ static void gdb_stop(struct output *output, const struct index *blocks)
     jitsym__debugger_batch_free(&self->plan.addition.batch);
     if (--jitsym__gdb.context_count == 0) {
         jitsym__static_cache_drop_all();
+        jitsym__shared_code_restore();
         jitsym__debugger_batch_free(&jitsym__gdb.batch);
         vector_free(&jitsym__gdb.table);
     }
@@ -194,6 +205,7 @@ const struct output_type jitsym__gdb_output = {
     .prepare = gdb_prepare,
     .cancel = gdb_cancel,
     .commit = gdb_commit,
+    .patched = gdb_patched,
     .has_patched = gdb_has_patched,
     .wants_modules = gdb_wants_modules,
     .module_loaded = gdb_module_loaded,

@@ -20,6 +20,10 @@ struct gdb_state {
     uint64_t last_serial;
     long unaware_tracer; /* the debugger from which the quiet entries were kept */
 
+    /* Of lifting.c. */
+    struct entry moved;
+    bool has_hidden_blocks;
+
     /* Of descriptor.c. */
     size_t list_user_count;
     bool has_retired_entries; /* since the last entry arrived */

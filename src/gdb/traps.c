@@ -39,13 +39,8 @@ uint8_t jitsym__traps_count(const struct block *block, const unsigned char *code
     if (!host)
         return 0;
     size_t count = 0;
-
-    /* Rows and inlined calls start at instructions, where the block has those. */
-    for (uint32_t i = 0; i < (block->insn_count ? block->insn_count : block->row_count); i++) {
-        uint32_t offset =
-            block->insn_count ? block_insns(block)[i].host_offset : block_rows(block)[i].offset;
-        count += trap_at(host, block, code, offset);
-    }
+    for (uint32_t i = 0; i < block_place_count(block); i++)
+        count += trap_at(host, block, code, block_place(block, i));
     for (struct stretch stretch = {0}; next_stretch(block, &stretch);) {
         uint32_t entry = stretch.scope->start ? stretch.scope->start : block->entry;
         for (uint32_t offset = entry; !stretch.row_count && offset < entry + PROLOGUE_SIZE;

@@ -47,3 +47,13 @@ bool jitsym__wishes_include(const struct block *block)
     link->report.unmatched_count += link->request.has_unmatchable;
     return jitsym__wishes_match(block);
 }
+
+bool jitsym__wishes_are_excluded(const struct block *block)
+{
+    for (struct stretch stretch = {0}; next_stretch(block, &stretch);) {
+        const struct catalog *catalog = jitsym__catalogs_find(block, stretch.scope);
+        if (!catalog || has_trap(catalog, block, &stretch))
+            return false;
+    }
+    return true;
+}

@@ -10,6 +10,9 @@
 
 bool jitsym__wishes_include(const struct block *block);
 
+/* Whether catalogs cover the block, and show no breakpoint in it. This needs no helper. */
+bool jitsym__wishes_are_excluded(const struct block *block);
+
 /* By the patterns alone, as for the blocks of a catalog that gdb has not read yet. */
 bool jitsym__wishes_match(const struct block *block);
 

@@ -77,6 +77,9 @@ void jitsym__details_add_stretch(struct draft *draft, const struct place *place,
         name_by_dwarf(draft, scope, detail, function, prefix);
     else if (!prefix)
         name_by_symbol(draft, scope, detail, place);
+    /* gdb ignores all from the parameters on, so `break fn` would stop in `fn(int)@plt` too. */
+    if (place->function->is_stub && is_mangled(place->symbol))
+        scope->flags |= SCOPE_BEFORE_BODY;
     if (!prefix && place->address <= (function ? function->body : place->function->start))
         detail->aliases = list_aliases(draft, symbols, place->function->start);
 }

@@ -49,6 +49,9 @@ struct output_type {
     /* Completes its files. */
     int (*sync)(struct output *output);
 
+    /* The emulator has changed the block's code, which can be read at `bytes`. */
+    int (*patched)(struct output *output, const struct block *block, const void *bytes);
+
     /* Whether its tool has written into the block's code, as a debugger does. */
     bool (*has_patched)(const struct block *block);
 

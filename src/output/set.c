@@ -177,17 +177,18 @@ void jitsym__output_set_forget_blocks(struct output_set *set)
 int jitsym__output_set_reread(struct output_set *set, const struct block *block, const void *bytes)
 {
     uint32_t bits = 0;
+    bytes = bytes ? bytes : (const void *)(uintptr_t)block->start;
     for (size_t i = 0; i < set->count; i++) {
-        const struct output *output = among(set, i, outputs_on(set));
+        struct output *output = among(set, i, outputs_on(set));
+        if (output && output->type->patched && output->type->patched(output, block, bytes) != 0)
+            return -ENOMEM;
         /* The older copy is better than one with a debugger's traps in it. */
         if (output && output->type->has_patched && output->type->has_patched(block))
             return 0;
         bits |= output && output->type->takes_rereads ? output->type->bit : 0;
     }
-    const struct change change = {.owner = block->owner,
-                                  .reread = true,
-                                  .added = block,
-                                  .bytes = bytes ? bytes : (const void *)(uintptr_t)block->start};
+    const struct change change = {
+        .owner = block->owner, .reread = true, .added = block, .bytes = bytes};
     return show(set, bits, &change, NULL);
 }
 

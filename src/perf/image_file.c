@@ -3,10 +3,10 @@
 #include "elf/profiler_file.h"
 #include "perf/image_name.h"
 #include "perf/perf_clock.h"
-#include "perf/protections.h"
 #include "util/hash.h"
 #include "util/locks.h"
 #include "util/memory.h"
+#include "util/protections.h"
 #include "util/text.h"
 
 #include <errno.h>
@@ -199,7 +199,9 @@ int jitsym__image_file_adopt(struct image_file *image, const struct settings *se
 {
     struct held_file *file = &image->open_file;
     protection_vector ranges = {0};
-    int error = jitsym__protections_list(image->cache, &ranges);
+    uintptr_t start = (uintptr_t)image->cache->start;
+    int error =
+        jitsym__protections_list((struct range){start, start + image->cache->size}, &ranges);
     if (!error)
         error = open_placeholder(file, image, settings);
     if (!error) {

@@ -1,6 +1,6 @@
 #include "util/large_stack.h"
 
-#include "util/buffer.h"
+#include "util/signals.h"
 #include "util/stack_switch.h"
 
 #include <errno.h>
@@ -44,19 +44,11 @@ static void run_work(void)
     stack->result = stack->work(stack->data);
 }
 
-/* A garbage collector's signal handler expects the stack that it knows. */
-static void block_all_but_faults(sigset_t *signals)
-{
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS};
-    sigfillset(signals);
-    for (size_t i = 0; i < COUNT_OF(faults); i++)
-        sigdelset(signals, faults[i]);
-}
-
 static int switch_to(struct stack *stack)
 {
+    /* A garbage collector's signal handler expects the stack that it knows. */
     sigset_t blocked;
-    block_all_but_faults(&blocked);
+    signals_fill_but_faults(&blocked);
     starting = stack;
     return jitsym__stack_switch_call(run_work, stack->frames, STACK_SIZE, &blocked) ? stack->result
                                                                                     : -ENOMEM;

@@ -1,6 +1,7 @@
 #include "util/locks.h"
 
 #include "util/memory.h"
+#include "util/signals.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -16,6 +17,7 @@
 
 enum {
     PATIENCE_SECONDS = 2,
+    HANDLER_ATTEMPTS = 3, /* since one can pass while the debugger has the process stopped */
     SPIN_ATTEMPTS = 50000 /* some tens of microseconds */
 };
 
@@ -30,10 +32,14 @@ struct locks {
     _Alignas(CACHE_LINE) pthread_rwlock_t guests;
     _Alignas(CACHE_LINE) pthread_mutex_t outputs;
     _Atomic uint32_t reader_count;
+    /* Of the thread that holds `outputs`. */
+    bool has_blocked_signals;
+    sigset_t signals_before;
 };
 
 static struct locks *_Atomic locks;
 static void (*_Atomic tell_copy)(bool is_torn);
+static bool (*_Atomic must_block_signals)(void);
 static int setup_error;
 static _Atomic unsigned fork_count;
 
@@ -62,10 +68,11 @@ static void set_up(void)
                                  jitsym__locks_after_fork_child);
 }
 
-int jitsym__locks_init(void (*on_copy)(bool is_torn))
+int jitsym__locks_init(void (*on_copy)(bool is_torn), bool (*is_debugged)(void))
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     tell_copy = on_copy;
+    must_block_signals = is_debugged;
     pthread_once(&once, set_up);
     return -setup_error;
 }
@@ -150,14 +157,46 @@ void jitsym__locks_notice_copy(void)
     locks_held--;
 }
 
+static void block_signals(sigset_t *before)
+{
+    sigset_t blocked;
+    signals_fill_but_faults(&blocked);
+    pthread_sigmask(SIG_BLOCK, &blocked, before);
+}
+
 /* A call holds this lock for less time than it takes to sleep and be woken, so try for a while. */
-static void acquire_outputs(void)
+static void lock_outputs(void)
 {
     for (int attempt = 0; attempt < SPIN_ATTEMPTS; attempt++) {
         if (!is_changing(LOCK_OUTPUTS) && pthread_mutex_trylock(&locks->outputs) == 0)
             return;
     }
     pthread_mutex_lock(&locks->outputs);
+}
+
+static void acquire_outputs(void)
+{
+    if (!must_block_signals()) {
+        lock_outputs();
+        return;
+    }
+    sigset_t before;
+    block_signals(&before);
+    lock_outputs();
+    locks->signals_before = before;
+    locks->has_blocked_signals = true;
+}
+
+static void release_outputs(void)
+{
+    if (!locks->has_blocked_signals) {
+        pthread_mutex_unlock(&locks->outputs);
+        return;
+    }
+    const sigset_t before = locks->signals_before;
+    locks->has_blocked_signals = false;
+    pthread_mutex_unlock(&locks->outputs);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 static void acquire(enum lock lock)
@@ -179,8 +218,10 @@ static void acquire(enum lock lock)
 
 static void release_lock(enum lock lock)
 {
-    if (lock == LOCK_OUTPUTS || lock == LOCK_LIBDW)
-        pthread_mutex_unlock(lock == LOCK_OUTPUTS ? &locks->outputs : &locks->libdw);
+    if (lock == LOCK_OUTPUTS)
+        release_outputs();
+    else if (lock == LOCK_LIBDW)
+        pthread_mutex_unlock(&locks->libdw);
     else
         pthread_rwlock_unlock(&locks->guests);
 }
@@ -225,6 +266,36 @@ bool jitsym__locks_take_at_exit(void)
     adopt_copy();
     set_changing(LOCK_OUTPUTS, true);
     return true;
+}
+
+/* It leaves the thread's own variables alone, since the first use of one may allocate. */
+bool jitsym__locks_take_in_handler(void)
+{
+    sigset_t before;
+    block_signals(&before);
+    for (int attempt = 0; attempt < HANDLER_ATTEMPTS; attempt++) {
+        wait_for_change(&locks->forks);
+        const struct timespec end = deadline();
+        if (pthread_mutex_timedlock(&locks->outputs, &end) != 0)
+            continue;
+        locks->signals_before = before;
+        locks->has_blocked_signals = true;
+        /* In a child that has made no call yet, this means that it was copied in mid-change. */
+        if (is_changing(LOCK_OUTPUTS)) {
+            release_outputs();
+            return false;
+        }
+        set_changing(LOCK_OUTPUTS, true);
+        return true;
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return false;
+}
+
+void jitsym__locks_release_in_handler(void)
+{
+    set_changing(LOCK_OUTPUTS, false);
+    release_outputs();
 }
 
 static void wait_for_running_calls(void)

@@ -23,14 +23,24 @@ enum lock {
 /*
  * Call it before the first lock. In a copy of the process, `on_copy` runs under LOCK_OUTPUTS before
  * anything else gets a lock. `is_torn` says that a call was changing something at the time.
+ *
+ * While `is_debugged` says so, a thread's signals wait for as long as it holds LOCK_OUTPUTS. If one
+ * arrives while gdb steps over its JIT hook, gdb handles that notification twice, or loops.
  */
-int jitsym__locks_init(void (*on_copy)(bool is_torn));
+int jitsym__locks_init(void (*on_copy)(bool is_torn), bool (*is_debugged)(void));
 
 void jitsym__locks_take(enum lock lock);
 void jitsym__locks_release(enum lock lock);
 
 /* Takes LOCK_OUTPUTS, unless this thread is inside a call or another thread seems stuck in one. */
 bool jitsym__locks_take_at_exit(void);
+
+/*
+ * LOCK_OUTPUTS for a signal handler, under a debugger. Gives up on a thread that seems stuck, since
+ * that may be waiting for the code that the signal has interrupted.
+ */
+bool jitsym__locks_take_in_handler(void);
+void jitsym__locks_release_in_handler(void);
 
 /* The fork handlers. They nest, and are safe in a signal handler that interrupted a call. */
 void jitsym__locks_before_fork(void);

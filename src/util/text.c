@@ -29,10 +29,34 @@ static void put_escape(struct buffer *out, unsigned char byte)
     put_bytes(out, escape, sizeof escape);
 }
 
-void jitsym__text_put_printable(struct buffer *out, const char *text)
+/* Looks at eight bytes at a time, since the names of every block come this way. */
+static bool is_plain_ascii(const char *text, size_t length)
 {
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        bool utf8_c1_control = at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0;
+    const uint64_t ones = UINT64_MAX / 0xff;
+    uint64_t word = ones * ' ';
+    if (length < sizeof word)
+        memcpy(&word, text, length);
+    for (size_t at = 0;; at += sizeof word) {
+        bool is_last = at + sizeof word >= length;
+        if (length >= sizeof word)
+            memcpy(&word, text + (is_last ? length - sizeof word : at), sizeof word);
+        /* A byte below the space borrows, and one from 0x7f on has or gets its top bit. */
+        if (((word - ones * ' ') | (word + ones) | word) & ones * 0x80)
+            return false;
+        if (is_last)
+            return true;
+    }
+}
+
+void jitsym__text_put_printable_part(struct buffer *out, const char *text, size_t length)
+{
+    if (is_plain_ascii(text, length)) {
+        put_bytes(out, text, length);
+        return;
+    }
+    const unsigned char *end = (const unsigned char *)text + length;
+    for (const unsigned char *at = (const unsigned char *)text; at < end; at++) {
+        bool utf8_c1_control = at[0] == 0xc2 && at + 1 < end && at[1] >= 0x80 && at[1] < 0xa0;
         if (utf8_c1_control)
             put_escape(out, *at++);
         if (utf8_c1_control || *at < ' ' || *at == 0x7f)
@@ -40,6 +64,11 @@ void jitsym__text_put_printable(struct buffer *out, const char *text)
         else
             put_u8(out, *at);
     }
+}
+
+void jitsym__text_put_printable(struct buffer *out, const char *text)
+{
+    jitsym__text_put_printable_part(out, text, strlen(text));
 }
 
 void jitsym__text_put_file_name(struct buffer *out, const char *text)

@@ -31,6 +31,13 @@ class ModulePlace(NamedTuple):
     offset: int
 
 
+class Extent(NamedTuple):
+    """Where a block's code lies. It can be kept after the record is freed."""
+    start: int
+    end: int
+    places: Set[int]  # at which the emulator has said that an instruction or a line starts
+
+
 class Block:
     def __init__(self, library: Library, record: int) -> None:
         self.library = library
@@ -78,6 +85,11 @@ class Block:
         return [Instruction(self.start + insn.get("host_offset"),
                             None if insn.get("flags") & no_pc else insn.get("guest_pc"))
                 for insn in self.array("jitsym_insn")]
+
+    def extent(self) -> Extent:
+        return Extent(self.start, self.end,
+                      {self.start, *(address for address, _ in self.instructions()),
+                       *(self.start + row.get("offset") for row in self.array("row"))})
 
     def instruction_starts(self) -> Dict[int, int]:
         """Guest PCs by host address. One that is described in several pieces starts once."""

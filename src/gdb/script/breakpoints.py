@@ -1,10 +1,11 @@
 """gdb's table of breakpoints, from its text: Python sees no dprintf and no tracepoint."""
 import re
-from typing import List, NamedTuple
+from typing import Dict, List, NamedTuple
 
 import gdb
 
-BREAKPOINT_ROW = r"(?P<number>\d+) +(?P<kind>\S.*?) +(?:keep|del|dis|dstp) +[yn] +(?P<only>0x\w+)?"
+BREAKPOINT_ROW = (r"(?P<number>\d+) +(?P<kind>\S.*?) +(?:keep|del|dis|dstp) +(?P<on>[yn]) +"
+                  r"(?P<only>0x\w+)?")
 LOCATION_ROW = r"(?P<name>\d+\.\d+) +(?P<enabled>[ynN])\S* +(?P<address>0x\w+)"
 
 
@@ -17,7 +18,11 @@ class Location(NamedTuple):
 class Listed(NamedTuple):
     number: int
     kind: str
+    is_enabled: bool
     locations: List[Location]
+
+    def writes_traps(self) -> bool:
+        return self.is_enabled and self.kind in ("breakpoint", "dprintf")
 
 
 def breakpoint_table() -> List[Listed]:
@@ -25,7 +30,7 @@ def breakpoint_table() -> List[Listed]:
     text = gdb.execute("with print address on -- info breakpoints", to_string=True)
     for row in re.finditer(f"^(?:{BREAKPOINT_ROW}|{LOCATION_ROW})", text, re.MULTILINE):
         if row["number"]:
-            table.append(Listed(int(row["number"]), row["kind"], []))
+            table.append(Listed(int(row["number"]), row["kind"], row["on"] == "y", []))
             if row["only"]:
                 table[-1].locations.append(
                     Location(row["number"] + ".1", int(row["only"], 16), False))
@@ -33,3 +38,9 @@ def breakpoint_table() -> List[Listed]:
             table[-1].locations.append(
                 Location(row["name"], int(row["address"], 16), row["enabled"] == "n"))
     return table
+
+
+def typed_places() -> Dict[int, str]:
+    """By number: where the user has asked for each breakpoint."""
+    return {each.number: each.location for each in gdb.breakpoints()
+            if each.visible and each.location}

@@ -3,9 +3,9 @@ from typing import Any, Callable, ContextManager
 
 import gdb
 
+from .language import execute_alone
 from .patterns import SITE_FUNCTION
 from .shadow import is_in_window
-from .symbol_files import execute_alone
 
 WRAPPED = '$guest("'
 

@@ -10,6 +10,7 @@ import gdb
 from gdb.FrameDecorator import FrameDecorator
 
 from .markers import GATE_PC
+from .names import is_generated_symbol
 from .shadow import is_in_window
 
 SYMBOLS_UNIT = "guest-symbols"  # of a shadow: the functions that have no DWARF
@@ -108,7 +109,7 @@ class FrameView:
         guests = with_outer_inlines(gate.older())
         own = gate.newer()
         inner = with_outer_inlines(gdb.newest_frame())
-        if self.shows_blocks or inner[-1] != own or not is_generated(own):
+        if self.shows_blocks or inner[-1] != own or not is_generated_symbol(own.function()):
             return guests[0]
         depth = self.depths.get(gdb.selected_thread().global_num, len(inner) - 1)
         return guests[max(0, len(guests) - 1 - depth)]
@@ -140,10 +141,3 @@ class FrameView:
                 self.is_hidden(last):
             raise gdb.GdbError("Bottom (innermost) frame selected; you can't go down.")
         last.select()
-
-
-def is_generated(frame: Any) -> bool:
-    """Whether gdb has the frame's symbols from the library."""
-    function = frame.function()
-    return bool(function and function.symtab.objfile.filename.rpartition("/")[2].startswith(
-        ("<in-memory", "generated-")))

@@ -14,6 +14,7 @@ from .stepping import STEP_KINDS, Stepper
 from .stripped import StrippedProgram
 from .symbol_files import SymbolFiles
 from .terminal import say_once
+from .undescribed_frames import UndescribedFrames
 from .version import OLDEST_EXACT_GDB, OLDEST_GDB, gdb_is_before
 
 
@@ -24,6 +25,7 @@ class Helper:
         self.sources = Sources(files)
         self.stepper = Stepper()
         self.session = Session(files)
+        UndescribedFrames()  # gdb asks the unwinder of the guest's frames first, as it is newer
         self.guests = self.stepper.guests = Guests(self.session)
         Reviver()
         StrippedProgram(files)

@@ -4,9 +4,10 @@ from typing import Dict, Iterator, List, Literal, NamedTuple, Optional, Tuple, U
 
 import gdb
 
+from .language import pointer_to
 from .terminal import say_once
 
-LINK_VERSION = 2
+LINK_VERSION = 3
 PUBLISHED = "32sII"  # struct published in link.c
 NUMBER_CODES = {1: "B", 2: "H", 4: "I", 8: "Q"}
 
@@ -106,7 +107,7 @@ class Library:
         if not gdb.selected_inferior().pid:
             return None
         try:
-            link = gdb.parse_and_eval("&jitsym_gdb_link")
+            link = pointer_to("jitsym_gdb_link")
             return Library.at(int(link), link.type.sizeof)
         except gdb.error:
             return None

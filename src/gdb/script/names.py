@@ -33,3 +33,16 @@ def functions_of(frame: Any) -> List[str]:
         frame = frame.older()
         names.append(frame.name())
     return list(filter(None, names))
+
+
+def is_generated_symbol(function: Any) -> bool:
+    """Whether gdb has it from the library."""
+    return bool(function and function.symtab.objfile.filename.rpartition("/")[2].startswith(
+        ("<in-memory", "generated-")))
+
+
+def is_generated_at(address: int) -> bool:
+    block = None if gdb.solib_name(address) else gdb.block_for_pc(address)
+    while block and not block.function:
+        block = block.superblock
+    return is_generated_symbol(block and block.function)

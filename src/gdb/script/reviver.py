@@ -7,9 +7,9 @@ import gdb
 from .listener import Listener, is_entry
 
 
-def has_location(breakpoint: Any) -> bool:
+def has_location(place: str) -> bool:
     try:
-        gdb.decode_line(breakpoint.location)
+        gdb.decode_line(place)
     except gdb.error:
         return False
     return True
@@ -52,8 +52,9 @@ class Reviver(Listener):
 
     def on_new_objfile(self, event: Any) -> None:
         for each in self.enabled_at_start - self.lost:
-            if each.is_valid() and not each.enabled and each.location and not has_location(each):
+            if each.is_valid() and not each.enabled and each.location and \
+                    not has_location(each.location):
                 self.lost.add(each)
         for each in list(self.lost):
-            if is_entry(event) and each.is_valid() and has_location(each):
+            if is_entry(event) and each.is_valid() and has_location(each.location):
                 each.enabled = True

@@ -11,13 +11,14 @@ import gdb
 
 from .breakpoints import Listed, breakpoint_table
 from .copies import Copies
+from .guard import Guard, write_requested_patch
 from .hooks import install_hook
 from .library import Library, write_refusal
 from .listener import Listener, is_entry
 from .machine import all_machines
 from .patterns import current_wishes
 from .pruner import Pruner
-from .replacements import make_newest_absolute, move_newest_into_guest
+from .replacements import TypedefNamesakes, make_newest_absolute, move_newest_into_guest
 from .reviver import breakpoints_kept_enabled
 from .sites import Sites, watched_pcs
 from .stale_stop import forget_stop, frame_addresses, hits_among_several, install_loading_hooks
@@ -56,6 +57,8 @@ class Session(Listener):
         self.copies = Copies(files)
         self.sites = Sites(files)
         self.pruner = Pruner()
+        self.guard = Guard(self.pruner)
+        self.namesakes = TypedefNamesakes()
         self.running = False
         self.is_stepping = False  # the stops are then of our own making
         self.has_said_slow = self.has_hooks = False
@@ -84,6 +87,8 @@ class Session(Listener):
         self.inferior, self.pid, self.has_every_block = None, 0, True
         self.is_armed = self.has_execed = False
         self.waiting_hits = []
+        self.guard.stand_down(at_stop=False)
+        self.namesakes = TypedefNamesakes()
         with breakpoints_kept_enabled():
             self.copies.drop_stale(None, at_stop=False)
             self.sites.forget()
@@ -116,6 +121,12 @@ class Session(Listener):
         library.put("request.has_unmatchable", bool(self.unmatchable))
         library.put("request.leaves_no_trap", leaves_no_trap)
 
+    def prune(self, library: Library) -> None:
+        self.namesakes.replace_hidden()
+        self.pruner.update(library, at_stop=False)
+        if self.running:
+            self.guard.update(library)
+
     def complete(self, library: Library, at_stop: bool) -> None:
         self.waiting_hits = []
         self.loaded_uncatalogued = library.get("report.uncatalogued_count")
@@ -129,6 +140,7 @@ class Session(Listener):
         self.has_hooks = True
 
     def after_break(self) -> None:
+        self.namesakes.replace_hidden()
         make_newest_absolute()
         move_newest_into_guest()
 
@@ -140,10 +152,12 @@ class Session(Listener):
             say_once("with the listing on, breakpoints on the guest's source lines never stop")
         # gdb prints where it stopped before Python hears of the stop.
         install_hook("hook-stop", "before_stop")
-        table = breakpoint_table()
         self.sites.watch(library, watched_pcs(), at_stop=False)
-        self.pruner.update(library, at_stop=False)
+        self.prune(library)
+        self.guard.warn_of_unwritable()
+        table = breakpoint_table()
         self.is_armed = True
+        library.put("request.has_addresses", bool(self.pruner.addressed))
         library.put("request.armed", True)
         refusal = filter_refusal()
         if refusal:
@@ -187,6 +201,7 @@ class Session(Listener):
             # Until gdb has relocated the new program, it would put breakpoints at wrong places.
             self.has_execed |= self.running and self.is_ours_selected() and \
                 space == self.inferior.progspace
+            self.guard.stand_down(at_stop=False)
             return
         self.notice_exec()
         library = Library.find()
@@ -195,10 +210,11 @@ class Session(Listener):
         # The library's first entry is the first sign that it is ready.
         if self.running and not library.get("request.armed"):
             self.arm(library)
+        write_requested_patch(library)
         if self.is_ours_selected():
             self.copies.drop_stale(library, at_stop=False)
             self.sites.follow_report(library)
-            self.pruner.update(library, at_stop=False)
+            self.prune(library)
         if self.unmatchable and library.get("report.unmatched_count") > FEW_BLOCKS:
             self.say_slow(f"cannot match a breakpoint {self.unmatchable}")
 
@@ -216,13 +232,16 @@ class Session(Listener):
 
     def before_stop(self) -> None:
         """Names the place of a crash in time. Other stops wait, as gdb finds its place anew."""
+        self.guard.check(at_stop=True)
         library = Library.find() if self.is_armed and self.is_ours_selected() else None
         if library and self.copies.lack(library, [gdb.newest_frame().pc()]):
             self.complete(library, at_stop=True)
 
     def on_stop(self, event: object) -> None:
+        self.guard.check(at_stop=True)
         if self.is_stepping:
             return
+        self.guard.stand_down(at_stop=True)
         self.notice_exec()
         was_armed, self.running, self.is_armed = self.is_armed, False, False
         if not was_armed or not self.inferior.threads():

@@ -2,15 +2,16 @@
 import contextlib
 import os
 import re
-from typing import Any, Dict, List, NamedTuple, Tuple
+from typing import Any, Dict, Iterable, List, NamedTuple, Tuple
 
 import gdb
 
 from .elf import LARGEST_HEADER_SIZE, ElfWriter, Section
+from .language import execute_alone
 from .library import Library, Struct, read_bytes, read_string
 from .listener import Listener, is_entry
 from .machine import all_machines
-from .symbol_files import SymbolFiles, execute_alone, quoted
+from .symbol_files import SymbolFiles, quoted
 from .terminal import say_once
 
 
@@ -32,6 +33,12 @@ def file_that_names(names: List[str]) -> bytes:
                 data=bytes([code, compile_unit, False, name_attribute, string_form, 0, 0, 0])),
         Section(".debug_info",
                 data=b"".join(writer.pack("I", len(unit)) + unit for unit in units))])
+
+
+def as_in_entries(name: str) -> str:
+    """The library writes control characters as text."""
+    return re.sub("[\0-\x1f\x7f-\x9f]",
+                  lambda found: "".join(f"\\x{byte:02x}" for byte in found[0].encode()), name)
 
 
 class Sources(Listener):
@@ -74,8 +81,8 @@ class Sources(Listener):
         for index in range(sources.get("all.count")):
             address = library.read_pointer(sources.get("all.items"), index)
             source = library.read("source", address) if address else None
-            name = read_string(source.get("name")) if source else ""
-            if not name.isprintable():
+            name = as_in_entries(read_string(source.get("name"))) if source else ""
+            if name.endswith("/"):
                 say_once(f"gdb's commands cannot name the source {name}, so it cannot be listed")
             elif source and self.copy_text(name, source):
                 changed.append(name)
@@ -95,8 +102,20 @@ class Sources(Listener):
             say_once(f"some sources cannot be listed, since TMPDIR cannot hold them: {error}")
         # Setting a rule again also makes gdb forget what it has read of the file.
         if changed:
-            execute_alone([f"set substitute-path {quoted(name)} {quoted(self.copies[name].path)}"
-                           for name in changed], at_stop)
+            execute_alone([f"set substitute-path {quoted(name)} {quoted(path)}"
+                           for name, path in self.rules_for(changed)], at_stop)
+
+    def rules_for(self, changed: List[str]) -> Iterable[Tuple[str, str]]:
+        """gdb takes the first rule for a name or for a folder above it, and a rule that is set
+        again goes last. So the source "app" must follow "app/util", and any real file there.
+        """
+        above = {name[:slash.start()] for name in changed for slash in re.finditer("/", name)}
+        names = {*changed, *above & self.copies.keys()}
+        rules = {path: path for name in names if os.path.isdir(name)
+                 for path in (f"{name}/{as_in_entries(each)}" for each in os.listdir(name))
+                 if path not in self.copies}
+        rules.update({name: self.copies[name].path for name in names})
+        return sorted(rules.items(), key=lambda rule: -len(rule[0]))
 
     def resume(self) -> None:
         self.is_running = True

@@ -10,6 +10,7 @@ import gdb
 
 from .elf import ET_EXEC, GLOBAL_FUNCTION, GLOBAL_OBJECT, LARGEST_HEADER_SIZE
 from .elf import SHT_STRTAB, SHT_SYMTAB, ElfWriter, Section, described_memory
+from .language import pointer_to
 from .library import Library
 from .listener import Listener
 from .symbol_files import SymbolFiles
@@ -54,7 +55,7 @@ class StrippedProgram(Listener):
         if not program:
             return
         try:
-            gdb.parse_and_eval("&jitsym_gdb_link")
+            pointer_to("jitsym_gdb_link")
             return
         except gdb.error:
             sections = {name: int(start, 16) for start, name in re.findall(

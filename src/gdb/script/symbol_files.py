@@ -7,20 +7,8 @@ from typing import Any, Iterator, List, Optional, Sequence, Set
 
 import gdb
 
+from .language import execute_alone
 from .terminal import say_once
-
-
-def execute_alone(commands: List[str], at_stop: bool) -> None:
-    """After its commands, gdb.execute() runs those of the breakpoint that the thread is at.
-
-    Only an error keeps it from that, and only one outside any command leaves them for later.
-    """
-    ending = ["if )", "end"] if at_stop else []
-    try:
-        gdb.execute("\n".join([*commands, *ending]), to_string=True)
-    except gdb.error as error:
-        if not (at_stop and "`)'" in str(error)):
-            raise
 
 
 @contextlib.contextmanager

@@ -53,9 +53,11 @@ void jit_map(const char *kind)
         if (jitsym_cache_map(jit.js, at, 1 << 20, RWX, (void **)&jit.executable) != 0)
             errx(1, "jitsym_cache_map failed");
         jit.size = 1 << 20;
-    } else if (strcmp(kind, "dual") == 0) {
-        int fd = sized(memfd_create("cache", 0));
+    } else if (strcmp(kind, "dual") == 0 || strcmp(kind, "sealed") == 0) {
+        int fd = sized(memfd_create("cache", MFD_ALLOW_SEALING));
         jit.writable = map(PROT_READ | PROT_WRITE, MAP_SHARED, fd);
+        if (strcmp(kind, "sealed") == 0 && fcntl(fd, F_ADD_SEALS, F_SEAL_FUTURE_WRITE) != 0)
+            err(1, "the seal");
         jit.executable = map(PROT_READ | PROT_EXEC, MAP_SHARED, fd);
         return;
     } else {

@@ -28,7 +28,8 @@ struct jit {
 
 extern struct jit jit;
 
-/* Kinds: private, shared, memfd, dual, unlinked, library and library-fixed. */
+/* Kinds: private, shared, memfd, dual, sealed (dual for good), unlinked, library and library-fixed.
+ */
 void jit_map(const char *kind);
 
 /* Makes the cache read-execute and writable again, as a W^X JIT does. */

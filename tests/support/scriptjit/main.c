@@ -214,6 +214,7 @@ static const struct word {
     {"vfork", .plain = system_vfork},
     {"signal", .plain = system_signal},
     {"exec", .with_the_rest = system_exec},
+    {"timer", .for_each = system_start_timer},
     {"overflow-in", .for_each = system_overflow_in},
     {"name", .with_text = set_name},
     {"file", .with_text = set_file},

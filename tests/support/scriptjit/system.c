@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -62,4 +63,16 @@ void system_overflow_in(long number)
         err(1, "mmap");
     /* There is room for the return address, but not for the block's own push. */
     __asm__ volatile("mov %0, %%rsp; call *%1" : : "r"(guard + PAGE + 8), "r"(jit_address(number)));
+}
+
+static void ignore_tick(int number)
+{
+    (void)number;
+}
+
+void system_start_timer(long microseconds)
+{
+    const struct timeval period = {0, microseconds};
+    signal(SIGALRM, ignore_tick);
+    setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL);
 }

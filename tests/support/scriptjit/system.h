@@ -11,6 +11,7 @@ void system_signal(void); /* SIGUSR1, with a handler */
 void system_exec(char **words);
 
 /* Runs the block on a stack that is full. */
+void system_start_timer(long microseconds);
 void system_overflow_in(long number);
 
 #endif

@@ -1,25 +1,24 @@
-#include "perf/protections.h"
+#include "util/protections.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/mman.h>
 
-int jitsym__protections_list(const struct cache *cache, protection_vector *ranges)
+int jitsym__protections_list(struct range bounds, protection_vector *ranges)
 {
     FILE *maps = fopen("/proc/thread-self/maps", "re");
     if (!maps)
         return -errno;
-    uintptr_t low = (uintptr_t)cache->start;
-    uintptr_t high = low + cache->size;
     struct protected_range range;
     char modes[5];
     while (fscanf(maps, "%" SCNxPTR "-%" SCNxPTR " %4s%*[^\n]", &range.start, &range.end, modes) ==
            3) {
-        range.start = range.start > low ? range.start : low;
-        range.end = range.end < high ? range.end : high;
+        range.start = range.start > bounds.start ? range.start : bounds.start;
+        range.end = range.end < bounds.end ? range.end : bounds.end;
         range.prot = (modes[0] == 'r' ? PROT_READ : 0) | (modes[1] == 'w' ? PROT_WRITE : 0) |
                      (modes[2] == 'x' ? PROT_EXEC : 0);
+        range.is_shared = modes[3] == 's';
         if (range.start < range.end)
             vector_push(ranges, range);
     }

@@ -1,0 +1,42 @@
+"""gdb parses expressions in the selected frame's language, which need not be C."""
+from typing import Any, List
+
+import gdb
+
+
+def syntax_error() -> str:
+    """What the present language says of a lone parenthesis."""
+    try:
+        gdb.parse_and_eval(")")
+    except gdb.error as error:
+        return str(error)
+    return ""
+
+
+def execute_alone(commands: List[str], at_stop: bool) -> None:
+    """After its commands, gdb.execute() runs those of the breakpoint that the thread is at.
+
+    Only an error keeps it from that, and only one outside any command leaves them for later.
+    While the process runs, such an error would make gdb give the prompt back.
+    """
+    ending = ["if )", "end"] if at_stop else []
+    try:
+        gdb.execute("\n".join([*commands, *ending]), to_string=True)
+    except gdb.error as error:
+        if not (at_stop and str(error) == syntax_error()):
+            raise
+
+
+def pointer_to(symbol: str) -> Any:
+    """Of one that may have no debug info. Raises gdb.error if there is none."""
+    if getattr(gdb, "current_language", lambda: "c")() in ("c", "c++", "asm"):
+        return gdb.parse_and_eval(f"&{symbol}")
+    chosen = gdb.parameter("language")
+    thread = gdb.selected_thread()
+    at_stop = bool(thread and thread.is_stopped() and
+                   any(each.commands for each in gdb.breakpoints()))
+    execute_alone(["set language c"], at_stop)
+    try:
+        return gdb.parse_and_eval(f"&{symbol}")
+    finally:
+        execute_alone([f"set language {chosen}"], at_stop)

@@ -1,0 +1,155 @@
+/*
+ * patchjit WAY SHAPE [EVENT]: runs a block, links it to another by a patch, and runs it twice more.
+ * It prints the results, which must be "1 42 42" under any debugger.
+ *
+ * WAY is how the patch is made: `patch`, `handler` (the same in a signal handler), `reread`, or
+ * `silent` with no call at all. In the SHAPE `start` the jump takes the place of line 1's code, and
+ * in `across` it covers the start of line 2 too. An EVENT comes right after the patch, and gives
+ * gdb cause to lift its breakpoints: `stop`, `fork`, `spawn`, or `merge`.
+ */
+#include <err.h>
+#include <jitsym.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    CACHE_SIZE = 4096,
+    SLOT_SIZE = 32
+};
+
+/* xor eax, eax; inc eax; nop; ret */
+static const unsigned char unlinked[] = {0x31, 0xc0, 0xff, 0xc0, 0x90, 0xc3};
+/* mov eax, 42; ret */
+static const unsigned char target[] = {0xb8, 42, 0, 0, 0, 0xc3};
+static const unsigned char jump_to_next_slot[] = {0xe9, SLOT_SIZE - 5, 0, 0, 0};
+
+static struct jitsym *js;
+static unsigned char *cache;
+static volatile bool is_in_handler;
+
+void checkpoint(void);
+
+__attribute__((noinline)) void checkpoint(void)
+{
+    __asm__ volatile("");
+}
+
+/* The build sends the library's allocations through these. */
+void *__real_malloc(size_t size), *__real_calloc(size_t count, size_t size);
+void *__wrap_malloc(size_t size), *__wrap_calloc(size_t count, size_t size);
+void __real_free(void *memory), __wrap_free(void *memory);
+
+static void refuse_in_handler(void)
+{
+    if (is_in_handler)
+        abort();
+}
+
+void *__wrap_malloc(size_t size)
+{
+    refuse_in_handler();
+    return __real_malloc(size);
+}
+
+void *__wrap_calloc(size_t count, size_t size)
+{
+    refuse_in_handler();
+    return __real_calloc(count, size);
+}
+
+void __wrap_free(void *memory)
+{
+    refuse_in_handler();
+    __real_free(memory);
+}
+
+static void add(size_t slot, const char *name, const unsigned char *code, uint32_t second_line_at)
+{
+    const struct jitsym_line lines[] = {{"game.src", slot * 10 + 1, 0},
+                                        {"game.src", slot * 10 + 2, second_line_at}};
+    const struct jitsym_block block = {.struct_size = sizeof block,
+                                       .code = memcpy(cache + slot * SLOT_SIZE, code, 6),
+                                       .code_size = 6,
+                                       .name = name,
+                                       .lines = lines,
+                                       .line_count = 2};
+    if (jitsym_add_block(js, &block) != 0)
+        errx(1, "jitsym_add_block failed");
+}
+
+static int run_thunk(void)
+{
+    return ((int (*)(void))(uintptr_t)cache)();
+}
+
+static void patch(void)
+{
+    if (jitsym_patch(js, cache, jump_to_next_slot, sizeof jump_to_next_slot, NULL) != 0)
+        _exit(1);
+}
+
+static void patch_in_handler(int number)
+{
+    (void)number;
+    is_in_handler = true;
+    patch(); /* NOLINT(bugprone-signal-handler) */
+    is_in_handler = false;
+}
+
+static void link_thunk(const char *way)
+{
+    if (strcmp(way, "patch") == 0) {
+        patch();
+    } else if (strcmp(way, "handler") == 0) {
+        signal(SIGALRM, patch_in_handler);
+        raise(SIGALRM);
+    } else {
+        memcpy(cache, jump_to_next_slot, sizeof jump_to_next_slot);
+        if (strcmp(way, "reread") == 0 && jitsym_reread(js, cache, NULL) != 0)
+            errx(1, "jitsym_reread failed");
+    }
+}
+
+static void cause(const char *event)
+{
+    int status = 0;
+    if (strcmp(event, "stop") == 0)
+        checkpoint();
+    if (strcmp(event, "spawn") == 0)
+        status = system("true"); /* NOLINT(cert-env33-c) */
+    if (strcmp(event, "fork") == 0 && fork() == 0)
+        _exit(run_thunk() != 42);
+    if (strcmp(event, "fork") == 0)
+        wait(&status);
+    for (size_t slot = 2; strcmp(event, "merge") == 0 && slot < 80; slot++) {
+        add(slot, "filler", target, 5);
+        if (slot % 20 == 0)
+            jitsym_remove(js, cache + (slot - 10) * SLOT_SIZE, 1);
+    }
+    if (status)
+        errx(1, "the child failed");
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 3 || jitsym_open(NULL, &js) != 0 ||
+        jitsym_cache_map(js, NULL, CACHE_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC,
+                         (void **)&cache) != 0)
+        return 2;
+    add(0, "thunk", unlinked, strcmp(argv[2], "across") == 0 ? 2 : 5);
+    add(1, "target", target, 5);
+    checkpoint();
+    int before = run_thunk();
+    link_thunk(argv[1]);
+    cause(argc > 3 ? argv[3] : "");
+    int first = run_thunk();
+    checkpoint();
+    printf("results: %d %d %d\n", before, first, run_thunk());
+    return 0;
+}
