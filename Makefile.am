@@ -6,7 +6,8 @@ AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prot
 
 EXTRA_DIST = README.md examples/flamegraph.py dev setup.cfg src/libjitsym.map src/libjitsym.abi \
 	docs/architecture.md docs/flamegraph.svg docs/formats.md docs/gdb.md docs/guests.md \
-	docs/building.md docs/integrating.md docs/languages.md docs/perf.md docs/performance.md
+	docs/building.md docs/integrating.md docs/languages.md docs/perf.md docs/performance.md \
+	docs/symbol-files.md
 CLEANFILES =
 
 # The library
@@ -66,28 +67,17 @@ elf_sources = \
 	src/elf/profiler_file.h src/elf/registers.c src/elf/registers.h src/elf/variables.c \
 	src/elf/variables.h src/elf/writer.c src/elf/writer.h src/elf/zones.c src/elf/zones.h
 guest_sources = \
-	src/guest/catalog.c src/guest/catalog.h src/guest/details.c src/guest/details.h \
-	src/guest/formats/format.h src/guest/formats/list.c src/guest/formats/list.h \
-	src/guest/formats/other_binaries.c src/guest/formats/other_binaries.h \
-	src/guest/formats/source_file.c src/guest/formats/source_file.h \
-	src/guest/formats/text/columns.c src/guest/formats/text/columns.h \
-	src/guest/formats/text/dolphin.c src/guest/formats/text/gnu_ld.c \
-	src/guest/formats/text/kallsyms.c src/guest/formats/text/list_line.c \
-	src/guest/formats/text/list_line.h src/guest/formats/text/lld.c \
-	src/guest/formats/text/nocash.c src/guest/formats/text/numbers.c \
-	src/guest/formats/text/numbers.h src/guest/formats/text/other_listings.c \
-	src/guest/formats/text/other_listings.h src/guest/formats/text/plain.c \
-	src/guest/formats/text/plain.h src/guest/formats/text/ppsspp.c \
-	src/guest/formats/text/ppsspp.h src/guest/formats/text/sections.c \
-	src/guest/formats/text/sections.h src/guest/formats/text/text_file.c \
-	src/guest/formats/text/text_file.h src/guest/formats/text/text_module.c \
-	src/guest/formats/text/words.c src/guest/formats/text/words.h \
-	src/guest/formats/user_file.c src/guest/listing.c src/guest/listing.h src/guest/module.c \
-	src/guest/module.h src/guest/name.c src/guest/name.h src/guest/nesting.c \
-	src/guest/nesting.h src/guest/options.h src/guest/place.h src/guest/resolve.c \
-	src/guest/resolve.h src/guest/set.c src/guest/set.h src/guest/space.c src/guest/space.h \
-	src/guest/statements.c src/guest/statements.h src/guest/symbols.c src/guest/symbols.h \
-	src/guest/unit.c src/guest/unit.h
+	$(text_format_sources) src/guest/catalog.c src/guest/catalog.h src/guest/details.c \
+	src/guest/details.h src/guest/formats/format.h src/guest/formats/list.c \
+	src/guest/formats/list.h src/guest/formats/other_binaries.c \
+	src/guest/formats/other_binaries.h src/guest/formats/source_file.c \
+	src/guest/formats/source_file.h src/guest/formats/user_file.c src/guest/listing.c \
+	src/guest/listing.h src/guest/module.c src/guest/module.h src/guest/name.c \
+	src/guest/name.h src/guest/nesting.c src/guest/nesting.h src/guest/options.h \
+	src/guest/place.h src/guest/resolve.c src/guest/resolve.h src/guest/set.c src/guest/set.h \
+	src/guest/space.c src/guest/space.h src/guest/statements.c src/guest/statements.h \
+	src/guest/symbols.c src/guest/symbols.h src/guest/unit.c src/guest/unit.h
+include src/guest/formats/text/Makefile.inc
 libdw_sources = \
 	src/guest/formats/elf/debug_search.c src/guest/formats/elf/debug_search.h \
 	src/guest/formats/elf/discarded.c src/guest/formats/elf/discarded.h \
@@ -326,8 +316,8 @@ PY_LOG_COMPILER = $(srcdir)/tests/support/run-pytest
 AM_TESTS_ENVIRONMENT = JITSYM_BUILD='$(abs_builddir)'; export JITSYM_BUILD;
 
 python_tests = \
-	gdb-tests/test_attach.py gdb-tests/test_changes.py gdb-tests/test_elflint.py \
-	gdb-tests/test_every_instruction.py gdb-tests/test_guest.py \
+	$(text_format_tests) gdb-tests/test_attach.py gdb-tests/test_changes.py \
+	gdb-tests/test_elflint.py gdb-tests/test_every_instruction.py gdb-tests/test_guest.py \
 	gdb-tests/test_guest_architectures.py gdb-tests/test_guest_stack.py \
 	gdb-tests/test_guest_steps.py gdb-tests/test_helper.py gdb-tests/test_languages.py \
 	gdb-tests/test_lldb.py gdb-tests/test_many_guests.py gdb-tests/test_mid_change.py \
@@ -338,13 +328,11 @@ python_tests = \
 	perf-tests/test_inject.py perf-tests/test_language_profiles.py perf-tests/test_listing.py \
 	perf-tests/test_modules.py perf-tests/test_other_tools.py perf-tests/test_record.py \
 	perf-tests/test_stock_perf.py tests/guest/test_losses.py tests/guest/test_stubs.py \
-	tests/guest/test_symbol_files.py tests/guest/test_symbol_formats.py \
-	tests/guest/test_symbol_tools.py tests/guest/test_toolchains.py \
-	tests/install/test_build_systems.py tests/install/test_install.py \
-	tests/install/test_release.py tests/install/test_vendoring.py tests/tool/test_dump.py \
-	tests/tool/test_examples.py tests/tool/test_folders.py tests/tool/test_layers.py \
-	tests/tool/test_real_guests.py tests/tool/test_rvjit.py tests/tool/test_symbols.py \
-	tests/tool/test_unwinding.py
+	tests/guest/test_toolchains.py tests/install/test_build_systems.py \
+	tests/install/test_install.py tests/install/test_release.py \
+	tests/install/test_vendoring.py tests/tool/test_dump.py tests/tool/test_examples.py \
+	tests/tool/test_folders.py tests/tool/test_layers.py tests/tool/test_real_guests.py \
+	tests/tool/test_rvjit.py tests/tool/test_symbols.py tests/tool/test_unwinding.py
 TESTS = $(python_tests)
 EXTRA_DIST += $(python_tests) $(test_files)
 test_files = \
@@ -353,9 +341,7 @@ test_files = \
 	bench/bench_unwinding.py bench/measure.h bench/measure.py bench/run.py \
 	gdb-tests/conftest.py gdb-tests/test_hosts.py perf-tests/conftest.py tests/check-layers.sh \
 	tests/conftest.py tests/fuzz/no-unwinding.dump tests/fuzz/target.h \
-	tests/guest/samples/armips.sym tests/guest/samples/codewarrior.map \
-	tests/guest/samples/dolphin.map tests/guest/samples/kallsyms.txt \
-	tests/guest/samples/ppsspp.sym tests/guest/test_newer_libdw.py tests/install/conftest.py \
+	tests/guest/test_newer_libdw.py tests/install/conftest.py \
 	tests/install/consumers/language_main.c tests/install/consumers/loader.c \
 	tests/install/consumers/manual_main.c tests/install/consumers/plain.c \
 	tests/install/consumers/portable.c tests/install/consumers/second_jit.c \

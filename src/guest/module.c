@@ -31,6 +31,7 @@ void jitsym__module_release(struct module *module)
         return;
     jitsym__symbols_free(&module->symbols);
     vector_free(&module->code);
+    vector_free(&module->data);
     vector_free(&module->unnamed_functions);
     free(module->file);
     if (module->source)

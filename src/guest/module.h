@@ -19,6 +19,11 @@ struct module_source {
     void (*free)(struct module_source *source);
 };
 
+struct data_symbol {
+    uint64_t start, end;
+    const char *name; /* the source's */
+};
+
 struct module {
     const char *path;     /* of its first load, for messages */
     const char *name;     /* of its file, without folders */
@@ -31,9 +36,13 @@ struct module {
     struct digest file_digest;
     uint64_t label_id; /* as in `struct module_label`; 0 for a list that came from no file */
     bool is_list;      /* of symbols, which hides older guests but replaces none */
+    /* 0: unknown. A list starts with what its load knows, and its reader may find out more. */
+    uint16_t elf_machine;
+    uint8_t address_bits; /* 32 or 64; 0: its file does not say */
     struct ranges code;
     struct symbols symbols;
-    range_vector unnamed_functions; /* that .eh_frame bounds and no symbol covers; sorted */
+    VECTOR(struct data_symbol) data; /* by address; only a debugger reads it */
+    range_vector unnamed_functions;  /* that .eh_frame bounds and no symbol covers; sorted */
     struct module_source *source;
     _Atomic size_t references;
 
