@@ -127,7 +127,7 @@ static const char *read_fde(struct fde *fde, struct cursor entry, uint32_t to_ci
     return entry.overrun ? "has an FDE that is too short, or an unknown kind of pointer" : NULL;
 }
 
-static const char *find_fde(struct fde *fde, struct cursor all, uint64_t address)
+static const char *find_covering_fde(struct fde *fde, struct cursor all, uint64_t address)
 {
     size_t count = 0;
     struct cursor rest = all;
@@ -295,7 +295,7 @@ const char *jitsym__cfi_reader_read(struct cursor entries, uint64_t address, uin
 {
     const struct host *host = jitsym__host();
     struct fde fde;
-    const char *fault = find_fde(&fde, entries, address);
+    const char *fault = find_covering_fde(&fde, entries, address);
     if (fault || !host)
         return fault;
     if (fde.cie.return_column != host->return_column)

@@ -6,7 +6,7 @@
 
 static const struct {
     uint32_t name, type, alignment;
-} areas[AREA_COUNT] = {
+} area_kinds[AREA_COUNT] = {
     [AREA_SYMBOLS] = {SECTION_NAME(symtab), SHT_SYMTAB, sizeof(void *)},
     [AREA_NAMES] = {SECTION_NAME(strtab), SHT_STRTAB, 1},
     [AREA_INFO] = {SECTION_NAME(debug_info), SHT_PROGBITS, 1},
@@ -39,10 +39,10 @@ static void describe_sections(struct growing_elf *elf, size_t offset)
     offset += sizeof jitsym__writer_section_names;
     for (enum area area = 0; area < AREA_COUNT; area++) {
         offset = align_up(offset, sizeof(uint64_t));
-        elf->sections[1 + area] = (ElfW(Shdr)){.sh_name = areas[area].name,
-                                               .sh_type = areas[area].type,
+        elf->sections[1 + area] = (ElfW(Shdr)){.sh_name = area_kinds[area].name,
+                                               .sh_type = area_kinds[area].type,
                                                .sh_offset = offset,
-                                               .sh_addralign = areas[area].alignment};
+                                               .sh_addralign = area_kinds[area].alignment};
         offset += elf->room.bytes[area];
     }
     elf->sections[1 + AREA_SYMBOLS].sh_link = 1 + AREA_NAMES;

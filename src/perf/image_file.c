@@ -213,8 +213,9 @@ int jitsym__image_file_adopt(struct image_file *image, const struct settings *se
     return error;
 }
 
-static struct image_target target_of(struct image_file *image, const struct settings *settings,
-                                     const struct index *blocks)
+static struct image_target image_target_of(struct image_file *image,
+                                           const struct settings *settings,
+                                           const struct index *blocks)
 {
     uint64_t cap = settings->max_file_size ? settings->max_file_size : UINT64_MAX;
     uint64_t taken = image->bytes_finished + image->code_bytes;
@@ -231,7 +232,7 @@ static struct image_target target_of(struct image_file *image, const struct sett
 int jitsym__image_file_show_all(struct image_file *image, const struct settings *settings,
                                 const struct index *blocks)
 {
-    const struct image_target target = target_of(image, settings, blocks);
+    const struct image_target target = image_target_of(image, settings, blocks);
     return jitsym__growing_image_rewrite(&image->growing, &target);
 }
 
@@ -254,7 +255,7 @@ int jitsym__image_file_change(struct image_file *image, const struct settings *s
     if (image->is_replaced)
         link_deleted_name(image);
     image->code_bytes += change_removes_any(change) ? 0 : change->added->size;
-    const struct image_target target = target_of(image, settings, blocks);
+    const struct image_target target = image_target_of(image, settings, blocks);
     int error = jitsym__held_file_check(file);
     if (!error)
         error = jitsym__growing_image_check_limits(&image->growing, &target);

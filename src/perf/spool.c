@@ -51,14 +51,14 @@ static struct spool_slot *map_slot(int fd, off_t offset)
 }
 
 /* Whoever wrote the slot may have fewer rights than we, so only a jitdump is ever written to. */
-static int open_dump_of(const struct spool_slot *slot, struct held_file *dump)
+static int open_dump_of(const struct spool_slot *slot, struct held_file *jitdump)
 {
-    memcpy(dump->path, slot->path, sizeof dump->path - 1);
-    int error = jitsym__held_file_open(dump, O_RDWR);
+    memcpy(jitdump->path, slot->path, sizeof jitdump->path - 1);
+    int error = jitsym__held_file_open(jitdump, O_RDWR);
     uint32_t magic = 0;
-    if (!error && (dump->device != slot->device || dump->inode != slot->inode))
+    if (!error && (jitdump->device != slot->device || jitdump->inode != slot->inode))
         return -ESTALE;
-    if (!error && (pread(dump->fd, &magic, sizeof magic, 0) < 0 || magic != JITDUMP_MAGIC))
+    if (!error && (pread(jitdump->fd, &magic, sizeof magic, 0) < 0 || magic != JITDUMP_MAGIC))
         return -ESPIPE;
     return error;
 }
@@ -72,19 +72,19 @@ static int write_for_other(const struct spool_slot *slot)
     if (!size || size > SLOT_ROOM)
         return 0;
     struct {
-        struct held_file dump;
+        struct held_file jitdump;
         unsigned char records[SLOT_ROOM];
     } *copy = calloc(1, sizeof *copy);
     if (!copy)
         return -ENOMEM;
     memcpy(copy->records, slot->records, size);
     bool is_written_meanwhile = slot->round != round;
-    int error = is_written_meanwhile ? 0 : open_dump_of(slot, &copy->dump);
+    int error = is_written_meanwhile ? 0 : open_dump_of(slot, &copy->jitdump);
     if (!error && !is_written_meanwhile)
-        error = copy->dump.size < offset
+        error = copy->jitdump.size < offset
                     ? -ESPIPE
-                    : jitsym__held_file_write_at(&copy->dump, copy->records, size, offset);
-    jitsym__held_file_close(&copy->dump);
+                    : jitsym__held_file_write_at(&copy->jitdump, copy->records, size, offset);
+    jitsym__held_file_close(&copy->jitdump);
     free(copy);
     return error;
 }
@@ -142,17 +142,17 @@ static struct spool_slot *take_slot(int fd)
     return NULL;
 }
 
-static void start_round(struct spool *spool, const struct held_file *dump, uint64_t offset)
+static void start_round(struct spool *spool, const struct held_file *jitdump, uint64_t offset)
 {
     spool->slot->used = 0;
     spool->slot->round++;
     spool->slot->offset = offset;
-    uint64_t limit = jitsym__held_file_limit(dump);
+    uint64_t limit = jitsym__held_file_limit(jitdump);
     uint64_t left = limit > offset ? limit - offset : 0;
     spool->room = left < SLOT_ROOM ? left : SLOT_ROOM;
 }
 
-void jitsym__spool_join(struct spool *spool, struct held_file *dump)
+void jitsym__spool_join(struct spool *spool, struct held_file *jitdump)
 {
     int fd = open_spool();
     if (fd < 0)
@@ -160,49 +160,49 @@ void jitsym__spool_join(struct spool *spool, struct held_file *dump)
     spool->slot = take_slot(fd);
     close(fd);
     /* Linux ignores a write's offset under O_APPEND. */
-    if (!spool->slot || fcntl(dump->fd, F_SETFL, 0) != 0) {
+    if (!spool->slot || fcntl(jitdump->fd, F_SETFL, 0) != 0) {
         jitsym__spool_leave(spool);
         return;
     }
-    dump->flags &= ~O_APPEND;
-    start_round(spool, dump, dump->size);
-    spool->slot->device = dump->device;
-    spool->slot->inode = dump->inode;
-    memcpy(spool->slot->path, dump->path, sizeof dump->path);
+    jitdump->flags &= ~O_APPEND;
+    start_round(spool, jitdump, jitdump->size);
+    spool->slot->device = jitdump->device;
+    spool->slot->inode = jitdump->inode;
+    memcpy(spool->slot->path, jitdump->path, sizeof jitdump->path);
 }
 
-static int write_round(struct spool *spool, struct held_file *dump, const void *records,
+static int write_round(struct spool *spool, struct held_file *jitdump, const void *records,
                        size_t size)
 {
     uint64_t offset = spool->slot->offset;
-    int error = jitsym__held_file_check(dump);
-    if (error || dump->size < offset)
+    int error = jitsym__held_file_check(jitdump);
+    if (error || jitdump->size < offset)
         return error ? error : -ESPIPE;
-    error = jitsym__held_file_write_at(dump, records, size, offset);
+    error = jitsym__held_file_write_at(jitdump, records, size, offset);
     if (error)
-        jitsym__held_file_cut(dump, offset);
+        jitsym__held_file_cut(jitdump, offset);
     else
-        start_round(spool, dump, offset + size);
+        start_round(spool, jitdump, offset + size);
     return error;
 }
 
-int jitsym__spool_flush(struct spool *spool, struct held_file *dump)
+int jitsym__spool_flush(struct spool *spool, struct held_file *jitdump)
 {
     size_t used = spool->slot->used;
-    return used ? write_round(spool, dump, spool->slot->records, used) : 0;
+    return used ? write_round(spool, jitdump, spool->slot->records, used) : 0;
 }
 
-int jitsym__spool_append(struct spool *spool, struct held_file *dump, const void *records,
+int jitsym__spool_append(struct spool *spool, struct held_file *jitdump, const void *records,
                          size_t size)
 {
     struct spool_slot *slot = spool->slot;
-    int error = size > spool->room - slot->used ? jitsym__spool_flush(spool, dump) : 0;
+    int error = size > spool->room - slot->used ? jitsym__spool_flush(spool, jitdump) : 0;
     if (error || size > spool->room)
-        return error ? error : write_round(spool, dump, records, size);
+        return error ? error : write_round(spool, jitdump, records, size);
     size_t used = slot->used;
     memcpy(slot->records + used, records, size);
     atomic_store_explicit(&slot->used, used + size, memory_order_release);
-    return slot->is_unattended ? jitsym__spool_flush(spool, dump) : 0;
+    return slot->is_unattended ? jitsym__spool_flush(spool, jitdump) : 0;
 }
 
 void jitsym__spool_leave(struct spool *spool)

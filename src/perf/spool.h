@@ -32,13 +32,13 @@ int jitsym__spool_create(void);
 void jitsym__spool_drain(int fd, void (*report)(const char *path, int error));
 
 /* Takes a slot for a dump that was just made, if there is a spool that this process can reach. */
-void jitsym__spool_join(struct spool *spool, struct held_file *dump);
+void jitsym__spool_join(struct spool *spool, struct held_file *jitdump);
 
 /* Takes whole records, all or none. */
-int jitsym__spool_append(struct spool *spool, struct held_file *dump, const void *records,
+int jitsym__spool_append(struct spool *spool, struct held_file *jitdump, const void *records,
                          size_t size);
 
-int jitsym__spool_flush(struct spool *spool, struct held_file *dump);
+int jitsym__spool_flush(struct spool *spool, struct held_file *jitdump);
 
 /* Leaves the slot as it is. */
 void jitsym__spool_leave(struct spool *spool);

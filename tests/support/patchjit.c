@@ -41,9 +41,12 @@ __attribute__((noinline)) void checkpoint(void)
 }
 
 /* The build sends the library's allocations through these. */
-void *__real_malloc(size_t size), *__real_calloc(size_t count, size_t size);
-void *__wrap_malloc(size_t size), *__wrap_calloc(size_t count, size_t size);
-void __real_free(void *memory), __wrap_free(void *memory);
+void *real_malloc(size_t size) __asm__("__real_malloc");
+void *real_calloc(size_t count, size_t size) __asm__("__real_calloc");
+void real_free(void *memory) __asm__("__real_free");
+void *wrap_malloc(size_t size) __asm__("__wrap_malloc");
+void *wrap_calloc(size_t count, size_t size) __asm__("__wrap_calloc");
+void wrap_free(void *memory) __asm__("__wrap_free");
 
 static void refuse_in_handler(void)
 {
@@ -51,22 +54,22 @@ static void refuse_in_handler(void)
         abort();
 }
 
-void *__wrap_malloc(size_t size)
+void *wrap_malloc(size_t size)
 {
     refuse_in_handler();
-    return __real_malloc(size);
+    return real_malloc(size);
 }
 
-void *__wrap_calloc(size_t count, size_t size)
+void *wrap_calloc(size_t count, size_t size)
 {
     refuse_in_handler();
-    return __real_calloc(count, size);
+    return real_calloc(count, size);
 }
 
-void __wrap_free(void *memory)
+void wrap_free(void *memory)
 {
     refuse_in_handler();
-    __real_free(memory);
+    real_free(memory);
 }
 
 static void add(size_t slot, const char *name, const unsigned char *code, uint32_t second_line_at)
@@ -90,6 +93,7 @@ static int run_thunk(void)
 
 static void patch(void)
 {
+    /* NOLINTNEXTLINE(bugprone-signal-handler): the call is async-signal-safe. */
     if (jitsym_patch(js, cache, jump_to_next_slot, sizeof jump_to_next_slot, NULL) != 0)
         _exit(1);
 }
@@ -98,7 +102,7 @@ static void patch_in_handler(int number)
 {
     (void)number;
     is_in_handler = true;
-    patch(); /* NOLINT(bugprone-signal-handler) */
+    patch();
     is_in_handler = false;
 }
 

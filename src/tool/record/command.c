@@ -38,7 +38,8 @@ static void switch_jitdump_on(const struct record_options *options)
 /* Returns its descriptor. Without a spool, the program writes each block at once. */
 static int offer_spool(void)
 {
-    int fd = strcasestr(getenv("JITSYM"), "no-mapped") ? -1 : jitsym__spool_create();
+    const char *words = getenv("JITSYM");
+    int fd = words && strcasestr(words, "no-mapped") ? -1 : jitsym__spool_create();
     char *path = format_text("/proc/%d/fd/%d", getpid(), fd);
     require_memory((fd < 0 ? unsetenv(SPOOL_VARIABLE) : setenv(SPOOL_VARIABLE, path, 1)) == 0);
     free(path);
