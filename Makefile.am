@@ -72,11 +72,13 @@ guest_sources = \
 	src/guest/formats/list.h src/guest/formats/other_binaries.c \
 	src/guest/formats/other_binaries.h src/guest/formats/source_file.c \
 	src/guest/formats/source_file.h src/guest/formats/user_file.c src/guest/listing.c \
-	src/guest/listing.h src/guest/module.c src/guest/module.h src/guest/name.c \
-	src/guest/name.h src/guest/nesting.c src/guest/nesting.h src/guest/options.h \
+	src/guest/listing.h src/guest/mirrors.c src/guest/mirrors.h src/guest/module.c \
+	src/guest/module.h src/guest/name.c src/guest/name.h src/guest/nesting.c \
+	src/guest/nesting.h src/guest/options.h src/guest/overlays.c src/guest/overlays.h \
 	src/guest/place.h src/guest/resolve.c src/guest/resolve.h src/guest/set.c src/guest/set.h \
-	src/guest/space.c src/guest/space.h src/guest/statements.c src/guest/statements.h \
-	src/guest/symbols.c src/guest/symbols.h src/guest/unit.c src/guest/unit.h
+	src/guest/shapes.h src/guest/space.c src/guest/space.h src/guest/statements.c \
+	src/guest/statements.h src/guest/symbols.c src/guest/symbols.h src/guest/unit.c \
+	src/guest/unit.h src/guest/view.c src/guest/view.h
 include src/guest/formats/text/Makefile.inc
 libdw_sources = \
 	src/guest/formats/elf/debug_search.c src/guest/formats/elf/debug_search.h \
@@ -84,7 +86,8 @@ libdw_sources = \
 	src/guest/formats/elf/dwarf_decoder.h src/guest/formats/elf/dwarf_index.c \
 	src/guest/formats/elf/dwarf_index.h src/guest/formats/elf/dwarf_lines.c \
 	src/guest/formats/elf/dwarf_lines.h src/guest/formats/elf/dwarf_names.c \
-	src/guest/formats/elf/dwarf_names.h src/guest/formats/elf/dwarf_scopes.c \
+	src/guest/formats/elf/dwarf_names.h src/guest/formats/elf/dwarf_overlays.c \
+	src/guest/formats/elf/dwarf_overlays.h src/guest/formats/elf/dwarf_scopes.c \
 	src/guest/formats/elf/dwarf_scopes.h src/guest/formats/elf/dwarf_unit.c \
 	src/guest/formats/elf/dwarf_unit.h src/guest/formats/elf/dwarf_walk.h \
 	src/guest/formats/elf/elf_code.c src/guest/formats/elf/elf_code.h \
@@ -92,7 +95,8 @@ libdw_sources = \
 	src/guest/formats/elf/elf_file.c src/guest/formats/elf/elf_file.h \
 	src/guest/formats/elf/elf_frames.c src/guest/formats/elf/elf_frames.h \
 	src/guest/formats/elf/elf_minidebug.c src/guest/formats/elf/elf_minidebug.h \
-	src/guest/formats/elf/elf_module.c src/guest/formats/elf/elf_plt.c \
+	src/guest/formats/elf/elf_module.c src/guest/formats/elf/elf_overlays.c \
+	src/guest/formats/elf/elf_overlays.h src/guest/formats/elf/elf_plt.c \
 	src/guest/formats/elf/elf_plt.h src/guest/formats/elf/elf_symbols.c \
 	src/guest/formats/elf/elf_symbols.h src/guest/formats/elf/plt_code.c \
 	src/guest/formats/elf/plt_code.h
@@ -131,10 +135,10 @@ api_sources = \
 	src/api/context.h src/api/context_calls.c src/api/declare.c src/api/describe.c \
 	src/api/describe.h src/api/fields.c src/api/fields.h src/api/frames.c src/api/frames.h \
 	src/api/guests.c src/api/guests.h src/api/inlines.c src/api/inlines.h src/api/locals.c \
-	src/api/locals.h src/api/process.c src/api/process.h src/api/regions.c src/api/regions.h \
-	src/api/settings.c src/api/settings.h src/api/sizes.h src/api/source_calls.c \
-	src/api/source_files.c src/api/source_files.h src/api/variable.c src/api/variable.h \
-	src/api/where.c
+	src/api/locals.h src/api/machine.c src/api/machine.h src/api/pieces.c src/api/pieces.h \
+	src/api/process.c src/api/process.h src/api/regions.c src/api/regions.h src/api/settings.c \
+	src/api/settings.h src/api/sizes.h src/api/source_calls.c src/api/source_files.c \
+	src/api/source_files.h src/api/variable.c src/api/variable.h src/api/where.c
 
 # The CMake package. Its folders are only known whole once make runs.
 
@@ -219,17 +223,18 @@ helper_parts = \
 	src/gdb/script/names.py src/gdb/script/patterns.py src/gdb/script/symbol_files.py \
 	src/gdb/script/copies.py src/gdb/script/hooks.py src/gdb/script/listener.py \
 	src/gdb/script/instructions.py src/gdb/script/library_code.py src/gdb/script/pruner.py \
-	src/gdb/script/elf.py src/gdb/script/sites.py src/gdb/script/stale_stop.py \
-	src/gdb/script/reviver.py src/gdb/script/machine.py src/gdb/script/shadow.py \
-	src/gdb/script/guard.py src/gdb/script/replacements.py src/gdb/script/session.py \
-	src/gdb/script/markers.py src/gdb/script/frames.py src/gdb/script/commands.py \
-	src/gdb/script/stripped.py src/gdb/script/conditions.py src/gdb/script/shadows.py \
-	src/gdb/script/host_frames.py src/gdb/script/spots.py src/gdb/script/unwinder.py \
-	src/gdb/script/x86_frames.py src/gdb/script/undescribed_frames.py src/gdb/script/guests.py \
-	src/gdb/script/guest_commands.py src/gdb/script/traps.py src/gdb/script/runner.py \
-	src/gdb/script/motion.py src/gdb/script/results.py src/gdb/script/plan.py \
-	src/gdb/script/stepping.py src/gdb/script/step_commands.py src/gdb/script/sources.py \
-	src/gdb/script/install.py
+	src/gdb/script/elf.py src/gdb/script/mirrors.py src/gdb/script/sites.py \
+	src/gdb/script/stale_stop.py src/gdb/script/reviver.py src/gdb/script/machine.py \
+	src/gdb/script/shadow.py src/gdb/script/guard.py src/gdb/script/replacements.py \
+	src/gdb/script/session.py src/gdb/script/markers.py src/gdb/script/frames.py \
+	src/gdb/script/commands.py src/gdb/script/stripped.py src/gdb/script/conditions.py \
+	src/gdb/script/shadows.py src/gdb/script/host_frames.py src/gdb/script/spots.py \
+	src/gdb/script/unwinder.py src/gdb/script/x86_frames.py \
+	src/gdb/script/undescribed_frames.py src/gdb/script/guests.py \
+	src/gdb/script/guest_symbols.py src/gdb/script/guest_commands.py src/gdb/script/traps.py \
+	src/gdb/script/runner.py src/gdb/script/motion.py src/gdb/script/results.py \
+	src/gdb/script/plan.py src/gdb/script/stepping.py src/gdb/script/step_commands.py \
+	src/gdb/script/sources.py src/gdb/script/install.py
 pkgdata_DATA = src/tool/jitsym-gdb.py
 EXTRA_DIST += $(helper_parts) src/gdb/script/__init__.py src/gdb/script/join.sh
 CLEANFILES += $(pkgdata_DATA)

@@ -75,9 +75,11 @@ enum {
 
 /* jitsym_frame_step.rule. The CFA is the stack pointer before the call that made the frame. */
 enum {
-    JITSYM_FRAME_CFA = 1,     /* the CFA is reg + offset */
-    JITSYM_FRAME_SAVED = 2,   /* the caller's reg is stored at CFA + offset */
-    JITSYM_FRAME_RESTORED = 3 /* reg holds the caller's value again */
+    JITSYM_FRAME_CFA = 1,      /* the CFA is reg + offset */
+    JITSYM_FRAME_SAVED = 2,    /* the caller's reg is stored at CFA + offset */
+    JITSYM_FRAME_RESTORED = 3, /* reg holds the caller's value again */
+    /* Until the next JITSYM_FRAME_CFA, the word at reg + offset stands for that rule's register. */
+    JITSYM_FRAME_STORED_BASE = 4
 };
 
 /* A rule that holds from host_offset on. Host registers go by their DWARF numbers. */
@@ -117,15 +119,19 @@ enum {
     JITSYM_MACHINE_MMU = 1 /* guest addresses are translated, so `memory` means nothing */
 };
 
-/* What a debugger needs to show the guest's callers and variables. */
+/* The guest's memory, registers and architecture. */
 struct jitsym_machine {
     size_t struct_size;
     uintptr_t memory;        /* the host address of guest address 0 */
-    const uint16_t *numbers; /* the guest's DWARF number for each of options.registers */
+    const uint16_t *numbers; /* the guest's DWARF number for each of options.registers, or NULL */
     size_t number_stride;    /* in bytes; 0: they follow each other */
     /* Where the guest's PC is while no block runs; may be NULL. It needs no name. */
     const struct jitsym_register *pc;
     uint32_t flags, reserved;
+    /* As in the header of the guest's programs: EM_, ELFCLASS and ELFDATA. 0: as its files say. */
+    uint16_t elf_machine;
+    uint8_t elf_class, elf_data;
+    uint32_t unused;
 };
 
 /* A NULL file or line 0 marks code without a line. */
@@ -188,11 +194,12 @@ struct jitsym_options {
 
 /* jitsym_insn.flags */
 enum {
-    JITSYM_INSN_NO_PC = 1,          /* host code of no guest instruction: a slow path, a constant */
-    JITSYM_INSN_STALE_REGISTERS = 2 /* the registers in memory may be out of date here */
+    JITSYM_INSN_NO_PC = 1, /* host code of no guest instruction: a slow path, a constant */
+    JITSYM_INSN_STALE_REGISTERS = 2, /* the registers in memory may be out of date here */
+    JITSYM_INSN_CONTINUES = 4        /* a later part of an instruction, where no breakpoint stops */
 };
 
-/* Offsets mark where instructions start and never decrease; of equal ones the last counts. */
+/* Offsets mark where instructions start and never decrease; of equal ones the last has the code. */
 struct jitsym_insn {
     uint64_t guest_pc;
     uint32_t host_offset, flags;
@@ -357,6 +364,9 @@ int jitsym_debugger_attached(const struct jitsym *js);
  */
 int jitsym_set_cpu(struct jitsym *js, const void *cpu, uint32_t space);
 
+/* Replaces options.machine, or with NULL takes it away. It counts with every output off too. */
+int jitsym_set_machine(struct jitsym *js, const struct jitsym_machine *machine);
+
 /* Switches outputs while running. After a time with all off, flush and load the guests again. */
 int jitsym_set_outputs(struct jitsym *js, uint32_t outputs);
 
@@ -369,6 +379,13 @@ int jitsym_load_guest(struct jitsym *js, const struct jitsym_guest *guest);
 /* Names guest functions, in any order. Pass many at once. */
 int jitsym_add_symbols(struct jitsym *js, uint32_t space, const struct jitsym_symbol *symbols,
                        size_t count);
+
+/*
+ * The guest sees the memory at `original` at `address` too. Names and breakpoints follow it. It
+ * counts with every output off too.
+ */
+int jitsym_add_mirror(struct jitsym *js, uint32_t space, uint64_t address, uint64_t size,
+                      uint64_t original);
 
 /* Forgets the space's guests that have code in the range. Live blocks keep their names. */
 int jitsym_unload(struct jitsym *js, uint32_t space, uint64_t address, uint64_t size);
@@ -481,12 +498,16 @@ static inline void jitsym_close(struct jitsym *js) {}
 static inline uint32_t jitsym_outputs(const struct jitsym *js) { return 0; }
 static inline int jitsym_debugger_attached(const struct jitsym *js) { return 0; }
 static inline int jitsym_set_cpu(struct jitsym *js, const void *cpu, uint32_t space) { return 0; }
+static inline int jitsym_set_machine(struct jitsym *js, const struct jitsym_machine *machine)
+    { return 0; }
 static inline int jitsym_set_outputs(struct jitsym *js, uint32_t outputs) { return 0; }
 static inline int jitsym_load_elf(struct jitsym *js, const char *path, uint64_t bias) { return 0; }
 static inline int jitsym_load_guest(struct jitsym *js, const struct jitsym_guest *guest)
     { return 0; }
 static inline int jitsym_add_symbols(struct jitsym *js, uint32_t space,
     const struct jitsym_symbol *symbols, size_t count) { return 0; }
+static inline int jitsym_add_mirror(struct jitsym *js, uint32_t space, uint64_t address,
+    uint64_t size, uint64_t original) { return 0; }
 static inline int jitsym_unload(struct jitsym *js, uint32_t space, uint64_t address, uint64_t size)
     { return 0; }
 static inline int jitsym_add_source(struct jitsym *js, const char *name, const char *text,

@@ -11,7 +11,7 @@ enum {
     LARGEST_REGISTER = 64,
     ALL_BLOCK_FLAGS = JITSYM_BLOCK_PERMANENT | JITSYM_BLOCK_CONTINUES | JITSYM_BLOCK_PREAMBLE |
                       JITSYM_BLOCK_FRAME_POINTER | JITSYM_BLOCK_UNKNOWN_FRAME,
-    ALL_INSN_FLAGS = JITSYM_INSN_NO_PC | JITSYM_INSN_STALE_REGISTERS,
+    ALL_INSN_FLAGS = JITSYM_INSN_NO_PC | JITSYM_INSN_STALE_REGISTERS | JITSYM_INSN_CONTINUES,
     ALL_GUEST_FLAGS = JITSYM_GUEST_FD | JITSYM_GUEST_MAPPING | JITSYM_GUEST_TEXT,
     ALL_REGISTER_FLAGS = JITSYM_REGISTER_SIGNED | JITSYM_REGISTER_FLOAT | JITSYM_REGISTER_ABSOLUTE
 };
@@ -40,11 +40,12 @@ static int check_frame(const struct jitsym_frame *given, size_t code_size, const
                                      frame.step_count, LIMIT_FRAME_STEPS, log);
     for (size_t i = 0; !error && i < frame.step_count; i++) {
         const struct jitsym_frame_step *step = &frame.steps[i];
-        if (step->rule < JITSYM_FRAME_CFA || step->rule > JITSYM_FRAME_RESTORED)
+        if (step->rule < JITSYM_FRAME_CFA || step->rule > JITSYM_FRAME_STORED_BASE)
             return INVALID(log, "frame.steps[%zu].rule is %u, which is no rule", i, step->rule);
         if (step->rule == JITSYM_FRAME_CFA && step->offset < 0)
             return INVALID(log, "frame.steps[%zu].offset puts the CFA below its register", i);
-        if (step->rule == JITSYM_FRAME_SAVED && step->offset % (int)sizeof(void *))
+        if ((step->rule == JITSYM_FRAME_SAVED || step->rule == JITSYM_FRAME_STORED_BASE) &&
+            step->offset % (int)sizeof(void *))
             return INVALID(log, "frame.steps[%zu].offset is not a multiple of a word", i);
         error = check_offset("frame.steps", i, step->host_offset, i ? step[-1].host_offset : 0,
                              code_size, log);
@@ -52,8 +53,7 @@ static int check_frame(const struct jitsym_frame *given, size_t code_size, const
     return error;
 }
 
-/* NULL if its place is sound. */
-static const char *fault_of_register(const struct jitsym_register *reg)
+const char *jitsym__check_register(const struct jitsym_register *reg)
 {
     if (reg->flags & ~ALL_REGISTER_FLAGS)
         return "flags has unknown bits";
@@ -71,54 +71,11 @@ static int check_registers(const struct jitsym_options *options, const struct lo
         const struct jitsym_register *reg = &options->registers[i];
         if (!reg->name || !*reg->name)
             return INVALID(log, "options.registers[%zu].name is missing", i);
-        if (fault_of_register(reg))
-            return INVALID(log, "options.registers[%zu].%s", i, fault_of_register(reg));
+        if (jitsym__check_register(reg))
+            return INVALID(log, "options.registers[%zu].%s", i, jitsym__check_register(reg));
         error = jitsym__fields_text("the length of a register's name", reg->name, log);
     }
     return error;
-}
-
-/* One pointer must lead to all that a machine uses, since jitsym_set_cpu() takes one. */
-static int check_numbered_registers(const struct jitsym_options *options, const struct logger *log)
-{
-    const struct jitsym_machine *machine = options->machine;
-    const struct jitsym_register *based =
-        machine->pc && !(machine->pc->flags & JITSYM_REGISTER_ABSOLUTE) ? machine->pc : NULL;
-    for (size_t i = 0; i < options->register_count; i++) {
-        const struct jitsym_register *reg = &options->registers[i];
-        uint16_t number = number_of_register(machine, i);
-        if (number == JITSYM_NO_NUMBER)
-            continue;
-        for (size_t earlier = 0; earlier < i; earlier++) {
-            if (number_of_register(machine, earlier) == number)
-                return INVALID(log, "machine.numbers has %u twice", number);
-        }
-        if (reg->flags & JITSYM_REGISTER_ABSOLUTE)
-            continue;
-        if (based && based->base != reg->base)
-            return INVALID(log, "options.registers[%zu].base differs from the machine's others", i);
-        based = reg;
-    }
-    return 0;
-}
-
-static int check_machine(const struct jitsym_options *options, const struct logger *log)
-{
-    struct jitsym_machine machine;
-    int error = jitsym__fields_take(&machine, sizeof machine, SMALLEST_MACHINE, options->machine,
-                                    "options.machine", log);
-    if (error)
-        return error;
-    if (machine.flags & ~JITSYM_MACHINE_MMU || machine.reserved)
-        return INVALID(log, "machine.flags or machine.reserved has unknown bits");
-    if (!machine.numbers || !options->register_count)
-        return INVALID(log,
-                       "options.machine needs options.registers, and machine.numbers for them");
-    if (machine.number_stride % sizeof *machine.numbers)
-        return INVALID(log, "machine.number_stride is odd");
-    if (machine.pc && fault_of_register(machine.pc))
-        return INVALID(log, "machine.pc->%s", fault_of_register(machine.pc));
-    return check_numbered_registers(options, log);
 }
 
 int jitsym__check_options(struct jitsym_options *out, const struct jitsym_options *given,
@@ -150,9 +107,7 @@ int jitsym__check_options(struct jitsym_options *out, const struct jitsym_option
         error = jitsym__fields_text("the length of options.prefix", out->prefix, log);
     if (!error)
         error = check_frame(out->frame, LIMIT_BLOCK_SIZE, log);
-    if (!error)
-        error = check_registers(out, log);
-    return error || !out->machine ? error : check_machine(out, log);
+    return error ? error : check_registers(out, log);
 }
 
 int jitsym__check_outputs(const char *field, uint32_t outputs, bool has_observer,

@@ -34,10 +34,7 @@ int jitsym__check_source(const char *name, const char *text, size_t size, const 
 int jitsym__check_symbols(const struct jitsym_symbol *symbols, size_t count,
                           const struct logger *log);
 
-static inline uint16_t number_of_register(const struct jitsym_machine *machine, size_t index)
-{
-    size_t stride = machine->number_stride / sizeof *machine->numbers;
-    return machine->numbers[index * (stride ? stride : 1)];
-}
+/* NULL if its place is sound, or else what is wrong. */
+const char *jitsym__check_register(const struct jitsym_register *reg);
 
 #endif

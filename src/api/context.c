@@ -7,7 +7,7 @@ void jitsym__context_forget_if_off(struct jitsym *js)
     if (outputs_of(js))
         return;
     jitsym__output_set_forget_blocks(&js->outputs);
-    jitsym__guest_set_free(&js->guests);
+    jitsym__guest_set_clear(&js->guests);
     js->has_users_guests = false;
 }
 

@@ -2,6 +2,7 @@
 #include "api/call.h"
 #include "api/check.h"
 #include "api/guests.h"
+#include "api/machine.h"
 #include "api/process.h"
 #include "api/regions.h"
 #include "api/settings.h"
@@ -30,12 +31,15 @@ static int open_context(const struct jitsym_options *options, struct jitsym **ou
     js->outputs_with_every_module = UINT32_MAX;
     js->settings.machine.guests = &js->guests;
     js->settings.sources = js->listing.sources = &js->sources;
-    int error = jitsym__settings_read(&js->settings, options);
+    const struct jitsym_machine *machine = NULL;
+    int error = jitsym__settings_read(&js->settings, options, &machine);
     js->settings.guest.listing = js->settings.guest.shows_listing ? &js->listing : NULL;
     if (!error && !out)
         error = LOG_FAILURE(&js->settings.log, -EINVAL, "jitsym_open: out is NULL");
     if (!error)
         error = jitsym__process_init();
+    if (!error && machine)
+        error = jitsym__machine_set(js, machine, "options.machine");
     if (!error)
         error = jitsym__output_set_init(&js->outputs, jitsym__process_outputs, &js->settings);
     if (!error) {

@@ -3,6 +3,7 @@
 #include "api/frames.h"
 #include "api/inlines.h"
 #include "api/locals.h"
+#include "api/pieces.h"
 #include "api/source_files.h"
 #include "guest/resolve.h"
 #include "util/locks.h"
@@ -92,7 +93,7 @@ static int make_record(struct jitsym *js, const struct jitsym_block *given,
     return error;
 }
 
-int jitsym__describe(struct jitsym *js, const struct jitsym_block *given, struct block **out)
+static int describe_marked(struct jitsym *js, const struct jitsym_block *given, struct block **out)
 {
     struct block head = head_of(js, given);
     head.flags |= given->flags & DESCRIBES_DECLARATION ? BLOCK_DECLARED : 0;
@@ -109,5 +110,20 @@ int jitsym__describe(struct jitsym *js, const struct jitsym_block *given, struct
         error = jitsym__source_files_redirect(&js->settings, out);
         jitsym__locks_release(LOCK_OUTPUTS);
     }
+    return error;
+}
+
+int jitsym__describe(struct jitsym *js, const struct jitsym_block *given, struct block **out)
+{
+    if (given->insn_count < 2)
+        return describe_marked(js, given, out);
+    struct jitsym_block marked = *given;
+    struct jitsym_insn storage[32];
+    piece_vector insns;
+    vector_start_in(&insns, storage);
+    int error = jitsym__pieces_mark(&marked, js->guests.elf_machine, &insns);
+    if (!error)
+        error = describe_marked(js, &marked, out);
+    vector_free(&insns);
     return error;
 }

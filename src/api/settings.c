@@ -97,25 +97,8 @@ static int copy_registers(struct block_owner *owner, const struct jitsym_registe
     return 0;
 }
 
-static int copy_machine(struct guest_machine *copy, const struct jitsym_options *options)
-{
-    const struct jitsym_machine *machine = options->machine;
-    if (!machine)
-        return 0;
-    copy->numbers = calloc(options->register_count, sizeof *copy->numbers);
-    if (!copy->numbers)
-        return -ENOMEM;
-    for (size_t i = 0; i < options->register_count; i++)
-        copy->numbers[i] = number_of_register(machine, i);
-    copy->memory = machine->memory;
-    copy->flags = machine->flags;
-    if (machine->pc)
-        copy->pc = *machine->pc;
-    copy->pc.name = NULL;
-    return 0;
-}
-
-int jitsym__settings_read(struct settings *settings, const struct jitsym_options *given)
+int jitsym__settings_read(struct settings *settings, const struct jitsym_options *given,
+                          const struct jitsym_machine **machine)
 {
     const char *variable = secure_getenv("JITSYM");
     settings->guest.log = &settings->log;
@@ -159,9 +142,9 @@ int jitsym__settings_read(struct settings *settings, const struct jitsym_options
         error = copy_text(&settings->guest.prefix, options.prefix);
     if (!error)
         error = copy_frame(settings, options.frame);
-    if (!error)
-        error = copy_registers(&settings->owner, options.registers, options.register_count);
-    return error ? error : copy_machine(&settings->machine, &options);
+    *machine = options.machine;
+    return error ? error
+                 : copy_registers(&settings->owner, options.registers, options.register_count);
 }
 
 void jitsym__settings_free(struct settings *settings)

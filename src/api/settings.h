@@ -4,8 +4,10 @@
 
 #include "output/settings.h"
 
-/* The settings start all zero, and must not move. Free them after a failure too. */
-int jitsym__settings_read(struct settings *settings, const struct jitsym_options *given);
+/* The settings start all zero, and must not move. Free them after a failure too.
+ * The machine is left to the caller. */
+int jitsym__settings_read(struct settings *settings, const struct jitsym_options *given,
+                          const struct jitsym_machine **machine);
 void jitsym__settings_free(struct settings *settings);
 
 #endif

@@ -29,7 +29,10 @@ enum {
     /* A breakpoint on a function stops after its prologue, which can be in a later block. */
     SCOPE_BEFORE_BODY = 8,
     SCOPE_HAS_BODY = 16,
-    SCOPE_UNNAMED = 32 /* no symbol covers it, so its name is made of its guest PC */
+    SCOPE_UNNAMED = 32, /* no symbol covers it, so its name is made of its guest PC */
+    /* Another function's instructions have no code, and so stop where this stretch starts. */
+    SCOPE_SHARES_START = 64,
+    SCOPE_HAS_OTHERS_ENTRY = 128 /* and a breakpoint on that function does, by an alias */
 };
 
 /*
@@ -65,8 +68,9 @@ struct scope_detail {
         uint32_t symbol;          /* its function's number in the module */
         uint32_t function_offset; /* with SCOPE_UNNAMED: from the entry that .eh_frame gives */
     };
-    uint32_t body; /* with SCOPE_HAS_BODY: the offset at which a breakpoint on it stops */
-    uint32_t line; /* of its declaration */
+    uint32_t body;       /* with SCOPE_HAS_BODY: the offset at which a breakpoint on it stops */
+    uint32_t line;       /* of its declaration */
+    uint32_t first_insn; /* the one at `guest_offset`; some without code may lie before it */
 };
 
 enum {
@@ -175,6 +179,12 @@ static inline struct scope_detail block_detail(const struct block *block, const 
 {
     return block->insn_count ? block_details(block)[scope - block_scopes(block)]
                              : (struct scope_detail){0};
+}
+
+/* Each time that the guest runs an instruction, the host passes exactly one such entry. */
+static inline bool insn_is_start(const struct jitsym_insn *insn)
+{
+    return !(insn->flags & (JITSYM_INSN_NO_PC | JITSYM_INSN_CONTINUES));
 }
 
 static inline const struct row *block_rows(const struct block *block)

@@ -57,6 +57,18 @@ static void put_cfa_expression(struct buffer *out, const struct jitsym_frame_ste
     put_expression(out, &rule);
 }
 
+static void put_stored_cfa(struct buffer *out, const struct jitsym_frame_step *step,
+                           uint32_t cfa_offset)
+{
+    put_u8(out, DW_CFA_def_cfa_expression);
+    struct expression rule;
+    expression_begin(&rule);
+    expression_register(&rule, step->reg, step->offset);
+    expression_operation(&rule, DW_OP_deref);
+    expression_number(&rule, DW_OP_plus_uconst, cfa_offset);
+    put_expression(out, &rule);
+}
+
 /*
  * Where return addresses may be signed, their rule takes the signature off, which does no harm if
  * there is none. The usual mark for a signature would serve only readers that are told the mask.
@@ -82,6 +94,7 @@ static void put_steps(struct buffer *out, struct frame frame, uint32_t offset, u
                       bool for_debugger)
 {
     uint32_t end = offset + size;
+    uint32_t cfa_offset = frame.count ? jitsym__host()->pushed_by_call : 0;
     bool may_be_signed = host_address_mask() != UINTPTR_MAX;
     if (may_be_signed)
         put_unsigned_return(out, &(struct jitsym_frame_step){.rule = JITSYM_FRAME_RESTORED,
@@ -91,7 +104,11 @@ static void put_steps(struct buffer *out, struct frame frame, uint32_t offset, u
             put_advance(out, frame.steps[i].host_offset - offset);
             offset = frame.steps[i].host_offset;
         }
-        if (for_debugger && offset == 0 && frame.steps[i].rule == JITSYM_FRAME_CFA)
+        if (frame.steps[i].rule == JITSYM_FRAME_CFA)
+            cfa_offset = frame.steps[i].offset;
+        if (frame.steps[i].rule == JITSYM_FRAME_STORED_BASE)
+            put_stored_cfa(out, &frame.steps[i], cfa_offset);
+        else if (for_debugger && offset == 0 && frame.steps[i].rule == JITSYM_FRAME_CFA)
             put_cfa_expression(out, &frame.steps[i]);
         else if (may_be_signed && frame.steps[i].rule != JITSYM_FRAME_CFA &&
                  frame.steps[i].reg == jitsym__host()->return_column)

@@ -72,7 +72,8 @@ static void put_aliases(const struct symbol_writer *writer, const struct block *
      * This also serves templates. DWARF spells their arguments in its own way, so gdb may need the
      * symbol. That matches only after its first scope, since the result's type stands before it.
      */
-    put_scope_in_guest_scope(writer, block, scope, address);
+    if (scope_is_entered(scope))
+        put_scope_in_guest_scope(writer, block, scope, address);
 }
 
 static void put_stretch(const struct symbol_writer *writer, const struct block *block,
@@ -84,7 +85,8 @@ static void put_stretch(const struct symbol_writer *writer, const struct block *
         jitsym__naming_put_continuation(writer->names, block, scope, writer->naming);
     }
     /* Before the function's own symbol, since gdb names an address by the last. */
-    if (writer->naming == NAMING_GDB && scope_is_entered(scope))
+    if (writer->naming == NAMING_GDB &&
+        (scope_is_entered(scope) || scope->flags & SCOPE_HAS_OTHERS_ENTRY))
         put_aliases(writer, block, scope, block->start + start);
     put_symbol(writer, STT_FUNC, block->start + start, scope->end - start);
     jitsym__naming_put_symbol(writer->names, block, scope, writer->naming);

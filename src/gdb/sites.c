@@ -2,14 +2,20 @@
 
 #include "gdb/descriptor.h"
 #include "gdb/link.h"
+#include "guest/set.h"
+#include "output/settings.h"
 
 bool jitsym__sites_are_in(const struct block *block)
 {
     const struct helper_request *request = &jitsym__link()->request;
+    if (!request->watched_count)
+        return false;
+    const struct mirrors *mirrors = &settings_of(block->owner)->machine.guests->mirrors;
     for (uint32_t watched = 0; watched < request->watched_count && watched < MOST_WATCHED_PCS;
          watched++) {
+        uint64_t key = mirrors_key(mirrors, block->space, request->watched[watched]);
         for (uint32_t i = 0; i < block->insn_count; i++) {
-            if (block_insns(block)[i].guest_pc == request->watched[watched])
+            if (mirrors_key(mirrors, block->space, block_insns(block)[i].guest_pc) == key)
                 return true;
         }
     }

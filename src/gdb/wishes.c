@@ -6,15 +6,16 @@
 static bool has_trap(const struct catalog *catalog, const struct block *block,
                      const struct stretch *stretch)
 {
-    size_t function = block_detail(block, stretch->scope).symbol;
-    const struct jitsym_insn *first = NULL;
-    for (const struct jitsym_insn *insn = stretch->insns;
-         insn < stretch->insns + stretch->insn_count; insn++) {
-        if (insn->flags & JITSYM_INSN_NO_PC)
-            continue;
-        first = first ? first : insn;
+    const struct scope_detail detail = block_detail(block, stretch->scope);
+    size_t function = detail.symbol;
+    const struct jitsym_insn *first = &block_insns(block)[detail.first_insn];
+    /* Those at the block's very end have no code, and so lie in no stretch. */
+    const struct jitsym_insn *end = stretch->scope->end == block->size
+                                        ? block_insns(block) + block->insn_count
+                                        : stretch->insns + stretch->insn_count;
+    for (const struct jitsym_insn *insn = stretch->insns; insn < end; insn++) {
         uint64_t offset = stretch->scope->guest_offset + (insn->guest_pc - first->guest_pc);
-        if (jitsym__catalog_has_trap(catalog, function, offset))
+        if (insn_is_start(insn) && jitsym__catalog_has_trap(catalog, function, offset))
             return true;
     }
     /* The emulator may not have listed the body's own PC. */
@@ -39,7 +40,7 @@ bool jitsym__wishes_include(const struct block *block)
         const struct catalog *catalog = jitsym__catalogs_find(block, stretch.scope);
         if (catalog && has_trap(catalog, block, &stretch))
             return true;
-        needs_patterns |= !catalog;
+        needs_patterns |= !catalog || stretch.scope->flags & SCOPE_SHARES_START;
     }
     if (!needs_patterns)
         return false;
@@ -52,7 +53,8 @@ bool jitsym__wishes_are_excluded(const struct block *block)
 {
     for (struct stretch stretch = {0}; next_stretch(block, &stretch);) {
         const struct catalog *catalog = jitsym__catalogs_find(block, stretch.scope);
-        if (!catalog || has_trap(catalog, block, &stretch))
+        if (!catalog || stretch.scope->flags & SCOPE_SHARES_START ||
+            has_trap(catalog, block, &stretch))
             return false;
     }
     return true;

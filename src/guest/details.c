@@ -84,6 +84,53 @@ void jitsym__details_add_stretch(struct draft *draft, const struct place *place,
         detail->aliases = list_aliases(draft, symbols, place->function->start);
 }
 
+/* Of two lists of names, each of which may be empty. A line feed ends every name. */
+static uint32_t joined_names(struct draft *draft, uint32_t list, uint32_t more, bool lacks_end)
+{
+    char storage[256];
+    struct buffer names = BUFFER_IN(storage);
+    put_text(&names, (const char *)draft->strings.data + list);
+    put_text(&names, (const char *)draft->strings.data + more);
+    put_text(&names, lacks_end && more ? "\n" : "");
+    if (names.failed)
+        draft_out_of_memory(draft);
+    uint32_t string = string_of(draft, NULL, (const char *)names.data, names.size);
+    buffer_free(&names);
+    return string;
+}
+
+uint32_t jitsym__details_list_empty_entries(struct draft *draft, uint32_t offset)
+{
+    const struct scope *scope = jitsym__draft_scope(draft, 0);
+    const struct scope_detail *detail =
+        scope && scope->start == offset ? jitsym__draft_detail(draft, 0) : NULL;
+    if (!detail || draft->strings.failed)
+        return 0;
+    if (scope_is_entered(scope))
+        return joined_names(draft, detail->aliases, scope->linkage ? scope->linkage : scope->name,
+                            true);
+    return scope->flags & SCOPE_HAS_OTHERS_ENTRY ? detail->aliases : 0;
+}
+
+void jitsym__details_add_start(struct draft *draft, uint32_t first_insn, uint32_t empty_entries)
+{
+    struct scope_detail *detail = first_insn ? jitsym__draft_detail(draft, 0) : NULL;
+    if (!detail)
+        return;
+    detail->first_insn = first_insn;
+    if (!empty_entries || draft->strings.failed)
+        return;
+    detail->aliases = joined_names(draft, detail->aliases, empty_entries, false);
+    jitsym__draft_scope(draft, 0)->flags |= SCOPE_SHARES_START | SCOPE_HAS_OTHERS_ENTRY;
+}
+
+void jitsym__details_add_line(struct draft *draft, const struct place *place, uint32_t offset)
+{
+    uint32_t file = jitsym__draft_detail_string(draft, NULL, place->file);
+    if (file)
+        jitsym__draft_mark(draft, (struct mark){offset, place->line, file, false});
+}
+
 void jitsym__details_add_module(struct draft *draft, const struct place *place)
 {
     const struct module *module = place->module;
@@ -91,7 +138,7 @@ void jitsym__details_add_module(struct draft *draft, const struct place *place)
         module && module->label_id ? jitsym__draft_detail(draft, 0) : NULL;
     if (!detail)
         return;
-    const struct module_label label = {module->label_id, place->mapping->bias};
+    const struct module_label label = {module->label_id, place->pc - place->address};
     detail->module_name = jitsym__draft_module(draft, label, module->name);
     if (!place->name && place->unnamed_function)
         detail->function_offset = place->address - place->unnamed_function->start;
@@ -121,10 +168,7 @@ bool jitsym__details_add_statements(struct draft *draft, struct statement_cursor
 {
     const struct statement *all = place->unit->statements.items;
     size_t count = place->unit->statements.count;
-    /* An instruction that is described in several pieces starts once. */
-    if (cursor->unit == place->unit && cursor->address == place->address)
-        return false;
-    if (cursor->unit != place->unit || cursor->address > place->address ||
+    if (cursor->unit != place->unit || cursor->address >= place->address ||
         (cursor->next < count && all[cursor->next].address < place->address))
         cursor->next = jitsym__unit_first_statement(place->unit, place->address);
     cursor->unit = place->unit;

@@ -13,6 +13,7 @@ struct module *jitsym__module_new(const char *path)
     if (module) {
         module->path = memcpy(module + 1, path, path_size);
         module->name = has_path ? last_part_of(module->path) : "anonymous";
+        module->has_path = has_path;
         module->references = 1;
     }
     return module;
@@ -25,16 +26,43 @@ void jitsym__module_identify(struct module *module, const void *build_id, size_t
                             : hash_bytes(EMPTY_HASH, contents, sizeof *contents) << 1;
 }
 
-void jitsym__module_release(struct module *module)
+struct module *jitsym__module_part_at(struct module *module, uint64_t address, const char *function)
 {
-    if (!module || --module->references)
-        return;
+    struct module *last = module;
+    FOR_EACH (overlay, &module->overlays) {
+        struct symbol *symbol = jitsym__symbols_find(&(*overlay)->symbols, address);
+        const char *name = symbol && function ? jitsym__name_readable(&symbol->name) : NULL;
+        if (name && strcmp(name, function) == 0)
+            return *overlay;
+        last = jitsym__ranges_find(&(*overlay)->code, address) ? *overlay : last;
+    }
+    return last;
+}
+
+static void free_module(struct module *module)
+{
     jitsym__symbols_free(&module->symbols);
     vector_free(&module->code);
     vector_free(&module->data);
+    vector_free(&module->overlays);
+    vector_free(&module->overlaid);
+    FOR_EACH (section, &module->contents)
+        free(section->bytes);
+    vector_free(&module->contents);
     vector_free(&module->unnamed_functions);
     free(module->file);
     if (module->source)
         module->source->free(module->source);
     free(module);
+}
+
+void jitsym__module_release(struct module *module)
+{
+    if (!module || --module->references)
+        return;
+    FOR_EACH (overlay, &module->overlays) {
+        if (!--(*overlay)->references)
+            free_module(*overlay);
+    }
+    free_module(module);
 }

@@ -11,17 +11,27 @@
 #include "util/log.h"
 #include "util/ranges.h"
 
+struct module;
+
 /* What a module's symbols point into, and where its lines come from. */
 struct module_source {
     /* May be NULL. Decodes a unit on first use; *out is NULL where there is none. Thread-safe. */
     int (*find_unit)(struct module_source *source, uint64_t address, const struct logger *log,
                      const struct unit **out);
+    /* May be NULL. Fills in the module's `contents`, unless its file has changed or gone. */
+    void (*read_code)(struct module *module);
     void (*free)(struct module_source *source);
 };
 
 struct data_symbol {
     uint64_t start, end;
     const char *name; /* the source's */
+};
+
+/* A section of code, as its file has it. */
+struct code_bytes {
+    uint64_t start, end;
+    unsigned char *bytes; /* owned */
 };
 
 struct module {
@@ -35,7 +45,8 @@ struct module {
     size_t image_size;
     struct digest file_digest;
     uint64_t label_id; /* as in `struct module_label`; 0 for a list that came from no file */
-    bool is_list;      /* of symbols, which hides older guests but replaces none */
+    bool has_path;
+    bool is_list; /* of symbols, which hides older guests but replaces none */
     /* 0: unknown. A list starts with what its load knows, and its reader may find out more. */
     uint16_t elf_machine;
     uint8_t address_bits; /* 32 or 64; 0: its file does not say */
@@ -45,6 +56,14 @@ struct module {
     range_vector unnamed_functions;  /* that .eh_frame bounds and no symbol covers; sorted */
     struct module_source *source;
     _Atomic size_t references;
+    _Atomic bool has_named_code;
+
+    /* Its sections that share their addresses, each as a module, with one reference. */
+    VECTOR(struct module *) overlays;
+    struct ranges overlaid;             /* their code, which `code` has too */
+    uint32_t section;                   /* of an overlay: its number in the file; otherwise 0 */
+    const char *section_name;           /* the source's */
+    VECTOR(struct code_bytes) contents; /* by address; only where it has to be recognised */
 
     /* While a set holds it. */
     uint32_t id; /* from 1 */
@@ -60,6 +79,13 @@ void jitsym__module_identify(struct module *module, const void *build_id, size_t
 
 /* Frees it with its last reference. Takes NULL too. */
 void jitsym__module_release(struct module *module);
+
+/*
+ * For a reader without guest memory: the overlay whose function there has that name, which may be
+ * NULL, or else the last one. Outside its overlays, the module itself.
+ */
+struct module *jitsym__module_part_at(struct module *module, uint64_t address,
+                                      const char *function);
 
 /* Returns 0 or -ENOMEM. *out is NULL where no unit covers the address. Needs a guest lock. */
 static inline int module_find_unit(const struct module *module, uint64_t address,

@@ -2,6 +2,8 @@
 
 #include "guest/details.h"
 #include "guest/listing.h"
+#include "guest/shapes.h"
+#include "guest/view.h"
 #include "util/text.h"
 
 struct resolver {
@@ -16,6 +18,8 @@ struct resolver {
     bool in_stretch, in_function, has_breakpoint;
     uint64_t function_start;
     const struct mapping *mapping;
+    const struct module *module;
+    uint64_t highest_pc;
     const struct instance *calls[LIMIT_INLINE_DEPTH + 1]; /* the open ones, by depth */
     size_t depth;
     struct statement_cursor statements;
@@ -26,6 +30,20 @@ static uint32_t identity_of(uint64_t function_start)
     return (uint32_t)(function_start ^ function_start >> 32);
 }
 
+/* Two overlays can each have a function of one name at one address. */
+static uint32_t identity_of_overlay(const struct place *place)
+{
+    return place->module->section * UINT32_C(0x9e3779b1);
+}
+
+/* Its name has only the PC, at which other spaces and other files can have other code. */
+static uint32_t identity_of_unnamed(const struct resolver *resolver, const struct place *place)
+{
+    if (!place->module)
+        return resolver->block->space;
+    return identity_of(place->module->label_id) ^ identity_of_overlay(place);
+}
+
 static const char *readable(const struct resolver *resolver, struct guest_name *name)
 {
     const char *text = jitsym__name_readable(name);
@@ -34,12 +52,11 @@ static const char *readable(const struct resolver *resolver, struct guest_name *
     return text ? text : name->symbol;
 }
 
-static void ask_module(const struct resolver *resolver, const struct mapping *mapping,
-                       struct place *place)
+static void ask_module(const struct resolver *resolver, struct guest_hit hit, struct place *place)
 {
-    const struct module *module = mapping->module;
-    place->address = place->pc - mapping->bias;
-    place->mapping = mapping;
+    const struct module *module = hit.module;
+    place->address = hit.address;
+    place->mapping = hit.mapping;
     place->module = module;
     place->flags = module->symbols.has_cxx ? SCOPE_CXX : 0;
     struct symbol *function = jitsym__symbols_find(&module->symbols, place->address);
@@ -48,7 +65,7 @@ static void ask_module(const struct resolver *resolver, const struct mapping *ma
         place->name = readable(resolver, &function->name);
         place->symbol = function->name.symbol;
         place->offset = place->address - function->start;
-        place->identity = identity_of(function->start);
+        place->identity = identity_of(function->start) ^ identity_of_overlay(place);
         place->flags |= function->shadows_host ? SCOPE_SHADOWS_HOST : 0;
     } else {
         const struct range *bounds =
@@ -76,11 +93,12 @@ static bool is_usable(const char *text)
 static void ask_caller(const struct resolver *resolver, struct place *place)
 {
     const struct guest_options *options = resolver->options;
-    struct jitsym_place answer = {.struct_size = sizeof answer, .function_start = place->pc};
-    options->resolve(options->resolve_data, resolver->block->space, place->pc, &answer);
-    if (is_usable(answer.function) && answer.function_start <= place->pc) {
+    uint64_t pc = guest_view_original(&resolver->guests, place->pc);
+    struct jitsym_place answer = {.struct_size = sizeof answer, .function_start = pc};
+    options->resolve(options->resolve_data, resolver->block->space, pc, &answer);
+    if (is_usable(answer.function) && answer.function_start <= pc) {
         place->name = place->symbol = answer.function;
-        place->offset = place->pc - answer.function_start;
+        place->offset = pc - answer.function_start;
         place->identity = identity_of(answer.function_start);
         place->flags = is_mangled(answer.function) ? SCOPE_CXX : 0;
     }
@@ -95,11 +113,11 @@ static void ask_caller(const struct resolver *resolver, struct place *place)
 static struct place locate(struct resolver *resolver, uint64_t pc)
 {
     struct place place = {.pc = pc};
-    const struct mapping *mapping = resolver->only_mapping
-                                        ? resolver->only_mapping
-                                        : jitsym__guest_set_find(&resolver->guests, pc);
-    if (mapping)
-        ask_module(resolver, mapping, &place);
+    const struct mapping *only = resolver->only_mapping;
+    const struct guest_hit hit = only ? (struct guest_hit){only, only->module, pc - only->bias}
+                                      : jitsym__guest_view_find(&resolver->guests, pc);
+    if (hit.module)
+        ask_module(resolver, hit, &place);
     if (!place.name && resolver->options->resolve)
         ask_caller(resolver, &place);
     if (resolver->options->listing &&
@@ -110,7 +128,8 @@ static struct place locate(struct resolver *resolver, uint64_t pc)
 
 static bool has_entries(const struct resolver *resolver)
 {
-    return !(resolver->block->flags & JITSYM_BLOCK_CONTINUES);
+    return !(resolver->block->flags & JITSYM_BLOCK_CONTINUES) &&
+           !(resolver->insn->flags & JITSYM_INSN_CONTINUES);
 }
 
 static bool at_function_entry(const struct resolver *resolver, const struct place *place)
@@ -118,15 +137,14 @@ static bool at_function_entry(const struct resolver *resolver, const struct plac
     return place->name && !place->offset && has_entries(resolver);
 }
 
-/* Whether the next instruction lies past the function's body, in the same function. */
+/* Whether the guest goes on past the function's body, in the same function. */
 static bool skips_body(const struct resolver *resolver, const struct place *place, uint64_t body)
 {
-    const struct jitsym_insn *next = resolver->insn + 1;
-    const struct jitsym_insn *end = resolver->block->insns + resolver->block->insn_count;
-    while (next < end && next->flags & JITSYM_INSN_NO_PC)
-        next++;
-    uint64_t address = next < end ? next->guest_pc - place->pc + place->address : 0;
-    return address > body && address < place->function->end;
+    const struct jitsym_insn *next = shapes_next_start(resolver->block, resolver->insn);
+    uint64_t shift = place->pc - place->address;
+    uint64_t address = next ? next->guest_pc - shift : 0;
+    return address > body && address < place->function->end &&
+           !shapes_has_neighbour(resolver->block, resolver->insn, body + shift);
 }
 
 /* Whether a breakpoint on the function stops here: after the prologue, as a native one does. */
@@ -153,9 +171,10 @@ static void open_stretch(const struct resolver *resolver, const struct place *pl
         scope.flags = prefix ? place->flags & ~SCOPE_SHADOWS_HOST : place->flags;
     } else {
         scope.flags = SCOPE_UNNAMED;
+        scope.identity = identity_of_unnamed(resolver, place);
         struct buffer name = BUFFER_IN(storage);
         put_text(&name, "guest-0x");
-        jitsym__text_put_hex(&name, place->pc);
+        jitsym__text_put_hex(&name, guest_view_original(&resolver->guests, place->pc));
         put_u8(&name, 0);
     }
     scope.name =
@@ -168,8 +187,10 @@ static void open_stretch(const struct resolver *resolver, const struct place *pl
     /* See shadows_host(). Its unit will be C++, which its neighbours need not be. */
     if (scope.flags & SCOPE_SHADOWS_HOST && place->line && !place->offset)
         resolver->draft->block_flags |= BLOCK_STANDS_ALONE;
+    uint32_t entries = jitsym__details_list_empty_entries(resolver->draft, start);
     jitsym__draft_open(resolver->draft, &scope);
     jitsym__details_add_stretch(resolver->draft, place, prefix);
+    jitsym__details_add_start(resolver->draft, resolver->insn - resolver->block->insns, entries);
     jitsym__details_add_module(resolver->draft, place);
 }
 
@@ -178,29 +199,54 @@ static uint64_t function_start_of(const struct place *place)
 {
     if (place->name)
         return place->pc - place->offset;
-    return place->unnamed_function ? place->unnamed_function->start + place->mapping->bias : 0;
+    return place->unnamed_function ? place->pc - (place->address - place->unnamed_function->start)
+                                   : 0;
+}
+
+static bool is_in_open_function(const struct resolver *resolver, const struct place *place)
+{
+    return resolver->in_stretch && resolver->in_function == (place->name != NULL) &&
+           resolver->function_start == function_start_of(place) &&
+           resolver->mapping == place->mapping && resolver->module == place->module;
+}
+
+/* gdb stops at a line once in each of its functions, so each copy of a statement needs its own. */
+static bool repeats_statement(const struct resolver *resolver, const struct place *place)
+{
+    if (place->pc > resolver->highest_pc || !place->unit || !has_entries(resolver) ||
+        !shapes_may_repeat(resolver->block, resolver->insn, resolver->highest_pc))
+        return false;
+    size_t index = jitsym__unit_first_statement(place->unit, place->address);
+    return index < place->unit->statements.count &&
+           place->unit->statements.items[index].address == place->address;
 }
 
 static void follow_function(struct resolver *resolver, const struct place *place, uint32_t offset)
 {
-    uint64_t start = function_start_of(place);
     bool at_body = at_function_body(resolver, place);
+    bool is_same = is_in_open_function(resolver, place);
     /* gdb moves every breakpoint that lies before a function's body, so the body starts anew. */
-    if (!resolver->in_stretch || resolver->in_function != (place->name != NULL) ||
-        resolver->function_start != start || resolver->mapping != place->mapping ||
-        at_function_entry(resolver, place) || (at_body && resolver->has_breakpoint)) {
+    if (!is_same || at_function_entry(resolver, place) || (at_body && resolver->has_breakpoint) ||
+        repeats_statement(resolver, place)) {
+        bool shares_start = resolver->in_stretch && resolver->insn[-1].host_offset == offset;
         open_stretch(resolver, place,
                      resolver->in_stretch ? offset : resolver->block->insns->host_offset);
+        struct scope *opened = jitsym__draft_scope(resolver->draft, 0);
+        if (opened && shares_start && !is_same)
+            opened->flags |= SCOPE_SHARES_START;
         resolver->in_stretch = true;
         resolver->in_function = place->name != NULL;
         resolver->has_breakpoint = false;
-        resolver->function_start = start;
+        resolver->function_start = function_start_of(place);
         resolver->mapping = place->mapping;
+        resolver->module = place->module;
+        resolver->highest_pc = 0;
         resolver->depth = 0;
     }
     if (at_body)
         jitsym__details_add_body(resolver->draft, offset);
     resolver->has_breakpoint |= at_body;
+    resolver->highest_pc = place->pc > resolver->highest_pc ? place->pc : resolver->highest_pc;
 }
 
 static void open_inlined_call(const struct resolver *resolver, struct instance *call,
@@ -238,8 +284,9 @@ static void follow_calls(struct resolver *resolver, const struct place *place, u
     }
 
     size_t kept = 0;
-    while (kept < depth && kept < resolver->depth && resolver->calls[kept + 1] == chain[kept + 1] &&
-           chain[kept + 1]->entry != place->address)
+    while (
+        kept < depth && kept < resolver->depth && resolver->calls[kept + 1] == chain[kept + 1] &&
+        (chain[kept + 1]->entry != place->address || resolver->insn->flags & JITSYM_INSN_CONTINUES))
         kept++;
     if (kept < resolver->depth)
         jitsym__draft_close(resolver->draft, kept + 1, offset);
@@ -251,17 +298,38 @@ static void follow_calls(struct resolver *resolver, const struct place *place, u
     resolver->depth = depth;
 }
 
-static void follow_line(struct resolver *resolver, const struct place *place, uint32_t offset)
+/* A module's statements become marks. */
+static void mark_statements(struct resolver *resolver, const struct place *place, uint32_t offset)
 {
-    /* A module's statements become marks, and the caller's are rows. */
     if (place->unit && has_entries(resolver))
         resolver->has_breakpoint |= jitsym__details_add_statements(
             resolver->draft, &resolver->statements, place, offset, resolver->only_mapping);
+}
+
+static void follow_line(struct resolver *resolver, const struct place *place, uint32_t offset)
+{
+    mark_statements(resolver, place, offset);
     bool has_marks = place->unit && resolver->lists_instructions;
     bool statement = place->statement || (!has_marks && at_function_entry(resolver, place));
+    statement &= has_entries(resolver);
+    /* The caller's statements are rows, but the row at an offset belongs to its last instruction.
+     */
+    if (statement && place->line && shapes_has_no_code(resolver->block, resolver->insn))
+        jitsym__details_add_line(resolver->draft, place, offset);
     if (place->line)
         jitsym__draft_file(resolver->draft, place->file);
-    jitsym__draft_line(resolver->draft, offset, place->line, statement && has_entries(resolver));
+    jitsym__draft_line(resolver->draft, offset, place->line, statement);
+}
+
+/* One at the very end of the block has no address. It stops at the last one that has code. */
+static void follow_trailing(struct resolver *resolver, const struct place *place, uint32_t offset)
+{
+    if (!resolver->block->name && is_in_open_function(resolver, place) &&
+        at_function_body(resolver, place))
+        jitsym__details_add_body(resolver->draft, offset);
+    mark_statements(resolver, place, offset);
+    if (place->statement && place->line && has_entries(resolver))
+        jitsym__details_add_line(resolver->draft, place, offset);
 }
 
 static void resolve(struct guest_view guests, const struct mapping *only_mapping,
@@ -279,13 +347,21 @@ static void resolve(struct guest_view guests, const struct mapping *only_mapping
     resolver.statements = (struct statement_cursor){0};
     resolver.function_start = resolver.depth = 0;
     resolver.mapping = NULL;
+    resolver.module = NULL;
+    resolver.highest_pc = 0;
 
+    uint32_t last_offset = 0;
     for (const struct jitsym_insn *insn = block->insns; insn < block->insns + block->insn_count;
          insn++) {
         struct place place = {0};
         resolver.insn = insn;
         if (!(insn->flags & JITSYM_INSN_NO_PC)) {
             place = locate(&resolver, insn->guest_pc);
+            if (insn->host_offset == block->code_size && resolver.in_stretch) {
+                follow_trailing(&resolver, &place, last_offset);
+                continue;
+            }
+            last_offset = insn->host_offset;
             if (!block->name)
                 follow_function(&resolver, &place, insn->host_offset);
             else if (!resolver.in_stretch)
@@ -298,14 +374,16 @@ static void resolve(struct guest_view guests, const struct mapping *only_mapping
         if (insn->flags & JITSYM_INSN_STALE_REGISTERS)
             draft->block_flags |= BLOCK_STALE_REGISTERS;
     }
+    if (resolver.guests.is_out_of_memory)
+        draft_out_of_memory(draft);
 }
 
-void jitsym__resolve(const struct guest_set *guests, const struct jitsym_block *block,
+void jitsym__resolve(struct guest_set *guests, const struct jitsym_block *block,
                      bool lists_instructions, struct draft *draft,
                      const struct guest_options *options)
 {
-    resolve(jitsym__guest_set_view(guests, block->space), NULL, block, lists_instructions, draft,
-            options);
+    resolve(jitsym__guest_view_begin(guests, block->space, options->log), NULL, block,
+            lists_instructions, draft, options);
 }
 
 void jitsym__resolve_in_module(struct module *module, uint64_t bias,

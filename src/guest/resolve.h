@@ -10,7 +10,7 @@
  * Fills the draft from the block's instructions. If the block has a name, its stretch is open.
  * Unless the emulator lists instructions, a block's one PC stands for all of its code.
  */
-void jitsym__resolve(const struct guest_set *guests, const struct jitsym_block *block,
+void jitsym__resolve(struct guest_set *guests, const struct jitsym_block *block,
                      bool lists_instructions, struct draft *draft,
                      const struct guest_options *options);
 

@@ -1,5 +1,6 @@
 #include "guest/set.h"
 
+#include "guest/overlays.h"
 #include "util/locks.h"
 
 #include <errno.h>
@@ -19,20 +20,14 @@ struct module *jitsym__guest_set_find_module(const struct guest_set *set,
     return found;
 }
 
-static struct space *find_space(const struct guest_set *set, uint64_t id)
-{
-    struct space *space = vector_last_at_or_below(&set->spaces, id);
-    return space && space->id == id ? space : NULL;
-}
-
 /* NULL without memory. */
 static struct space *find_or_add_space(struct guest_set *set, uint64_t id)
 {
     const struct space added = {.id = id};
-    if (!find_space(set, id))
+    if (!guest_set_space(set, id))
         vector_splice(&set->spaces, vector_first_above(&set->spaces, &added.id, compare_addresses),
                       0, &added, 1);
-    return find_space(set, id);
+    return guest_set_space(set, id);
 }
 
 static void free_mapping(struct mapping *mapping)
@@ -59,7 +54,7 @@ static bool is_selected(const struct mapping *mapping, const struct selection *s
 {
     if (!selection->newer)
         return jitsym__ranges_overlap(&mapping->code, selection->address, selection->size);
-    return mapping != selection->newer &&
+    return mapping != selection->newer && !jitsym__overlays_are_rivals(mapping, selection->newer) &&
            jitsym__ranges_contain(&selection->newer->code, &mapping->code);
 }
 
@@ -74,6 +69,8 @@ static void unmap_from(struct guest_set *set, struct space *space,
             jitsym__log(log, JITSYM_LOG_ERROR, "without memory, the guests that %s hid stay hidden",
                         mapping->module->path);
         set->unused_count += --mapping->module->mapping_count == 0;
+        FOR_EACH (overlay, &mapping->module->overlays)
+            set->unused_count += --(*overlay)->mapping_count == 0;
         free_mapping(mapping);
     }
 }
@@ -90,6 +87,35 @@ static void unmap_selected(struct guest_set *set, uint64_t id, struct selection 
             vector_remove(&set->spaces, i);
         }
     }
+}
+
+static void settle_architecture(struct guest_set *set)
+{
+    uint16_t machine = set->has_several_machines ? 0 : set->of_files.elf_machine;
+    set->elf_machine = set->declared.elf_machine ? set->declared.elf_machine : machine;
+    /* A 64-bit processor that runs only 32-bit files counts as one of 32 bits. */
+    uint8_t declared = set->declared.address_bits;
+    uint8_t of_files = set->of_files.address_bits;
+    set->mirrors.is_64_bit = declared != 32 && (of_files ? of_files : declared) == 64;
+}
+
+static void learn_architecture(struct guest_set *set, const struct mapping *mapping)
+{
+    /* A list's last function may reach a little past the top of 32 bits. */
+    const uint64_t wide = UINT64_C(0x101000000);
+    const uint64_t sign_extended = twin_of(UINT64_C(1) << 31);
+    const struct module *module = mapping->module;
+    uint8_t bits = module->address_bits;
+    if (!bits && jitsym__ranges_overlap(&mapping->code, wide, sign_extended - wide))
+        bits = 64;
+    if (bits > set->of_files.address_bits)
+        set->of_files.address_bits = bits;
+    if (!module->is_list) {
+        set->has_several_machines |=
+            set->of_files.elf_machine && set->of_files.elf_machine != module->elf_machine;
+        set->of_files.elf_machine = module->elf_machine;
+    }
+    settle_architecture(set);
 }
 
 /* The set must have room for it. */
@@ -115,16 +141,22 @@ int jitsym__guest_set_map(struct guest_set *set, struct module *module,
         placement.space == USERS_SPACE ? UINT64_C(1) << 63 : 0; /* for the gdb helper */
     jitsym__ranges_add_shifted(&mapping->code, &module->code, placement.bounds, placement.bias);
     int error = jitsym__ranges_finish(&mapping->code);
+    struct space *space = NULL;
     if (!error && mapping->code.count) {
-        struct space *space = find_or_add_space(set, placement.space);
-        error =
-            space && vector_reserve(&set->modules, 1) ? jitsym__space_add(space, mapping) : -ENOMEM;
+        space = find_or_add_space(set, placement.space);
+        bool has_room = space && vector_reserve(&set->modules, 1 + module->overlays.count);
+        error = has_room ? jitsym__space_add(space, mapping) : -ENOMEM;
     }
     if (error || !mapping->code.count) {
         free_mapping(mapping);
         return error;
     }
     count_mapping(set, module);
+    FOR_EACH (overlay, &module->overlays)
+        count_mapping(set, *overlay);
+    learn_architecture(set, mapping);
+    if (mapping->hides_others)
+        jitsym__overlays_find_rivals(space, mapping, set->has_memory);
     if (!module->is_list && (mapping->hides_others || placement.space == JITSYM_ALL_SPACES))
         unmap_selected(set, placement.space, (struct selection){.newer = mapping}, log);
     return 0;
@@ -134,6 +166,11 @@ void jitsym__guest_set_unmap(struct guest_set *set, uint32_t space, uint64_t add
                              const struct logger *log)
 {
     unmap_selected(set, space, (struct selection){.address = address, .size = size}, log);
+}
+
+void jitsym__guest_set_unmap_users(struct guest_set *set, const struct logger *log)
+{
+    unmap_selected(set, USERS_SPACE, (struct selection){.size = UINT64_MAX}, log);
 }
 
 struct module *jitsym__guest_set_take_unused(struct guest_set *set)
@@ -149,7 +186,13 @@ struct module *jitsym__guest_set_take_unused(struct guest_set *set)
     return NULL;
 }
 
-void jitsym__guest_set_free(struct guest_set *set)
+void jitsym__guest_set_declare(struct guest_set *set, struct architecture declared)
+{
+    set->declared = declared;
+    settle_architecture(set);
+}
+
+void jitsym__guest_set_clear(struct guest_set *set)
 {
     FOR_EACH (space, &set->spaces)
         free_space(space);
@@ -159,29 +202,13 @@ void jitsym__guest_set_free(struct guest_set *set)
     }
     vector_free(&set->spaces);
     vector_free(&set->modules);
+    set->of_files = (struct architecture){0};
+    set->has_several_machines = false;
+    settle_architecture(set);
 }
 
-struct guest_view jitsym__guest_set_view(const struct guest_set *set, uint32_t space)
+void jitsym__guest_set_free(struct guest_set *set)
 {
-    return (struct guest_view){.own.space = find_space(set, space),
-                               .shared.space = find_space(set, JITSYM_ALL_SPACES),
-                               .users.space = find_space(set, USERS_SPACE)};
-}
-
-static const struct mapping *find_in(struct space_view *view, uint64_t pc)
-{
-    const struct segment *segment = view->last_found;
-    if (view->space && !(segment && pc >= segment->start && pc < segment->end))
-        segment = view->last_found = space_find(view->space, pc);
-    return segment ? segment->mapping : NULL;
-}
-
-const struct mapping *jitsym__guest_set_find(struct guest_view *view, uint64_t pc)
-{
-    const struct mapping *users = find_in(&view->users, pc);
-    if (users)
-        return users;
-    const struct mapping *own = find_in(&view->own, pc);
-    const struct mapping *shared = find_in(&view->shared, pc);
-    return own && !(shared && shared->order > own->order) ? own : shared;
+    jitsym__guest_set_clear(set);
+    vector_free(&set->mirrors);
 }

@@ -2,7 +2,14 @@
 #ifndef JITSYM_GUEST_SET_H
 #define JITSYM_GUEST_SET_H
 
+#include "guest/mirrors.h"
 #include "guest/space.h"
+
+/* What is known of the guest's processor. 0 is unknown. */
+struct architecture {
+    uint16_t elf_machine;
+    uint8_t address_bits;
+};
 
 /* All zero is empty. */
 struct guest_set {
@@ -11,6 +18,16 @@ struct guest_set {
     size_t unused_count;             /* of the modules that no mapping has */
     uint64_t last_order;
     uint32_t last_module_id;
+    struct architecture of_files; /* the widest addresses of any, and the ELF files' machine */
+    bool has_several_machines;
+    _Atomic uint16_t elf_machine; /* as declared, or else as all its files have it; 0: unknown */
+    _Atomic bool has_warned_of_overlays;
+
+    /* What the emulator has said. It outlasts the guests. */
+    struct architecture declared;
+    bool has_memory;
+    uintptr_t memory;
+    struct mirrors mirrors;
 };
 
 /* The space of the files that the user has brought. They hide all others, and are never unloaded.
@@ -39,19 +56,20 @@ void jitsym__guest_set_unmap(struct guest_set *set, uint32_t space, uint64_t add
 /* Takes out a module that is no longer mapped, for the caller to release. NULL if there is none. */
 struct module *jitsym__guest_set_take_unused(struct guest_set *set);
 
+/* Unmaps the user's files. */
+void jitsym__guest_set_unmap_users(struct guest_set *set, const struct logger *log);
+
+/* Forgets the guests, but not what the emulator has said. */
+void jitsym__guest_set_clear(struct guest_set *set);
 void jitsym__guest_set_free(struct guest_set *set);
 
-/* For looking up the PCs of one block, under either guest lock. */
-struct guest_view {
-    struct space_view {
-        const struct space *space; /* may be NULL */
-        const struct segment *last_found;
-    } own, shared, users;
-};
+void jitsym__guest_set_declare(struct guest_set *set, struct architecture declared);
 
-struct guest_view jitsym__guest_set_view(const struct guest_set *set, uint32_t space);
-
-/* The user's mapping that has code at the PC, or else the newest, or NULL. */
-const struct mapping *jitsym__guest_set_find(struct guest_view *view, uint64_t pc);
+/* NULL if it has no guest. Needs either guest lock. */
+static inline struct space *guest_set_space(const struct guest_set *set, uint64_t id)
+{
+    struct space *space = vector_last_at_or_below(&set->spaces, id);
+    return space && space->id == id ? space : NULL;
+}
 
 #endif

@@ -11,6 +11,7 @@ struct mapping {
     uint64_t order;     /* a later load has a higher one */
     struct ranges code; /* at run time; not empty */
     bool hides_others;
+    bool has_rivals; /* other files for its addresses, which may be overlays */
 };
 
 /* A part of a mapping that no newer one hides. */

@@ -1,4 +1,4 @@
-/* A context's options, as the JITSYM variable has adjusted them. They never change. */
+/* A context's options, as the JITSYM variable has adjusted them. Only the machine changes. */
 #ifndef JITSYM_OUTPUT_SETTINGS_H
 #define JITSYM_OUTPUT_SETTINGS_H
 
@@ -8,9 +8,12 @@
 
 /* As in `struct jitsym_machine`. Only a debugger reads it. */
 struct guest_machine {
-    uint16_t *numbers; /* one for each of the owner's registers; NULL: no machine was declared */
+    uint16_t *numbers; /* one for each of the owner's registers; NULL: none were given */
     uintptr_t memory;
     uint32_t flags;
+    uint32_t serial; /* changes with the machine */
+    uint16_t elf_machine;
+    uint8_t elf_class, elf_data;
     struct jitsym_register pc; /* size 0: none */
     const struct guest_set *guests;
 };
@@ -33,5 +36,11 @@ struct settings {
     struct guest_machine machine;
     struct sources *sources; /* the context's, which do change */
 };
+
+/* For a block of a context. */
+static inline const struct settings *settings_of(const struct block_owner *owner)
+{
+    return (const void *)((const char *)owner - offsetof(struct settings, owner));
+}
 
 #endif

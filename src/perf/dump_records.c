@@ -146,10 +146,12 @@ static void put_tail(struct buffer *out, const struct load *load)
         .identity = stretch->scope->identity,
         .call_count = stretch->inline_count,
     };
-    for (size_t i = 0; i < stretch->insn_count && !(tail.flags & TAIL_HAS_GUEST_PC); i++) {
-        if (!(stretch->insns[i].flags & JITSYM_INSN_NO_PC)) {
+    const struct jitsym_insn *first = block_insns(load->block) + detail.first_insn;
+    for (const struct jitsym_insn *insn = first > stretch->insns ? first : stretch->insns;
+         insn < stretch->insns + stretch->insn_count && !(tail.flags & TAIL_HAS_GUEST_PC); insn++) {
+        if (!(insn->flags & JITSYM_INSN_NO_PC)) {
             tail.flags |= TAIL_HAS_GUEST_PC;
-            tail.guest_pc = stretch->insns[i].guest_pc;
+            tail.guest_pc = insn->guest_pc;
         }
     }
     struct frame frame = {0};

@@ -22,10 +22,12 @@ static void print_name(struct symbol *function)
 }
 
 /* With 0x and a comment, so that the output is a list that reads the same. */
-static void print_functions(const struct user_module *file)
+static void print_functions(const struct module *module, uint64_t bias)
 {
-    FOR_EACH (function, &file->module->symbols) {
-        printf("0x%08" PRIx64 " 0x%-6" PRIx64 " ", function->start + file->bias,
+    if (module->section)
+        printf("# overlay %s\n", printable(module->section_name));
+    FOR_EACH (function, &module->symbols) {
+        printf("0x%08" PRIx64 " 0x%-6" PRIx64 " ", function->start + bias,
                function->end - function->start);
         print_name(function);
         putchar('\n');
@@ -34,8 +36,9 @@ static void print_functions(const struct user_module *file)
 
 static void print_place(const struct user_module *file, uint64_t pc)
 {
-    uint64_t address = pc - file->bias;
-    struct symbol *function = jitsym__symbols_find(&file->module->symbols, address);
+    uint64_t address = address_in_module(file->module, pc, file->bias);
+    const struct module *module = jitsym__module_part_at(file->module, address, NULL);
+    struct symbol *function = jitsym__symbols_find(&module->symbols, address);
     printf("0x%08" PRIx64 " ", pc);
     if (function)
         print_name(function);
@@ -45,7 +48,7 @@ static void print_place(const struct user_module *file, uint64_t pc)
         printf("+0x%" PRIx64, address - function->start);
 
     const struct unit *unit;
-    require_memory(module_find_unit(file->module, address, user_module_options.log, &unit) == 0);
+    require_memory(module_find_unit(module, address, user_module_options.log, &unit) == 0);
     const struct guest_line *line = unit ? unit_line(unit, address) : NULL;
     if (line && line->line && line->file)
         printf(" at %s:%" PRIu32, printable(line->file), line->line);
@@ -77,9 +80,14 @@ int command_symbols(int argc, char **argv)
 
     const struct user_module file = read_user_module(argv[optind]);
     size_t count = file.module->symbols.count;
+    FOR_EACH (overlay, &file.module->overlays)
+        count += (*overlay)->symbols.count;
     printf("# format: %s; %zu function%s\n", file.module->format, count, count == 1 ? "" : "s");
-    if (optind + 1 == argc)
-        print_functions(&file);
+    if (optind + 1 == argc) {
+        print_functions(file.module, file.bias);
+        FOR_EACH (overlay, &file.module->overlays)
+            print_functions(*overlay, file.bias);
+    }
     for (int i = optind + 1; i < argc; i++)
         print_place(&file, parse_address(argv[i]));
     jitsym__module_release(file.module);

@@ -30,6 +30,15 @@ struct user_module read_user_module(const char *argument)
     if (error)
         exit(EXIT_BAD_INPUT);
     file.module = load.module;
+    if (file.module->overlays.count)
+        say("warning: %s has overlays, and where several have code, the last one names it", path);
     free(path);
     return file;
+}
+
+uint64_t address_in_module(const struct module *module, uint64_t pc, uint64_t bias)
+{
+    bool is_twin = module->address_bits != 64 && !jitsym__ranges_find(&module->code, pc - bias) &&
+                   jitsym__ranges_find(&module->code, twin_of(pc) - bias);
+    return (is_twin ? twin_of(pc) : pc) - bias;
 }

@@ -32,9 +32,11 @@ static void take_step(const struct host *host, struct layout *layout,
 {
     uintptr_t place = step->rule == JITSYM_FRAME_SAVED ? (uintptr_t)step->offset + 1 : 0;
     ptrdiff_t kept = index_among_kept(host, step->reg);
-    if (step->rule == JITSYM_FRAME_CFA) {
+    if (step->rule == JITSYM_FRAME_CFA || step->rule == JITSYM_FRAME_STORED_BASE) {
+        bool is_stored = step->rule == JITSYM_FRAME_STORED_BASE;
         layout->cfa_register = step->reg;
-        layout->cfa_offset = step->offset;
+        layout->cfa_offset = is_stored ? layout->cfa_offset : (uintptr_t)step->offset;
+        layout->base_place = is_stored ? (uintptr_t)step->offset + 1 : 0;
         /* An unwinder knows no other register's value in a caller, and crashes if it is asked. */
         bool is_known =
             step->reg == host->stack_register || (kept >= 0 && kept < host->kept_address_count);

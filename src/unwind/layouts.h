@@ -19,6 +19,7 @@ enum {
 /* Every field is a word, for DW_OP_deref. Each place is an offset from the CFA plus 1, or 0. */
 struct layout {
     uintptr_t cfa_offset, cfa_register;
+    uintptr_t base_place;  /* from that register, of a word that stands for it */
     uintptr_t return_mask; /* takes off a signature; 0 ends the stack here */
     uintptr_t return_place;
     uintptr_t kept_places[MOST_KEPT_REGISTERS]; /* in the order of the host's `kept` */

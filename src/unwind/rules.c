@@ -109,6 +109,22 @@ static void load_cfa_register(struct rule_writer *writer)
     expression_operation(rule, DW_OP_drop);
 }
 
+/* Replaces that value by the word that stands for it, if the layout below it has one. */
+static void load_stored_base(struct expression *rule)
+{
+    expression_operation(rule, DW_OP_over);
+    load_field(rule, offsetof(struct layout, base_place));
+    expression_operation(rule, DW_OP_dup);
+    size_t is_stored = expression_jump(rule, DW_OP_bra);
+    expression_operation(rule, DW_OP_drop);
+    size_t is_in_register = expression_jump(rule, DW_OP_skip);
+    expression_land(rule, is_stored);
+    expression_operation(rule, DW_OP_plus);
+    expression_apply(rule, DW_OP_minus, 1);
+    expression_operation(rule, DW_OP_deref);
+    expression_land(rule, is_in_register);
+}
+
 static void put_cfa_rule(struct buffer *out, struct rule_writer *writer)
 {
     struct expression *rule = &writer->rule;
@@ -117,6 +133,7 @@ static void put_cfa_rule(struct buffer *out, struct rule_writer *writer)
     expression_operation(rule, DW_OP_dup);
     load_field(rule, offsetof(struct layout, cfa_register));
     load_cfa_register(writer);
+    load_stored_base(rule);
     expression_operation(rule, DW_OP_swap);
     load_field(rule, offsetof(struct layout, cfa_offset));
     expression_operation(rule, DW_OP_plus);

@@ -13,6 +13,8 @@ enum {
     LIMIT_VARIABLE_USES = 1 << 24, /* a block's variables times its functions and inlined calls */
     LIMIT_REGION_MEBIBYTES = sizeof(void *) == 8 ? 4096 : 512,
     LIMIT_SYMBOLS = 1 << 26,
+    LIMIT_MIRRORS = 4096,
+    LIMIT_RIVAL_FILES = 1024, /* that are kept as overlays of each other, in one space */
     LIMIT_SYMBOL_FILE = 1 << 30,
     LIMIT_MINIDEBUG_SIZE = 256 << 20,
     LIMIT_SOURCE_SIZE = 256 << 20,

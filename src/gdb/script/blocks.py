@@ -1,5 +1,5 @@
 """The library's block records."""
-from typing import Callable, Dict, Iterator, List, NamedTuple, Optional, Set
+from typing import Callable, Dict, Iterator, List, NamedTuple, Optional, Set, Tuple
 
 import gdb
 
@@ -91,15 +91,25 @@ class Block:
                       {self.start, *(address for address, _ in self.instructions()),
                        *(self.start + row.get("offset") for row in self.array("row"))})
 
+    def stops(self) -> List[Tuple[int, int]]:
+        """The host address and guest PC of each instruction. Those without code share addresses."""
+        no_pc = self.library.layout.constant("JITSYM_INSN_NO_PC")
+        continues = self.library.layout.constant("JITSYM_INSN_CONTINUES")
+        found, address = [], self.start
+        for insn in [] if self.has_flag("BLOCK_CONTINUES") else self.array("jitsym_insn"):
+            if insn.get("flags") & no_pc:
+                continue
+            # One at the very end stops at the last one that has code.
+            if self.start + insn.get("host_offset") < self.end:
+                address = self.start + insn.get("host_offset")
+            if not insn.get("flags") & continues:
+                found.append((address, insn.get("guest_pc")))
+        return found
+
     def instruction_starts(self) -> Dict[int, int]:
-        """Guest PCs by host address. One that is described in several pieces starts once."""
-        starts = {}
-        previous = None
-        for address, pc in [] if self.has_flag("BLOCK_CONTINUES") else self.instructions():
-            if pc is not None and pc != previous and address < self.end:
-                starts[address] = pc
-            previous = pc
-        return starts
+        """By host address, the guest PC whose code starts there."""
+        with_code = set(self.instructions())
+        return {address: pc for address, pc in self.stops() if (address, pc) in with_code}
 
     def instruction_around(self, address: int) -> Optional[Struct]:
         """None where the code is of no guest instruction. A preamble is of the first."""
@@ -124,15 +134,20 @@ class Block:
         return max(scope.get("depth") for scope in self.array("scope")
                    if scope.get("start") <= address - self.start < scope.get("end"))
 
+    def module_ids(self) -> Set[int]:
+        return {scope.get("module") for scope in self.array("scope")}
+
     def module_places(self, address: int) -> Set[ModulePlace]:
         """Of the instructions that start at the address. All but the last of them have no code."""
         for scope, detail in zip(self.array("scope"), self.array("scope_detail")):
             start, end = self.start + scope.get("start"), self.start + scope.get("end")
             if not scope.get("depth") and scope.get("module") and start <= address < end:
-                pcs = [(host, pc) for host, pc in self.instructions()
-                       if host >= start and pc is not None]
-                offsets = [scope.get("guest_offset") + pc - pcs[0][1]
-                           for host, pc in pcs if host == address]
+                if address == start and \
+                        scope.get("flags") & self.library.layout.constant("SCOPE_SHARES_START"):
+                    break
+                first = self.array("jitsym_insn")[detail.get("first_insn")].get("guest_pc")
+                offsets = [scope.get("guest_offset") + pc - first
+                           for host, pc in self.stops() if host == address]
                 if scope.get("flags") & self.library.layout.constant("SCOPE_HAS_BODY") and \
                         address == self.start + detail.get("body"):
                     offsets.append(AFTER_PROLOGUE)

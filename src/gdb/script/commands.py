@@ -138,7 +138,7 @@ class Where(Command):
     def translation_of(library: Library, pc: int) -> int:
         """The host address of a guest instruction, in some block."""
         for block in all_blocks(library):
-            for address in sites_in(block, {pc}):
+            for address, _ in sorted(sites_in(block, {pc})):
                 return address
         raise gdb.GdbError(f"No live block holds the guest PC {pc:#x}.")
 

@@ -1,14 +1,16 @@
 """The `jitsym` commands that look at the guest as a program."""
+import contextlib
 import os
-import re
 from typing import Optional
 
 import gdb
 
 from .commands import Command, address_of, require_library
 from .frames import frames_from, is_guest
+from .guest_symbols import Naming, namings_of
 from .guests import Guests
-from .machine import Machine, Mapping, all_machines, cpu_of_thread
+from .machine import Machine, all_machines, cpu_of_thread
+from .mirrors import Mirrors
 from .shadow import guest_address_of, is_in_window
 from .terminal import printable
 
@@ -42,6 +44,14 @@ class Backtrace(Command):
         gdb.execute(f"backtrace {argument}")
 
 
+def text_of(naming: Naming) -> str:
+    name = naming.symbol
+    if name.startswith("_Z"):
+        with contextlib.suppress(gdb.error):
+            name = gdb.execute(f"demangle -l c++ -- {printable(name)}", to_string=True).strip()
+    return name + (f" + {naming.offset}" if naming.offset else "")
+
+
 class Symbol(Command):
     """Name an address of the guest, in its code or its data.
     Usage: jitsym symbol EXPRESSION"""
@@ -50,28 +60,23 @@ class Symbol(Command):
         super().__init__("jitsym symbol", gdb.COMMAND_DATA, gdb.COMPLETE_EXPRESSION)
         self.guests = guests
 
-    def describe_code(self, machine: Machine, mapping: Mapping, pc: int) -> Optional[str]:
-        found = machine.function_at(mapping, pc)
-        if not found:
-            return None
-        name, offset = found
-        if name.startswith("_Z"):
-            name = gdb.execute(f"demangle -l c++ -- {printable(name)}", to_string=True).strip()
-        if machine.is_declared:
-            self.guests.load(machine.library, [mapping], at_stop=True)
+    def line_of(self, machine: Machine, space: int, pc: int) -> str:
+        mapping = machine.mapping_at(space, pc)
+        if not mapping or not machine.is_declared:
+            return ""
+        self.guests.load(machine.library, [mapping], at_stop=True)
         place = gdb.find_pc_line((self.guests.shadows.window_of(*mapping[:2]) + pc) % 2**64)
-        line = f" at {place.symtab.filename}:{place.line}" if place.symtab and place.line else ""
-        return name + (f" + {offset}" if offset else "") + line
+        return f" at {place.symtab.filename}:{place.line}" if place.symtab and place.line else ""
 
-    def describe_data(self, machine: Machine, space: int, address: int) -> Optional[str]:
-        below = [each for each in machine.mappings(space) if each.bias <= address]
-        if not machine.is_declared or not below:
-            return None
-        nearest = max(each.bias for each in below)
-        self.guests.load(machine.library, [each for each in below if each.bias == nearest], True)
-        text = gdb.execute(f"info symbol {(machine.memory + address) % 2**64:#x}", to_string=True)
-        found = re.search(r"^(.*) in section \S+ of .*/shadow-\d+$", text, re.MULTILINE)
-        return found[1] if found else None
+    def describe(self, machine: Machine, space: int, address: int) -> Optional[str]:
+        for each in Mirrors(machine.library, machine.owner, space).addresses_of(address):
+            found = namings_of(machine, space, each)
+            if len(found) > 1:
+                return ", or ".join(f"{text_of(naming)} in {naming.overlay}" for naming in found)
+            if found:
+                has_line = found[0].is_code and not found[0].overlay
+                return text_of(found[0]) + (self.line_of(machine, space, each) if has_line else "")
+        return None
 
     def invoke(self, argument: str, _from_tty: bool) -> None:
         if not argument:
@@ -86,10 +91,8 @@ class Symbol(Command):
                 if current and current != (machine.owner, space):
                     continue
                 # A pointer variable shows a host address.
-                for guest in {address, (address - machine.memory) % 2**64}:
-                    mapping = machine.mapping_at(space, guest)
-                    text = self.describe_code(machine, mapping, guest) if mapping \
-                        else self.describe_data(machine, space, guest)
+                for guest in (address, (address - machine.memory) % 2**64):
+                    text = self.describe(machine, space, guest)
                     if text:
                         gdb.write(printable(f"{guest:#x} is {text}") + "\n")
                         return

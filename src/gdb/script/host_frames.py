@@ -44,18 +44,22 @@ def caller_of_block(frame: Any, block: Block, machine: Machine, address: int) ->
         library.read_array("jitsym_frame_step", machine.settings.get("owner.frame.steps"),
                            machine.settings.get("owner.frame.count"))
     base, offset, saved = "rsp", HOST_WORD, {"rip": -HOST_WORD}
+    stored_at = None
     for step in steps:
         is_reached = step.get("host_offset") <= address - block.start
         if not is_reached or step.get("reg") >= len(HOST_REGISTERS):
             continue
         name = HOST_REGISTERS[step.get("reg")]
         if step.get("rule") == library.layout.constant("JITSYM_FRAME_CFA"):
-            base, offset = name, step.get_signed("offset")
+            base, offset, stored_at = name, step.get_signed("offset"), None
+        elif step.get("rule") == library.layout.constant("JITSYM_FRAME_STORED_BASE"):
+            base, stored_at = name, step.get_signed("offset")
         elif step.get("rule") == library.layout.constant("JITSYM_FRAME_SAVED"):
             saved[name] = step.get_signed("offset")
         else:
             saved.pop(name, None)
-    cfa = required_register(frame, base) + offset
+    start = required_register(frame, base)
+    cfa = offset + (start if stored_at is None else read_unsigned(start + stored_at, HOST_WORD))
     registers: Registers = {name: host_register(frame, name) for name in HOST_KEPT}
     registers.update({name: read_unsigned(cfa + at, HOST_WORD) for name, at in saved.items()})
     return HostCaller(cfa, {**registers, "rsp": cfa})

@@ -26,6 +26,8 @@ class Mapping(NamedTuple):
     module_id: int
     bias: int
     module: int  # its address
+    has_rivals: bool
+    machine_serial: int  # what was made for an earlier machine does not serve
 
 
 def read_unsigned(address: int, size: int) -> int:
@@ -86,7 +88,8 @@ class Machine:
                  for address in {segment.get("mapping") for segment in segments}]
         return [Mapping(self.owner, space,
                         self.library.read("module", each.get("module")).get("id"),
-                        each.get("bias"), each.get("module"))
+                        each.get("bias"), each.get("module"), bool(each.get("has_rivals")),
+                        self.settings.get("machine.serial"))
                 for each in sorted(found, key=lambda each: -each.get("order"))]
 
     def mappings(self, space: int) -> List[Mapping]:
@@ -100,9 +103,13 @@ class Machine:
             yield from self.mappings(space)
 
     def mapping_at(self, space: int, pc: int) -> Optional[Mapping]:
+        """None also among the overlays of one file, which its DWARF does not tell apart."""
         nearest = [self.search(each, "visible", "segment", pc)
                    for each in self.spaces_seen_from(space)]
-        return next(iter(self.newest_first(space, list(filter(None, nearest)))), None)
+        found = next(iter(self.newest_first(space, list(filter(None, nearest)))), None)
+        is_overlaid = found and self.search(self.library.read("module", found.module), "overlaid",
+                                            "range", (pc - found.bias) % 2**64)
+        return None if is_overlaid else found
 
     def search(self, holder: Struct, array: str, kind: str, address: int) -> Optional[Struct]:
         """In a sorted vector of items with a start and an end."""
@@ -114,13 +121,6 @@ class Machine:
             return None
         found = item(last_from(count, lambda index: item(index).get("start"), address))
         return found if found.get("start") <= address < found.get("end") else None
-
-    def function_at(self, mapping: Mapping, pc: int) -> Optional[Tuple[str, int]]:
-        """The symbol's name, and the PC's offset from it."""
-        address = (pc - mapping.bias) % 2**64
-        module = self.library.read("module", mapping.module)
-        found = self.search(module, "symbols", "symbol", address)
-        return found and (read_string(found.get("name.symbol")), address - found.get("start"))
 
 
 known_machines: Dict[Tuple[int, int, bytes], Machine] = {}

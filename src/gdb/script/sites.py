@@ -10,6 +10,7 @@ from typing import Dict, List, Optional, Set, Tuple
 from .blocks import Block, all_blocks
 from .elf import LARGEST_HEADER_SIZE, ElfWriter, Section, described_memory
 from .library import Library, read_bytes
+from .mirrors import Mirrors
 from .patterns import SITE_FUNCTION, locations
 from .symbol_files import SymbolFiles
 
@@ -49,9 +50,12 @@ def sites_file(elf: ElfWriter, sites: List[Tuple[int, int]], parking: Section) -
                      Section(".debug_abbrev", data=SITE_ABBREVIATIONS)])
 
 
-def sites_in(block: Block, pcs: Set[int]) -> Dict[int, int]:
-    """Guest PCs by host address."""
-    return {address: pc for address, pc in block.instruction_starts().items() if pc in pcs}
+def sites_in(block: Block, pcs: Set[int]) -> Set[Tuple[int, int]]:
+    """Each a host address, and that one of the PCs whose instruction starts there."""
+    mirrors = Mirrors(block.library, block.head.get("owner"), block.head.get("space"))
+    keys = [(mirrors.key(pc), pc) for pc in pcs]
+    stops = [(address, mirrors.key(pc)) for address, pc in block.stops()]
+    return {(address, pc) for address, found in stops for key, pc in keys if key == found}
 
 
 class Sites:
@@ -59,7 +63,7 @@ class Sites:
         self.files = files
         self.paths: List[str] = []
         self.pcs: Set[int] = set()
-        self.sites: Dict[int, int] = {}  # guest PCs by host address
+        self.sites: Set[Tuple[int, int]] = set()
         self.parked: Dict[int, int] = {}
         self.model: Optional[Tuple[ElfWriter, Section]] = None
 
@@ -68,7 +72,7 @@ class Sites:
         old, self.paths = self.paths, []
         if self.model and self.parked:
             elf, parking = self.model
-            sites = [*self.parked.items(), *self.sites.items()]
+            sites = [*self.parked.items(), *sorted(self.sites)]
             self.paths = self.files.load([sites_file(elf, sites, parking)], at_stop)
         self.files.unload(old, at_stop)
 
@@ -83,7 +87,7 @@ class Sites:
         library.put("request.watched_count", len(pcs))
 
         added, self.pcs = set(pcs) - self.pcs, set(pcs)
-        self.sites = {address: pc for address, pc in self.sites.items() if pc in self.pcs}
+        self.sites = {(address, pc) for address, pc in self.sites if pc in self.pcs}
         for block in all_blocks(library) if added else ():
             self.sites.update(sites_in(block, added))
         parking, size = library.place_of("report.parking")
@@ -98,19 +102,20 @@ class Sites:
         if not self.pcs:
             return
         added, removed = library.get("report.site_added"), library.get("report.site_removed")
-        changed = sites_in(Block(library, added or removed), self.pcs) if added or removed else {}
-        for address, pc in changed.items():
-            if added:
-                self.sites[address] = pc
-            else:
-                self.sites.pop(address, None)
+        if not added and not removed:
+            return
+        block = Block(library, added or removed)
+        # By their addresses, since the mirrors may have changed since the block came.
+        changed = sites_in(block, self.pcs) if added else \
+            {site for site in self.sites if block.start <= site[0] < block.end}
         if changed:
+            self.sites = self.sites | changed if added else self.sites - changed
             self.publish(at_stop=False)
 
     def forget(self) -> None:
         """gdb leaves a breakpoint pending only if it lost locations inside the file that went."""
         if self.sites:
-            self.sites = {}
+            self.sites = set()
             self.publish(at_stop=False)
         self.pcs, self.parked = set(), {}
         self.publish(at_stop=False)

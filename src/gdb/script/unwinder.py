@@ -103,6 +103,10 @@ class GuestUnwinder(gdb.unwinder.Unwinder):  # type: ignore[misc]
             return None
         host = caller_of_block(frame, block, machine, address)
         cpu = Cpu(machine, cpu_in_frame(frame, machine), block.head.get("space"))
+        # Of rival files, the library may have found another than the newest in guest memory.
+        mapping = machine.mapping_at(cpu.space, insn.get("guest_pc"))
+        if mapping and mapping.has_rivals and mapping.module_id not in block.module_ids():
+            return None
         registers = self.enter_guest(cpu, insn.get("guest_pc"), host,
                                      not block.is_stale_at(address))
         return registers and self.claim(frame, host.cfa, block.function_start(address), registers)

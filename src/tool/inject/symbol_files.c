@@ -70,32 +70,53 @@ void match_symbol_files(struct symbol_files *files, const struct dump_load *load
     }
 }
 
-static bool names_any(const struct symbol_file *file, const instruction_vector *insns,
-                      uint64_t bias)
+/* What describes a load: a file or one of its overlays, and the PCs' distance from its addresses.
+ */
+struct describer {
+    struct module *module;
+    uint64_t bias;
+};
+
+/* The name of unnamed code has its original's PC, where the code has run through a mirror. */
+static uint64_t mirror_shift_of(const struct dump_load *load)
 {
-    FOR_EACH (insn, insns) {
-        if (!(insn->flags & JITSYM_INSN_NO_PC) &&
-            jitsym__symbols_find(&file->module->symbols, insn->guest_pc - bias))
-            return true;
+    const char *dash = load->tail.flags & TAIL_UNNAMED ? strrchr(load->name, '-') : NULL;
+    return dash ? load->tail.guest_pc - strtoull(dash + 1, NULL, 16) : 0;
+}
+
+static bool names_any(const struct symbol_file *file, const struct dump_load *load,
+                      const instruction_vector *insns, uint64_t bias, struct describer *out)
+{
+    char *function = format_text("%.*s", (int)load->function_length, load->name);
+    const uint64_t shifts[] = {0, mirror_shift_of(load)};
+    bool is_found = false;
+    for (size_t i = 0; !is_found && i < COUNT_OF(shifts) * insns->count; i++) {
+        const struct jitsym_insn *insn = &insns->items[i % insns->count];
+        uint64_t address =
+            address_in_module(file->module, insn->guest_pc - shifts[i / insns->count], bias);
+        *out = (struct describer){jitsym__module_part_at(file->module, address, function),
+                                  insn->guest_pc - address};
+        is_found = !(insn->flags & JITSYM_INSN_NO_PC) &&
+                   jitsym__symbols_find(&out->module->symbols, address);
     }
-    return false;
+    free(function);
+    return is_found;
 }
 
 /* False if the file does not name the load. One that matches no module has run-time addresses. */
-static bool find_bias(const struct symbol_files *files, const struct symbol_file *file,
-                      const struct dump_load *load, const instruction_vector *insns, uint64_t *bias)
+static bool find_describer(const struct symbol_files *files, const struct symbol_file *file,
+                           const struct dump_load *load, const instruction_vector *insns,
+                           struct describer *out)
 {
-    *bias = file->has_bias ? file->bias : load->module.bias;
     if (file->has_bias)
-        return names_any(file, insns, *bias);
+        return names_any(file, load, insns, file->bias, out);
     if (file->best_match)
-        return match_of(file, load) == file->best_match && names_any(file, insns, *bias);
+        return match_of(file, load) == file->best_match &&
+               names_any(file, load, insns, load->module.bias, out);
     if (is_other_build(file, load))
         return false;
-    if (files->module_ids.count == 1 && names_any(file, insns, *bias))
-        return true;
-    *bias = 0;
-    return names_any(file, insns, 0);
+    return (files->module_ids.count == 1 && names_any(file, load, insns, load->module.bias, out)) ||
+           names_any(file, load, insns, 0, out);
 }
 
 /* A tail of version 1 has only the first PC. */
@@ -160,16 +181,17 @@ void rename_load(struct symbol_files *files, const struct dump_load *load, load_
     instruction_vector insns = {0};
     if (files->all.count)
         list_instructions(*load, &insns);
-    uint64_t bias = 0;
+    struct describer describer;
     size_t number = files->all.count; /* the last file that names it wins */
-    while (number && !find_bias(files, &files->all.items[number - 1], load, &insns, &bias))
+    while (number &&
+           !find_describer(files, &files->all.items[number - 1], load, &insns, &describer))
         number--;
     if (!number) {
         append(pieces, *load);
     } else {
         struct symbol_file *file = &files->all.items[number - 1];
         file->is_used = true;
-        describe_again(&files->records, load, &insns, file->module, bias);
+        describe_again(&files->records, load, &insns, describer.module, describer.bias);
         const unsigned char *start = files->records.data;
         struct dump_reader reader = {
             start, {.at = start, .end = start + files->records.size}, .damage = NULL};

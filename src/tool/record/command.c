@@ -99,7 +99,8 @@ static bool dump_folder_is_noexec(void)
 {
     struct settings settings = {0};
     const struct jitsym_options options = {.struct_size = sizeof options, .log = ignore_message};
-    bool noexec = jitsym__settings_read(&settings, &options) == 0 &&
+    const struct jitsym_machine *machine;
+    bool noexec = jitsym__settings_read(&settings, &options, &machine) == 0 &&
                   jitsym__held_file_is_noexec(settings.dir);
     jitsym__settings_free(&settings);
     return noexec;

@@ -15,17 +15,11 @@ struct lazy_unit {
     _Atomic bool decoded;
 };
 
-/* From the units' own ranges, since clang writes no .debug_aranges. */
-struct unit_range {
-    uint64_t start, end;
-    size_t unit;
-};
-
 struct dwarf_index {
     const struct module *module;
     Dwarf *dwarf, *shared;
     VECTOR(struct lazy_unit) units;
-    VECTOR(struct unit_range) ranges;
+    unit_range_vector ranges;
     bool has_split_units;
     bool abandoned; /* libdw ran out of memory, and its state is unknown */
     bool has_reported_loss;
@@ -234,10 +228,16 @@ void jitsym__dwarf_index_close(struct dwarf_index *index)
     free(index);
 }
 
-int jitsym__dwarf_index_find_unit(struct dwarf_index *index, uint64_t address,
-                                  const struct logger *log, const struct unit **out)
+const unit_range_vector *jitsym__dwarf_index_ranges(const struct dwarf_index *index)
 {
-    const struct unit_range *range = vector_last_at_or_below(&index->ranges, address);
+    return &index->ranges;
+}
+
+int jitsym__dwarf_index_find_unit(struct dwarf_index *index, const unit_range_vector *ranges,
+                                  uint64_t address, const struct logger *log,
+                                  const struct unit **out)
+{
+    const struct unit_range *range = vector_last_at_or_below(ranges, address);
     if (!range || address >= range->end)
         return 0;
     struct lazy_unit *unit = &index->units.items[range->unit];

@@ -8,6 +8,14 @@
 
 struct dwarf_index;
 
+/* From the units' own ranges, since clang writes no .debug_aranges. */
+struct unit_range {
+    uint64_t start, end;
+    size_t unit;
+};
+
+typedef VECTOR(struct unit_range) unit_range_vector;
+
 /*
  * Reads all that it will need of the files. `shared`, which may be NULL, is what dwz split off.
  * Debug info that cannot be read is logged, and may leave *out NULL. Only -ENOMEM is an error.
@@ -16,8 +24,12 @@ int jitsym__dwarf_index_open(Elf *elf, Elf *shared, const struct module *module,
                              const struct logger *log, struct dwarf_index **out);
 void jitsym__dwarf_index_close(struct dwarf_index *index);
 
-/* As module_source.find_unit. */
-int jitsym__dwarf_index_find_unit(struct dwarf_index *index, uint64_t address,
-                                  const struct logger *log, const struct unit **out);
+/* By their starts. Those of overlays overlap. */
+const unit_range_vector *jitsym__dwarf_index_ranges(const struct dwarf_index *index);
+
+/* As module_source.find_unit, among all of the index's ranges or some of them. */
+int jitsym__dwarf_index_find_unit(struct dwarf_index *index, const unit_range_vector *ranges,
+                                  uint64_t address, const struct logger *log,
+                                  const struct unit **out);
 
 #endif

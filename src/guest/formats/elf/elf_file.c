@@ -15,8 +15,7 @@ static void set_libelf_version(void)
     elf_version(EV_CURRENT);
 }
 
-/* Empty if it cannot be read. */
-static const char *section_name(Elf *elf, const GElf_Shdr *header)
+const char *jitsym__elf_file_section_name(Elf *elf, const GElf_Shdr *header)
 {
     size_t names;
     const char *name =
@@ -47,7 +46,7 @@ static const char *find_damage(struct elf_file *file, uint64_t size)
             return elf_errmsg(-1);
         /* Damaged debug info costs only the lines, and is reported when it is read. */
         if (found.sh_type != SHT_NOBITS && !fits(found.sh_offset, found.sh_size, size) &&
-            !strstr(section_name(file->elf, &found), "debug"))
+            !strstr(jitsym__elf_file_section_name(file->elf, &found), "debug"))
             return "a section lies past the end: the file is cut short or corrupt";
     }
     return NULL;
@@ -117,7 +116,7 @@ Elf_Scn *jitsym__elf_file_section_named(Elf *elf, const char *name, GElf_Shdr *h
 {
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         if (gelf_getshdr(section, header) && header->sh_type != SHT_NOBITS &&
-            strcmp(section_name(elf, header), name) == 0)
+            strcmp(jitsym__elf_file_section_name(elf, header), name) == 0)
             return section;
     }
     return NULL;

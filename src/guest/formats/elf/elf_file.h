@@ -28,6 +28,9 @@ void jitsym__elf_file_close(struct elf_file *file);
 Elf_Scn *jitsym__elf_file_section_of_type(Elf *elf, GElf_Word type, GElf_Shdr *header);
 Elf_Scn *jitsym__elf_file_section_named(Elf *elf, const char *name, GElf_Shdr *header);
 
+/* Empty if it cannot be read. */
+const char *jitsym__elf_file_section_name(Elf *elf, const GElf_Shdr *header);
+
 bool jitsym__elf_file_has_dwarf(Elf *elf);
 
 /* At most `size` bytes, since the segment may end before that. NULL if it is in none. */

@@ -1,9 +1,11 @@
 /* A module from an ELF file. */
 #include "guest/formats/elf/debug_search.h"
 #include "guest/formats/elf/dwarf_index.h"
+#include "guest/formats/elf/dwarf_overlays.h"
 #include "guest/formats/elf/elf_code.h"
 #include "guest/formats/elf/elf_frames.h"
 #include "guest/formats/elf/elf_minidebug.h"
+#include "guest/formats/elf/elf_overlays.h"
 #include "guest/formats/elf/elf_plt.h"
 #include "guest/formats/elf/elf_symbols.h"
 #include "guest/formats/other_binaries.h"
@@ -25,7 +27,10 @@ static int find_unit(struct module_source *source, uint64_t address, const struc
                      const struct unit **out)
 {
     struct elf_source *elf = (struct elf_source *)source;
-    return elf->dwarf ? jitsym__dwarf_index_find_unit(elf->dwarf, address, log, out) : 0;
+    if (!elf->dwarf)
+        return 0;
+    return jitsym__dwarf_index_find_unit(elf->dwarf, jitsym__dwarf_index_ranges(elf->dwarf),
+                                         address, log, out);
 }
 
 static void free_elf_source(struct module_source *source)
@@ -41,8 +46,23 @@ static void free_elf_source(struct module_source *source)
     free(elf);
 }
 
-static int read_symbols(struct elf_source *elf, struct module *module, const struct logger *log,
-                        const char **cause)
+/* Of data at one address the largest comes last, and is the one that is found. */
+static int by_start_and_size(const void *left, const void *right)
+{
+    const struct data_symbol *a = left;
+    const struct data_symbol *b = right;
+    int order = compare_u64(a->start, b->start);
+    return order ? order : compare_u64(a->end, b->end);
+}
+
+static int finish_symbols(struct module *module)
+{
+    vector_sort(&module->data, by_start_and_size);
+    return module->data.failed ? -ENOMEM : jitsym__symbols_finish(&module->symbols);
+}
+
+static int read_symbols(struct elf_source *elf, struct module *module, const struct ranges *shared,
+                        const struct logger *log, const char **cause)
 {
     const char *loss = NULL;
     if (!elf->debug.elf && jitsym__elf_minidebug_open(&elf->program, &elf->mini_debug, &loss) != 0)
@@ -52,15 +72,20 @@ static int read_symbols(struct elf_source *elf, struct module *module, const str
                     "the guest %s lacks the names in its .gnu_debugdata: %s", module->path, loss);
     module->format = elf->mini_debug.elf ? "ELF with MiniDebugInfo" : "ELF";
     errno = 0;
-    bool is_whole = jitsym__elf_symbols_read(&elf->program, &elf->debug, &elf->mini_debug,
-                                             &module->code, &module->symbols);
+    bool is_whole =
+        jitsym__elf_symbols_read(&elf->program, &elf->debug, &elf->mini_debug, shared, module);
     if (!is_whole && errno == ENOMEM)
         return -ENOMEM;
     jitsym__symbols_sort(&module->symbols);
     bool has_names = module->symbols.count;
     jitsym__elf_plt_read(&elf->program, &module->symbols, &elf->stub_names);
-    if (jitsym__symbols_finish(&module->symbols) != 0)
+    if (finish_symbols(module) != 0)
         return -ENOMEM;
+    FOR_EACH (overlay, &module->overlays) {
+        has_names |= (*overlay)->symbols.count;
+        if (finish_symbols(*overlay) != 0)
+            return -ENOMEM;
+    }
     if (!is_whole && !has_names) {
         *cause = "its symbol table is corrupt";
         return -ENOEXEC;
@@ -131,7 +156,11 @@ static int open_files(struct elf_source *elf, struct guest_load *load, const cha
     int error = jitsym__elf_file_open(&elf->program, request, cause);
     if (error)
         return error;
-    if (elf->program.header.e_type != ET_EXEC && elf->program.header.e_type != ET_DYN) {
+    const GElf_Ehdr *header = &elf->program.header;
+    load->module->elf_machine = header->e_machine;
+    load->module->address_bits = header->e_ident[EI_CLASS] == ELFCLASS32 ? 32 : 64;
+    /* Consoles take types from the ranges that are left to systems and processors. */
+    if (header->e_type != ET_EXEC && header->e_type != ET_DYN && header->e_type < ET_LOOS) {
         *cause = "not an executable or a shared object";
         return -ENOEXEC;
     }
@@ -152,14 +181,20 @@ static int read_contents(struct elf_source *elf, struct module *module, const st
                          const char **cause)
 {
     const struct elf_file *debug = elf->debug.elf ? &elf->debug : &elf->program;
+    struct ranges shared = {0};
     int error = jitsym__elf_code_ranges(elf->program.elf, &module->code);
     if (!error)
-        error = read_symbols(elf, module, log, cause);
+        error = jitsym__elf_overlays_find(&elf->program, module, &shared);
+    if (!error)
+        error = read_symbols(elf, module, &shared, log, cause);
+    vector_free(&shared);
     if (!error)
         error = jitsym__elf_frames_read(&elf->program, module);
     if (!error && jitsym__elf_file_has_dwarf(debug->elf))
         error =
             jitsym__dwarf_index_open(debug->elf, elf->shared_debug.elf, module, log, &elf->dwarf);
+    for (size_t i = 0; !error && i < module->overlays.count; i++)
+        error = jitsym__dwarf_overlays_attach(module->overlays.items[i], elf->dwarf);
     return error;
 }
 
@@ -168,8 +203,13 @@ int jitsym__elf_module_read(struct guest_load *load)
     struct elf_source *elf = malloc(sizeof *elf);
     if (!elf)
         return -ENOMEM;
-    *elf = (struct elf_source){
-        {find_unit, free_elf_source}, {.fd = -1}, {.fd = -1}, {.fd = -1}, {.fd = -1}, NULL, {0}};
+    *elf = (struct elf_source){{find_unit, jitsym__elf_overlays_read_code, free_elf_source},
+                               {.fd = -1},
+                               {.fd = -1},
+                               {.fd = -1},
+                               {.fd = -1},
+                               NULL,
+                               {0}};
     load->module->source = &elf->source;
 
     const char *cause = "";

@@ -1,6 +1,7 @@
 #include "guest/formats/elf/elf_symbols.h"
 
 #include "guest/formats/elf/elf_dynamic.h"
+#include "guest/formats/elf/elf_overlays.h"
 #include "util/bounds.h"
 
 #include <endian.h>
@@ -20,8 +21,9 @@ static uint8_t rank_of(const GElf_Sym *symbol)
 
 struct reader {
     const struct elf_file *program;
-    const struct ranges *code;
-    struct symbols *symbols;
+    struct module *module;
+    const struct ranges *shared;
+    size_t function_count;
     /* On big-endian ppc64 a function's symbol is that of its descriptor, here. */
     Elf_Data *descriptors;
     uint64_t descriptors_address;
@@ -45,13 +47,28 @@ static bool follow_descriptor(const struct reader *reader, uint64_t *address, GE
     return false;
 }
 
+/* One without a size names only its own address. Nothing says whose turn it is in shared data. */
+static void add_data(const struct reader *reader, struct module *owner, const GElf_Sym *symbol,
+                     const GElf_Shdr *section, const char *name)
+{
+    uint64_t start = symbol->st_value;
+    uint64_t size = symbol->st_size ? symbol->st_size : 1;
+    if (section->sh_flags & SHF_ALLOC && !(section->sh_flags & SHF_TLS) &&
+        start - section->sh_addr < section->sh_size && size <= UINT64_MAX - start &&
+        (owner->section || !jitsym__ranges_overlap(reader->shared, start, size)))
+        vector_push(&owner->data, (struct data_symbol){start, start + size, name});
+}
+
 /* `section` is the one that the symbol claims to be in. */
-static void add_symbol(const struct reader *reader, const GElf_Sym *symbol, GElf_Shdr section,
-                       const char *name)
+static void add_symbol(struct reader *reader, struct module *owner, const GElf_Sym *symbol,
+                       GElf_Shdr section, const char *name)
 {
     int type = GELF_ST_TYPE(symbol->st_info);
-    if ((type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE) || is_label(name, type) ||
-        strnlen(name, LIMIT_NAME_LENGTH + 1) > LIMIT_NAME_LENGTH)
+    if (is_label(name, type) || strnlen(name, LIMIT_NAME_LENGTH + 1) > LIMIT_NAME_LENGTH)
+        return;
+    if (type == STT_OBJECT || (type == STT_NOTYPE && !(section.sh_flags & SHF_EXECINSTR)))
+        add_data(reader, owner, symbol, &section, name);
+    if (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE)
         return;
     uint64_t start = symbol->st_value;
     GElf_Half machine = reader->program->header.e_machine;
@@ -63,7 +80,8 @@ static void add_symbol(const struct reader *reader, const GElf_Sym *symbol, GElf
         return;
     bool sized = symbol->st_size && symbol->st_size <= UINT64_MAX - start;
     uint64_t end = sized ? start + symbol->st_size : section.sh_addr + section.sh_size;
-    jitsym__symbols_add(reader->symbols, (struct symbol){.start = start,
+    reader->function_count++;
+    jitsym__symbols_add(&owner->symbols, (struct symbol){.start = start,
                                                          .end = end,
                                                          .name.symbol = name,
                                                          .rank = rank_of(symbol),
@@ -86,11 +104,13 @@ static void read_table(struct reader *reader, Elf *elf, GElf_Word type)
     for (int i = 1; gelf_getsymshndx(data, large_indexes, i, &symbol, &large_index); i++) {
         const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
         bool is_large = symbol.st_shndx == SHN_XINDEX;
+        size_t index = is_large ? large_index : symbol.st_shndx;
         GElf_Shdr section;
         reader->is_corrupt |= !name;
         if (name && (is_large || symbol.st_shndx < SHN_LORESERVE) &&
-            gelf_getshdr(elf_getscn(elf, is_large ? large_index : symbol.st_shndx), &section))
-            add_symbol(reader, &symbol, section, name);
+            gelf_getshdr(elf_getscn(elf, index), &section))
+            add_symbol(reader, jitsym__elf_overlays_owner(reader->module, index), &symbol, section,
+                       name);
     }
 }
 
@@ -105,11 +125,11 @@ static void read_without_sections(struct reader *reader)
     for (int i = 1; gelf_getsym(table, i, &symbol); i++) {
         size_t room = symbol.st_name < names->d_size ? names->d_size - symbol.st_name : 0;
         const char *name = room ? (const char *)names->d_buf + symbol.st_name : NULL;
-        const struct range *code = jitsym__ranges_find(reader->code, symbol.st_value);
+        const struct range *code = jitsym__ranges_find(&reader->module->code, symbol.st_value);
         if (!name || !memchr(name, '\0', room))
             reader->is_corrupt = true;
         else if (code && symbol.st_shndx != SHN_UNDEF && symbol.st_shndx < SHN_LORESERVE)
-            add_symbol(reader, &symbol,
+            add_symbol(reader, reader->module, &symbol,
                        (GElf_Shdr){.sh_flags = SHF_EXECINSTR,
                                    .sh_addr = code->start,
                                    .sh_size = code->end - code->start},
@@ -118,10 +138,10 @@ static void read_without_sections(struct reader *reader)
 }
 
 bool jitsym__elf_symbols_read(const struct elf_file *program, const struct elf_file *debug,
-                              const struct elf_file *mini, const struct ranges *code,
-                              struct symbols *symbols)
+                              const struct elf_file *mini, const struct ranges *shared,
+                              struct module *module)
 {
-    struct reader reader = {.program = program, .code = code, .symbols = symbols};
+    struct reader reader = {.program = program, .module = module, .shared = shared};
     GElf_Shdr header;
     Elf_Scn *descriptors = jitsym__elf_file_section_named(program->elf, ".opd", &header);
     if (descriptors && program->header.e_machine == EM_PPC64) {
@@ -129,13 +149,13 @@ bool jitsym__elf_symbols_read(const struct elf_file *program, const struct elf_f
         reader.descriptors_address = header.sh_addr;
     }
     read_table(&reader, debug->elf, SHT_SYMTAB);
-    if (!symbols->count)
+    if (!reader.function_count)
         read_table(&reader, program->elf, SHT_SYMTAB);
-    if (!symbols->count) {
+    if (!reader.function_count) {
         read_table(&reader, program->elf, SHT_DYNSYM);
         read_table(&reader, mini->elf, SHT_SYMTAB);
     }
-    if (!symbols->count && !elf_nextscn(program->elf, NULL))
+    if (!reader.function_count && !elf_nextscn(program->elf, NULL))
         read_without_sections(&reader);
     return !reader.is_corrupt;
 }

@@ -1,0 +1,230 @@
+#include "guest/overlays.h"
+
+#include "util/bounds.h"
+#include "util/memory.h"
+
+#include <errno.h>
+
+enum {
+    /* Overlays that are alike near the PC, as with a shared library function, differ further on. */
+    WIDE_REACH = 64 << 10,
+    COMPARED_UNIT = 4, /* in bytes; single ones would often agree by chance */
+    FULL_SCORE = 1 << 20,
+    LEAST_SCORE = FULL_SCORE / 3 * 2 /* relocations and patches change some instructions */
+};
+
+static const char *origin_of(const struct module *module)
+{
+    return module->file ? module->file : module->has_path ? module->path : NULL;
+}
+
+/* A file that was rebuilt is no rival of its old self, nor a list of the ELF file that it refines.
+ */
+static bool can_be_rivals(const struct module *a, const struct module *b)
+{
+    return a != b && a->label_id && b->label_id && a->is_list == b->is_list &&
+           !(origin_of(a) && origin_of(b) && strcmp(origin_of(a), origin_of(b)) == 0);
+}
+
+bool jitsym__overlays_are_rivals(const struct mapping *a, const struct mapping *b)
+{
+    return a->has_rivals && b->has_rivals && can_be_rivals(a->module, b->module);
+}
+
+static bool share_addresses(const struct mapping *a, const struct mapping *b)
+{
+    FOR_EACH (range, &a->code) {
+        if (jitsym__ranges_overlap(&b->code, range->start, range->end - range->start))
+            return true;
+    }
+    return false;
+}
+
+static void make_rival(struct mapping *mapping)
+{
+    struct module *module = mapping->module;
+    if (!mapping->has_rivals && !module->contents.count && module->source->read_code)
+        module->source->read_code(module);
+    mapping->has_rivals = true;
+}
+
+/*
+ * Where no bytes can decide, a file that has named code has had its turn: the emulator is loading
+ * each file as the guest loads that overlay, so the newest is right.
+ */
+void jitsym__overlays_find_rivals(struct space *space, struct mapping *newest, bool has_memory)
+{
+    if (!newest->module->label_id)
+        return;
+    size_t rival_count = 0;
+    FOR_EACH (mapping, &space->mappings)
+        rival_count += (*mapping)->has_rivals;
+    bool bytes_decide = has_memory && !newest->module->is_list;
+    FOR_EACH (older, &space->mappings) {
+        const struct module *module = (*older)->module;
+        if (rival_count < LIMIT_RIVAL_FILES && can_be_rivals(module, newest->module) &&
+            (bytes_decide || !module->has_named_code) && share_addresses(*older, newest)) {
+            make_rival(*older);
+            make_rival(newest);
+        }
+    }
+}
+
+struct contender {
+    struct guest_hit hit;
+    const struct code_bytes *section; /* NULL: its bytes are not known */
+    uint32_t score;
+};
+
+typedef VECTOR(struct contender) contender_vector;
+
+static void add_contender(contender_vector *all, struct guest_hit hit)
+{
+    const struct code_bytes *section = vector_last_at_or_below(&hit.module->contents, hit.address);
+    vector_push(all,
+                (struct contender){hit, section && hit.address < section->end ? section : NULL, 0});
+}
+
+static void add_contenders_of(contender_vector *all, const struct mapping *mapping, uint64_t pc)
+{
+    struct module *module = mapping->module;
+    uint64_t address = pc - mapping->bias;
+    if (!jitsym__ranges_find(&module->overlaid, address))
+        add_contender(all, (struct guest_hit){mapping, module, address});
+    for (size_t i = module->overlays.count; i--;) {
+        if (jitsym__ranges_find(&module->overlays.items[i]->code, address))
+            add_contender(all, (struct guest_hit){mapping, module->overlays.items[i], address});
+    }
+}
+
+/* The newest comes first. */
+static void list_contenders(contender_vector *all, const struct space *space, struct guest_hit top)
+{
+    uint64_t pc = top.address + top.mapping->bias;
+    add_contenders_of(all, top.mapping, pc);
+    for (size_t i = top.mapping->has_rivals ? space->mappings.count : 0; i--;) {
+        const struct mapping *older = space->mappings.items[i];
+        if (jitsym__overlays_are_rivals(older, top.mapping) &&
+            jitsym__ranges_find(&older->code, pc))
+            add_contenders_of(all, older, pc);
+    }
+}
+
+/* How many bytes lie before a PC, and how many from it on. */
+struct surroundings {
+    size_t before, after;
+};
+
+static struct surroundings surroundings_of(const struct contender *contender, size_t reach)
+{
+    if (!contender->section)
+        return (struct surroundings){0};
+    uint64_t before = contender->hit.address - contender->section->start;
+    uint64_t after = contender->section->end - contender->hit.address;
+    return (struct surroundings){before < reach ? before : reach, after < reach ? after : reach};
+}
+
+/* `found` points to the PC's byte in a copy of guest memory. */
+static uint32_t score_of(const struct contender *contender, const unsigned char *found,
+                         size_t reach)
+{
+    const struct surroundings around = surroundings_of(contender, reach);
+    size_t size = around.before + around.after;
+    if (!size)
+        return 0;
+    const unsigned char *expected = contender->section->bytes +
+                                    (contender->hit.address - contender->section->start) -
+                                    around.before;
+    found -= around.before;
+    uint64_t agreeing = 0;
+    for (size_t at = 0; at < size; at += COMPARED_UNIT) {
+        size_t unit = size - at < COMPARED_UNIT ? size - at : COMPARED_UNIT;
+        agreeing += memcmp(expected + at, found + at, unit) == 0 ? unit : 0;
+    }
+    return agreeing * FULL_SCORE / size;
+}
+
+/* Leaves those that fit guest memory best. Returns 0, -ENOMEM, or -EFAULT with no change. */
+static int keep_best(contender_vector *all, uintptr_t bytes, size_t reach)
+{
+    struct surroundings widest = {0, 1};
+    FOR_EACH (contender, all) {
+        const struct surroundings own = surroundings_of(contender, reach);
+        widest.before = own.before > widest.before ? own.before : widest.before;
+        widest.after = own.after > widest.after ? own.after : widest.after;
+    }
+    unsigned char *copy = malloc(widest.before + widest.after);
+    if (!copy)
+        return -ENOMEM;
+    if (jitsym__memory_read(copy, bytes - widest.before, widest.before + widest.after) != 0) {
+        free(copy);
+        return -EFAULT;
+    }
+    size_t kept = 0;
+    FOR_EACH (contender, all) {
+        contender->score = score_of(contender, copy + widest.before, reach);
+        if (kept && contender->score > all->items->score)
+            kept = 0;
+        if (!kept || contender->score == all->items->score)
+            all->items[kept++] = *contender;
+    }
+    all->count = kept;
+    free(copy);
+    return 0;
+}
+
+static const char *function_name_of(const struct contender *contender)
+{
+    const struct symbol *function =
+        jitsym__symbols_find(&contender->hit.module->symbols, contender->hit.address);
+    return function ? function->name.symbol : "";
+}
+
+/* Takes the newest. That is in no doubt if the others would give the same name. */
+static struct overlay_choice take_first(const contender_vector *all, const char *doubt)
+{
+    const struct contender *first = all->items;
+    FOR_EACH (other, all) {
+        if (strcmp(function_name_of(other), function_name_of(first)) != 0)
+            return (struct overlay_choice){first->hit, doubt, first->hit.module, other->hit.module};
+    }
+    return (struct overlay_choice){.hit = first->hit};
+}
+
+static int choose_by_bytes(contender_vector *all, uintptr_t bytes, struct overlay_choice *out)
+{
+    const struct overlay_choice none = {
+        .doubt = "guest memory holds none of them, so the code has no name",
+        .chosen = all->items->hit.module,
+        .other = vector_last(all).hit.module};
+    int error = keep_best(all, bytes, OVERLAY_REACH);
+    if (error) {
+        *out = take_first(all, "guest memory cannot be read there, so the first names the code");
+    } else if (all->items->score < LEAST_SCORE) {
+        *out = none;
+    } else {
+        error = all->count > 1 ? keep_best(all, bytes, WIDE_REACH) : 0;
+        *out = take_first(all, "their bytes are alike, so the first names the code");
+    }
+    return error == -ENOMEM ? error : 0;
+}
+
+int jitsym__overlays_choose(const struct space *space, struct guest_hit top, const uintptr_t *bytes,
+                            struct overlay_choice *out)
+{
+    struct contender storage[4];
+    contender_vector all;
+    vector_start_in(&all, storage);
+    list_contenders(&all, space, top);
+    int error = all.failed ? -ENOMEM : 0;
+    if (error || !all.count || (all.count == 1 && !all.items->hit.module->section))
+        *out = (struct overlay_choice){.hit = top};
+    else if (!all.items->section)
+        *out = take_first(&all, "the first has no code to compare, so it names all code there");
+    else if (!bytes)
+        *out = take_first(&all, "the machine gives no memory, so the first names all code there");
+    else
+        error = choose_by_bytes(&all, *bytes, out);
+    vector_free(&all);
+    return error;
+}

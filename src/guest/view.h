@@ -1,0 +1,38 @@
+/* Looks up the PCs of one block, under either guest lock. */
+#ifndef JITSYM_GUEST_VIEW_H
+#define JITSYM_GUEST_VIEW_H
+
+#include "guest/overlays.h"
+#include "guest/set.h"
+
+struct guest_view {
+    struct guest_set *set;
+    uint32_t space;
+    const struct logger *log;
+    struct space_view {
+        const struct space *space; /* may be NULL */
+        const struct segment *last_found;
+    } own, shared, users;
+    /* The overlay at a PC, which holds for the next few instructions too. */
+    struct guest_hit contested, chosen;
+    bool is_out_of_memory;
+};
+
+struct guest_view jitsym__guest_view_begin(struct guest_set *set, uint32_t space,
+                                           const struct logger *log);
+
+/*
+ * The user's module that has the PC's code, or else the newest. It may have that code at another
+ * of the memory's addresses.
+ */
+struct guest_hit jitsym__guest_view_find(struct guest_view *view, uint64_t pc);
+
+/* The PC, unless it lies in a mirror. */
+static inline uint64_t guest_view_original(const struct guest_view *view, uint64_t pc)
+{
+    return view->set && view->set->mirrors.count
+               ? jitsym__mirrors_original(&view->set->mirrors, view->space, pc)
+               : pc;
+}
+
+#endif
