@@ -79,8 +79,10 @@ PUBLIC int jitsym_add_symbols(struct jitsym *js, uint32_t space,
     if (!error) {
         const struct jitsym_guest request = {.space = space};
         struct guest_load load = begin_guest_load(&request, &js->settings.guest, &js->guests);
-        error = end_load(js, &load,
-                         load.module ? jitsym__list_read(load.module, symbols, count) : -ENOMEM);
+        error = end_load(
+            js, &load,
+            load.module ? jitsym__list_read(load.module, load.options->elf_machine, symbols, count)
+                        : -ENOMEM);
     }
     return leave_call(call, error);
 }

@@ -14,6 +14,7 @@ struct guest_options {
     struct listing *listing;
     void (*disassemble)(void *data, uint32_t space, uint64_t pc, char *text, size_t size);
     void *disassemble_data;
+    uint16_t elf_machine; /* of the guests, for the lists that do not say; 0: unknown */
     const struct logger *log;
 };
 

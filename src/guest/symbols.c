@@ -20,6 +20,8 @@ static int compare_symbols(const void *left, const void *right)
     if (!order)
         order = b->sized - a->sized;
     if (!order)
+        order = a->is_mark - b->is_mark;
+    if (!order)
         order = compare_u64(strspn(a->name.symbol, "_"), strspn(b->name.symbol, "_"));
     if (!order)
         order = b->rank - a->rank;

@@ -12,6 +12,7 @@ struct symbol {
     uint32_t enclosing; /* how many places back the symbol around this one is; 0: none */
     uint8_t rank;       /* of aliases, the highest names the function */
     bool sized;         /* if not, `end` is a bound, and any later symbol ends it sooner */
+    bool is_mark;       /* of a place such as a segment's start, so any alias is a better name */
     bool shadows_host;
     bool is_stub; /* in a procedure linkage table */
 };

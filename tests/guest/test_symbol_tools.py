@@ -121,7 +121,9 @@ def test_linkers_maps(linker, types):
     guest = link("guest", f"-fuse-ld={linker}", "-Wl,-Map=guest.map,--cref,--no-demangle")
     run(["strip", "-g", guest])
     wanted = last_bytes(guest, types)
-    assert names(Path("guest.map").read_bytes(), wanted) == (wanted, "")
+    found, errors = names(Path("guest.map").read_bytes(), wanted)
+    assert found == wanted
+    assert errors == "" if linker == "lld" else "leaves out static functions" in errors
     assert ("lld" if linker == "lld" else "GNU ld") in listed("guest.map")[0]
 
 

@@ -1,52 +1,115 @@
 #include "guest/formats/list.h"
 
+#include "guest/formats/list_addresses.h"
+
 #include <errno.h>
 #include <stdlib.h>
 
+struct list_source {
+    struct module_source source;
+    struct symbols data; /* until the list is finished: aliases and ends work as for functions */
+    char names[];
+};
+
+static struct symbols *unfinished_data(const struct module *module)
+{
+    return &((struct list_source *)module->source)->data;
+}
+
 static void free_list(struct module_source *source)
 {
+    jitsym__symbols_free(&((struct list_source *)source)->data);
     free(source);
 }
 
 char *jitsym__list_storage(struct module *module, size_t size)
 {
-    module->source = malloc(sizeof *module->source + size);
-    if (!module->source)
+    struct list_source *list = malloc(sizeof *list + size);
+    if (!list)
         return NULL;
-    *module->source = (struct module_source){.free = free_list};
-    return (char *)(module->source + 1);
+    *list = (struct list_source){.source.free = free_list};
+    module->source = &list->source;
+    return list->names;
 }
 
-void jitsym__list_add(struct module *module, uint64_t address, uint64_t size, const char *name,
-                      uint8_t rank)
+static void add_list_entry(struct symbols *symbols, struct list_entry entry)
 {
-    jitsym__symbols_add(&module->symbols, (struct symbol){.start = address,
-                                                          .end = size ? address + size : UINT64_MAX,
-                                                          .name.symbol = name,
-                                                          .rank = rank,
-                                                          .sized = size});
+    uint64_t bound = entry.bound ? entry.bound : UINT64_MAX;
+    jitsym__symbols_add(symbols,
+                        (struct symbol){.start = entry.address,
+                                        .end = entry.size ? entry.address + entry.size : bound,
+                                        .name.symbol = entry.name,
+                                        .rank = entry.rank,
+                                        .sized = entry.size,
+                                        .is_mark = entry.is_mark});
 }
 
-void jitsym__list_bound_last(struct module *module, uint64_t end)
+void jitsym__list_add_function(struct module *module, struct list_entry entry)
 {
-    if (!module->symbols.failed && !vector_last(&module->symbols).sized)
-        vector_last(&module->symbols).end = end;
+    add_list_entry(&module->symbols, entry);
+}
+
+void jitsym__list_add_data(struct module *module, struct list_entry entry)
+{
+    add_list_entry(unfinished_data(module), entry);
+}
+
+void jitsym__list_add_boundary(struct module *module, uint64_t address)
+{
+    const struct list_entry nameless = {.address = address, .name = ""};
+    jitsym__list_add_function(module, nameless);
+    jitsym__list_add_data(module, nameless);
+}
+
+/*
+ * A symbol that only the end of the list stops gets a fixed size. So does the last one below the
+ * sign-extended addresses, or it would cover the 32-bit form of them all.
+ */
+static uint64_t end_of_listed(const struct symbol *symbol)
+{
+    bool is_open = symbol->end == UINT64_MAX ||
+                   (symbol->start <= UINT32_MAX && symbol->end >= LOWEST_SIGN_EXTENDED);
+    return !symbol->sized && is_open && symbol->start < UINT64_MAX - LAST_SYMBOL_SIZE
+               ? symbol->start + LAST_SYMBOL_SIZE
+               : symbol->end;
+}
+
+/* Keeps only what lies outside the module's code. */
+static int finish_list_data(struct module *module)
+{
+    struct symbols *data = unfinished_data(module);
+    const struct ranges *code = &module->code;
+    jitsym__symbols_sort(data);
+    FOR_EACH (symbol, data) {
+        struct data_symbol kept = {symbol->start, end_of_listed(symbol), symbol->name.symbol};
+        size_t next_code = vector_first_above(code, &kept.start, compare_addresses);
+        if (next_code < code->count && code->items[next_code].start < kept.end)
+            kept.end = code->items[next_code].start;
+        if (!jitsym__ranges_find(code, kept.start))
+            vector_push(&module->data, kept);
+    }
+    bool failed = data->failed || data->aliases.failed || module->data.failed;
+    jitsym__symbols_free(data);
+    return failed ? -ENOMEM : 0;
 }
 
 int jitsym__list_finish(struct module *module)
 {
+    module->is_list = true;
+    jitsym__list_unify_sign_extension(module, unfinished_data(module));
+    jitsym__list_clear_mode_bits(module);
     int error = jitsym__symbols_finish(&module->symbols);
     FOR_EACH (symbol, &module->symbols) {
-        if (!symbol->sized && symbol->end == UINT64_MAX &&
-            symbol->start < UINT64_MAX - LAST_SYMBOL_SIZE)
-            symbol->end = symbol->start + LAST_SYMBOL_SIZE;
+        symbol->end = end_of_listed(symbol);
         jitsym__ranges_add(&module->code, symbol->start, symbol->end);
     }
-    module->is_list = true;
-    return error ? error : jitsym__ranges_finish(&module->code);
+    if (!error)
+        error = jitsym__ranges_finish(&module->code);
+    return error ? error : finish_list_data(module);
 }
 
-int jitsym__list_read(struct module *module, const struct jitsym_symbol *symbols, size_t count)
+int jitsym__list_read(struct module *module, uint16_t elf_machine,
+                      const struct jitsym_symbol *symbols, size_t count)
 {
     size_t size = 0;
     for (size_t i = 0; i < count; i++) {
@@ -56,8 +119,10 @@ int jitsym__list_read(struct module *module, const struct jitsym_symbol *symbols
     char *name = jitsym__list_storage(module, size);
     if (!name)
         return -ENOMEM;
+    module->elf_machine = elf_machine;
     for (size_t i = 0; i < count; i++) {
-        jitsym__list_add(module, symbols[i].address, symbols[i].size, name, 0);
+        jitsym__list_add_function(
+            module, (struct list_entry){symbols[i].address, symbols[i].size, .name = name});
         name = stpcpy(name, symbols[i].name) + 1;
     }
     return jitsym__list_finish(module);

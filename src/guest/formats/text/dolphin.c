@@ -7,6 +7,8 @@
  */
 #include "guest/formats/text/sections.h"
 
+#include <elf.h>
+
 enum {
     ADDRESS_DIGITS = 8
 };
@@ -57,7 +59,7 @@ static char *skip_offset_and_alignment(char *rest)
     return strspn(rest, DECIMAL_DIGITS) == word_length(rest) ? next_word(rest) : rest;
 }
 
-/* A tab stands before the object's name, unless an editor has replaced it. */
+/* A tab stands before the object's name, unless an editor has made blanks of it. A note may follow. */
 static void cut_origin(char *name)
 {
     char *entry_note = strstr(name, "(entry");
@@ -68,39 +70,68 @@ static void cut_origin(char *name)
     char *note = strstr(name, " Linker Generated");
     if (note)
         jitsym__words_cut(name, note);
-    for (char *last; (last = jitsym__words_last(name)) > name && jitsym__words_is_file(last);)
-        jitsym__words_cut(name, last);
+    char *word = next_word(name);
+    while (*word && !jitsym__words_is_file(word) && !is_blank(word[-2]))
+        word = next_word(word);
+    jitsym__words_cut(name, word);
 }
 
-static int read_dolphin_row(struct text_file *file, const struct text_line *line)
+/* False if the line lacks a row's numbers. */
+static bool parse_dolphin_row(char *text, struct list_entry *row)
+{
+    uint64_t numbers[NUMBER_COLUMNS];
+    char *rest = take_dolphin_numbers(text, numbers);
+    if (!rest)
+        return false;
+    char *name = skip_offset_and_alignment(rest);
+    cut_origin(name);
+    *row = (struct list_entry){numbers[ADDRESS_COLUMN], numbers[SIZE_COLUMN], .name = name};
+    return true;
+}
+
+static bool is_whole_section_or_padding(struct list_entry row)
+{
+    return *row.name == '.' || *row.name == '*';
+}
+
+static void read_dolphin_variable(struct text_file *file, const struct text_line *line)
+{
+    struct list_entry row;
+    if (parse_dolphin_row(line->text, &row) && !is_whole_section_or_padding(row))
+        jitsym__text_file_add_data(file, row);
+}
+
+static int read_dolphin_function(struct text_file *file, const struct text_line *line)
 {
     if (*line->text == '-' || jitsym__words_is_among(line->text, "Starting address UNUSED"))
         return 0;
-    uint64_t numbers[NUMBER_COLUMNS];
-    char *rest = take_dolphin_numbers(line->text, numbers);
-    if (!rest)
+    struct list_entry row;
+    if (!parse_dolphin_row(line->text, &row))
         return jitsym__text_file_refuse(
             file, line, "expected a Dolphin map's OFFSET SIZE ADDRESS ALIGNMENT NAME");
-    char *name = skip_offset_and_alignment(rest);
-    cut_origin(name);
-    if (*name == '.' || *name == '*') /* an object's whole section, or padding */
-        return 0;
-    return jitsym__text_file_add(file, line, numbers[ADDRESS_COLUMN], numbers[SIZE_COLUMN], name);
+    return is_whole_section_or_padding(row) ? 0 : jitsym__text_file_add(file, line, row);
 }
 
 static int read_dolphin(struct text_file *file)
 {
+    file->module->elf_machine = EM_PPC;
+    file->module->address_bits = 32;
     bool is_in_code = !jitsym__text_file_find(file, is_layout_heading);
+    bool is_in_data = false;
     FOR_EACH (line, &file->lines) {
         const char *text = line->text;
         int error = 0;
-        if (is_layout_heading(text) || (*text == '.' && !*next_word(text)))
+        if (is_layout_heading(text) || (*text == '.' && !*next_word(text))) {
             is_in_code = jitsym__sections_is_code(text);
-        else if (jitsym__words_after(text, "Memory map:") ||
-                 jitsym__words_after(text, "Linker generated symbols:"))
-            is_in_code = false;
-        else if (is_in_code)
-            error = read_dolphin_row(file, line);
+            is_in_data = !is_in_code;
+        } else if (jitsym__words_after(text, "Memory map:") ||
+                   jitsym__words_after(text, "Linker generated symbols:")) {
+            is_in_code = is_in_data = false;
+        } else if (is_in_code) {
+            error = read_dolphin_function(file, line);
+        } else if (is_in_data) {
+            read_dolphin_variable(file, line);
+        }
         if (error)
             return error;
     }

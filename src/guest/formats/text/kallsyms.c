@@ -24,10 +24,9 @@ static bool is_kallsyms(const struct text_file *file)
 static uint64_t cut_module(struct symbol_line *line)
 {
     if (!has_module_column(line->name))
-        return UINT64_MAX;
+        return 0;
     line->name[word_length(line->name)] = '\0';
-    return line->address < UINT64_MAX - LAST_SYMBOL_SIZE ? line->address + LAST_SYMBOL_SIZE
-                                                         : UINT64_MAX;
+    return line->address < UINT64_MAX - LAST_SYMBOL_SIZE ? line->address + LAST_SYMBOL_SIZE : 0;
 }
 
 static int read_kallsyms(struct text_file *file)

@@ -23,13 +23,6 @@ static bool is_lld(const struct text_file *file)
     return jitsym__text_file_find(file, is_lld_heading);
 }
 
-/* In a map for ARM, the address of a Thumb function has its lowest bit set. */
-static bool marks_thumb_code(const char *text)
-{
-    const char *name = jitsym__words_last(text);
-    return strcmp(name, "$t") == 0 || begins_with(name, "$t.");
-}
-
 /* Cuts it out of "FILE:(SECTION)". NULL for anything else, such as "a::(anonymous namespace)::f()".
  */
 static const char *input_section_of(char *text)
@@ -46,8 +39,6 @@ static int read_lld(struct text_file *file)
     const struct text_line *line = jitsym__text_file_find(file, is_lld_heading);
     const struct text_line *end = file->lines.items + file->lines.count;
     size_t count = has_load_addresses(line->text) ? 4 : 3;
-    uint64_t address_mask =
-        jitsym__text_file_find(file, marks_thumb_code) ? ~UINT64_C(1) : UINT64_MAX;
     struct map_sections sections = {0};
     int error = 0;
     while (!error && ++line < end && !jitsym__words_after(line->text, "Cross Reference Table")) {
@@ -59,8 +50,9 @@ static int read_lld(struct text_file *file)
         else if (section)
             jitsym__sections_enter(&sections, section, numbers[0], numbers[count - 2]);
         else if (*rest && *rest != '.' && numbers[count - 1] == 1)
-            error = jitsym__sections_add_symbol(&sections, file, line, numbers[0] & address_mask,
-                                                numbers[count - 2], rest);
+            error = jitsym__sections_add_symbol(
+                &sections, file, line,
+                (struct list_entry){numbers[0], numbers[count - 2], .name = rest});
     }
     return jitsym__sections_finish(&sections, file, error);
 }

@@ -1,5 +1,7 @@
 #include "guest/formats/text/numbers.h"
 
+#include "guest/formats/text/radix.h"
+
 enum {
     SHORTEST_NM_ADDRESS = 8,
     /* Hex numbers look this decimal or octal by chance in about one list of a few thousand. */
@@ -9,16 +11,9 @@ enum {
     SPANNED_ROWS = 16
 };
 
-/* The number that its hex digits spell in decimal. UINT64_MAX if one is a letter. */
 static uint64_t read_as_decimal(uint64_t hex)
 {
-    uint64_t value = 0;
-    for (uint64_t place = 1; hex; hex >>= 4, place *= 10) {
-        if ((hex & 15) > 9)
-            return UINT64_MAX;
-        value += (hex & 15) * place;
-    }
-    return value;
+    return jitsym__radix_reread(hex, 10);
 }
 
 void jitsym__numbers_note(struct number_signs *signs, const char *text,
@@ -111,15 +106,10 @@ bool jitsym__numbers_could_be_decimal_size(const char *text)
     return digits && is_blank(size[digits]) && (*size != '0' || digits == 1);
 }
 
-static int compare_starts(const void *left, const void *right)
-{
-    return compare_u64(((const struct symbol *)left)->start, ((const struct symbol *)right)->start);
-}
-
 int jitsym__numbers_check_radix_of_sizes(const struct text_file *file)
 {
     struct symbols *symbols = &file->module->symbols;
-    vector_sort(symbols, compare_starts);
+    vector_sort(symbols, compare_addresses);
     int64_t votes_for_decimal = 0;
     for (size_t i = 1; i < symbols->count; i++) {
         const struct symbol *symbol = &symbols->items[i - 1];

@@ -3,6 +3,7 @@
 
 #include "guest/formats/text/columns.h"
 #include "guest/formats/text/numbers.h"
+#include "guest/formats/text/radix.h"
 #include "guest/formats/text/sections.h"
 
 #include <ctype.h>
@@ -21,6 +22,7 @@ struct plain_list {
     bool any_without_decimal_size;
     struct column_signs columns;
     struct number_signs numbers;
+    struct radix_signs radix;
 };
 
 static bool is_code_type(char type)
@@ -94,32 +96,36 @@ static void trim_name(struct symbol_line *line)
     }
 }
 
+static uint8_t rank_of_type(char type)
+{
+    if (type == 'W' || type == 'V')
+        return RANK_OF_WEAK;
+    return isupper((unsigned char)type) ? RANK_OF_GLOBAL : RANK_OF_LOCAL;
+}
+
 static int add_listed(struct plain_list *list, struct listed_line *listed, list_line_hook *hook)
 {
     struct symbol_line *line = &listed->symbol;
-    struct module *module = list->file->module;
     const char *doubt = settle_doubt(list, line);
     if (doubt)
         return jitsym__text_file_refuse(list->file, listed->line, doubt);
     if (line->type)
         jitsym__numbers_note(&list->numbers, listed->line->text, line);
-    uint64_t bound = hook ? hook(line) : UINT64_MAX;
+    jitsym__radix_note(&list->radix, listed->line->text, line);
+    uint64_t bound = hook ? hook(line) : 0;
     trim_name(line);
     if (*line->name == '$' ||
         (line->type && (strchr("AaNnUu?-", line->type) || jitsym__sections_is_label(line->name))))
         return 0;
-    if (!is_code_type(line->type) || strcmp(line->name, "_etext") == 0) {
-        jitsym__list_add(module, line->address, 0, "", 0); /* ends the function before it */
+    struct list_entry entry = {line->address, line->size, bound, line->name,
+                               .rank = rank_of_type(line->type)};
+    if (!is_code_type(line->type)) {
+        entry.name = *entry.name == '.' ? "" : entry.name; /* `nm -a` lists sections */
+        jitsym__text_file_add_data_after_code(list->file, entry);
         return 0;
     }
     jitsym__columns_note(&list->columns, listed->line, line->name, line->type);
-    int error =
-        jitsym__text_file_add(list->file, listed->line, line->address, line->size, line->name);
-    if (!error) {
-        vector_last(&module->symbols).rank = line->type == 'T';
-        jitsym__list_bound_last(module, bound);
-    }
-    return error;
+    return jitsym__text_file_add(list->file, listed->line, entry);
 }
 
 int jitsym__plain_read(struct text_file *file, list_line_hook *hook)
@@ -137,7 +143,11 @@ int jitsym__plain_read(struct text_file *file, list_line_hook *hook)
         error = jitsym__list_finish(file->module);
     if (!hook && list.any_typed_code)
         file->module->format = "nm's output";
-    return error ? error : jitsym__numbers_check(&list.numbers, file);
+    if (!error)
+        error = jitsym__numbers_check(&list.numbers, file);
+    if (!error)
+        jitsym__radix_warn_if_doubtful(&list.radix, file);
+    return error;
 }
 
 static int read_plain(struct text_file *file)

@@ -35,8 +35,9 @@ static bool is_ppsspp(const struct text_file *file)
     return jitsym__text_file_find(file, is_row_with_size);
 }
 
-int jitsym__ppsspp_read(struct text_file *file, bool (*is_marker)(const char *name))
+int jitsym__ppsspp_read(struct text_file *file, sym_label_classifier *classify, const void *context)
 {
+    file->module->address_bits = 32;
     struct column_signs columns = {0};
     FOR_EACH (line, &file->lines) {
         jitsym__words_cut_comment(line->text);
@@ -47,15 +48,21 @@ int jitsym__ppsspp_read(struct text_file *file, bool (*is_marker)(const char *na
             return jitsym__text_file_refuse(
                 file, line,
                 "it does not start with a hex address and a blank; expected ADDRESS NAME[,SIZE]");
-        if (is_marker && is_marker(name))
+        struct list_entry label = {.address = address, .name = name};
+        enum sym_label_kind kind = classify ? classify(context, &label) : SYM_FUNCTION;
+        if (kind == SYM_MARKER)
             continue;
         char *comma = find_size_suffix(name, &size);
         if (comma)
             jitsym__words_cut(name, comma);
         else if (strchr(name, ',') && !strpbrk(name, "(<"))
             return jitsym__text_file_refuse(file, line, "no hex size follows the comma");
-        int error = jitsym__text_file_add(file, line, address,
-                                          comma && size != SIZE_OF_A_LABEL ? size : 0, name);
+        label.size = comma && size != SIZE_OF_A_LABEL ? size : 0;
+        int error = 0;
+        if (kind == SYM_DATA && !label.size) /* only functions are given a size */
+            jitsym__text_file_add_data_after_code(file, label);
+        else
+            error = jitsym__text_file_add(file, line, label);
         if (error)
             return error;
         jitsym__columns_note(&columns, line, name, false);
@@ -66,7 +73,7 @@ int jitsym__ppsspp_read(struct text_file *file, bool (*is_marker)(const char *na
 
 static int read_ppsspp(struct text_file *file)
 {
-    return jitsym__ppsspp_read(file, NULL);
+    return jitsym__ppsspp_read(file, NULL, NULL);
 }
 
 const struct text_format jitsym__ppsspp_format = {"PPSSPP's .sym", is_ppsspp, read_ppsspp};

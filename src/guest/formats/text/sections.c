@@ -1,5 +1,14 @@
 #include "guest/formats/text/sections.h"
 
+#include "guest/formats/list_addresses.h"
+
+static bool begins_with_any(const char *name, const char *starts)
+{
+    while (*starts && strncmp(name, starts, word_length(starts)) != 0)
+        starts = next_word(starts);
+    return *starts;
+}
+
 bool jitsym__sections_is_code(const char *name)
 {
     /* What the names begin with. A linkage table's symbols are those of the functions it calls. */
@@ -12,11 +21,13 @@ bool jitsym__sections_is_code(const char *name)
         ".plt .preinit_array .rdata .reginfo .rel .riscv. .rodata .sbss .scommon .sdata .shstrtab "
         ".srodata .stab .stack .strtab .symtab .tbss .tdata .tm_clone .toc .xdata .zdebug COMMON "
         "extab";
-    for (const char *other = others; *other; other = next_word(other)) {
-        if (strncmp(name, other, word_length(other)) == 0)
-            return false;
-    }
-    return true;
+    return !begins_with_any(name, others);
+}
+
+/* For a section without code. These are not loaded, or their symbols are elsewhere at run time. */
+static bool has_variables(const char *name)
+{
+    return !begins_with_any(name, ".comment .debug .iplt .plt .stab .tbss .tdata .zdebug");
 }
 
 bool jitsym__sections_is_label(const char *name)
@@ -30,40 +41,49 @@ bool jitsym__sections_is_label(const char *name)
 void jitsym__sections_enter(struct map_sections *sections, const char *name, uint64_t address,
                             uint64_t size)
 {
-    bool has_code = size && size <= UINT64_MAX - address && jitsym__sections_is_code(name);
-    sections->current = (struct range){address, has_code ? address + size : address};
+    sections->is_in_code = jitsym__sections_is_code(name);
+    bool has_symbols =
+        size && size <= UINT64_MAX - address && (sections->is_in_code || has_variables(name));
+    sections->current = (struct range){address, has_symbols ? address + size : address};
     /* Sections that are not loaded all lie at 0, so only those that are surely code count. */
-    if (has_code && begins_with(name, ".text")) {
-        jitsym__ranges_add(&sections->code, address, address + size);
-        sections->code_size += size;
-    }
+    if (has_symbols && begins_with(name, ".text"))
+        jitsym__overlays_note(&sections->code, sections->code.count, address, size);
+}
+
+/* Linkers for MIPS may extend the sign of a section's address and not of its symbols'. */
+static uint64_t in_form_of_section(const struct map_sections *sections, uint64_t address)
+{
+    uint64_t start = sections->current.start;
+    if (start >= LOWEST_SIGN_EXTENDED && address <= UINT32_MAX)
+        return address | ~(uint64_t)UINT32_MAX;
+    return start <= UINT32_MAX && address >= LOWEST_SIGN_EXTENDED ? (uint32_t)address : address;
+}
+
+bool jitsym__sections_has_symbol(const struct map_sections *sections, struct list_entry entry)
+{
+    const char *name = entry.name;
+    uint64_t address = in_form_of_section(sections, entry.address);
+    bool is_script = strstr(name, " = ") || strstr(name, " += ") || begins_with(name, "ASSERT (");
+    return address >= sections->current.start && address < sections->current.end && !is_script &&
+           !jitsym__sections_is_label(name);
 }
 
 int jitsym__sections_add_symbol(const struct map_sections *sections, struct text_file *file,
-                                const struct text_line *line, uint64_t address, uint64_t size,
-                                const char *name)
+                                const struct text_line *line, struct list_entry entry)
 {
-    bool is_script = strstr(name, " = ") || strstr(name, " += ") || begins_with(name, "ASSERT (");
-    if (address < sections->current.start || address >= sections->current.end || is_script ||
-        jitsym__sections_is_label(name))
+    if (!jitsym__sections_has_symbol(sections, entry))
         return 0;
-    int error = jitsym__text_file_add(file, line, address, size, name);
-    if (!error)
-        jitsym__list_bound_last(file->module, sections->current.end);
-    return error;
+    entry.address = in_form_of_section(sections, entry.address);
+    entry.bound = sections->current.end;
+    if (sections->is_in_code)
+        return jitsym__text_file_add(file, line, entry);
+    if (*entry.name != '.')
+        jitsym__text_file_add_data(file, entry);
+    return 0;
 }
 
 int jitsym__sections_finish(struct map_sections *sections, struct text_file *file, int error)
 {
-    if (!error)
-        error = jitsym__ranges_finish(&sections->code);
-    FOR_EACH (range, &sections->code)
-        sections->code_size -= range->end - range->start;
-    if (!error && sections->code_size)
-        jitsym__log(
-            file->log, JITSYM_LOG_WARNING,
-            "%s has overlays, and names in them may be those of another one at that address",
-            file->module->path);
-    vector_free(&sections->code);
+    error = jitsym__overlays_finish(&sections->code, file, error);
     return error ? error : jitsym__list_finish(file->module);
 }

@@ -2,7 +2,7 @@
 #ifndef JITSYM_GUEST_FORMATS_TEXT_SECTIONS_H
 #define JITSYM_GUEST_FORMATS_TEXT_SECTIONS_H
 
-#include "guest/formats/text/text_file.h"
+#include "guest/formats/text/overlays.h"
 
 /* By the first word. Firmware gives its code any name, so only the usual names of data are not. */
 bool jitsym__sections_is_code(const char *name);
@@ -12,18 +12,20 @@ bool jitsym__sections_is_label(const char *name);
 
 /* Follows the input sections of a map. All zero at first. */
 struct map_sections {
-    struct range current; /* empty unless it has code */
-    struct ranges code;
-    uint64_t code_size;
+    struct range current; /* empty unless it has code or data */
+    bool is_in_code;
+    struct overlay_parts code;
 };
 
 void jitsym__sections_enter(struct map_sections *sections, const char *name, uint64_t address,
                             uint64_t size);
 
-/* Passes over a symbol that is no function of the current section. */
+/* Whether it is a function or a variable of the current section, and not the linker script's. */
+bool jitsym__sections_has_symbol(const struct map_sections *sections, struct list_entry entry);
+
+/* Passes over any other symbol. */
 int jitsym__sections_add_symbol(const struct map_sections *sections, struct text_file *file,
-                                const struct text_line *line, uint64_t address, uint64_t size,
-                                const char *name);
+                                const struct text_line *line, struct list_entry entry);
 
 /* Takes the result so far, frees the sections, and finishes the list. Warns of overlays. */
 int jitsym__sections_finish(struct map_sections *sections, struct text_file *file, int error);

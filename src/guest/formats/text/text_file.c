@@ -1,5 +1,6 @@
 #include "guest/formats/text/text_file.h"
 
+#include "guest/formats/text/marks.h"
 #include "util/bounds.h"
 
 #include <errno.h>
@@ -34,11 +35,26 @@ int jitsym__text_file_split(struct text_file *file, char *text)
         char *next = *end ? end + (begins_with(end, "\r\n") ? 2 : 1) : NULL;
         jitsym__words_cut(text, end);
         text = skip_to_first_word(text);
-        if (*text && *text != '#' && *text != ';' && !begins_with(text, "//"))
+        if (*text)
             vector_push(&file->lines, (struct text_line){text, number});
         text = next;
     }
     return file->lines.failed ? -ENOMEM : 0;
+}
+
+bool jitsym__text_file_is_comment(const char *text)
+{
+    return *text == '#' || *text == ';' || begins_with(text, "//");
+}
+
+void jitsym__text_file_drop_comments(struct text_file *file)
+{
+    size_t kept = 0;
+    FOR_EACH (line, &file->lines) {
+        if (!jitsym__text_file_is_comment(line->text))
+            file->lines.items[kept++] = *line;
+    }
+    file->lines.count = kept;
 }
 
 const struct text_line *jitsym__text_file_find(const struct text_file *file,
@@ -60,15 +76,48 @@ int jitsym__text_file_refuse(const struct text_file *file, const struct text_lin
     return LOG_FAILURE(file->log, -EINVAL, "cannot load the symbols in %s: %s", path, cause);
 }
 
-int jitsym__text_file_add(struct text_file *file, const struct text_line *line, uint64_t address,
-                          uint64_t size, const char *name)
+/* NULL if nothing is wrong with it. */
+static const char *fault_of_entry(struct list_entry entry)
 {
-    if (!*name)
-        return jitsym__text_file_refuse(file, line, "the name is missing");
-    if (strlen(name) > LIMIT_NAME_LENGTH)
-        return jitsym__text_file_refuse(file, line, "the name is past the limit of 65535 bytes");
-    if (size > UINT64_MAX - address)
-        return jitsym__text_file_refuse(file, line, "the size passes the end of the address space");
-    jitsym__list_add(file->module, address, size, name, 0);
+    if (!*entry.name)
+        return "the name is missing";
+    if (strlen(entry.name) > LIMIT_NAME_LENGTH)
+        return "the name is past the limit of 65535 bytes";
+    return entry.size > UINT64_MAX - entry.address ? "the size passes the end of the address space"
+                                                   : NULL;
+}
+
+static void add_unless_boundary(struct module *module, struct list_entry entry, bool is_data)
+{
+    enum mark_kind mark = jitsym__marks_classify(entry.name, entry.size, is_data);
+    entry.is_mark = mark != NOT_A_MARK;
+    entry.size = entry.is_mark ? 0 : entry.size;
+    if (mark == MARK_OF_NOTHING)
+        jitsym__list_add_boundary(module, entry.address);
+    else if (is_data)
+        jitsym__list_add_data(module, entry);
+    else
+        jitsym__list_add_function(module, entry);
+}
+
+int jitsym__text_file_add(struct text_file *file, const struct text_line *line,
+                          struct list_entry entry)
+{
+    const char *fault = fault_of_entry(entry);
+    if (fault)
+        return jitsym__text_file_refuse(file, line, fault);
+    add_unless_boundary(file->module, entry, false);
     return file->module->symbols.failed ? -ENOMEM : 0;
+}
+
+void jitsym__text_file_add_data(struct text_file *file, struct list_entry entry)
+{
+    if (!fault_of_entry(entry))
+        add_unless_boundary(file->module, entry, true);
+}
+
+void jitsym__text_file_add_data_after_code(struct text_file *file, struct list_entry entry)
+{
+    jitsym__list_add_boundary(file->module, entry.address);
+    jitsym__text_file_add_data(file, entry);
 }

@@ -5,7 +5,14 @@
 #include "guest/formats/list.h"
 #include "guest/formats/text/words.h"
 
-/* It is neither empty nor a comment, and has no blank at either end. */
+/* Of aliases, as in an ELF file. */
+enum {
+    RANK_OF_LOCAL,
+    RANK_OF_WEAK,
+    RANK_OF_GLOBAL
+};
+
+/* It is not empty, and has no blank at either end. */
 struct text_line {
     char *text; /* the module's, so names may point into it */
     size_t number;
@@ -15,6 +22,7 @@ struct text_file {
     struct module *module;
     const struct logger *log;
     VECTOR(struct text_line) lines;
+    bool has_overlays;
 };
 
 struct text_format {
@@ -28,6 +36,10 @@ struct text_format {
 /* Splits the text in place. Returns 0 or -ENOMEM. */
 int jitsym__text_file_split(struct text_file *file, char *text);
 
+/* Whether the line begins with #, ; or //. */
+bool jitsym__text_file_is_comment(const char *text);
+void jitsym__text_file_drop_comments(struct text_file *file);
+
 /* The first line that passes the test, or NULL. */
 const struct text_line *jitsym__text_file_find(const struct text_file *file,
                                                bool (*test)(const char *text));
@@ -36,11 +48,18 @@ const struct text_line *jitsym__text_file_find(const struct text_file *file,
 int jitsym__text_file_refuse(const struct text_file *file, const struct text_line *line,
                              const char *cause);
 
-/* Adds a function, or refuses its line. With a size of 0 it reaches to the next one. */
-int jitsym__text_file_add(struct text_file *file, const struct text_line *line, uint64_t address,
-                          uint64_t size, const char *name);
+/* Adds a function, or refuses its line. */
+int jitsym__text_file_add(struct text_file *file, const struct text_line *line,
+                          struct list_entry entry);
 
-extern const struct text_format jitsym__dolphin_format, jitsym__gnu_ld_format, jitsym__lld_format,
-    jitsym__nocash_format, jitsym__ppsspp_format, jitsym__kallsyms_format, jitsym__plain_format;
+/* Passes over a variable that cannot be named, since no function depends on it. */
+void jitsym__text_file_add_data(struct text_file *file, struct list_entry entry);
+
+/* The same in a file without sections, where only data shows where the function before it ends. */
+void jitsym__text_file_add_data_after_code(struct text_file *file, struct list_entry entry);
+
+extern const struct text_format jitsym__assignments_format, jitsym__dolphin_format,
+    jitsym__ghidra_format, jitsym__gnu_ld_format, jitsym__lld_format, jitsym__nocash_format,
+    jitsym__ppsspp_format, jitsym__kallsyms_format, jitsym__plain_format;
 
 #endif

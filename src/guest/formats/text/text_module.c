@@ -2,6 +2,7 @@
 #include "guest/formats/format.h"
 #include "guest/formats/other_binaries.h"
 #include "guest/formats/source_file.h"
+#include "guest/formats/text/architecture.h"
 #include "guest/formats/text/other_listings.h"
 #include "util/bounds.h"
 
@@ -12,6 +13,10 @@
 enum {
     READ_SIZE = 64 << 10
 };
+
+/* In these, a line that looks like a comment may be a row, or end a comment of another kind. */
+static const struct text_format *const formats_with_own_comments[] = {&jitsym__ghidra_format,
+                                                                      &jitsym__assignments_format};
 
 /* Those with a heading come first, since their rows could pass for another's. */
 static const struct text_format *const text_formats[] = {
@@ -80,15 +85,29 @@ static bool has_colours(const char *text)
     return begins_with(text, "\033[") || strstr(text, "\033[0m") || strstr(text, "\033[m");
 }
 
+static const struct text_format *first_that_fits(const struct text_format *const *formats,
+                                                 size_t count, const struct text_file *file)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (formats[i]->recognises(file))
+            return formats[i];
+    }
+    return NULL;
+}
+
 static int read_in_its_format(struct text_file *file)
 {
+    const struct text_format *format =
+        first_that_fits(formats_with_own_comments, COUNT_OF(formats_with_own_comments), file);
+    if (!format) {
+        jitsym__text_file_drop_comments(file);
+        format = first_that_fits(text_formats, COUNT_OF(text_formats), file);
+    }
     const struct text_line *coloured = jitsym__text_file_find(file, has_colours);
     if (coloured)
         return jitsym__text_file_refuse(
             file, coloured, "it has a terminal's colour code; save the file without colours");
-    const struct text_format *format = NULL;
-    for (size_t i = 0; !format && i < COUNT_OF(text_formats); i++)
-        format = text_formats[i]->recognises(file) ? text_formats[i] : NULL;
+    jitsym__architecture_learn(file);
     int error = format ? 0 : jitsym__other_listings_refuse(file);
     format = format ? format : &jitsym__plain_format;
     file->module->format = format->name;
@@ -99,14 +118,25 @@ static int read_in_its_format(struct text_file *file)
     return error;
 }
 
+/* A label depends on the file alone, so that a tool that knows no machine finds it again. */
+static void identify_text(struct module *module, const struct buffer *bytes)
+{
+    /* The same bytes may have been loaded as an ELF file, or for another machine. */
+    jitsym__digest_add(&module->digest, "text", strlen("text"));
+    jitsym__digest_add(&module->digest, bytes->data, bytes->size);
+    module->is_list = true;
+    jitsym__module_identify(module, NULL, 0);
+    jitsym__digest_add(&module->digest, &module->elf_machine, sizeof module->elf_machine);
+}
+
 int jitsym__text_module_read(struct guest_load *load)
 {
     struct text_file file = {.module = load->module, .log = load->options->log};
     struct buffer bytes = {0};
     int error = read_whole_file(&file, load->request, &bytes);
-    /* The same bytes may have been loaded as an ELF file. */
-    jitsym__digest_add(&load->module->digest, "text", strlen("text"));
-    jitsym__digest_add(&load->module->digest, bytes.data, error ? 0 : bytes.size);
+    load->module->elf_machine = load->options->elf_machine;
+    if (!error)
+        identify_text(load->module, &bytes);
     if (error || share_module(load)) {
         buffer_free(&bytes);
         return error;
@@ -121,7 +151,6 @@ int jitsym__text_module_read(struct guest_load *load)
         error = jitsym__text_file_split(&file, text);
     if (!error)
         error = read_in_its_format(&file);
-    jitsym__module_identify(load->module, NULL, 0);
     vector_free(&file.lines);
     return error;
 }
