@@ -328,16 +328,18 @@ python_tests = \
 	gdb-tests/test_lldb.py gdb-tests/test_many_guests.py gdb-tests/test_mid_change.py \
 	gdb-tests/test_misses.py gdb-tests/test_names.py gdb-tests/test_oracle_breakpoints.py \
 	gdb-tests/test_oracle_stacks.py gdb-tests/test_other_emulators.py \
-	gdb-tests/test_patches.py gdb-tests/test_stops.py gdb-tests/test_undescribed_frames.py \
-	perf-tests/test_diagnosis.py perf-tests/test_guest_stacks.py perf-tests/test_image.py \
-	perf-tests/test_inject.py perf-tests/test_language_profiles.py perf-tests/test_listing.py \
-	perf-tests/test_modules.py perf-tests/test_other_tools.py perf-tests/test_record.py \
-	perf-tests/test_stock_perf.py tests/guest/test_losses.py tests/guest/test_stubs.py \
-	tests/guest/test_toolchains.py tests/install/test_build_systems.py \
-	tests/install/test_install.py tests/install/test_release.py \
-	tests/install/test_vendoring.py tests/tool/test_dump.py tests/tool/test_examples.py \
-	tests/tool/test_folders.py tests/tool/test_layers.py tests/tool/test_real_guests.py \
-	tests/tool/test_rvjit.py tests/tool/test_symbols.py tests/tool/test_unwinding.py
+	gdb-tests/test_patches.py gdb-tests/test_shapes.py gdb-tests/test_stops.py \
+	gdb-tests/test_undescribed_frames.py perf-tests/test_diagnosis.py \
+	perf-tests/test_guest_stacks.py perf-tests/test_image.py perf-tests/test_inject.py \
+	perf-tests/test_language_profiles.py perf-tests/test_listing.py perf-tests/test_modules.py \
+	perf-tests/test_other_tools.py perf-tests/test_record.py perf-tests/test_stock_perf.py \
+	tests/guest/test_addresses.py tests/guest/test_losses.py tests/guest/test_overlays.py \
+	tests/guest/test_stubs.py tests/guest/test_toolchains.py \
+	tests/install/test_build_systems.py tests/install/test_install.py \
+	tests/install/test_release.py tests/install/test_vendoring.py tests/tool/test_dump.py \
+	tests/tool/test_examples.py tests/tool/test_folders.py tests/tool/test_layers.py \
+	tests/tool/test_real_guests.py tests/tool/test_rvjit.py tests/tool/test_symbols.py \
+	tests/tool/test_unwinding.py
 TESTS = $(python_tests)
 EXTRA_DIST += $(python_tests) $(test_files)
 test_files = \
@@ -368,17 +370,18 @@ test_files = \
 	tests/support/profiler.py tests/support/programs/stack_switch.c \
 	tests/support/programs/undescribed.c tests/support/programs/unwinding.cc \
 	tests/support/programs/unwinding_blocks.h tests/support/real_guests.py \
-	tests/support/run-pytest tests/support/small_stack.h tests/support/split_dwarf.py \
-	tests/support/stacks.py tests/support/steps.py tests/support/symbol_files.py \
-	tests/support/toolchains.py tests/support/tools.py tests/tool/data/0.1.0-summary.json \
-	tests/tool/data/0.1.0.dump tests/tool/data/0.1.0.json tests/unit/glibc_names.c \
-	tests/unit/musl-root.sh tests/unit/no-cmocka.sh
+	tests/support/run-pytest tests/support/shapes.py tests/support/small_stack.h \
+	tests/support/split_dwarf.py tests/support/stacks.py tests/support/steps.py \
+	tests/support/symbol_files.py tests/support/toolchains.py tests/support/tools.py \
+	tests/tool/data/0.1.0-summary.json tests/tool/data/0.1.0.dump tests/tool/data/0.1.0.json \
+	tests/unit/glibc_names.c tests/unit/musl-root.sh tests/unit/no-cmocka.sh
 
 check_PROGRAMS =
 if HOST_X86_64
 check_PROGRAMS += tests/support/scriptjit/scriptjit tests/support/frozenjit tests/support/twinjit \
-	tests/support/fixedjit tests/support/langjit tests/support/patchjit
+	tests/support/fixedjit tests/support/langjit tests/support/patchjit tests/support/shapejit
 endif
+tests_support_shapejit_LDADD = libinternal.la
 tests_support_patchjit_LDADD = libinternal.la
 tests_support_patchjit_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=free
 tests_support_langjit_LDADD = libinternal.la
@@ -401,7 +404,11 @@ tests_support_fixedjit_LDADD = $(examples_rvjit_rvjit_LDADD)
 check_PROGRAMS += tests/support/hostjit tests/support/resolve
 if HAVE_BACKTRACE
 check_PROGRAMS += tests/support/hostunwind
+if HOST_X86_64
+check_PROGRAMS += tests/support/deepjit
 endif
+endif
+tests_support_deepjit_LDADD = libinternal.la
 tests_support_hostunwind_CFLAGS = $(AM_CFLAGS) -fexceptions
 tests_support_hostunwind_LDADD = libinternal.la
 tests_support_hostjit_LDADD = libinternal.la

@@ -155,7 +155,7 @@ def test_names_stay_text():
     program = [*scriptjit("name"), "a\x1b[2J\nshell touch made", *"add 0 checkpoint".split()]
     output = gdb(["break checkpoint", "run", "echo asked\\n", "jitsym blocks",
                   "jitsym where jit.executable"], program, helper=True).partition("asked\n")[2]
-    assert output.count(r"a\x1b[2J\nshell touch made") == 2 and "\x1b" not in output
+    assert output.count(r"a\x1b[2J\x0ashell touch made") == 2 and "\x1b" not in output
 
 
 def test_where_outside_every_block():

@@ -6,9 +6,17 @@
 #include "api/context.h"
 #include "guest/formats/format.h"
 #include "guest/formats/list.h"
+#include "guest/formats/list_addresses.h"
 #include "util/locks.h"
 
 #include <errno.h>
+
+static struct guest_options options_for_load(const struct jitsym *js)
+{
+    struct guest_options options = js->settings.guest;
+    options.elf_machine = js->guests.elf_machine;
+    return options;
+}
 
 /* Takes the result of reading the module. */
 static int end_load(struct jitsym *js, const struct guest_load *load, int error)
@@ -33,7 +41,8 @@ static int load_guest(struct jitsym *js, const struct jitsym_guest *given)
     int error = jitsym__check_guest(&request, given, &js->settings.log);
     if (error)
         return error;
-    struct guest_load load = begin_guest_load(&request, &js->settings.guest, &js->guests);
+    const struct guest_options options = options_for_load(js);
+    struct guest_load load = begin_guest_load(&request, &options, &js->guests);
     if (!load.module)
         error = -ENOMEM;
     else if (request.flags & JITSYM_GUEST_TEXT)
@@ -43,16 +52,49 @@ static int load_guest(struct jitsym *js, const struct jitsym_guest *given)
     return end_load(js, &load, error);
 }
 
-void jitsym__guests_load_users(struct jitsym *js)
+static void read_users_files(struct jitsym *js)
 {
-    if (!outputs_of(js) || atomic_exchange(&js->has_users_guests, true))
-        return;
     FOR_EACH (file, &js->settings.users_files) {
         const struct jitsym_guest request = {.path = file->path, .bias = file->bias};
-        struct guest_load load = begin_guest_load(&request, &js->settings.guest, &js->guests);
+        const struct guest_options options = options_for_load(js);
+        struct guest_load load = begin_guest_load(&request, &options, &js->guests);
         load.placement.space = USERS_SPACE;
         end_load(js, &load, load.module ? jitsym__user_file_read(&load) : -ENOMEM);
     }
+}
+
+/* Whether the list was read before the architecture was known, and has kept mode bits. */
+static bool has_kept_mode_bits(const struct module *module)
+{
+    return module->is_list && !module->elf_machine &&
+           jitsym__list_has_odd_address(&module->symbols);
+}
+
+static bool unmap_misread_users_files(struct jitsym *js)
+{
+    if (!js->settings.users_files.count || !machine_has_mode_bit(js->guests.elf_machine))
+        return false;
+    bool is_misread = false;
+    jitsym__locks_take(LOCK_GUESTS_EXCLUSIVE);
+    const struct space *space = guest_set_space(&js->guests, USERS_SPACE);
+    for (size_t i = 0; space && i < space->mappings.count; i++)
+        is_misread |= has_kept_mode_bits(space->mappings.items[i]->module);
+    if (is_misread) {
+        jitsym__guest_set_unmap_users(&js->guests, &js->settings.log);
+        jitsym__context_tell_modules(js);
+    }
+    jitsym__locks_release(LOCK_GUESTS_EXCLUSIVE);
+    return is_misread;
+}
+
+void jitsym__guests_load_users(struct jitsym *js)
+{
+    if (!outputs_of(js))
+        return;
+    if (!atomic_exchange(&js->has_users_guests, true))
+        read_users_files(js);
+    if (unmap_misread_users_files(js))
+        read_users_files(js);
 }
 
 PUBLIC int jitsym_load_guest(struct jitsym *js, const struct jitsym_guest *guest)
@@ -60,7 +102,11 @@ PUBLIC int jitsym_load_guest(struct jitsym *js, const struct jitsym_guest *guest
     if (!outputs_of(js))
         return 0;
     struct call call = enter_call();
-    return leave_call(call, load_guest(js, guest));
+    uint16_t machine = js->guests.elf_machine;
+    int error = load_guest(js, guest);
+    if (machine != js->guests.elf_machine)
+        jitsym__guests_load_users(js);
+    return leave_call(call, error);
 }
 
 PUBLIC int jitsym_load_elf(struct jitsym *js, const char *path, uint64_t bias)
@@ -78,7 +124,8 @@ PUBLIC int jitsym_add_symbols(struct jitsym *js, uint32_t space,
     int error = jitsym__check_symbols(symbols, count, &js->settings.log);
     if (!error) {
         const struct jitsym_guest request = {.space = space};
-        struct guest_load load = begin_guest_load(&request, &js->settings.guest, &js->guests);
+        const struct guest_options options = options_for_load(js);
+        struct guest_load load = begin_guest_load(&request, &options, &js->guests);
         error = end_load(
             js, &load,
             load.module ? jitsym__list_read(load.module, load.options->elf_machine, symbols, count)

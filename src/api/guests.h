@@ -4,8 +4,8 @@
 #include "api/context.h"
 
 /*
- * Once an output is on: loads the files that JITSYM names, unless the context has them. A failure
- * is logged. Hold no lock.
+ * Once an output is on: loads the files that JITSYM names, unless the context has them as the
+ * guest's architecture needs them read. A failure is logged. Hold no lock.
  */
 void jitsym__guests_load_users(struct jitsym *js);
 

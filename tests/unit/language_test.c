@@ -181,18 +181,32 @@ static void a_region_ends_with_its_cache_or_its_context(void)
     assert_null(unwinders_fde(arena, bases));
 }
 
-static void too_many_frame_layouts_are_reported_once(void)
+static void add_with_frames_of_new_sizes(size_t place, int32_t *size)
+{
+    enum {
+        STEPS = 4000
+    };
+    static struct jitsym_frame_step steps[STEPS];
+    for (uint32_t i = 0; i < STEPS; i++)
+        steps[i] = (struct jitsym_frame_step){i, JITSYM_FRAME_CFA, jitsym__host()->stack_register,
+                                              *size += 8};
+    struct jitsym_block block = named_block("block", place * STEPS, STEPS);
+    block.frame = &(struct jitsym_frame){sizeof *block.frame, steps, STEPS};
+    add(block);
+}
+
+static void too_many_live_frame_layouts_are_reported_once(void)
 {
     open_with(0);
-    assert_int_equal(jitsym_unwind_region(js, arena, 64), 0);
-    for (int32_t size = 8; size < 8 * 33000; size += 8) {
-        struct jitsym_block block = named_block("block", 0, 16);
-        const struct jitsym_frame_step step = {0, JITSYM_FRAME_CFA, jitsym__host()->stack_register,
-                                               size};
-        block.frame = &(struct jitsym_frame){sizeof *block.frame, &step, 1};
-        add(block);
+    assert_int_equal(jitsym_unwind_region(js, arena, 64 << 10), 0);
+    int32_t size = 0;
+    for (size_t place = 0; place < 10; place++) {
+        add_with_frames_of_new_sizes(place, &size);
         assert_int_equal(jitsym_flush(js), 0);
     }
+    assert_int_equal(count_of(logged, "32768 distinct frame layouts"), 0);
+    for (size_t place = 0; place < 10; place++)
+        add_with_frames_of_new_sizes(place, &size);
     assert_int_equal(count_of(logged, "32768 distinct frame layouts"), 1);
 }
 
@@ -206,7 +220,7 @@ int main(void)
         ISOLATED(a_declaration_is_for_gdb_alone_and_lasts_until_it_is_removed),
         ISOLATED(regions_do_not_overlap_and_no_switch_ends_them),
         ISOLATED(a_region_ends_with_its_cache_or_its_context),
-        ISOLATED(too_many_frame_layouts_are_reported_once),
+        ISOLATED(too_many_live_frame_layouts_are_reported_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

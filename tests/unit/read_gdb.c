@@ -67,7 +67,7 @@ static Elf *open_entry(const struct code_entry *entry)
     return elf;
 }
 
-/* Returns the number of symbols. */
+/* Returns the number of functions. Their further names have no type. */
 static size_t find_symbol(Elf *elf, uintptr_t address, struct gdb_view *view)
 {
     size_t count = 0;
@@ -77,7 +77,7 @@ static size_t find_symbol(Elf *elf, uintptr_t address, struct gdb_view *view)
         if (gelf_getshdr(section, &header)->sh_type != SHT_SYMTAB)
             continue;
         for (int i = 1; gelf_getsym(elf_getdata(section, NULL), i, &symbol); i++) {
-            count += symbol.st_shndx != SHN_UNDEF;
+            count += symbol.st_shndx != SHN_UNDEF && GELF_ST_TYPE(symbol.st_info) == STT_FUNC;
             if (address - symbol.st_value >= symbol.st_size)
                 continue;
             assert_string_equal(view->symbol, "");

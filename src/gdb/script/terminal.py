@@ -7,8 +7,10 @@ said: Set[str] = set()
 
 
 def printable(text: str) -> str:
-    """Keeps a guest's names from steering the terminal."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+    """Keeps a guest's names from steering the terminal. It spells them as the library does."""
+    return "".join(c if c.isprintable() else
+                   "".join(f"\\x{byte:02x}" for byte in c.encode(errors="surrogateescape"))
+                   for c in text)
 
 
 def say_once(message: str) -> None:

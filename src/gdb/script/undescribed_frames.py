@@ -67,7 +67,7 @@ class UndescribedFrames(gdb.unwinder.Unwinder, Listener):  # type: ignore[misc]
 
     def read(self, pc: int, is_caller: bool) -> Optional[Reading]:
         # A frame that a signal has interrupted is no caller, and may be at its block's start.
-        block = (is_caller and self.undescribed_block(pc - 1)) or self.undescribed_block(pc)
+        block = (is_caller and pc and self.undescribed_block(pc - 1)) or self.undescribed_block(pc)
         if not block:
             return None
         function = block.function_start(min(pc, block.end - 1))

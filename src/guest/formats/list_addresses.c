@@ -86,7 +86,7 @@ static bool addresses_show_mode_bit(struct symbols *symbols)
            (odd_count >= CONVINCING_ODD_COUNT && !has_unaligned_even);
 }
 
-static bool has_odd_address(const struct symbols *symbols)
+bool jitsym__list_has_odd_address(const struct symbols *symbols)
 {
     FOR_EACH (symbol, symbols) {
         if (symbol->start % 2)
@@ -98,7 +98,7 @@ static bool has_odd_address(const struct symbols *symbols)
 void jitsym__list_clear_mode_bits(struct module *module)
 {
     struct symbols *symbols = &module->symbols;
-    if (!has_odd_address(symbols) ||
+    if (!jitsym__list_has_odd_address(symbols) ||
         !(module->elf_machine ? list_has_mode_bit(module) : addresses_show_mode_bit(symbols)))
         return;
     FOR_EACH (symbol, symbols) {

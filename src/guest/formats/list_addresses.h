@@ -10,10 +10,17 @@
 #define LOWEST_SIGN_EXTENDED UINT64_C(0xffffffff80000000)
 
 /* Whether the lowest bit of a function's address selects Thumb, microMIPS or MIPS16. */
+static inline bool machine_has_mode_bit(uint16_t elf_machine)
+{
+    return elf_machine == EM_ARM || elf_machine == EM_MIPS;
+}
+
 static inline bool list_has_mode_bit(const struct module *module)
 {
-    return module->elf_machine == EM_ARM || module->elf_machine == EM_MIPS;
+    return machine_has_mode_bit(module->elf_machine);
 }
+
+bool jitsym__list_has_odd_address(const struct symbols *symbols);
 
 /*
  * A list that has high 32-bit addresses both with and without their sign extended gets the short

@@ -98,8 +98,8 @@ void guest_open(struct shadow *shadow, const char *path, const char *digest, cha
     require_memory(jitsym__elf_code_ranges(shadow->program.elf, &module->code) == 0);
     if (!module->code.count)
         die(EXIT_BAD_INPUT, "%s has no code", path);
-    jitsym__elf_symbols_read(&shadow->program, &shadow->debug, &shadow->mini_debug, &module->code,
-                             &module->symbols);
+    jitsym__elf_symbols_read(&shadow->program, &shadow->debug, &shadow->mini_debug,
+                             &(struct ranges){0}, module);
     require_memory(jitsym__symbols_finish(&module->symbols) == 0);
     read_names(shadow, shadow->debug.elf, SHT_SYMTAB);
     read_names(shadow, shadow->program.elf, SHT_SYMTAB);
