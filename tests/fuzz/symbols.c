@@ -1,8 +1,18 @@
-/* A text symbol file. Every symbol that it gives must be found at its own address. */
+/* A text symbol file. Each function must be found at its own address, and no data lie in code. */
 #include "target.h"
 
 #include "api/process.h"
 #include "guest/formats/format.h"
+
+static void check_data(const struct module *module)
+{
+    FOR_EACH (data, &module->data) {
+        bool is_sorted = data == module->data.items || data[-1].start < data->start;
+        if (!is_sorted || data->end < data->start ||
+            jitsym__ranges_overlap(&module->code, data->start, data->end - data->start))
+            abort();
+    }
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -16,6 +26,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                 jitsym__symbols_find(&load.module->symbols, symbol->start) != symbol)
                 abort();
         }
+        check_data(load.module);
     }
     jitsym__module_release(load.module);
     return 0;

@@ -26,3 +26,14 @@ def refusal(text):
     result = run([jitsym(), "symbols", "symbols.txt"], status=1)
     assert result.stdout == ""
     return result.stderr
+
+
+def functions_in(text):
+    """[(address, size, name)], of a file that gets no warning."""
+    Path("symbols.txt").write_text(text)
+    return listed("symbols.txt")[1]
+
+
+def warnings_for(text, status=0):
+    Path("symbols.txt").write_text(text)
+    return run([jitsym(), "symbols", "symbols.txt"], status).stderr

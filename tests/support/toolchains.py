@@ -7,10 +7,10 @@ from support.tools import GUESTS, need, run
 CLANG = "clang -fuse-ld=lld"
 
 
-def build(command, output="guest"):
+def build(command, output="guest", **variables):
     compiler, *flags = command.split()
     run([need(compiler), "-g", "-O1", "-nostdlib", "-Wl,-e,entry", *flags, "-o", output,
-         GUESTS / "portable.c"])
+         GUESTS / "portable.c"], **variables)
     return output
 
 

@@ -90,13 +90,32 @@ static int load_self(void)
     return jitsym_load_elf(js, SELF, self_bias());
 }
 
-static int load_text(void)
+static int load_symbols(const char *text)
 {
-    static const char text[] = "100 8 listed\n";
     return jitsym_load_guest(js, &(struct jitsym_guest){.struct_size = sizeof(struct jitsym_guest),
                                                         .bytes = text,
                                                         .size = strlen(text),
                                                         .flags = JITSYM_GUEST_TEXT});
+}
+
+static int load_text(void)
+{
+    return load_symbols("100 8 T listed\n108 D variable\n");
+}
+
+static int load_assignments(void)
+{
+    return load_symbols("a = 0x1000; // size:8 rom:0 segment:boot\nb = a + 8; // type:u8\n");
+}
+
+static int load_csv(void)
+{
+    return load_symbols("Name,Location,Type,Namespace\na,2000,Function,A\nb,2008,Data Label,\n");
+}
+
+static int load_sym(void)
+{
+    return load_symbols("3000 a\n3008 b\n3008 .byt:4\n");
 }
 
 static int add_symbol(void)
@@ -151,6 +170,9 @@ static void every_call_fails_cleanly(void)
     fail_each_allocation(open_everything);
     fail_each_allocation(load_self);
     fail_each_allocation(load_text);
+    fail_each_allocation(load_assignments);
+    fail_each_allocation(load_csv);
+    fail_each_allocation(load_sym);
     fail_each_allocation(add_symbol);
     for (size_t i = 0; i < 320; i++) {
         struct jitsym_block block = named_block("small", i * 16, 16);

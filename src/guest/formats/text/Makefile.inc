@@ -21,8 +21,11 @@ text_format_sources = \
 	src/guest/formats/text/text_file.h src/guest/formats/text/text_module.c \
 	src/guest/formats/text/words.c src/guest/formats/text/words.h
 text_format_tests = \
+	tests/guest/test_symbol_addresses.py tests/guest/test_symbol_decompilations.py \
+	tests/guest/test_symbol_ghidra.py tests/guest/test_symbol_maps.py \
 	tests/guest/test_symbol_files.py tests/guest/test_symbol_formats.py \
 	tests/guest/test_symbol_tools.py
+text_format_unit_tests = tests/unit/symbol_list_test
 EXTRA_DIST += \
 	tests/guest/samples/armips.sym tests/guest/samples/assignments.ld \
 	tests/guest/samples/codewarrior.map tests/guest/samples/decomp-toolkit.txt \

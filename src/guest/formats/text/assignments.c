@@ -62,9 +62,11 @@ static bool parse_attribute_number(const char *word, uint64_t *value)
 }
 
 /* Returns NULL, or what is wrong. Other words may be attributes of no use here, or prose. */
-static const char *parse_attributes(const char *word, struct symbol_attributes *attributes)
+static const char *parse_attributes(char *comment, struct symbol_attributes *attributes)
 {
-    for (; *word; word = next_word(word)) {
+    for (char *separator = comment; (separator = strpbrk(separator, ",;"));)
+        *separator = ' ';
+    for (const char *word = comment; *word; word = next_word(word)) {
         const char *size = attribute_value(word, "size:");
         const char *rom = attribute_value(word, "rom:");
         const char *ignore = attribute_value(word, "ignore:");
@@ -87,7 +89,7 @@ static const char *parse_attributes(const char *word, struct symbol_attributes *
 
 /* The attributes belong to the line's last statement. Returns NULL, or what is wrong. */
 static const char *parse_assignment_line(struct assignment_list *list, const struct text_line *line,
-                                         const char *comment)
+                                         char *comment)
 {
     for (char *text = line->text + strspn(line->text, BLANKS); *text;) {
         struct assignment assignment = {.line = line};
@@ -108,7 +110,7 @@ static int parse_assignments(struct assignment_list *list)
     const struct text_line *comment_start = NULL;
     FOR_EACH (line, &list->file->lines) {
         comment_start = is_in_comment ? comment_start : line;
-        const char *comment = jitsym__script_line_cut_comments(line->text, &is_in_comment);
+        char *comment = jitsym__script_line_cut_comments(line->text, &is_in_comment);
         const char *mistake = parse_assignment_line(list, line, comment);
         if (mistake)
             return jitsym__text_file_refuse(list->file, line, mistake);

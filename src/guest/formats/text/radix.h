@@ -11,6 +11,9 @@
 /* All zero at first. */
 struct radix_signs {
     bool is_surely_hex, is_surely_not_octal;
+    bool is_of_nm;
+    size_t count;
+    uint64_t set_bits; /* of any address, read as hex */
     /* The sums of the addresses' roughness, by how they are read. */
     uint64_t as_hex, as_decimal, as_octal;
 };

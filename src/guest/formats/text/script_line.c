@@ -9,7 +9,7 @@
 #define EXPECTED_ADDRESS                                                                           \
     "the value is neither a number, such as 0x80001000, nor a name plus a number"
 
-/* Where the parts of a statement lie. It has no more than a pointer to each, and cuts nothing. */
+/* Where the parts of a statement lie, up to its value. Nothing is cut out of the text yet. */
 struct statement_head {
     char *name, *name_end;
     char *section, *section_end; /* NULL without one */
@@ -72,7 +72,7 @@ bool jitsym__script_line_is_assignment(const char *text)
            (isdigit((unsigned char)*head.value) || enter_command(head.value, "ABSOLUTE"));
 }
 
-const char *jitsym__script_line_cut_comments(char *text, bool *is_in_comment)
+char *jitsym__script_line_cut_comments(char *text, bool *is_in_comment)
 {
     if (!*is_in_comment && jitsym__text_file_is_comment(text))
         *text = '\0';
@@ -86,10 +86,10 @@ const char *jitsym__script_line_cut_comments(char *text, bool *is_in_comment)
         } else if (begins_with(at, "//") || (*at == '#' && at > text && is_blank(at[-1]))) {
             bool has_attributes = *at == '/';
             *at = '\0';
-            return has_attributes ? skip_blanks(at + 2) : "";
+            return has_attributes ? skip_blanks(at + 2) : at;
         }
     }
-    return "";
+    return text + strlen(text);
 }
 
 char *jitsym__script_line_take_number(const char *text, uint64_t *value)

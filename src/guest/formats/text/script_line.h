@@ -21,7 +21,7 @@ bool jitsym__script_line_is_assignment(const char *text);
  * Blanks out the block comments, which may span lines, and cuts off a // comment. Returns the text
  * of that, which is empty if there is none.
  */
-const char *jitsym__script_line_cut_comments(char *text, bool *is_in_comment);
+char *jitsym__script_line_cut_comments(char *text, bool *is_in_comment);
 
 /* Reads a number as C does, but no octal one. Returns what follows it, or NULL. */
 char *jitsym__script_line_take_number(const char *text, uint64_t *value);
