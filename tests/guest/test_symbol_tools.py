@@ -124,7 +124,8 @@ def test_linkers_maps(linker, types):
     found, errors = names(Path("guest.map").read_bytes(), wanted)
     assert found == wanted
     assert errors == "" if linker == "lld" else "leaves out static functions" in errors
-    assert ("lld" if linker == "lld" else "GNU ld") in listed("guest.map")[0]
+    heading = run([jitsym(), "symbols", "guest.map"]).stdout.splitlines()[0]
+    assert ("lld" if linker == "lld" else "GNU ld") in heading
 
 
 @pytest.mark.parametrize("compiler", [

@@ -1,12 +1,15 @@
 /* What a list tells the rest of the library besides names: its variables and its architecture. */
-#include "support.h"
-
 #include "api/process.h"
 #include "guest/formats/format.h"
 #include "guest/formats/list.h"
 
 #include <elf.h>
 #include <inttypes.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include <cmocka.h>
 
 #define LD_MAP                                                                                     \
     "*default* 0x0 0xffffffff\n"                                                                   \
