@@ -59,7 +59,8 @@ static char *skip_offset_and_alignment(char *rest)
     return strspn(rest, DECIMAL_DIGITS) == word_length(rest) ? next_word(rest) : rest;
 }
 
-/* A tab stands before the object's name, unless an editor has made blanks of it. A note may follow. */
+/* A tab stands before the object's name, unless an editor has made blanks of it. A note may follow.
+ */
 static void cut_origin(char *name)
 {
     char *entry_note = strstr(name, "(entry");

@@ -281,8 +281,8 @@ static int read_ghidra(struct text_file *file)
         return jitsym__text_file_refuse(file, line,
                                         "a table from Ghidra needs the columns Name and Location");
     int error = 0;
-    while (!error && line < &vector_last(&file->lines))
-        error = read_ghidra_line(&table, ++line);
+    for (size_t i = line - file->lines.items + 1; !error && i < file->lines.count; i++)
+        error = read_ghidra_line(&table, &file->lines.items[i]);
     FOR_EACH (variable, &table.variables) {
         if (variable->space == table.code_space)
             jitsym__text_file_add_data_after_code(file, variable->entry);

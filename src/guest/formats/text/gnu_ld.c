@@ -131,7 +131,8 @@ static struct range room_of_unplaced(const struct ld_map *map, const struct text
 static void enter_ld_input(struct ld_map *map, const struct text_line *line, char *name,
                            struct ld_place place)
 {
-    map->input = (struct ld_input){.line = line, .name = name, .origin = place.origin, .start = place.address};
+    map->input = (struct ld_input){
+        .line = line, .name = name, .origin = place.origin, .start = place.address};
     if (place.address == UNKNOWN_SECTION_ADDRESS) {
         struct range room = room_of_unplaced(map, line, place.size);
         uint64_t padding =
@@ -154,8 +155,7 @@ static int leave_ld_input(struct ld_map *map)
     bool is_one_function =
         input->has_symbol_of_its_name || (input->function && is_mangled(input->function));
     if (map->sections.is_in_code && input->has_symbol && !is_one_function &&
-        !jitsym__words_is_among(input->name, ".init .fini") &&
-        !map->first_shared.line)
+        !jitsym__words_is_among(input->name, ".init .fini") && !map->first_shared.line)
         map->first_shared = *input;
     int error = 0;
     if (input->function && !input->has_symbol_at_start)

@@ -22,7 +22,8 @@ static bool ends_with_any(const char *name, const char *suffixes)
     return false;
 }
 
-/* Old gccs begin each object with the "compiled" marks. The suffixes are splat's and the N64 SDK's. */
+/* Old gccs begin each object with the "compiled" marks. The suffixes are splat's and the N64 SDK's.
+ */
 static bool marks_nothing(const char *name)
 {
     return begins_with(name, "__gnu_compiled_") || begins_with(name, "___gnu_compiled_") ||

@@ -46,7 +46,7 @@ static uint64_t convincing_margin(const struct radix_signs *signs)
 {
     if (signs->set_bits % 16 == 0)
         return signs->is_of_nm ? signs->count : 1;
-    return signs->set_bits % 4 == 0 && !signs->is_of_nm ? signs->count : 2 * signs->count;
+    return signs->set_bits % 4 == 0 && !signs->is_of_nm ? (signs->count + 1) / 2 : 2 * signs->count;
 }
 
 void jitsym__radix_warn_if_doubtful(const struct radix_signs *signs, const struct text_file *file)

@@ -13,21 +13,21 @@ bool jitsym__sections_is_code(const char *name)
 {
     /* What the names begin with. A linkage table's symbols are those of the functions it calls. */
     static const char others[] =
-        ".ARM. .MIPS. .PPC. .bss .comment .ctors .data .debug .dtors .dyn .eh_frame .fini_array "
-        ".gcc_except .gnu.attr .gnu.build .gnu.hash .gnu.linkonce.b .gnu.linkonce.d "
-        ".gnu.linkonce.r "
-        ".gnu.version .got .hash .heap .idata .init_array .interp .iplt .lit .noinit .note .opd "
-        ".pdata "
-        ".plt .preinit_array .rdata .reginfo .rel .riscv. .rodata .sbss .scommon .sdata .shstrtab "
-        ".srodata .stab .stack .strtab .symtab .tbss .tdata .tm_clone .toc .xdata .zdebug COMMON "
-        "extab";
+        ".ARM. .CRT .MIPS. .PPC. .bss .comment .ctors .data .debug .dtors .dyn .eh_frame "
+        ".fini_array .gcc_except .gnu.attr .gnu.build .gnu.hash .gnu.linkonce.b .gnu.linkonce.d "
+        ".gnu.linkonce.r .gnu.version .gnu.warning .got .hash .heap .idata .init_array .interp "
+        ".iplt .lit .noinit .note .opd .pdata .plt .preinit_array .rdata .reginfo .rel .riscv. "
+        ".rodata .sbss .scommon .sdata .shstrtab .srodata .stab .stack .strtab .symtab .tbss "
+        ".tdata .tls .tm_clone .toc .xdata .zdebug COMMON __libc_IO_vtables __libc_atexit "
+        "__libc_freeres_ptrs __libc_subfreeres extab";
     return !begins_with_any(name, others);
 }
 
 /* For a section without code. These are not loaded, or their symbols are elsewhere at run time. */
-static bool has_variables(const char *name)
+static bool section_has_variables(const char *name)
 {
-    return !begins_with_any(name, ".comment .debug .iplt .plt .stab .tbss .tdata .zdebug");
+    return !begins_with_any(
+        name, ".comment .debug .gnu.warning .iplt .plt .stab .tbss .tdata .tls .zdebug");
 }
 
 bool jitsym__sections_is_label(const char *name)
@@ -42,8 +42,8 @@ void jitsym__sections_enter(struct map_sections *sections, const char *name, uin
                             uint64_t size)
 {
     sections->is_in_code = jitsym__sections_is_code(name);
-    bool has_symbols =
-        size && size <= UINT64_MAX - address && (sections->is_in_code || has_variables(name));
+    bool has_symbols = size && size <= UINT64_MAX - address &&
+                       (sections->is_in_code || section_has_variables(name));
     sections->current = (struct range){address, has_symbols ? address + size : address};
     /* Sections that are not loaded all lie at 0, so only those that are surely code count. */
     if (has_symbols && begins_with(name, ".text"))
