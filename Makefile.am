@@ -7,7 +7,7 @@ AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prot
 EXTRA_DIST = README.md examples/flamegraph.py dev setup.cfg src/libjitsym.map src/libjitsym.abi \
 	docs/architecture.md docs/flamegraph.svg docs/formats.md docs/gdb.md docs/guests.md \
 	docs/building.md docs/integrating.md docs/languages.md docs/perf.md docs/performance.md \
-	docs/symbol-files.md
+	docs/symbol-files.md docs/translators.md
 CLEANFILES =
 
 # The library
@@ -247,7 +247,7 @@ src/tool/jitsym-gdb.py: src/gdb/script/join.sh $(helper_parts)
 
 dist_man_MANS = \
 	docs/man/__jit_debug_register_code.3 docs/man/jitsym.1 docs/man/jitsym_add_block.3 \
-	docs/man/jitsym_add_source.3 docs/man/jitsym_add_symbols.3 \
+	docs/man/jitsym_add_mirror.3 docs/man/jitsym_add_source.3 docs/man/jitsym_add_symbols.3 \
 	docs/man/jitsym_after_fork_child.3 docs/man/jitsym_after_fork_parent.3 \
 	docs/man/jitsym_before_fork.3 docs/man/jitsym_cache_map.3 docs/man/jitsym_cache_unmap.3 \
 	docs/man/jitsym_call_table.3 docs/man/jitsym_call_token.3 docs/man/jitsym_close.3 \
@@ -255,10 +255,10 @@ dist_man_MANS = \
 	docs/man/jitsym_forget_region.3 docs/man/jitsym_gdb_link.3 docs/man/jitsym_load_elf.3 \
 	docs/man/jitsym_load_guest.3 docs/man/jitsym_move.3 docs/man/jitsym_open.3 \
 	docs/man/jitsym_outputs.3 docs/man/jitsym_patch.3 docs/man/jitsym_remove.3 \
-	docs/man/jitsym_reread.3 docs/man/jitsym_set_cpu.3 docs/man/jitsym_set_outputs.3 \
-	docs/man/jitsym_sync.3 docs/man/jitsym_unload.3 docs/man/jitsym_unwind_region.3 \
-	docs/man/jitsym_unwind_region_for.3 docs/man/jitsym_unwind_region_with.3 \
-	docs/man/jitsym_where.3 docs/man/libjitsym.7
+	docs/man/jitsym_reread.3 docs/man/jitsym_set_cpu.3 docs/man/jitsym_set_machine.3 \
+	docs/man/jitsym_set_outputs.3 docs/man/jitsym_sync.3 docs/man/jitsym_unload.3 \
+	docs/man/jitsym_unwind_region.3 docs/man/jitsym_unwind_region_for.3 \
+	docs/man/jitsym_unwind_region_with.3 docs/man/jitsym_where.3 docs/man/libjitsym.7
 bashcompletiondir = $(datadir)/bash-completion/completions
 dist_bashcompletion_DATA = src/tool/completion/jitsym
 

@@ -6,7 +6,7 @@ import pytest
 
 from support.debugger import count_hits, frames, gdb
 from support.shapes import (MIPS_MACHINE, RUNS, block, compile_mips, link_mips, mips, shapejit)
-from support.tools import built, run
+from support.tools import built, need, run
 
 START = 0x80010000
 # Each instruction has a line of its own, so that addresses and lines go together.
@@ -74,6 +74,12 @@ def test_one_breakpoint_is_enough_to_announce_the_block(game, shape, place):
     assert hits == [RUNS]
 
 
+def test_a_line_of_the_listing_needs_no_code():
+    program = shapejit(block((LUI, "-"), LOAD, BRANCH, LOAD, (SLOT, "-")))
+    places = [f"guest-listing.s:{line}" for line in (1, 2, 4)]
+    assert count_hits(places, program, helper=True, words="gdb,listing")[0] == [RUNS] * 3
+
+
 def test_a_loop_of_two_instructions_is_no_delay_slot_where_there_are_none():
     Path("names.sym").write_text("1000 8 spin\n")
     program = shapejit("machine f3,2,0 list names.sym" + block(0x1000, 0x1004, 0x1000, 0x1004))
@@ -117,6 +123,20 @@ def test_data_has_its_name_at_each_of_its_addresses(game, guest):
                  shapejit(f"mirror a0000000,200000,80000000 {guest}"), helper=True)
     assert re.findall(r"^0x\w+ is (.*)", output, re.M) == \
         ["score", "score + 4", "score + 4", "leaf + 4"]
+
+
+def test_a_debugger_follows_a_machine_that_comes_late_and_moves():
+    Path("game.c").write_text("int score = 1;\nint boot(void) { return score; }\n")
+    run([need("cc"), "-g", "-O1", "-nostdlib", "-static", "-Wl,-e,boot", "-o", "game", "game.c"])
+    boot, score = (int(re.search(rf"(\w+) . {name}", run(["nm", "game"]).stdout)[1], 16)
+                   for name in ("boot", "score"))
+    turns = ""
+    for base, value in (0x1000000, 11), (0x2000000, 22):
+        Path(f"{value}.bin").write_bytes(value.to_bytes(4, "little"))
+        turns += f"copy {base + score:x},{value}.bin machine 3e,2,0,{base:x}" + block(boot, boot + 6)
+    output = gdb(["break boot", "run", "print score", f"continue {RUNS}", "print score"],
+                 shapejit(f"elf game {turns}"), helper=True)
+    assert "$1 = 11\n" in output and "$2 = 22\n" in output
 
 
 @pytest.mark.parametrize("owner", ["context", "block"])

@@ -10,7 +10,9 @@ enum {
     WIDE_REACH = 64 << 10,
     COMPARED_UNIT = 4, /* in bytes; single ones would often agree by chance */
     FULL_SCORE = 1 << 20,
-    LEAST_SCORE = FULL_SCORE / 3 * 2 /* relocations and patches change some instructions */
+    /* Relocations and patches change some instructions, and here and there most of them. */
+    LEAST_SCORE = FULL_SCORE / 3 * 2,
+    LEAST_NEAR_SCORE = FULL_SCORE / 3
 };
 
 static const char *origin_of(const struct module *module)
@@ -200,12 +202,13 @@ static int choose_by_bytes(contender_vector *all, uintptr_t bytes, struct overla
     int error = keep_best(all, bytes, OVERLAY_REACH);
     if (error) {
         *out = take_first(all, "guest memory cannot be read there, so the first names the code");
-    } else if (all->items->score < LEAST_SCORE) {
-        *out = none;
-    } else {
-        error = all->count > 1 ? keep_best(all, bytes, WIDE_REACH) : 0;
-        *out = take_first(all, "their bytes are alike, so the first names the code");
+        return error == -ENOMEM ? error : 0;
     }
+    uint32_t near_score = all->items->score;
+    if (near_score >= LEAST_NEAR_SCORE && (all->count > 1 || near_score < LEAST_SCORE))
+        error = keep_best(all, bytes, WIDE_REACH);
+    bool is_there = near_score >= LEAST_SCORE || all->items->score >= LEAST_SCORE;
+    *out = is_there ? take_first(all, "their bytes are alike, so the first names the code") : none;
     return error == -ENOMEM ? error : 0;
 }
 

@@ -66,7 +66,7 @@ def test_a_bad_mirror_is_refused(mirrors, cause):
     assert cause in run(shapejit(mirrors), 1, JITSYM="records").stderr
 
 
-def test_a_profile_has_one_function_for_all_mirrors(game):
+def test_a_profile_has_one_row_for_all_mirrors_and_one_for_each_space(game):
     start = mips_functions(game)["tick"][0]
     run(shapejit(f"{SEGMENTS} elf {game}" + block(start) + block(start + 0x20000000) +
                  block(0x80100000) + block(0x100000) + "space 1" + block(0x100000)),
@@ -74,7 +74,10 @@ def test_a_profile_has_one_function_for_all_mirrors(game):
     records = json.loads(run([jitsym(), "dump", "--json", only_dump()]).stdout)["records"]
     assert [int(each["guest_pc"], 16) for each in records if "guest_pc" in each][:2] == \
         [start, start + 0x20000000]
-    assert "3 functions" in run([jitsym(), "dump", "--summary", only_dump()]).stdout
+    rows = [line.split() for line in
+            run([jitsym(), "dump", "--summary", only_dump()]).stdout.splitlines()[1:-1]]
+    assert sorted((row[-1], int(row[0])) for row in rows) == \
+        [("guest-0x100000", 1), ("guest-0x100000", 2), ("tick", 2)]
 
 
 @pytest.mark.parametrize("written", [0x80001000, EXTENDED + 0x80001000], ids=hex)
@@ -106,6 +109,16 @@ def test_a_users_list_loses_its_mode_bits_once_the_architecture_is_known(game, s
     write_list("1000 first\n1021 thumb\n1042 last\n")
     assert names(block(0x1020) + source + block(0x1020), "records,symbols=names.sym") == \
         ["first", "thumb"]
+
+
+@pytest.mark.parametrize("mode", ["-mips16 -march=mips32r2", "-mmicromips -march=mips32r2"])
+def test_dwarf_has_no_mode_bit_either(mode):
+    source = "int one(int n)\n{\n  return n * 3;\n}\nint two(int n)\n{\n  return n + 1;\n}\n"
+    guest = link_mips("short.elf", ".text 0x10000 : { *(.text) }",
+                      compile_mips("short.c", source, f"-O0 {mode}"))
+    starts = [each[0] & ~1 for each in mips_functions(guest).values()]
+    assert places(f"elf {guest}" + block(*starts)) == \
+        ([("one", "short.c", 2), ("two", "short.c", 6)], "")
 
 
 @pytest.mark.parametrize("kind", [0xff80, 0xffa0, 0xfe0c], ids=["PS2", "PSP", "PS4"])

@@ -134,7 +134,7 @@ def code_in(document):
 def test_the_manuals_code_compiles_and_works(install):
     built("examples/hello")
     assert code_in("README.md") in (SOURCE / "examples/hello.c").read_text()
-    Path("manual.c").write_text(code_in("docs/integrating.md"))
+    Path("manual.c").write_text(code_in("docs/integrating.md") + code_in("docs/translators.md"))
     run([need("cc"), "-g", "-Wall", "-Wextra", "-Werror", "manual.c", CONSUMERS / "manual_main.c",
          "-no-pie", "-o", "manual", *install.flags()])
     expect_in_gdb("guest_function", ["./manual"], install)

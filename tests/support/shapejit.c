@@ -4,7 +4,7 @@
  *   elf PATH, list PATH           loads a guest
  *   unload ADDRESS
  *   mirror ADDRESS,SIZE,ORIGINAL
- *   machine EM,CLASS,FLAGS        gives it 4 GiB of memory too
+ *   machine EM,CLASS,FLAGS[,BASE]  its guest address 0 lies at BASE in 4 GiB of memory
  *   copy ADDRESS,PATH             puts a file's bytes into that memory
  *   space NUMBER                  for the blocks from here on
  *   block ENTRY,ENTRY...          adds a block, prints where each entry is, and runs it RUNS times
@@ -12,6 +12,7 @@
  * An entry is a PC, or `n` for code without one. Each has a byte of code unless `-` follows it, and
  * `+` marks a later piece. The last byte returns, so a final `-` lies at the block's very end.
  */
+#include <elf.h>
 #include <err.h>
 #include <inttypes.h>
 #include <jitsym.h>
@@ -23,6 +24,7 @@
 enum {
     RUNS = 3,
     MOST_ENTRIES = 512,
+    RSP = 7,
     NOP = 0x90,
     RET = 0xc3
 };
@@ -67,6 +69,8 @@ static int set_machine(char *text)
     machine.elf_machine = take_number(&text);
     machine.elf_class = take_number(&text);
     machine.flags = take_number(&text);
+    machine.memory += take_number(&text);
+    machine.numbers = machine.elf_machine == EM_X86_64 ? &(uint16_t){RSP} : NULL;
     return jitsym_set_machine(js, &machine);
 }
 
@@ -139,8 +143,13 @@ static int obey(const char *word, char *argument)
 
 int main(int argc, char **argv)
 {
+    static uint64_t stack_pointer = 0x1000;
+    const struct jitsym_register sp = {"sp", (intptr_t)&stack_pointer, 0, sizeof stack_pointer,
+                                       JITSYM_REGISTER_ABSOLUTE};
     const struct jitsym_options options = {.struct_size = sizeof options,
-                                           .outputs = JITSYM_RECORDS};
+                                           .outputs = JITSYM_RECORDS,
+                                           .registers = &sp,
+                                           .register_count = 1};
     if (jitsym_open(&options, &js) != 0)
         errx(1, "jitsym_open failed");
     next_code = map_memory(1 << 20, PROT_READ | PROT_WRITE | PROT_EXEC);
@@ -150,6 +159,5 @@ int main(int argc, char **argv)
             errx(1, "%s failed", argv[i]);
     }
     checkpoint();
-    jitsym_close(js);
     return 0;
 }

@@ -123,6 +123,18 @@ static int add_symbol(void)
     return jitsym_add_symbols(js, 0, &(struct jitsym_symbol){0x200, 8, "added", 0}, 1);
 }
 
+static int add_mirror(void)
+{
+    return jitsym_add_mirror(js, 0, 0x8000, 0x1000, 0);
+}
+
+static int set_machine(void)
+{
+    const uint16_t number = 3;
+    const struct jitsym_machine machine = {.struct_size = sizeof machine, .numbers = &number};
+    return jitsym_set_machine(js, &machine);
+}
+
 /* Large enough to outgrow every buffer on the stack, and over blocks in a merged entry. */
 static int add_large_block(void)
 {
@@ -174,6 +186,8 @@ static void every_call_fails_cleanly(void)
     fail_each_allocation(load_csv);
     fail_each_allocation(load_sym);
     fail_each_allocation(add_symbol);
+    fail_each_allocation(add_mirror);
+    fail_each_allocation(set_machine);
     for (size_t i = 0; i < 320; i++) {
         struct jitsym_block block = named_block("small", i * 16, 16);
         block.flags = i == 300 ? JITSYM_BLOCK_PERMANENT : 0;

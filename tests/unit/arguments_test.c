@@ -109,7 +109,9 @@ static void wrong_machines_are_named(void)
 {
     const uint16_t good[] = {0, 1, JITSYM_NO_NUMBER};
     const uint16_t spread[] = {7, 0, 7, 1, JITSYM_NO_NUMBER};
-    expect_machine_refused((struct jitsym_machine){0}, "machine.numbers for them");
+    expect_machine_refused((struct jitsym_machine){.elf_class = 3}, "machine.elf_class");
+    expect_machine_refused((struct jitsym_machine){.elf_data = 3}, "machine.elf_data");
+    expect_machine_refused((struct jitsym_machine){.unused = 1}, "unknown bits");
     expect_machine_refused((struct jitsym_machine){.numbers = good, .flags = 2}, "unknown bits");
     expect_machine_refused((struct jitsym_machine){.numbers = good, .number_stride = 3}, "is odd");
     expect_machine_refused((struct jitsym_machine){.numbers = spread, .number_stride = 4},
@@ -119,6 +121,11 @@ static void wrong_machines_are_named(void)
     expect_machine_refused(
         (struct jitsym_machine){.numbers = good, .pc = &(struct jitsym_register){0}},
         "machine.pc->size");
+    open_with(0);
+    const struct jitsym_machine numbered = {.struct_size = sizeof numbered, .numbers = good};
+    assert_int_equal(jitsym_set_machine(js, &numbered), -EINVAL);
+    assert_logged("machine.numbers needs options.registers");
+    assert_int_equal(jitsym_set_machine(js, NULL), 0);
 }
 
 static void wrong_options_are_named(void)

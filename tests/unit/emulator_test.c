@@ -115,6 +115,19 @@ static void a_resolver_and_a_prefix_name_the_rest(void)
     expect_at(4, "arm9_stub", NULL, 0);
 }
 
+static void a_mirror_from_before_any_output_reaches_the_resolver(void)
+{
+    char buffer[32];
+    struct jitsym_options options = options_for(0);
+    options.resolve = resolve;
+    options.resolve_data = buffer;
+    assert_int_equal(jitsym_open(&options, &js), 0);
+    assert_int_equal(jitsym_add_mirror(js, 0, 0x8000, 0x1000, 0), 0);
+    assert_int_equal(jitsym_set_outputs(js, USUAL_OUTPUTS), 0);
+    add(guest_block(0, 1, &(struct jitsym_insn){.guest_pc = 0x8204}, 1));
+    expect_at(0, "rom_0_2+0x4", "rom_0_2", 5);
+}
+
 static void far_code_is_never_an_entry(void)
 {
     open_with(USUAL_OUTPUTS);
@@ -199,6 +212,7 @@ int main(void)
         ISOLATED(unloading_in_a_gap_keeps_the_symbols_around_it),
         ISOLATED(guests_come_by_descriptor_or_memory_and_go_while_blocks_live),
         ISOLATED(a_resolver_and_a_prefix_name_the_rest),
+        ISOLATED(a_mirror_from_before_any_output_reaches_the_resolver),
         ISOLATED(far_code_is_never_an_entry),
         ISOLATED(bytes_can_be_elsewhere_be_read_again_and_move),
         ISOLATED(outputs_switch_while_running),

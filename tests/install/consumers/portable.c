@@ -21,6 +21,8 @@ int main(void)
     PRINT(jitsym_outputs(js));
     PRINT(jitsym_debugger_attached(js));
     PRINT(jitsym_set_cpu(js, NULL, 0));
+    PRINT(jitsym_set_machine(js, NULL));
+    PRINT(jitsym_add_mirror(js, 0, 0x2000, 0x1000, 0));
     PRINT(jitsym_set_outputs(js, JITSYM_GDB));
     PRINT(jitsym_load_elf(js, "guest", 0));
     PRINT(jitsym_load_guest(js, NULL));

@@ -20,6 +20,25 @@ static inline void note_libdw_loss(struct dwarf_loss *loss, const char *what)
         *loss = (struct dwarf_loss){what, error ? dwarf_errmsg(error) : NULL};
 }
 
+/* DWARF for MIPS16 and microMIPS has the mode bit in its addresses. */
+static inline uint64_t without_mode_bit(const struct module *module, uint64_t address)
+{
+    return module->elf_machine == EM_MIPS && address != UINT32_MAX ? address & ~UINT64_C(1)
+                                                                   : address;
+}
+
+/* As dwarf_ranges(). */
+static inline ptrdiff_t next_code_range(const struct module *module, Dwarf_Die *die, ptrdiff_t at,
+                                        Dwarf_Addr *base, uint64_t *start, uint64_t *end)
+{
+    at = dwarf_ranges(die, at, base, start, end);
+    if (at > 0) {
+        *start = without_mode_bit(module, *start);
+        *end = without_mode_bit(module, *end);
+    }
+    return at;
+}
+
 struct decoder {
     const struct module *module;
     struct unit *unit;

@@ -84,7 +84,7 @@ static void add_unit(struct libdw_job *job, Dwarf_Die *die)
     bool has_code = false;
     Dwarf_Addr base;
     ptrdiff_t at = 0;
-    while ((at = dwarf_ranges(die, at, &base, &range.start, &range.end)) > 0) {
+    while ((at = next_code_range(index->module, die, at, &base, &range.start, &range.end)) > 0) {
         if (jitsym__discarded_is_live_range(index->module, range.start, range.end)) {
             vector_push(&index->ranges, range);
             has_code = true;

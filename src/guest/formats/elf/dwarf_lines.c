@@ -58,6 +58,7 @@ static bool read_row(const struct decoder *decoder, Dwarf_Line *line, struct gue
         dwarf_lineprologueend(line, &row->ends_prologue) ||
         dwarf_linediscriminator(line, &discriminator))
         return false;
+    row->address = without_mode_bit(decoder->module, row->address);
     row->has_discriminator = discriminator;
     Dwarf_Files *files;
     size_t file;

@@ -64,7 +64,7 @@ static struct range add_ranges(struct decoder *decoder, Dwarf_Die *die, struct n
     struct range range;
     Dwarf_Addr base;
     ptrdiff_t at = 0;
-    while ((at = dwarf_ranges(die, at, &base, &range.start, &range.end)) > 0) {
+    while ((at = next_code_range(decoder->module, die, at, &base, &range.start, &range.end)) > 0) {
         if (range.start >= range.end)
             continue;
         if (!first.end)
@@ -114,7 +114,7 @@ static bool add_function(struct decoder *decoder, Dwarf_Die *die, ptrdiff_t *ind
 {
     struct source_function function = {0};
     Dwarf_Addr base;
-    if (dwarf_ranges(die, 0, &base, &function.start, &function.end) <= 0)
+    if (next_code_range(decoder->module, die, 0, &base, &function.start, &function.end) <= 0)
         return true;
     function.is_live =
         jitsym__discarded_is_live_range(decoder->module, function.start, function.end);
