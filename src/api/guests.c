@@ -52,11 +52,12 @@ static int load_guest(struct jitsym *js, const struct jitsym_guest *given)
     return end_load(js, &load, error);
 }
 
-static void read_users_files(struct jitsym *js)
+static void read_users_files(struct jitsym *js, const struct logger *log)
 {
     FOR_EACH (file, &js->settings.users_files) {
         const struct jitsym_guest request = {.path = file->path, .bias = file->bias};
-        const struct guest_options options = options_for_load(js);
+        struct guest_options options = options_for_load(js);
+        options.log = log;
         struct guest_load load = begin_guest_load(&request, &options, &js->guests);
         load.placement.space = USERS_SPACE;
         end_load(js, &load, load.module ? jitsym__user_file_read(&load) : -ENOMEM);
@@ -92,9 +93,9 @@ void jitsym__guests_load_users(struct jitsym *js)
     if (!outputs_of(js))
         return;
     if (!atomic_exchange(&js->has_users_guests, true))
-        read_users_files(js);
+        read_users_files(js, &js->settings.log);
     if (unmap_misread_users_files(js))
-        read_users_files(js);
+        read_users_files(js, &(const struct logger){0}); /* their faults are logged by now */
 }
 
 PUBLIC int jitsym_load_guest(struct jitsym *js, const struct jitsym_guest *guest)

@@ -106,7 +106,7 @@ def test_a_32_bit_file_serves_a_64_bit_processor(game):
 
 @pytest.mark.parametrize("source", ["machine 28,1,0", "elf game.elf"])
 def test_a_users_list_loses_its_mode_bits_once_the_architecture_is_known(game, source):
-    write_list("1000 first\n1021 thumb\n1042 last\n")
+    write_list("0x1000 first\n1021 thumb\n1042 last\n")
     assert names(block(0x1020) + source + block(0x1020), "records,symbols=names.sym") == \
         ["first", "thumb"]
 

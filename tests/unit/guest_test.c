@@ -12,9 +12,9 @@ static void open_with_self(void)
 
 static void each_stretch_goes_to_its_own_function(void)
 {
-    const struct jitsym_insn insns[] = {{BETA + 2, 0, 0},  {BETA + 1, 2, 0}, {ALPHA, 4, 0},
-                                        {ALPHA + 1, 6, 0}, {ALPHA, 8, 0},    {0x20, 10, 0},
-                                        {0x24, 12, 0},     {BETA + 3, 14, 0}};
+    const struct jitsym_insn insns[] = {{BETA + 2, 0, 0},  {BETA + 1, 2, 0},  {ALPHA, 4, 0},
+                                        {ALPHA + 1, 5, 0}, {ALPHA + 2, 6, 0}, {ALPHA, 8, 0},
+                                        {0x20, 10, 0},     {0x24, 12, 0},     {BETA + 3, 14, 0}};
     open_with_self();
     add(guest_block(0, 16, insns, COUNT_OF(insns)));
     expect_at(3, "guest_beta+0x2", source, BETA_LINE);

@@ -30,7 +30,7 @@ static int find_overlaps(Elf *elf, GElf_Xword flags, struct ranges *overlaps)
 }
 
 /* A section that cannot be read is left out, and is then never recognised. */
-static int copy_code(struct module *module, Elf *elf, const GElf_Shdr *header)
+static int keep_bytes(struct module *module, Elf *elf, const GElf_Shdr *header)
 {
     Elf_Data *data =
         header->sh_type == SHT_NOBITS || header->sh_size > SIZE_MAX
@@ -62,24 +62,24 @@ static int add_overlay(const struct elf_file *program, struct module *module, El
     jitsym__ranges_add(&overlay->code, header->sh_addr, header->sh_addr + header->sh_size);
     jitsym__ranges_add(&module->overlaid, header->sh_addr, header->sh_addr + header->sh_size);
     int error = jitsym__ranges_finish(&overlay->code);
-    return error ? error : copy_code(overlay, program->elf, header);
+    return error ? error : keep_bytes(overlay, program->elf, header);
 }
 
 int jitsym__elf_overlays_find(const struct elf_file *program, struct module *module,
                               struct ranges *shared)
 {
-    struct ranges shared_code = {0};
+    struct ranges overlapping_code = {0};
     int error = find_overlaps(program->elf, 0, shared);
     if (!error && shared->count)
-        error = find_overlaps(program->elf, SHF_EXECINSTR, &shared_code);
+        error = find_overlaps(program->elf, SHF_EXECINSTR, &overlapping_code);
     GElf_Shdr header;
     for (Elf_Scn *section = NULL;
-         !error && shared_code.count && (section = elf_nextscn(program->elf, section));) {
+         !error && overlapping_code.count && (section = elf_nextscn(program->elf, section));) {
         if (takes_memory(section, &header) && header.sh_flags & SHF_EXECINSTR &&
-            jitsym__ranges_overlap(&shared_code, header.sh_addr, header.sh_size))
+            jitsym__ranges_overlap(&overlapping_code, header.sh_addr, header.sh_size))
             error = add_overlay(program, module, section, &header);
     }
-    vector_free(&shared_code);
+    vector_free(&overlapping_code);
     return error ? error : jitsym__ranges_finish(&module->overlaid);
 }
 
@@ -117,7 +117,7 @@ void jitsym__elf_overlays_read_code(struct module *module)
     for (Elf_Scn *section = NULL; is_usable && (section = elf_nextscn(file.elf, section));) {
         if (takes_memory(section, &header) && header.sh_flags & SHF_EXECINSTR &&
             jitsym__elf_overlays_owner(module, elf_ndxscn(section)) == module)
-            is_usable = copy_code(module, file.elf, &header) == 0;
+            is_usable = keep_bytes(module, file.elf, &header) == 0;
     }
     vector_sort(&module->contents, compare_addresses);
     jitsym__elf_file_close(&file);
