@@ -314,6 +314,8 @@ examples/rvjit/guest/workload: $(workload_sources)
 		-Wl,--no-relax -ffreestanding -g -Og -Wall -Wextra $(WERROR) -o $@ \
 		'$(abs_srcdir)'/examples/rvjit/guest/*.c
 
+include examples/console/Makefile.inc
+
 # The tests
 
 TEST_EXTENSIONS = .py

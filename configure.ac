@@ -74,6 +74,11 @@ AC_CHECK_PROGS([RISCV_CC], [riscv64-linux-gnu-gcc])
 AM_CONDITIONAL([HAVE_RISCV_CC], [test -n "$RISCV_CC"])
 AS_IF([test -z "$RISCV_CC"],
     [AC_MSG_NOTICE([no riscv64-linux-gnu-gcc: rvjit's guest is not built, and its tests skip])])
+AC_ARG_VAR([MIPS_CC], [C compiler for the console's game])
+AC_CHECK_PROGS([MIPS_CC], [mips-linux-gnu-gcc])
+AM_CONDITIONAL([HAVE_MIPS_CC], [test -n "$MIPS_CC"])
+AS_IF([test -z "$MIPS_CC"],
+    [AC_MSG_NOTICE([no mips-linux-gnu-gcc: the console's game is not built, and its tests skip])])
 
 AC_CACHE_CHECK([for a C++17 compiler], [jitsym_cv_cxx], [
     AC_LANG_PUSH([C++])

@@ -1,0 +1,189 @@
+/*
+ * The whole integration with libjitsym. Its results are not checked, since the guest runs as well
+ * without names; a user who sets JITSYM sees the errors on stderr.
+ *
+ * Overlays need no call. The library names code by the overlay whose bytes are in guest memory.
+ */
+#include "symbols.h"
+
+#include "memory.h"
+
+#include <elf.h>
+#include <err.h>
+#include <jitsym.h>
+#include <sys/mman.h>
+
+enum {
+    DWARF_HI = 64, /* LO is next, and the other registers have their own numbers */
+    STEPS_TO_ENTER = 2 * SAVED_REGISTERS
+};
+
+static struct jitsym *js;
+static const struct cpu *running_cpu; /* for the signal handler */
+
+/* Every block runs in the finished frame of the trampoline. */
+static struct jitsym_frame_step block_steps[STEPS_TO_ENTER];
+
+static struct jitsym_register in_cpu(const char *name, size_t offset)
+{
+    return (struct jitsym_register){name, (intptr_t)offset, host_registers.cpu, sizeof(uint32_t),
+                                    0};
+}
+
+/* For JITSYM=listing. */
+static void write_instruction(void *cpu, uint32_t space, uint64_t pc, char *text, size_t size)
+{
+    (void)space;
+    instruction_write(memory_read_word(cpu, pc), pc, text, size);
+}
+
+/* The faulting instruction then runs again, and ends the process as it would have. */
+static void report_crash(int number, siginfo_t *info, void *context)
+{
+    const uintptr_t address = (uintptr_t)info->si_addr - (uintptr_t)running_cpu->memory;
+    struct jitsym_location at = {.struct_size = sizeof at};
+    if (info->si_code <= 0 || address >= ADDRESS_SPACE_SIZE) { /* not the guest's doing */
+        raise(number);
+        return;
+    }
+    /* Nothing touches guest memory while it holds one of libc's locks, so warnx() is safe. */
+    if (jitsym_where(js, host_interrupted_pc(context), &at) != 0)
+        warnx("the guest used the wild address 0x%08x near PC 0x%08x", (uint32_t)address,
+              running_cpu->pc);
+    else
+        warnx(at.line ? "the guest used the wild address 0x%08x at PC 0x%08x in %s, %s:%u"
+                      : "the guest used the wild address 0x%08x at PC 0x%08x in %s",
+              (uint32_t)address, (uint32_t)at.guest_pc, at.function, at.file, at.line);
+}
+
+void symbols_open(const struct cpu *cpu)
+{
+    struct jitsym_register registers[REG_COUNT];
+    uint16_t numbers[REG_COUNT];
+    for (int i = 0; i < REG_COUNT; i++) {
+        registers[i] = in_cpu(register_names[i], offsetof(struct cpu, r) + i * sizeof *cpu->r);
+        numbers[i] = i < REG_HI ? i : DWARF_HI + i - REG_HI;
+    }
+    const struct jitsym_register pc = in_cpu(NULL, offsetof(struct cpu, pc));
+    const struct jitsym_machine machine = {.struct_size = sizeof machine,
+                                           .memory = (uintptr_t)cpu->memory,
+                                           .numbers = numbers,
+                                           .pc = &pc,
+                                           .flags = cpu->page_offsets ? JITSYM_MACHINE_MMU : 0};
+    const struct jitsym_options options = {.struct_size = sizeof options,
+                                           .outputs = JITSYM_RECORDS, /* for report_crash() */
+                                           .registers = registers,
+                                           .register_count = REG_COUNT,
+                                           .machine = &machine,
+                                           .disassemble = write_instruction,
+                                           .disassemble_data = (void *)cpu};
+    jitsym_open(&options, &js);
+    jitsym_set_cpu(js, cpu, 0);
+
+    running_cpu = cpu;
+    const struct sigaction once = {.sa_sigaction = report_crash,
+                                   .sa_flags = SA_SIGINFO | SA_RESETHAND};
+    sigaction(SIGSEGV, &once, NULL);
+}
+
+/* A bare binary has no names in it. Its user gives a list of them with JITSYM=symbols=FILE. */
+void symbols_add_guest(const char *elf_path)
+{
+    jitsym_load_elf(js, elf_path, 0);
+}
+
+bool symbols_debugger_is_attached(void)
+{
+    return jitsym_debugger_attached(js);
+}
+
+uint8_t *symbols_map_cache(size_t size)
+{
+    void *code = NULL;
+    jitsym_cache_map(js, NULL, size, PROT_READ | PROT_WRITE | PROT_EXEC, &code);
+    return code;
+}
+
+/* Tells debuggers and profilers how to get from generated code to the dispatcher. */
+void symbols_add_trampoline(const struct trampoline *trampoline)
+{
+    const uint16_t sp = host_registers.stack_pointer;
+    struct jitsym_frame_step steps[2 * STEPS_TO_ENTER];
+    struct jitsym_frame_step *push = steps, *pop = steps + 2 * STEPS_TO_ENTER;
+    int32_t depth = trampoline->depth_at_entry;
+    for (int i = 0; i < SAVED_REGISTERS; i++) {
+        const struct saved_register saved = trampoline->saved[i];
+        *--pop =
+            (struct jitsym_frame_step){saved.popped_at, JITSYM_FRAME_RESTORED, saved.number, 0};
+        *--pop = (struct jitsym_frame_step){saved.popped_at, JITSYM_FRAME_CFA, sp, depth};
+        depth = saved.depth;
+        *push++ = (struct jitsym_frame_step){saved.pushed_at, JITSYM_FRAME_CFA, sp, depth};
+        *push++ =
+            (struct jitsym_frame_step){saved.pushed_at, JITSYM_FRAME_SAVED, saved.number, -depth};
+    }
+    for (int i = 0; i < STEPS_TO_ENTER; i++) {
+        block_steps[i] = steps[i];
+        block_steps[i].host_offset = 0;
+    }
+
+    const struct jitsym_frame frame = {sizeof frame, steps, 2 * STEPS_TO_ENTER};
+    const struct jitsym_block block = {.struct_size = sizeof block,
+                                       .code = trampoline->code,
+                                       .code_size = trampoline->end - trampoline->code,
+                                       .name = "console_trampoline",
+                                       .frame = &frame,
+                                       .flags = JITSYM_BLOCK_PERMANENT};
+    jitsym_add_block(js, &block);
+}
+
+void symbols_add_block(const struct translation *translation)
+{
+    /* An instruction without host code is listed too, so that it takes breakpoints. */
+    struct jitsym_insn insns[MOST_MARKS];
+    for (size_t i = 0; i < translation->mark_count; i++) {
+        const struct mark *mark = &translation->marks[i];
+        insns[i] = (struct jitsym_insn){.guest_pc = mark->pc, .host_offset = mark->offset};
+        if (mark->has_cached_registers)
+            insns[i].flags |= JITSYM_INSN_STALE_REGISTERS;
+    }
+
+    /* A variable with the name of a guest register says which host register holds that. */
+    struct jitsym_variable variables[MOST_MARKS];
+    for (size_t i = 0; i < translation->cached_count; i++) {
+        const struct cached_register *cached = &translation->cached[i];
+        variables[i] = (struct jitsym_variable){.name = register_names[cached->number],
+                                                .start = cached->start,
+                                                .end = cached->end,
+                                                .reg = host_registers.slots[cached->slot]};
+    }
+
+    const struct jitsym_frame frame = {sizeof frame, block_steps, STEPS_TO_ENTER};
+    const struct jitsym_block block = {.struct_size = sizeof block,
+                                       .code = translation->code,
+                                       .code_size = translation->size,
+                                       .insns = insns,
+                                       .insn_count = translation->mark_count,
+                                       .frame = &frame,
+                                       .flags = JITSYM_BLOCK_PREAMBLE, /* the timer's check */
+                                       .variables = variables,
+                                       .variable_count = translation->cached_count,
+                                       .variable_stride = sizeof *variables};
+    jitsym_add_block(js, &block);
+}
+
+/* The code has run, so a debugger may have a breakpoint in it, which a plain write would lose. */
+void symbols_patch(const uint8_t *code, const void *bytes, size_t size)
+{
+    jitsym_patch(js, code, bytes, size, NULL);
+}
+
+void symbols_remove_block(const uint8_t *code, size_t size)
+{
+    jitsym_remove(js, code, size);
+}
+
+/* Before the cache is overwritten, so that a debugger takes its breakpoints out first. */
+void symbols_flush(void)
+{
+    jitsym_flush(js);
+}
