@@ -10,7 +10,7 @@ PHDRS {
 
 SECTIONS {
     . = 0x400000; /* where the console starts a bare binary */
-    .text : { *(.start) *(.text .text.*) } :code
+    .text : { *(.text.start) *(.text .text.*) } :code
     .rodata : { *(.rodata .rodata.*) }
 
     . = ALIGN(0x10000);

@@ -2,7 +2,7 @@
 #define STACK_SIZE 0x40000
 #define ARGUMENT_AREA 16 /* a callee may store its four register arguments there */
 
-        .section .start, "ax"
+        .section .text.start, "ax"
         .globl  __start
         .ent    __start
 __start:
