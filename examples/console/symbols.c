@@ -69,7 +69,10 @@ void symbols_open(const struct cpu *cpu)
                                            .memory = (uintptr_t)cpu->memory,
                                            .numbers = numbers,
                                            .pc = &pc,
-                                           .flags = cpu->page_offsets ? JITSYM_MACHINE_MMU : 0};
+                                           .flags = cpu->page_offsets ? JITSYM_MACHINE_MMU : 0,
+                                           .elf_machine = EM_MIPS,
+                                           .elf_class = ELFCLASS32,
+                                           .elf_data = ELFDATA2MSB};
     const struct jitsym_options options = {.struct_size = sizeof options,
                                            .outputs = JITSYM_RECORDS, /* for report_crash() */
                                            .registers = registers,
@@ -79,6 +82,9 @@ void symbols_open(const struct cpu *cpu)
                                            .disassemble_data = (void *)cpu};
     jitsym_open(&options, &js);
     jitsym_set_cpu(js, cpu, 0);
+    /* Code then has its name, its profile row and its breakpoints, through whichever it runs. */
+    for (int i = 1; i < MIRROR_COUNT; i++)
+        jitsym_add_mirror(js, 0, mirror_bases[i], RAM_END, mirror_bases[0]);
 
     running_cpu = cpu;
     const struct sigaction once = {.sa_sigaction = report_crash,
@@ -143,6 +149,8 @@ void symbols_add_block(const struct translation *translation)
     for (size_t i = 0; i < translation->mark_count; i++) {
         const struct mark *mark = &translation->marks[i];
         insns[i] = (struct jitsym_insn){.guest_pc = mark->pc, .host_offset = mark->offset};
+        if (mark->resumes_branch) /* or a breakpoint on the branch would stop twice */
+            insns[i].flags |= JITSYM_INSN_CONTINUES;
         if (mark->has_cached_registers)
             insns[i].flags |= JITSYM_INSN_STALE_REGISTERS;
     }
