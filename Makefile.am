@@ -72,13 +72,13 @@ guest_sources = \
 	src/guest/formats/list.h src/guest/formats/other_binaries.c \
 	src/guest/formats/other_binaries.h src/guest/formats/source_file.c \
 	src/guest/formats/source_file.h src/guest/formats/user_file.c src/guest/listing.c \
-	src/guest/listing.h src/guest/mirrors.c src/guest/mirrors.h src/guest/module.c \
-	src/guest/module.h src/guest/name.c src/guest/name.h src/guest/nesting.c \
-	src/guest/nesting.h src/guest/options.h src/guest/overlays.c src/guest/overlays.h \
-	src/guest/place.h src/guest/resolve.c src/guest/resolve.h src/guest/set.c src/guest/set.h \
-	src/guest/shapes.h src/guest/space.c src/guest/space.h src/guest/statements.c \
-	src/guest/statements.h src/guest/symbols.c src/guest/symbols.h src/guest/unit.c \
-	src/guest/unit.h src/guest/view.c src/guest/view.h
+	src/guest/listing.h src/guest/locate.c src/guest/locate.h src/guest/mirrors.c \
+	src/guest/mirrors.h src/guest/module.c src/guest/module.h src/guest/name.c \
+	src/guest/name.h src/guest/nesting.c src/guest/nesting.h src/guest/options.h \
+	src/guest/overlays.c src/guest/overlays.h src/guest/place.h src/guest/resolve.c \
+	src/guest/resolve.h src/guest/set.c src/guest/set.h src/guest/shapes.h src/guest/space.c \
+	src/guest/space.h src/guest/statements.c src/guest/statements.h src/guest/symbols.c \
+	src/guest/symbols.h src/guest/unit.c src/guest/unit.h src/guest/view.c src/guest/view.h
 include src/guest/formats/text/Makefile.inc
 libdw_sources = \
 	src/guest/formats/elf/debug_search.c src/guest/formats/elf/debug_search.h \

@@ -1,16 +1,13 @@
 #include "guest/resolve.h"
 
 #include "guest/details.h"
-#include "guest/listing.h"
+#include "guest/locate.h"
 #include "guest/shapes.h"
-#include "guest/view.h"
 #include "util/text.h"
 
 struct resolver {
     struct draft *draft;
-    const struct guest_options *options;
-    struct guest_view guests;
-    const struct mapping *only_mapping; /* in place of `guests`, unless it is NULL */
+    struct locator locator;
     const struct jitsym_block *block;
     const struct jitsym_insn *insn;
     bool lists_instructions;
@@ -24,107 +21,6 @@ struct resolver {
     size_t depth;
     struct statement_cursor statements;
 };
-
-static uint32_t identity_of(uint64_t function_start)
-{
-    return (uint32_t)(function_start ^ function_start >> 32);
-}
-
-/* Two overlays can each have a function of one name at one address. */
-static uint32_t identity_of_overlay(const struct place *place)
-{
-    return place->module->section * UINT32_C(0x9e3779b1);
-}
-
-/* Its name has only the PC, at which other spaces and other files can have other code. */
-static uint32_t identity_of_unnamed(const struct resolver *resolver, const struct place *place)
-{
-    if (!place->module)
-        return resolver->block->space;
-    return identity_of(place->module->label_id) ^ identity_of_overlay(place);
-}
-
-static const char *readable(const struct resolver *resolver, struct guest_name *name)
-{
-    const char *text = jitsym__name_readable(name);
-    if (!text)
-        draft_out_of_memory(resolver->draft);
-    return text ? text : name->symbol;
-}
-
-static void ask_module(const struct resolver *resolver, struct guest_hit hit, struct place *place)
-{
-    const struct module *module = hit.module;
-    place->address = hit.address;
-    place->mapping = hit.mapping;
-    place->module = module;
-    place->flags = module->symbols.has_cxx ? SCOPE_CXX : 0;
-    struct symbol *function = jitsym__symbols_find(&module->symbols, place->address);
-    if (function) {
-        place->function = function;
-        place->name = readable(resolver, &function->name);
-        place->symbol = function->name.symbol;
-        place->offset = place->address - function->start;
-        place->identity = identity_of(function->start) ^ identity_of_overlay(place);
-        place->flags |= function->shadows_host ? SCOPE_SHADOWS_HOST : 0;
-    } else {
-        const struct range *bounds =
-            vector_last_at_or_below(&module->unnamed_functions, place->address);
-        place->unnamed_function = bounds && place->address < bounds->end ? bounds : NULL;
-    }
-
-    if (!resolver->options->shows_listing &&
-        module_find_unit(module, place->address, resolver->options->log, &place->unit) != 0)
-        draft_out_of_memory(resolver->draft);
-    const struct guest_line *line = place->unit ? unit_line(place->unit, place->address) : NULL;
-    if (line) {
-        place->file = line->file;
-        place->line = line->line;
-        place->instance = jitsym__unit_instance(place->unit, place->address);
-        place->flags |= place->unit->has_scoped_names ? SCOPE_CXX : 0;
-    }
-}
-
-static bool is_usable(const char *text)
-{
-    return text && *text && strnlen(text, LIMIT_NAME_LENGTH + 1) <= LIMIT_NAME_LENGTH;
-}
-
-static void ask_caller(const struct resolver *resolver, struct place *place)
-{
-    const struct guest_options *options = resolver->options;
-    uint64_t pc = guest_view_original(&resolver->guests, place->pc);
-    struct jitsym_place answer = {.struct_size = sizeof answer, .function_start = pc};
-    options->resolve(options->resolve_data, resolver->block->space, pc, &answer);
-    if (is_usable(answer.function) && answer.function_start <= pc) {
-        place->name = place->symbol = answer.function;
-        place->offset = pc - answer.function_start;
-        place->identity = identity_of(answer.function_start);
-        place->flags = is_mangled(answer.function) ? SCOPE_CXX : 0;
-    }
-    if (!place->line && is_usable(answer.file)) {
-        place->file = answer.file;
-        place->line = answer.line;
-        /* A resolver knows no statements, so each change of line counts as one. */
-        place->statement = !jitsym__draft_is_at_line(resolver->draft, place->line);
-    }
-}
-
-static struct place locate(struct resolver *resolver, uint64_t pc)
-{
-    struct place place = {.pc = pc};
-    const struct mapping *only = resolver->only_mapping;
-    const struct guest_hit hit = only ? (struct guest_hit){only, only->module, pc - only->bias}
-                                      : jitsym__guest_view_find(&resolver->guests, pc);
-    if (hit.module)
-        ask_module(resolver, hit, &place);
-    if (!place.name && resolver->options->resolve)
-        ask_caller(resolver, &place);
-    if (resolver->options->listing &&
-        jitsym__guest_listing_locate(resolver->options, resolver->block->space, &place) != 0)
-        draft_out_of_memory(resolver->draft);
-    return place;
-}
 
 static bool has_entries(const struct resolver *resolver)
 {
@@ -162,7 +58,7 @@ static bool at_function_body(const struct resolver *resolver, const struct place
 
 static void open_stretch(const struct resolver *resolver, const struct place *place, uint32_t start)
 {
-    const char *prefix = resolver->options->prefix;
+    const char *prefix = resolver->locator.options->prefix;
     struct scope scope = {
         .start = start, .guest_offset = place->offset, .identity = place->identity};
     char storage[sizeof "guest-0x" + 2 * sizeof place->pc];
@@ -171,10 +67,10 @@ static void open_stretch(const struct resolver *resolver, const struct place *pl
         scope.flags = prefix ? place->flags & ~SCOPE_SHADOWS_HOST : place->flags;
     } else {
         scope.flags = SCOPE_UNNAMED;
-        scope.identity = identity_of_unnamed(resolver, place);
+        scope.identity = jitsym__locate_unnamed_identity(&resolver->locator, place);
         struct buffer name = BUFFER_IN(storage);
         put_text(&name, "guest-0x");
-        jitsym__text_put_hex(&name, guest_view_original(&resolver->guests, place->pc));
+        jitsym__text_put_hex(&name, guest_view_original(&resolver->locator.guests, place->pc));
         put_u8(&name, 0);
     }
     scope.name =
@@ -253,7 +149,7 @@ static void open_inlined_call(const struct resolver *resolver, struct instance *
                               const struct place *place, uint32_t start)
 {
     struct draft *draft = resolver->draft;
-    const char *name = readable(resolver, &call->name);
+    const char *name = jitsym__locate_readable(&resolver->locator, &call->name);
     uint64_t address = place->address;
     struct scope scope = {
         .start = start,
@@ -303,7 +199,7 @@ static void mark_statements(struct resolver *resolver, const struct place *place
 {
     if (place->unit && has_entries(resolver))
         resolver->has_breakpoint |= jitsym__details_add_statements(
-            resolver->draft, &resolver->statements, place, offset, resolver->only_mapping);
+            resolver->draft, &resolver->statements, place, offset, resolver->locator.only_mapping);
 }
 
 static void follow_line(struct resolver *resolver, const struct place *place, uint32_t offset)
@@ -338,9 +234,7 @@ static void resolve(struct guest_view guests, const struct mapping *only_mapping
 {
     struct resolver resolver; /* its array stays unset, for speed */
     resolver.draft = draft;
-    resolver.options = options;
-    resolver.guests = guests;
-    resolver.only_mapping = only_mapping;
+    resolver.locator = (struct locator){draft, options, guests, only_mapping};
     resolver.block = block;
     resolver.lists_instructions = lists_instructions;
     resolver.in_stretch = resolver.in_function = resolver.has_breakpoint = false;
@@ -356,7 +250,7 @@ static void resolve(struct guest_view guests, const struct mapping *only_mapping
         struct place place = {0};
         resolver.insn = insn;
         if (!(insn->flags & JITSYM_INSN_NO_PC)) {
-            place = locate(&resolver, insn->guest_pc);
+            place = jitsym__locate(&resolver.locator, insn->guest_pc);
             if (insn->host_offset == block->code_size && resolver.in_stretch) {
                 follow_trailing(&resolver, &place, last_offset);
                 continue;
@@ -374,7 +268,7 @@ static void resolve(struct guest_view guests, const struct mapping *only_mapping
         if (insn->flags & JITSYM_INSN_STALE_REGISTERS)
             draft->block_flags |= BLOCK_STALE_REGISTERS;
     }
-    if (resolver.guests.is_out_of_memory)
+    if (resolver.locator.guests.is_out_of_memory)
         draft_out_of_memory(draft);
 }
 

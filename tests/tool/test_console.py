@@ -11,7 +11,7 @@ from support.console import game_file, game_places, mips_functions, mips_guest_o
 from support.console import mips_instructions, mips_tool, under_qemu
 from support.guests import counts_in
 from support.jitdump import loads, only_dump
-from support.profiler import jitsym_record, report
+from support.profiler import inject, jitsym_record, record, report
 from support.tools import run
 
 EMULATOR_ERROR = 125
@@ -229,3 +229,17 @@ def test_a_function_that_runs_through_mirrors_is_one_row_of_a_profile():
     rows = report(recording, "sym")
     assert [name for _, name in rows if name.startswith(("draw", "guest-"))] == ["draw"]
     assert rows[0][1] == "draw"
+
+
+def test_a_list_names_a_recording_afterwards_also_through_mirrors():
+    record([console(), *bare_game(12000)], "jitdump")
+    inject("--symbols", game_file("sym"))
+    rows = report("out.data", "sym")
+    start, size = (int(number, 16) for number in re.search(
+        r"(\w+) (\w+) . draw$", Path(game_file("sym")).read_text(), re.M).groups())
+    unnamed = [int(name.partition("-")[2], 16) for _, name in rows if name.startswith("guest-0x")]
+    assert rows[0][1] == "draw" and not any(0 <= pc - start < size for pc in unnamed)
+    inject()
+    assert rows[0][0] == sum(count for count, name in report("out.data", "sym")
+                             if name.startswith("guest-0x") and
+                             0 <= int(name.partition("-")[2], 16) - start < size)

@@ -1,0 +1,103 @@
+#include "guest/locate.h"
+
+#include "guest/listing.h"
+
+static uint32_t identity_of(uint64_t function_start)
+{
+    return (uint32_t)(function_start ^ function_start >> 32);
+}
+
+/* Two overlays can each have a function of one name at one address. */
+static uint32_t identity_of_overlay(const struct place *place)
+{
+    return place->module->section * UINT32_C(0x9e3779b1);
+}
+
+uint32_t jitsym__locate_unnamed_identity(const struct locator *locator, const struct place *place)
+{
+    if (!place->module)
+        return locator->guests.space;
+    return identity_of(place->module->label_id) ^ identity_of_overlay(place);
+}
+
+const char *jitsym__locate_readable(const struct locator *locator, struct guest_name *name)
+{
+    const char *text = jitsym__name_readable(name);
+    if (!text)
+        draft_out_of_memory(locator->draft);
+    return text ? text : name->symbol;
+}
+
+static void ask_module(const struct locator *locator, struct guest_hit hit, struct place *place)
+{
+    const struct module *module = hit.module;
+    place->address = hit.address;
+    place->mapping = hit.mapping;
+    place->module = module;
+    place->flags = module->symbols.has_cxx ? SCOPE_CXX : 0;
+    struct symbol *function = jitsym__symbols_find(&module->symbols, place->address);
+    if (function) {
+        place->function = function;
+        place->name = jitsym__locate_readable(locator, &function->name);
+        place->symbol = function->name.symbol;
+        place->offset = place->address - function->start;
+        place->identity = identity_of(function->start) ^ identity_of_overlay(place);
+        place->flags |= function->shadows_host ? SCOPE_SHADOWS_HOST : 0;
+    } else {
+        const struct range *bounds =
+            vector_last_at_or_below(&module->unnamed_functions, place->address);
+        place->unnamed_function = bounds && place->address < bounds->end ? bounds : NULL;
+    }
+
+    if (!locator->options->shows_listing &&
+        module_find_unit(module, place->address, locator->options->log, &place->unit) != 0)
+        draft_out_of_memory(locator->draft);
+    const struct guest_line *line = place->unit ? unit_line(place->unit, place->address) : NULL;
+    if (line) {
+        place->file = line->file;
+        place->line = line->line;
+        place->instance = jitsym__unit_instance(place->unit, place->address);
+        place->flags |= place->unit->has_scoped_names ? SCOPE_CXX : 0;
+    }
+}
+
+static bool is_usable(const char *text)
+{
+    return text && *text && strnlen(text, LIMIT_NAME_LENGTH + 1) <= LIMIT_NAME_LENGTH;
+}
+
+static void ask_caller(const struct locator *locator, struct place *place)
+{
+    const struct guest_options *options = locator->options;
+    uint64_t pc = guest_view_original(&locator->guests, place->pc);
+    struct jitsym_place answer = {.struct_size = sizeof answer, .function_start = pc};
+    options->resolve(options->resolve_data, locator->guests.space, pc, &answer);
+    if (is_usable(answer.function) && answer.function_start <= pc) {
+        place->name = place->symbol = answer.function;
+        place->offset = pc - answer.function_start;
+        place->identity = identity_of(answer.function_start);
+        place->flags = is_mangled(answer.function) ? SCOPE_CXX : 0;
+    }
+    if (!place->line && is_usable(answer.file)) {
+        place->file = answer.file;
+        place->line = answer.line;
+        /* A resolver knows no statements, so each change of line counts as one. */
+        place->statement = !jitsym__draft_is_at_line(locator->draft, place->line);
+    }
+}
+
+struct place jitsym__locate(struct locator *locator, uint64_t pc)
+{
+    struct place place = {.pc = pc};
+    const struct mapping *only = locator->only_mapping;
+    const struct guest_hit hit = only ? (struct guest_hit){only, only->module, pc - only->bias}
+                                      : jitsym__guest_view_find(&locator->guests, pc);
+    if (hit.module)
+        ask_module(locator, hit, &place);
+    if (!place.name && locator->options->resolve)
+        ask_caller(locator, &place);
+    if (locator->options->listing &&
+        jitsym__guest_listing_locate(locator->options, locator->guests.space, &place) != 0)
+        draft_out_of_memory(locator->draft);
+    return place;
+}

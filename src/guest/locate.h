@@ -1,0 +1,25 @@
+/* From one guest PC to all that is known of it. This needs a guest lock. */
+#ifndef JITSYM_GUEST_LOCATE_H
+#define JITSYM_GUEST_LOCATE_H
+
+#include "block/draft.h"
+#include "guest/options.h"
+#include "guest/place.h"
+#include "guest/view.h"
+
+/* For the PCs of one block, whose draft learns of any lack of memory. */
+struct locator {
+    struct draft *draft;
+    const struct guest_options *options;
+    struct guest_view guests;
+    const struct mapping *only_mapping; /* in place of `guests`, unless it is NULL */
+};
+
+struct place jitsym__locate(struct locator *locator, uint64_t pc);
+
+const char *jitsym__locate_readable(const struct locator *locator, struct guest_name *name);
+
+/* Such code's name has only the PC, at which other spaces and other files can have other code. */
+uint32_t jitsym__locate_unnamed_identity(const struct locator *locator, const struct place *place);
+
+#endif
