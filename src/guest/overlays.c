@@ -42,12 +42,11 @@ static bool share_addresses(const struct mapping *a, const struct mapping *b)
     return false;
 }
 
-static void make_rival(struct mapping *mapping)
+static bool can_be_recognised(struct module *module)
 {
-    struct module *module = mapping->module;
-    if (!mapping->has_rivals && !module->contents.count && module->source->read_code)
+    if (!module->contents.count && module->source->read_code)
         module->source->read_code(module);
-    mapping->has_rivals = true;
+    return module->contents.count || module->overlays.count;
 }
 
 /*
@@ -61,14 +60,15 @@ void jitsym__overlays_find_rivals(struct space *space, struct mapping *newest, b
     size_t rival_count = 0;
     FOR_EACH (mapping, &space->mappings)
         rival_count += (*mapping)->has_rivals;
-    bool bytes_decide = has_memory && !newest->module->is_list;
     FOR_EACH (older, &space->mappings) {
-        const struct module *module = (*older)->module;
-        if (rival_count < LIMIT_RIVAL_FILES && can_be_rivals(module, newest->module) &&
-            (bytes_decide || !module->has_named_code) && share_addresses(*older, newest)) {
-            make_rival(*older);
-            make_rival(newest);
-        }
+        struct module *module = (*older)->module;
+        if (rival_count >= LIMIT_RIVAL_FILES || !can_be_rivals(module, newest->module) ||
+            (module->has_named_code && !has_memory) || !share_addresses(*older, newest))
+            continue;
+        /* Both are read even without memory, since the machine may come later. */
+        bool have_bytes = can_be_recognised(newest->module) && can_be_recognised(module);
+        if (have_bytes || !module->has_named_code)
+            (*older)->has_rivals = newest->has_rivals = true;
     }
 }
 

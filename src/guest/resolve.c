@@ -70,7 +70,7 @@ static void open_stretch(const struct resolver *resolver, const struct place *pl
         scope.identity = jitsym__locate_unnamed_identity(&resolver->locator, place);
         struct buffer name = BUFFER_IN(storage);
         put_text(&name, "guest-0x");
-        jitsym__text_put_hex(&name, guest_view_original(&resolver->locator.guests, place->pc));
+        jitsym__text_put_hex(&name, guest_view_plain_address(&resolver->locator.guests, place->pc));
         put_u8(&name, 0);
     }
     scope.name =

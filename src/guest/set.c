@@ -166,6 +166,9 @@ void jitsym__guest_set_unmap(struct guest_set *set, uint32_t space, uint64_t add
                              const struct logger *log)
 {
     unmap_selected(set, space, (struct selection){.address = address, .size = size}, log);
+    if (!set->mirrors.is_64_bit && twin_of(address) != address && size <= UINT32_MAX)
+        unmap_selected(set, space, (struct selection){.address = twin_of(address), .size = size},
+                       log);
 }
 
 void jitsym__guest_set_unmap_users(struct guest_set *set, const struct logger *log)

@@ -35,4 +35,12 @@ static inline uint64_t guest_view_original(const struct guest_view *view, uint64
                : pc;
 }
 
+/* The same, and without a sign extension if the guest is known to have 32 bits. */
+static inline uint64_t guest_view_plain_address(const struct guest_view *view, uint64_t pc)
+{
+    const struct guest_set *set = view->set;
+    bool is_32_bit = set && (set->declared.address_bits == 32 || set->of_files.address_bits == 32);
+    return is_32_bit ? mirrors_key(&set->mirrors, view->space, pc) : guest_view_original(view, pc);
+}
+
 #endif

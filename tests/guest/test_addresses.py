@@ -87,6 +87,12 @@ def test_a_list_serves_both_forms_of_a_pc(written, machine):
     assert names(script + block(0x80001004) + block(EXTENDED + 0x80001004)) == ["boot"] * 2
 
 
+def test_unloading_and_unnamed_code_know_both_forms(game):
+    script = f"elf {game} unload {EXTENDED + 0x80010000:x}"
+    assert names(script + block(0x80010000) + block(EXTENDED + 0x80010000)) == \
+        ["guest-0x80010000"] * 2
+
+
 def test_a_users_list_hides_a_file_in_the_other_form(game):
     write_list(f"{EXTENDED + 0x80010000:x} 10 renamed\n")
     assert names(f"elf {game}" + block(0x80010000), "records,symbols=names.sym") == ["renamed"]

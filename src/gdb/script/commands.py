@@ -137,9 +137,8 @@ class Where(Command):
     @staticmethod
     def translation_of(library: Library, pc: int) -> int:
         """The host address of a guest instruction, in some block."""
-        for block in all_blocks(library):
-            for address, _ in sorted(sites_in(block, {pc})):
-                return address
+        for address, _ in sites_in(all_blocks(library), {pc}):
+            return address
         raise gdb.GdbError(f"No live block holds the guest PC {pc:#x}.")
 
     @staticmethod

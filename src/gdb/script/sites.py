@@ -5,7 +5,7 @@ breakpoint on all of a PC's translations.
 """
 import re
 import struct
-from typing import Dict, List, Optional, Set, Tuple
+from typing import Dict, Iterable, Iterator, List, Optional, Set, Tuple
 
 from .blocks import Block, all_blocks
 from .elf import LARGEST_HEADER_SIZE, ElfWriter, Section, described_memory
@@ -50,12 +50,16 @@ def sites_file(elf: ElfWriter, sites: List[Tuple[int, int]], parking: Section) -
                      Section(".debug_abbrev", data=SITE_ABBREVIATIONS)])
 
 
-def sites_in(block: Block, pcs: Set[int]) -> Set[Tuple[int, int]]:
+def sites_in(blocks: Iterable[Block], pcs: Set[int]) -> Iterator[Tuple[int, int]]:
     """Each a host address, and that one of the PCs whose instruction starts there."""
-    mirrors = Mirrors(block.library, block.head.get("owner"), block.head.get("space"))
-    keys = [(mirrors.key(pc), pc) for pc in pcs]
-    stops = [(address, mirrors.key(pc)) for address, pc in block.stops()]
-    return {(address, pc) for address, found in stops for key, pc in keys if key == found}
+    spellings: Dict[Tuple[int, int], List[Tuple[int, int]]] = {}  # by context and space
+    for block in blocks:
+        space = (block.head.get("owner"), block.head.get("space"))
+        if space not in spellings:
+            mirrors = Mirrors(block.library, *space)
+            spellings[space] = [(each, pc) for pc in pcs for each in mirrors.addresses_of(pc)]
+        yield from ((address, pc) for address, found in block.stops()
+                    for spelling, pc in spellings[space] if spelling == found)
 
 
 class Sites:
@@ -88,8 +92,7 @@ class Sites:
 
         added, self.pcs = set(pcs) - self.pcs, set(pcs)
         self.sites = {(address, pc) for address, pc in self.sites if pc in self.pcs}
-        for block in all_blocks(library) if added else ():
-            self.sites.update(sites_in(block, added))
+        self.sites.update(sites_in(all_blocks(library), added) if added else ())
         parking, size = library.place_of("report.parking")
         self.parked = {parking + number * layout.constant("LONGEST_TRAP"): pc
                        for number, pc in enumerate(pcs)}
@@ -106,7 +109,7 @@ class Sites:
             return
         block = Block(library, added or removed)
         # By their addresses, since the mirrors may have changed since the block came.
-        changed = sites_in(block, self.pcs) if added else \
+        changed = set(sites_in([block], self.pcs)) if added else \
             {site for site in self.sites if block.start <= site[0] < block.end}
         if changed:
             self.sites = self.sites | changed if added else self.sites - changed

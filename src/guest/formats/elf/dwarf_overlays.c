@@ -68,18 +68,39 @@ static size_t count_own_functions(const struct symbols *symbols, const struct un
     return count;
 }
 
-/* libdw sorts a unit's rows by address, which mixes them if it has code in two overlays. */
-static bool overlaps_own_unit(const unit_range_vector *all, const struct unit_range *range)
+/* Of the ranges that share addresses with the overlay. It bounds the search for overlaps. */
+static uint64_t longest_range(const struct overlay_source *source)
 {
-    for (const struct unit_range *other = all->items;
-         other < all->items + all->count && other->start < range->end; other++) {
+    uint64_t longest = 0;
+    FOR_EACH (range, jitsym__dwarf_index_ranges(source->index)) {
+        uint64_t size = range->end - range->start;
+        if (size > longest && jitsym__ranges_overlap(&source->overlay->code, range->start, size))
+            longest = size;
+    }
+    return longest;
+}
+
+static bool may_reach(const struct unit_range *earlier, const struct unit_range *range,
+                      uint64_t longest)
+{
+    return range->start - earlier->start < longest;
+}
+
+/* libdw sorts a unit's rows by address, which mixes them if it has code in two overlays. */
+static bool overlaps_own_unit(const unit_range_vector *all, const struct unit_range *range,
+                              uint64_t longest)
+{
+    const struct unit_range *other = range;
+    while (other > all->items && may_reach(other - 1, range, longest))
+        other--;
+    for (; other < all->items + all->count && other->start < range->end; other++) {
         if (other != range && other->unit == range->unit && other->end > range->start)
             return true;
     }
     return false;
 }
 
-static int list_claims(const struct overlay_source *source, claim_vector *claims,
+static int list_claims(const struct overlay_source *source, claim_vector *claims, uint64_t longest,
                        const struct logger *log)
 {
     const unit_range_vector *all = jitsym__dwarf_index_ranges(source->index);
@@ -92,18 +113,21 @@ static int list_claims(const struct overlay_source *source, claim_vector *claims
         if (error)
             return error;
         size_t count = unit ? count_own_functions(&source->overlay->symbols, unit, range) : 0;
-        if (count && !overlaps_own_unit(all, range))
+        if (count && !overlaps_own_unit(all, range, longest))
             vector_push(claims, (struct claim){*range, count});
     }
     return claims->failed ? -ENOMEM : 0;
 }
 
 /* Of two that overlap, the one with more of the overlay's functions wins. A tie gives no lines. */
-static void keep_undisputed(unit_range_vector *kept, const claim_vector *claims)
+static void keep_undisputed(unit_range_vector *kept, const claim_vector *claims, uint64_t longest)
 {
     FOR_EACH (claim, claims) {
         bool wins = true;
-        for (const struct claim *other = claims->items;
+        const struct claim *other = claim;
+        while (other > claims->items && may_reach(&other[-1].range, &claim->range, longest))
+            other--;
+        for (;
              wins && other < claims->items + claims->count && other->range.start < claim->range.end;
              other++)
             wins = other == claim || other->range.end <= claim->range.start ||
@@ -125,9 +149,10 @@ static int find_own_ranges(struct overlay_source *source, const struct logger *l
 {
     claim_vector claims = {0};
     unit_range_vector *ranges = calloc(1, sizeof *ranges);
-    int error = ranges ? list_claims(source, &claims, log) : -ENOMEM;
+    uint64_t longest = longest_range(source);
+    int error = ranges ? list_claims(source, &claims, longest, log) : -ENOMEM;
     if (!error) {
-        keep_undisputed(ranges, &claims);
+        keep_undisputed(ranges, &claims, longest);
         error = ranges->failed ? -ENOMEM : 0;
     }
     vector_free(&claims);
