@@ -95,7 +95,10 @@ def test_mirrors_and_sign_extension_share_breakpoints(game, first):
     assert count_hits(places, program, first, helper=True)[0] == [RUNS * len(shifts)] * len(places)
 
 
-@pytest.mark.parametrize("guests", ["elf both.elf", "elf day.elf elf night.elf"])
+@pytest.mark.parametrize("guests", [f"{MIPS_MACHINE} elf both.elf",
+                                    f"{MIPS_MACHINE} elf day.elf elf night.elf",
+                                    f"elf day.elf elf night.elf {MIPS_MACHINE}"],
+                         ids=["sections", "files", "late-machine"])
 def test_a_breakpoint_stops_in_its_own_overlay(guests, helper):
     for name, factor in ("day", 3), ("night", 77):
         source = f"int {name}(int n) {{\n  return n * {factor};\n}}\n"
@@ -106,7 +109,7 @@ def test_a_breakpoint_stops_in_its_own_overlay(guests, helper):
               ".night { night.o(.text) } }")
     turns = "".join(f" copy {START:x},{name}.bin" + block(START, START + 4, START + 8)
                     for name in ("day", "night", "day"))
-    program = shapejit(f"{MIPS_MACHINE} {guests} {turns}")
+    program = shapejit(guests + turns)
     assert count_hits(["day", "night", "day.c:2", "night.c:2"], program, helper=helper)[0] == \
         [2 * RUNS, RUNS] * 2
     if helper:
@@ -133,7 +136,8 @@ def test_a_debugger_follows_a_machine_that_comes_late_and_moves():
     turns = ""
     for base, value in (0x1000000, 11), (0x2000000, 22):
         Path(f"{value}.bin").write_bytes(value.to_bytes(4, "little"))
-        turns += f"copy {base + score:x},{value}.bin machine 3e,2,0,{base:x}" + block(boot, boot + 6)
+        turns += f"copy {base + score:x},{value}.bin machine 3e,2,0,{base:x}"
+        turns += block(boot, boot + 6)
     output = gdb(["break boot", "run", "print score", f"continue {RUNS}", "print score"],
                  shapejit(f"elf game {turns}"), helper=True)
     assert "$1 = 11\n" in output and "$2 = 22\n" in output

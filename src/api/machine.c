@@ -99,11 +99,12 @@ int jitsym__machine_set(struct jitsym *js, const struct jitsym_machine *given, c
     copy.guests = &js->guests;
     copy.serial = settings->machine.serial + 1;
     settings->machine = copy;
-    js->guests.has_memory = given && !(machine.flags & JITSYM_MACHINE_MMU);
-    js->guests.memory = machine.memory;
-    jitsym__guest_set_declare(&js->guests,
-                              (struct architecture){machine.elf_machine, 32 * machine.elf_class});
     jitsym__locks_release(LOCK_OUTPUTS);
+    jitsym__guest_set_declare(
+        &js->guests, (struct architecture){machine.elf_machine, 32 * machine.elf_class},
+        given && !(machine.flags & JITSYM_MACHINE_MMU) ? &machine.memory : NULL);
+    if (outputs_of(js))
+        jitsym__context_tell_modules(js);
     jitsym__locks_release(LOCK_GUESTS_EXCLUSIVE);
     free(old_numbers);
     return 0;

@@ -215,9 +215,7 @@ static int choose_by_bytes(contender_vector *all, uintptr_t bytes, struct overla
 int jitsym__overlays_choose(const struct space *space, struct guest_hit top, const uintptr_t *bytes,
                             struct overlay_choice *out)
 {
-    struct contender storage[4];
-    contender_vector all;
-    vector_start_in(&all, storage);
+    contender_vector all = {0};
     list_contenders(&all, space, top);
     int error = all.failed ? -ENOMEM : 0;
     if (error || !all.count || (all.count == 1 && !all.items->hit.module->section))

@@ -32,6 +32,8 @@ static struct space *find_or_add_space(struct guest_set *set, uint64_t id)
 
 static void free_mapping(struct mapping *mapping)
 {
+    if (mapping->is_dormant)
+        jitsym__module_release(mapping->module);
     vector_free(&mapping->code);
     free(mapping);
 }
@@ -54,8 +56,26 @@ static bool is_selected(const struct mapping *mapping, const struct selection *s
 {
     if (!selection->newer)
         return jitsym__ranges_overlap(&mapping->code, selection->address, selection->size);
-    return mapping != selection->newer && !jitsym__overlays_are_rivals(mapping, selection->newer) &&
+    return mapping != selection->newer &&
            jitsym__ranges_contain(&selection->newer->code, &mapping->code);
+}
+
+static void uncount_mapping(struct guest_set *set, const struct mapping *mapping)
+{
+    if (mapping->is_dormant)
+        return;
+    set->unused_count += --mapping->module->mapping_count == 0;
+    FOR_EACH (overlay, &mapping->module->overlays)
+        set->unused_count += --(*overlay)->mapping_count == 0;
+}
+
+static void keep_as_rival(struct guest_set *set, struct mapping *mapping)
+{
+    if (set->has_memory || mapping->is_dormant)
+        return;
+    uncount_mapping(set, mapping);
+    mapping->module->references++;
+    mapping->is_dormant = true;
 }
 
 static void unmap_from(struct guest_set *set, struct space *space,
@@ -65,12 +85,14 @@ static void unmap_from(struct guest_set *set, struct space *space,
         struct mapping *mapping = space->mappings.items[i];
         if (!is_selected(mapping, selection))
             continue;
+        if (selection->newer && jitsym__overlays_are_rivals(mapping, selection->newer)) {
+            keep_as_rival(set, mapping);
+            continue;
+        }
         if (jitsym__space_remove(space, i) != 0)
             jitsym__log(log, JITSYM_LOG_ERROR, "without memory, the guests that %s hid stay hidden",
                         mapping->module->path);
-        set->unused_count += --mapping->module->mapping_count == 0;
-        FOR_EACH (overlay, &mapping->module->overlays)
-            set->unused_count += --(*overlay)->mapping_count == 0;
+        uncount_mapping(set, mapping);
         free_mapping(mapping);
     }
 }
@@ -118,8 +140,7 @@ static void learn_architecture(struct guest_set *set, const struct mapping *mapp
     settle_architecture(set);
 }
 
-/* The set must have room for it. */
-static void count_mapping(struct guest_set *set, struct module *module)
+static void count_use(struct guest_set *set, struct module *module)
 {
     if (module->mapping_count++)
         return;
@@ -127,6 +148,18 @@ static void count_mapping(struct guest_set *set, struct module *module)
     module->id = ++set->last_module_id;
     module->told_outputs = 0;
     vector_push(&set->modules, module);
+}
+
+static bool has_room_for(struct guest_set *set, const struct module *module)
+{
+    return vector_reserve(&set->modules, 1 + module->overlays.count);
+}
+
+static void count_mapping(struct guest_set *set, const struct mapping *mapping)
+{
+    count_use(set, mapping->module);
+    FOR_EACH (overlay, &mapping->module->overlays)
+        count_use(set, *overlay);
 }
 
 int jitsym__guest_set_map(struct guest_set *set, struct module *module,
@@ -144,16 +177,13 @@ int jitsym__guest_set_map(struct guest_set *set, struct module *module,
     struct space *space = NULL;
     if (!error && mapping->code.count) {
         space = find_or_add_space(set, placement.space);
-        bool has_room = space && vector_reserve(&set->modules, 1 + module->overlays.count);
-        error = has_room ? jitsym__space_add(space, mapping) : -ENOMEM;
+        error = space && has_room_for(set, module) ? jitsym__space_add(space, mapping) : -ENOMEM;
     }
     if (error || !mapping->code.count) {
         free_mapping(mapping);
         return error;
     }
-    count_mapping(set, module);
-    FOR_EACH (overlay, &module->overlays)
-        count_mapping(set, *overlay);
+    count_mapping(set, mapping);
     learn_architecture(set, mapping);
     if (mapping->hides_others)
         jitsym__overlays_find_rivals(space, mapping, set->has_memory);
@@ -189,10 +219,27 @@ struct module *jitsym__guest_set_take_unused(struct guest_set *set)
     return NULL;
 }
 
-void jitsym__guest_set_declare(struct guest_set *set, struct architecture declared)
+/* Without memory for that, the mapping still names code, and only lacks its catalog. */
+static void wake_mapping(struct guest_set *set, struct mapping *mapping)
+{
+    if (!mapping->is_dormant || !has_room_for(set, mapping->module))
+        return;
+    count_mapping(set, mapping);
+    mapping->module->references--;
+    mapping->is_dormant = false;
+}
+
+void jitsym__guest_set_declare(struct guest_set *set, struct architecture declared,
+                               const uintptr_t *memory)
 {
     set->declared = declared;
+    set->has_memory = memory;
+    set->memory = memory ? *memory : 0;
     settle_architecture(set);
+    for (size_t i = 0; memory && i < set->spaces.count; i++) {
+        FOR_EACH (mapping, &set->spaces.items[i].mappings)
+            wake_mapping(set, *mapping);
+    }
 }
 
 void jitsym__guest_set_clear(struct guest_set *set)

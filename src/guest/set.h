@@ -63,7 +63,9 @@ void jitsym__guest_set_unmap_users(struct guest_set *set, const struct logger *l
 void jitsym__guest_set_clear(struct guest_set *set);
 void jitsym__guest_set_free(struct guest_set *set);
 
-void jitsym__guest_set_declare(struct guest_set *set, struct architecture declared);
+/* `memory` is NULL where the machine gives none. With some, modules may come back. */
+void jitsym__guest_set_declare(struct guest_set *set, struct architecture declared,
+                               const uintptr_t *memory);
 
 /* NULL if it has no guest. Needs either guest lock. */
 static inline struct space *guest_set_space(const struct guest_set *set, uint64_t id)

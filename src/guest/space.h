@@ -11,6 +11,11 @@ struct mapping {
     uint64_t order;     /* a later load has a higher one */
     struct ranges code; /* at run time; not empty */
     bool hides_others;
+    /*
+     * A rival covers it, and no guest memory can bring it back yet. The outputs take it for gone,
+     * and it holds a reference to its module in place of the set's.
+     */
+    bool is_dormant;
     bool has_rivals; /* other files for its addresses, which may be overlays */
 };
 
