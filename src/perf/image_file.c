@@ -221,7 +221,7 @@ static struct image_target image_target_of(struct image_file *image,
     uint64_t taken = image->bytes_finished + image->code_bytes;
     return (struct image_target){
         .file = &image->open_file,
-        .layout = {image->head_size, image->cache->start - image->head, image->cache->size},
+        .layout = {image->head_size, image->cache->start - image->head, image->cache->size, false},
         .blocks = blocks,
         .most_bytes = cap > taken ? cap - taken : 0,
         .has_frames = image->is_head_mapped,
