@@ -150,7 +150,7 @@ static void count_use(struct guest_set *set, struct module *module)
     vector_push(&set->modules, module);
 }
 
-static bool has_room_for(struct guest_set *set, const struct module *module)
+static bool has_room_for_module(struct guest_set *set, const struct module *module)
 {
     return vector_reserve(&set->modules, 1 + module->overlays.count);
 }
@@ -177,7 +177,8 @@ int jitsym__guest_set_map(struct guest_set *set, struct module *module,
     struct space *space = NULL;
     if (!error && mapping->code.count) {
         space = find_or_add_space(set, placement.space);
-        error = space && has_room_for(set, module) ? jitsym__space_add(space, mapping) : -ENOMEM;
+        error =
+            space && has_room_for_module(set, module) ? jitsym__space_add(space, mapping) : -ENOMEM;
     }
     if (error || !mapping->code.count) {
         free_mapping(mapping);
@@ -222,7 +223,7 @@ struct module *jitsym__guest_set_take_unused(struct guest_set *set)
 /* Without memory for that, the mapping still names code, and only lacks its catalog. */
 static void wake_mapping(struct guest_set *set, struct mapping *mapping)
 {
-    if (!mapping->is_dormant || !has_room_for(set, mapping->module))
+    if (!mapping->is_dormant || !has_room_for_module(set, mapping->module))
         return;
     count_mapping(set, mapping);
     mapping->module->references--;
