@@ -28,14 +28,39 @@ const char *jitsym__locate_readable(const struct locator *locator, struct guest_
     return text ? text : name->symbol;
 }
 
-static void ask_module(const struct locator *locator, struct guest_hit hit, struct place *place)
+static struct symbol *find_function(struct locator *locator, const struct module *module,
+                                    uint64_t address)
+{
+    struct symbol *last = locator->last_module == module ? locator->last_function : NULL;
+    bool is_still_there = last && last->start <= address && address < last->end &&
+                          (last == &vector_last(&module->symbols) || last[1].start > address);
+    locator->last_module = module;
+    locator->last_function =
+        is_still_there ? last : jitsym__symbols_find(&module->symbols, address);
+    return locator->last_function;
+}
+
+static const struct guest_line *find_line(struct locator *locator, const struct unit *unit,
+                                          uint64_t address)
+{
+    const struct guest_line *row = locator->last_unit == unit ? locator->last_line : NULL;
+    const struct guest_line *final = row ? &vector_last(&unit->lines) : NULL;
+    if (row != final && row[1].address <= address)
+        row++;
+    bool is_near = row && row->address <= address && (row == final || row[1].address > address);
+    locator->last_unit = unit;
+    locator->last_line = is_near ? row : unit_line(unit, address);
+    return locator->last_line;
+}
+
+static void ask_module(struct locator *locator, struct guest_hit hit, struct place *place)
 {
     const struct module *module = hit.module;
     place->address = hit.address;
     place->mapping = hit.mapping;
     place->module = module;
     place->flags = module->symbols.has_cxx ? SCOPE_CXX : 0;
-    struct symbol *function = jitsym__symbols_find(&module->symbols, place->address);
+    struct symbol *function = find_function(locator, module, place->address);
     if (function) {
         place->function = function;
         place->name = jitsym__locate_readable(locator, &function->name);
@@ -52,7 +77,8 @@ static void ask_module(const struct locator *locator, struct guest_hit hit, stru
     if (!locator->options->shows_listing &&
         module_find_unit(module, place->address, locator->options->log, &place->unit) != 0)
         draft_out_of_memory(locator->draft);
-    const struct guest_line *line = place->unit ? unit_line(place->unit, place->address) : NULL;
+    const struct guest_line *line =
+        place->unit ? find_line(locator, place->unit, place->address) : NULL;
     if (line) {
         place->file = line->file;
         place->line = line->line;

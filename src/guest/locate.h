@@ -13,6 +13,11 @@ struct locator {
     const struct guest_options *options;
     struct guest_view guests;
     const struct mapping *only_mapping; /* in place of `guests`, unless it is NULL */
+    /* The next PC is mostly in the same function, and in the same row or the next. */
+    const struct module *last_module;
+    struct symbol *last_function;
+    const struct unit *last_unit;
+    const struct guest_line *last_line;
 };
 
 struct place jitsym__locate(struct locator *locator, uint64_t pc);

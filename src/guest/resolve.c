@@ -234,7 +234,7 @@ static void resolve(struct guest_view guests, const struct mapping *only_mapping
 {
     struct resolver resolver; /* its array stays unset, for speed */
     resolver.draft = draft;
-    resolver.locator = (struct locator){draft, options, guests, only_mapping};
+    resolver.locator = (struct locator){draft, options, guests, .only_mapping = only_mapping};
     resolver.block = block;
     resolver.lists_instructions = lists_instructions;
     resolver.in_stretch = resolver.in_function = resolver.has_breakpoint = false;
