@@ -23,16 +23,20 @@ int forest_wind(int n) { return forest_tick(n) ^ forest_tick(n + 5); }
     "cave": "\n" + SHARED_START + "int cave_tick(int n) {\n  return setup(n) - 3;\n}\n"}
 
 
-@pytest.fixture(autouse=True)
-def levels(scratch_folder):
+def build_levels(flags):
     for name, text in SOURCES.items():
-        link_mips(f"{name}.elf", f".text {START:#x} : {{ *(.text) }}",
-                  compile_mips(f"{name}.c", text))
+        link_mips(f"{name}.elf", f".text {START:#x} : {{ *(.text*) }}",
+                  compile_mips(f"{name}.c", text, flags))
         mips("objcopy", "-O", "binary", "-j", ".text", f"{name}.elf", f"{name}.bin")
-    sections = " ".join(f".{name} {{ {name}.o(.text) }}" for name in SOURCES)
+    sections = " ".join(f".{name} {{ {name}.o(.text*) }}" for name in SOURCES)
     link_mips("game.elf", f".text 0x80010000 : {{ main.o(.text) }} "
               f"OVERLAY {START:#x} : {{ {sections} }}",
               compile_mips("main.c", "int main(void) {\n  return 0;\n}\n"))
+
+
+@pytest.fixture(autouse=True)
+def levels(scratch_folder):
+    build_levels("-O1")
 
 
 def pcs_of(level):
@@ -59,6 +63,14 @@ ORDER = ["forest", "castle", "cave", "castle", "forest"]
     ids=["sections", "files", "late-machine", "users-files"])
 def test_the_bytes_in_memory_decide(script, words):
     assert places(script + "".join(map(visit, ORDER)), words) == (truth(*ORDER), "")
+
+
+@pytest.mark.parametrize("flags", ["-O0", "-O2 -ffunction-sections", "-Os -gdwarf-4 -gsplit-dwarf"])
+def test_static_namesakes_keep_their_lines_however_they_are_built(flags):
+    build_levels(flags)
+    found, log = places(f"{MIPS_MACHINE} elf game.elf" + "".join(map(visit, ORDER)))
+    alone = [places(f"elf {level}.elf" + visit(level))[0] for level in ORDER]
+    assert (found, log) == (sum(alone, []), "") and all(line for _, _, line in found)
 
 
 def test_a_file_that_is_loaded_at_its_first_turn_serves_later_ones():

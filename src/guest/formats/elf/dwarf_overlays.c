@@ -1,5 +1,7 @@
 #include "guest/formats/elf/dwarf_overlays.h"
 
+#include "util/map.h"
+
 #include <errno.h>
 
 struct overlay_source {
@@ -119,6 +121,21 @@ static int list_claims(const struct overlay_source *source, claim_vector *claims
     return claims->failed ? -ENOMEM : 0;
 }
 
+/* With a section for each function, one range alone cannot tell two static namesakes apart. */
+static int count_by_unit(claim_vector *claims)
+{
+    struct map counts = {0};
+    bool has_failed = false;
+    FOR_EACH (claim, claims) {
+        uint64_t count = jitsym__map_get(&counts, claim->range.unit) + claim->own_functions;
+        has_failed |= !jitsym__map_set(&counts, claim->range.unit, count);
+    }
+    FOR_EACH (claim, claims)
+        claim->own_functions = jitsym__map_get(&counts, claim->range.unit);
+    jitsym__map_free(&counts);
+    return has_failed ? -ENOMEM : 0;
+}
+
 /* Of two that overlap, the one with more of the overlay's functions wins. A tie gives no lines. */
 static void keep_undisputed(unit_range_vector *kept, const claim_vector *claims, uint64_t longest)
 {
@@ -151,6 +168,8 @@ static int find_own_ranges(struct overlay_source *source, const struct logger *l
     unit_range_vector *ranges = calloc(1, sizeof *ranges);
     uint64_t longest = longest_range(source);
     int error = ranges ? list_claims(source, &claims, longest, log) : -ENOMEM;
+    if (!error)
+        error = count_by_unit(&claims);
     if (!error) {
         keep_undisputed(ranges, &claims, longest);
         error = ranges->failed ? -ENOMEM : 0;
