@@ -13,6 +13,8 @@ from support.tools import need, run, scriptjit
 
 GUESTS = {"duktape": lambda level: duktape(level, orders=15), "calculator": calculator}
 LEVELS = ["-O0", "-O2"]
+BUILDS = [(name, level) for name in GUESTS for level in LEVELS] if IS_LARGE else \
+    [("duktape", "-O2"), ("calculator", "-O0")]
 # gdb looks up every breakpoint for each block that holds one, so a sample goes in batches.
 BATCH = 25
 WAYS_TO_NAME_A_PLACE = [
@@ -27,7 +29,7 @@ WAYS_TO_NAME_A_PLACE = [
     "break std::ios_base::ios_base"]
 
 
-@pytest.fixture(params=[(name, level) for name in GUESTS for level in LEVELS], ids="".join)
+@pytest.fixture(params=BUILDS, ids="".join)
 def guest(request):
     name, level = request.param
     return GUESTS[name](level)
