@@ -47,7 +47,8 @@ def snapshot(number, registers):
                 value, = struct.unpack("Q", struct.pack("d", float(value)))
             bits = int(value) % 2**(8 * size)
             print(f"register own_{dwarf_number} {dwarf_number} {size} {bits:x}", file=file)
-        for name in () if number else ("$sp", "&first"):
+        # On x86-64, a leaf function's variables lie up to 128 bytes below the stack pointer.
+        for name in () if number else ("$sp - 128", "&first"):
             save_memory(file, name)
         print("pc", f"{gdb.selected_frame().pc():x}", file=file)
 end"""
