@@ -62,11 +62,7 @@ static int check_machine(const struct jitsym_machine *machine, const struct bloc
 static int copy_machine(struct guest_machine *copy, const struct jitsym_machine *machine,
                         size_t register_count)
 {
-    *copy = (struct guest_machine){.memory = machine->memory,
-                                   .flags = machine->flags,
-                                   .elf_machine = machine->elf_machine,
-                                   .elf_class = machine->elf_class,
-                                   .elf_data = machine->elf_data};
+    *copy = (struct guest_machine){.memory = machine->memory, .flags = machine->flags};
     if (machine->pc)
         copy->pc = *machine->pc;
     copy->pc.name = NULL;

@@ -21,6 +21,9 @@ struct mirrors {
     _Atomic bool is_64_bit;
 };
 
+/* What tools for MIPS print for the 32-bit address 0x80000000. */
+#define LOWEST_SIGN_EXTENDED UINT64_C(0xffffffff80000000)
+
 /* The other way to write a 32-bit address whose top bit is set. Any other address stays. */
 static inline uint64_t twin_of(uint64_t address)
 {

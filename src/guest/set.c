@@ -125,10 +125,9 @@ static void learn_architecture(struct guest_set *set, const struct mapping *mapp
 {
     /* A list's last function may reach a little past the top of 32 bits. */
     const uint64_t wide = UINT64_C(0x101000000);
-    const uint64_t sign_extended = twin_of(UINT64_C(1) << 31);
     const struct module *module = mapping->module;
     uint8_t bits = module->address_bits;
-    if (!bits && jitsym__ranges_overlap(&mapping->code, wide, sign_extended - wide))
+    if (!bits && jitsym__ranges_overlap(&mapping->code, wide, LOWEST_SIGN_EXTENDED - wide))
         bits = 64;
     if (bits > set->of_files.address_bits)
         set->of_files.address_bits = bits;

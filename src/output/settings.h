@@ -11,9 +11,7 @@ struct guest_machine {
     uint16_t *numbers; /* one for each of the owner's registers; NULL: none were given */
     uintptr_t memory;
     uint32_t flags;
-    uint32_t serial; /* changes with the machine */
-    uint16_t elf_machine;
-    uint8_t elf_class, elf_data;
+    uint32_t serial;           /* changes with the machine */
     struct jitsym_register pc; /* size 0: none */
     const struct guest_set *guests;
 };

@@ -88,6 +88,14 @@ static void load_field(struct expression *rule, size_t offset)
     expression_operation(rule, DW_OP_deref);
 }
 
+/* Replaces an address and a place, which is an offset from it plus 1, by the word there. */
+static void load_from_place(struct expression *rule)
+{
+    expression_operation(rule, DW_OP_plus);
+    expression_apply(rule, DW_OP_minus, 1);
+    expression_operation(rule, DW_OP_deref);
+}
+
 /* Replaces a register's number by its value. */
 static void load_cfa_register(struct rule_writer *writer)
 {
@@ -119,9 +127,7 @@ static void load_stored_base(struct expression *rule)
     expression_operation(rule, DW_OP_drop);
     size_t is_in_register = expression_jump(rule, DW_OP_skip);
     expression_land(rule, is_stored);
-    expression_operation(rule, DW_OP_plus);
-    expression_apply(rule, DW_OP_minus, 1);
-    expression_operation(rule, DW_OP_deref);
+    load_from_place(rule);
     expression_land(rule, is_in_register);
 }
 
@@ -154,9 +160,7 @@ static void put_register_rule(struct buffer *out, struct rule_writer *writer, ui
     expression_register(rule, reg, 0);
     size_t is_unchanged = expression_jump(rule, DW_OP_skip);
     expression_land(rule, is_saved);
-    expression_operation(rule, DW_OP_plus);
-    expression_apply(rule, DW_OP_minus, 1);
-    expression_operation(rule, DW_OP_deref);
+    load_from_place(rule);
     expression_land(rule, is_unchanged);
     if (reg == writer->host->return_column) {
         push_layout(writer);

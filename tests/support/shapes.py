@@ -2,7 +2,8 @@
 import re
 from pathlib import Path
 
-from support.tools import built, need, run
+from support.console import mips_tool
+from support.tools import built, run
 
 RUNS = 3  # of each block
 MIPS_FLAGS = "-g -march=mips2 -msoft-float -fno-pic -mno-abicalls -nostdlib -static".split()
@@ -34,7 +35,7 @@ def names(script, words="records"):
 
 
 def mips(tool, *arguments):
-    return run([need(f"mips-linux-gnu-{tool}"), *arguments]).stdout
+    return run([mips_tool(tool), *arguments]).stdout
 
 
 def compile_mips(name, text, flags="-O1"):

@@ -2,12 +2,10 @@
 #ifndef JITSYM_GUEST_FORMATS_LIST_ADDRESSES_H
 #define JITSYM_GUEST_FORMATS_LIST_ADDRESSES_H
 
+#include "guest/mirrors.h"
 #include "guest/module.h"
 
 #include <elf.h>
-
-/* What tools for MIPS print for the 32-bit address 0x80000000. */
-#define LOWEST_SIGN_EXTENDED UINT64_C(0xffffffff80000000)
 
 /* Whether the lowest bit of a function's address selects Thumb, microMIPS or MIPS16. */
 static inline bool machine_has_mode_bit(uint16_t elf_machine)

@@ -2,6 +2,7 @@
 
 #include "guest/formats/elf/elf_dynamic.h"
 #include "guest/formats/elf/elf_overlays.h"
+#include "guest/formats/list_addresses.h"
 #include "util/bounds.h"
 
 #include <endian.h>
@@ -71,9 +72,8 @@ static void add_symbol(struct reader *reader, struct module *owner, const GElf_S
     if (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE)
         return;
     uint64_t start = symbol->st_value;
-    GElf_Half machine = reader->program->header.e_machine;
-    if (machine == EM_ARM || machine == EM_MIPS)
-        start &= ~UINT64_C(1); /* marks Thumb and microMIPS code */
+    if (machine_has_mode_bit(reader->program->header.e_machine))
+        start &= ~UINT64_C(1);
 
     if ((!(section.sh_flags & SHF_EXECINSTR) && !follow_descriptor(reader, &start, &section)) ||
         start - section.sh_addr >= section.sh_size)
