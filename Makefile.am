@@ -102,7 +102,7 @@ libdw_sources = \
 	src/guest/formats/elf/plt_code.h
 output_sources = \
 	src/output/cache.h src/output/observer.c src/output/observer.h src/output/output.h \
-	src/output/set.c src/output/set.h src/output/settings.h
+	src/output/server.c src/output/server.h src/output/set.c src/output/set.h src/output/settings.h
 gdb_sources = \
 	src/gdb/catalogs.c src/gdb/catalogs.h src/gdb/cpus.c src/gdb/cpus.h src/gdb/debugger.c \
 	src/gdb/debugger.h src/gdb/descriptor.c src/gdb/descriptor.h src/gdb/entry.c \
@@ -195,8 +195,10 @@ src_tool_libcommands_la_SOURCES = \
 	src/tool/symbols.c src/tool/tool.c src/tool/tool.h src/tool/user_module.c \
 	src/tool/user_module.h
 
+check_PROGRAMS =
+include src/tool/serve/Makefile.inc
 if HAVE_LIBDW
-src_tool_libcommands_la_SOURCES += $(shadow_sources)
+src_tool_libcommands_la_SOURCES += $(shadow_sources) $(serve_sources)
 else
 src_tool_libcommands_la_SOURCES += src/tool/shadow/no_libdw.c
 endif
@@ -323,7 +325,7 @@ PY_LOG_COMPILER = $(srcdir)/tests/support/run-pytest
 AM_TESTS_ENVIRONMENT = JITSYM_BUILD='$(abs_builddir)'; export JITSYM_BUILD;
 
 python_tests = \
-	$(text_format_tests) $(console_tests) gdb-tests/test_attach.py gdb-tests/test_changes.py \
+	$(serve_tests) $(text_format_tests) $(console_tests) gdb-tests/test_attach.py gdb-tests/test_changes.py \
 	gdb-tests/test_elflint.py gdb-tests/test_every_instruction.py gdb-tests/test_guest.py \
 	gdb-tests/test_guest_architectures.py gdb-tests/test_guest_stack.py \
 	gdb-tests/test_guest_steps.py gdb-tests/test_helper.py gdb-tests/test_languages.py \
@@ -378,7 +380,6 @@ test_files = \
 	tests/tool/data/0.1.0-summary.json tests/tool/data/0.1.0.dump tests/tool/data/0.1.0.json \
 	tests/unit/glibc_names.c tests/unit/musl-root.sh tests/unit/no-cmocka.sh
 
-check_PROGRAMS =
 if HOST_X86_64
 check_PROGRAMS += tests/support/scriptjit/scriptjit tests/support/frozenjit tests/support/twinjit \
 	tests/support/fixedjit tests/support/langjit tests/support/patchjit tests/support/shapejit

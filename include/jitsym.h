@@ -28,9 +28,9 @@ extern "C" {
 
 /*
  * Calls return 0, or a negative errno when nothing changed. They copy what they keep and preserve
- * errno. All but jitsym_close() are thread-safe; only jitsym_where() and jitsym_patch() are
- * async-signal-safe. With a NULL context or every output off they return 0 at once, unless they say
- * otherwise.
+ * errno. All but jitsym_close() are thread-safe; only jitsym_where(), jitsym_patch() and
+ * jitsym_report_signal() are async-signal-safe. With a NULL context or every output off they return
+ * 0 at once, unless they say otherwise.
  *
  * Zero a struct that has a struct_size, set that to its sizeof, and fill in the fields you need.
  */
@@ -46,7 +46,7 @@ enum {
     JITSYM_IMAGE = 8,     /* the memory from jitsym_cache_map() is a mapped ELF file */
     JITSYM_OBSERVER = 16, /* jitsym_options.observer, which switches this on */
     JITSYM_UNWIND = 32, /* on while jitsym_unwind_region() has a region; nothing else switches it */
-    JITSYM_RECORDS = 64 /* only keeps the descriptions, for jitsym_where() */
+    JITSYM_RECORDS = 64 /* only keeps the descriptions: for `jitsym debug` and jitsym_where() */
 };
 
 /* jitsym_options.flags */
@@ -116,7 +116,9 @@ struct jitsym_register {
 
 /* jitsym_machine.flags */
 enum {
-    JITSYM_MACHINE_MMU = 1 /* guest addresses are translated, so `memory` means nothing */
+    JITSYM_MACHINE_MMU = 1, /* guest addresses are translated, so `memory` means nothing */
+    /* A jump to where the guest has no code leads to jitsym_report_signal(). */
+    JITSYM_MACHINE_REPORTS_FAULTS = 2
 };
 
 /* The guest's memory, registers and architecture. */
@@ -132,6 +134,18 @@ struct jitsym_machine {
     uint16_t elf_machine;
     uint8_t elf_class, elf_data;
     uint32_t unused;
+
+    /* The rest is for `jitsym debug`, and each may be 0. */
+    size_t memory_size; /* guest addresses from here on are wild, unless they lie in a mirror */
+    /*
+     * Code that returns to the dispatcher, chains nothing, and has the PC and registers read from
+     * memory. A debugger jumps there from a guest instruction that is not stale.
+     */
+    const void *leave;
+    /* With an MMU: the host address of the guest's 4096 bytes at `page`, or NULL if unmapped. */
+    void *(*translate)(void *cpu, uint64_t page);
+    /* Asks the CPU to return to its dispatcher soon, because a debugger has come. */
+    void (*interrupt)(void *cpu);
 };
 
 /* A NULL file or line 0 marks code without a line. */
@@ -241,7 +255,8 @@ enum {
 /* jitsym_variable.flags */
 enum {
     JITSYM_VARIABLE_IN_MEMORY = 1, /* at reg + offset, not in reg itself */
-    JITSYM_VARIABLE_PARAMETER = 2
+    JITSYM_VARIABLE_PARAMETER = 2,
+    JITSYM_VARIABLE_STALE = 4 /* its value is nowhere, so debuggers show it as unavailable */
 };
 
 /* Where a variable is, at host offsets start to end. One that moves has several of these. */
@@ -363,6 +378,13 @@ int jitsym_debugger_attached(const struct jitsym *js);
  * what the registers' base holds inside one, or NULL for none. It counts with every output off too.
  */
 int jitsym_set_cpu(struct jitsym *js, const void *cpu, uint32_t space);
+
+/*
+ * Tells `jitsym debug` that the guest is about to get a signal, by the host's number. Returns the
+ * one to deliver, which without a debugger is the same. After 0, let the guest go on as if nothing
+ * had happened. It is async-signal-safe.
+ */
+int jitsym_report_signal(struct jitsym *js, int number);
 
 /* Replaces options.machine, or with NULL takes it away. It counts with every output off too. */
 int jitsym_set_machine(struct jitsym *js, const struct jitsym_machine *machine);
@@ -498,6 +520,7 @@ static inline void jitsym_close(struct jitsym *js) {}
 static inline uint32_t jitsym_outputs(const struct jitsym *js) { return 0; }
 static inline int jitsym_debugger_attached(const struct jitsym *js) { return 0; }
 static inline int jitsym_set_cpu(struct jitsym *js, const void *cpu, uint32_t space) { return 0; }
+static inline int jitsym_report_signal(struct jitsym *js, int number) { return number; }
 static inline int jitsym_set_machine(struct jitsym *js, const struct jitsym_machine *machine)
     { return 0; }
 static inline int jitsym_set_outputs(struct jitsym *js, uint32_t outputs) { return 0; }

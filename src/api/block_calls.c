@@ -135,7 +135,7 @@ PUBLIC int jitsym_patch(struct jitsym *js, const void *code, const void *bytes, 
 
 PUBLIC int jitsym_reread(struct jitsym *js, const void *code, const void *bytes)
 {
-    if (!(outputs_of(js) & JITSYM_JITDUMP) && !is_debugged(js))
+    if (!(outputs_of(js) & JITSYM_JITDUMP) && !is_debugged(js) && !has_server(js))
         return 0;
     struct call call = enter_call();
     jitsym__locks_take(LOCK_OUTPUTS);

@@ -6,6 +6,7 @@
 #include "gdb/region_entries.h"
 #include "guest/listing.h"
 #include "guest/set.h"
+#include "output/server.h"
 #include "output/set.h"
 
 /* The library is built with hidden visibility; the version script names these too. */
@@ -35,6 +36,11 @@ struct jitsym {
 static inline uint32_t outputs_of(const struct jitsym *js)
 {
     return js ? outputs_on(&js->outputs) : 0;
+}
+
+static inline bool has_server(const struct jitsym *js)
+{
+    return jitsym__server.is_attached && outputs_of(js);
 }
 
 /*

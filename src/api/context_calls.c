@@ -86,7 +86,8 @@ PUBLIC uint32_t jitsym_outputs(const struct jitsym *js)
 
 PUBLIC int jitsym_debugger_attached(const struct jitsym *js)
 {
-    return outputs_of(js) & JITSYM_GDB && jitsym__gdb_output_has_debugger(&js->settings);
+    return has_server(js) ||
+           (outputs_of(js) & JITSYM_GDB && jitsym__gdb_output_has_debugger(&js->settings));
 }
 
 PUBLIC int jitsym_set_cpu(struct jitsym *js, const void *cpu, uint32_t space)

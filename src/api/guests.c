@@ -7,6 +7,7 @@
 #include "guest/formats/format.h"
 #include "guest/formats/list.h"
 #include "guest/formats/list_addresses.h"
+#include "output/server.h"
 #include "util/locks.h"
 
 #include <errno.h>
@@ -26,6 +27,7 @@ static int end_load(struct jitsym *js, const struct guest_load *load, int error)
         error =
             jitsym__guest_set_map(&js->guests, load->module, load->placement, &js->settings.log);
         jitsym__context_tell_modules(js);
+        server_tell((struct notice){.kind = load->module->is_list ? NOTICE_NAMES : NOTICE_FILES});
         jitsym__locks_release(LOCK_GUESTS_EXCLUSIVE);
     }
     if (error == -ENOMEM)
@@ -141,7 +143,8 @@ PUBLIC int jitsym_unload(struct jitsym *js, uint32_t space, uint64_t address, ui
         return 0;
     struct call call = enter_call();
     jitsym__locks_take(LOCK_GUESTS_EXCLUSIVE);
-    jitsym__guest_set_unmap(&js->guests, space, address, size, &js->settings.log);
+    if (jitsym__guest_set_unmap(&js->guests, space, address, size, &js->settings.log))
+        server_tell((struct notice){.kind = NOTICE_FILES});
     jitsym__context_tell_modules(js);
     jitsym__locks_release(LOCK_GUESTS_EXCLUSIVE);
     return leave_call(call, 0);

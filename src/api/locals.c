@@ -28,7 +28,8 @@ static bool suits_type(uint16_t size, uint16_t type)
 static const char *fault_of_local(const struct local *local, size_t code_size, size_t deepest)
 {
     const struct jitsym_variable *given = &local->given;
-    if (given->flags & ~(JITSYM_VARIABLE_IN_MEMORY | JITSYM_VARIABLE_PARAMETER))
+    if (given->flags &
+        ~(JITSYM_VARIABLE_IN_MEMORY | JITSYM_VARIABLE_PARAMETER | JITSYM_VARIABLE_STALE))
         return "flags has unknown bits";
     if (given->start > given->end || given->end > code_size)
         return "end lies before its start, or past the block's end";

@@ -5,6 +5,7 @@
 #include "api/check.h"
 #include "api/fields.h"
 #include "api/guests.h"
+#include "output/server.h"
 #include "util/bounds.h"
 #include "util/locks.h"
 
@@ -44,12 +45,17 @@ static int check_numbered_registers(const struct jitsym_machine *machine,
 static int check_machine(const struct jitsym_machine *machine, const struct block_owner *owner,
                          const struct logger *log)
 {
-    if (machine->flags & ~JITSYM_MACHINE_MMU || machine->reserved || machine->unused)
+    if (machine->flags & ~(JITSYM_MACHINE_MMU | JITSYM_MACHINE_REPORTS_FAULTS) ||
+        machine->reserved || machine->unused)
         return INVALID(log, "machine.flags, machine.reserved or machine.unused has unknown bits");
     if (machine->elf_class > ELFCLASS64)
         return INVALID(log, "machine.elf_class is neither 0, ELFCLASS32 nor ELFCLASS64");
     if (machine->elf_data > ELFDATA2MSB)
         return INVALID(log, "machine.elf_data is neither 0, ELFDATA2LSB nor ELFDATA2MSB");
+    if (machine->leave && !machine->pc)
+        return INVALID(log, "machine.leave needs machine.pc");
+    if (machine->translate && !(machine->flags & JITSYM_MACHINE_MMU))
+        return INVALID(log, "machine.translate needs JITSYM_MACHINE_MMU");
     if (machine->numbers && !owner->register_count)
         return INVALID(log, "machine.numbers needs options.registers");
     if (machine->number_stride % sizeof *machine->numbers)
@@ -62,7 +68,13 @@ static int check_machine(const struct jitsym_machine *machine, const struct bloc
 static int copy_machine(struct guest_machine *copy, const struct jitsym_machine *machine,
                         size_t register_count)
 {
-    *copy = (struct guest_machine){.memory = machine->memory, .flags = machine->flags};
+    *copy = (struct guest_machine){.memory = machine->memory,
+                                   .flags = machine->flags,
+                                   .elf_data = machine->elf_data,
+                                   .memory_size = machine->memory_size,
+                                   .leave = machine->leave,
+                                   .translate = machine->translate,
+                                   .interrupt = machine->interrupt};
     if (machine->pc)
         copy->pc = *machine->pc;
     copy->pc.name = NULL;
@@ -92,6 +104,7 @@ int jitsym__machine_set(struct jitsym *js, const struct jitsym_machine *given, c
     jitsym__locks_take(LOCK_GUESTS_EXCLUSIVE);
     jitsym__locks_take(LOCK_OUTPUTS);
     uint16_t *old_numbers = settings->machine.numbers;
+    copy.is_declared = given;
     copy.guests = &js->guests;
     copy.serial = settings->machine.serial + 1;
     settings->machine = copy;
@@ -101,6 +114,7 @@ int jitsym__machine_set(struct jitsym *js, const struct jitsym_machine *given, c
         given && !(machine.flags & JITSYM_MACHINE_MMU) ? &machine.memory : NULL);
     if (outputs_of(js))
         jitsym__context_tell_modules(js);
+    server_tell((struct notice){.kind = NOTICE_MACHINE});
     jitsym__locks_release(LOCK_GUESTS_EXCLUSIVE);
     free(old_numbers);
     return 0;
@@ -129,6 +143,7 @@ static int add_mirror(struct jitsym *js, uint32_t space, uint64_t address, uint6
     jitsym__locks_take(LOCK_OUTPUTS);
     int error = jitsym__mirrors_add(
         &js->guests.mirrors, (struct mirror){space, address, address + (size - 1), original});
+    server_tell((struct notice){.kind = NOTICE_MACHINE});
     jitsym__locks_release(LOCK_OUTPUTS);
     jitsym__locks_release(LOCK_GUESTS_EXCLUSIVE);
     if (error == -ELOOP)
@@ -148,4 +163,11 @@ PUBLIC int jitsym_add_mirror(struct jitsym *js, uint32_t space, uint64_t address
         return 0;
     struct call call = enter_call();
     return leave_call(call, add_mirror(js, space, address, size, original));
+}
+
+/* It must be async-signal-safe, so it leaves out enter_call(). Nothing here changes errno. */
+PUBLIC int jitsym_report_signal(struct jitsym *js, int number)
+{
+    const struct notice notice = {.kind = NOTICE_SIGNAL, .answer = number};
+    return outputs_of(js) && number > 0 ? server_tell(notice) : number;
 }

@@ -2,6 +2,7 @@
 
 #include "api/call.h"
 #include "gdb/debugger.h"
+#include "gdb/link.h"
 #include "gdb/output.h"
 #include "output/observer.h"
 #include "perf/image.h"
@@ -82,8 +83,10 @@ int jitsym__process_set_outputs(struct jitsym *js, uint32_t outputs)
 
 void jitsym__process_add_context(struct jitsym *js)
 {
+    jitsym__link()->contexts = &jitsym__process.contexts;
     js->next = jitsym__process.contexts;
     jitsym__process.contexts = js;
+    server_tell((struct notice){.kind = NOTICE_MACHINE});
 }
 
 void jitsym__process_remove_context(struct jitsym *js)

@@ -104,7 +104,7 @@ enum {
 /* In struct variable's flags, beside the public ones. */
 enum {
     /* It is described anew for each run of code, since one entry of its function cannot say it. */
-    VARIABLE_IN_ZONES = 4
+    VARIABLE_IN_ZONES = 256
 };
 
 /*

@@ -3,15 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum {
-    LEAF_SLOTS = 255
-};
-
-struct leaf {
-    size_t count;
-    struct block *blocks[LEAF_SLOTS];
-};
-
 static int block_ends_after(const void *slot, const void *address)
 {
     return block_end(*(struct block *const *)slot) > *(const uint64_t *)address;
@@ -22,9 +13,9 @@ static int leaf_ends_after(const void *slot, const void *address)
     return ((const struct leaf_link *)slot)->end > *(const uint64_t *)address;
 }
 
-static struct leaf_link link_to(struct leaf *leaf)
+static struct leaf_link link_to(const struct index *index, struct leaf *leaf)
 {
-    return (struct leaf_link){leaf, block_end(leaf->blocks[leaf->count - 1])};
+    return (struct leaf_link){leaf, block_end(leaf->blocks[leaf->count - 1]), index->serial};
 }
 
 struct index_cursor jitsym__index_seek(const struct index *index, uint64_t address)
@@ -116,11 +107,11 @@ static void remove_blocks(struct index *index, const struct change *change)
         if (before && before->count + leaf->count <= LEAF_SLOTS / 2) {
             memcpy(before->blocks + before->count, leaf->blocks, leaf->count * sizeof(void *));
             before->count += leaf->count;
-            leaves[kept - 1] = link_to(before);
+            leaves[kept - 1] = link_to(index, before);
             leaf->count = 0;
         }
         if (leaf->count)
-            leaves[kept++] = link_to(leaf);
+            leaves[kept++] = link_to(index, leaf);
         else
             retire_leaf(index, leaf);
     }
@@ -132,7 +123,7 @@ static struct leaf *insert_spare_leaf(struct index *index, size_t position)
     struct leaf *leaf = index->spare;
     index->spare = NULL;
     leaf->count = 0;
-    const struct leaf_link link = {leaf, 0};
+    const struct leaf_link link = {.leaf = leaf};
     vector_splice(&index->leaves, position, 0, &link, 1);
     return leaf;
 }
@@ -145,8 +136,8 @@ static struct index_cursor split_leaf(struct index *index, struct index_cursor a
     lower->count = LEAF_SLOTS / 2;
     upper->count = LEAF_SLOTS - lower->count;
     memcpy(upper->blocks, lower->blocks + lower->count, upper->count * sizeof(void *));
-    index->leaves.items[at.leaf] = link_to(lower);
-    index->leaves.items[at.leaf + 1] = link_to(upper);
+    index->leaves.items[at.leaf] = link_to(index, lower);
+    index->leaves.items[at.leaf + 1] = link_to(index, upper);
     return at.slot > lower->count ? (struct index_cursor){at.leaf + 1, at.slot - lower->count} : at;
 }
 
@@ -167,12 +158,16 @@ static void insert_block(struct index *index, struct block *block)
     leaf->blocks[at.slot] = block;
     if (at.slot == leaf->count++)
         leaves[at.leaf].end = block_end(block);
+    leaves[at.leaf].serial = index->serial;
 }
 
 void jitsym__index_apply(struct index *index, const struct change *change)
 {
-    if (change_removes_any(change))
+    index->serial++;
+    if (change_removes_any(change)) {
+        index->serial_of_last_removal = index->serial;
         remove_blocks(index, change);
+    }
     if (change->added)
         insert_block(index, (struct block *)change->added);
 }
@@ -188,4 +183,5 @@ void jitsym__index_free(struct index *index)
     free(index->spare);
     vector_free(&index->leaves);
     index->spare = NULL;
+    index->serial_of_last_removal = ++index->serial;
 }

@@ -5,15 +5,27 @@
 #include "block/change.h"
 #include "util/vector.h"
 
+enum {
+    LEAF_SLOTS = 255
+};
+
+struct leaf {
+    size_t count;
+    struct block *blocks[LEAF_SLOTS];
+};
+
 struct leaf_link {
     struct leaf *leaf;
-    uint64_t end; /* of its last block, so that a search need not visit it */
+    uint64_t end;    /* of its last block, so that a search need not visit it */
+    uint64_t serial; /* the index's, when the leaf last changed */
 };
 
 /* All zero is an empty index. It owns its blocks, which never overlap. */
 struct index {
     VECTOR(struct leaf_link) leaves; /* none is empty */
     struct leaf *spare;
+    /* By these, a reader in another process knows which parts of its copy still hold. */
+    uint64_t serial, serial_of_last_removal;
 };
 
 struct index_cursor {

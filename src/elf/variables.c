@@ -70,6 +70,8 @@ void jitsym__variables_put_types(const struct unit_writer *writer, const struct 
 static void begin_place(struct expression *place, const struct variable *variable)
 {
     expression_begin(place);
+    if (variable->flags & JITSYM_VARIABLE_STALE)
+        return; /* an empty place is DWARF's way to say that there is no value */
     if (variable->flags & JITSYM_VARIABLE_IN_MEMORY)
         expression_register(place, variable->reg, variable->offset);
     else

@@ -13,6 +13,8 @@ static void release_cpu(void *data)
 {
     struct thread_cpu *slot = data;
     slot->owner = NULL;
+    for (size_t i = 0; i < MOST_WAITING_CPUS; i++)
+        slot->waiting[i].owner = NULL;
     slot->thread = 0;
 }
 
@@ -50,6 +52,40 @@ static struct thread_cpu *claim_slot(void)
     return slot;
 }
 
+/* A NULL cpu stands for all of the owner's. One may wait on several threads, if it moves about. */
+static void end_waiting(const struct block_owner *owner, const void *cpu)
+{
+    for (struct thread_cpu *slot = jitsym__cpus; slot; slot = slot->next) {
+        for (struct waiting_cpu *each = slot->waiting; each < slot->waiting + MOST_WAITING_CPUS;
+             each++) {
+            const struct block_owner *expected = owner;
+            if (each->owner == owner && (!cpu || each->cpu == cpu))
+                atomic_compare_exchange_strong(&each->owner, &expected, NULL);
+        }
+    }
+}
+
+/* The thread's present CPU takes the place of its next one, or else a free one. */
+static void let_wait(struct thread_cpu *slot, const struct block_owner *next_owner,
+                     const void *next_cpu)
+{
+    struct waiting_cpu *place = NULL;
+    for (struct waiting_cpu *each = slot->waiting; each < slot->waiting + MOST_WAITING_CPUS;
+         each++) {
+        if (each->owner == next_owner && each->cpu == next_cpu) {
+            place = each;
+            break;
+        }
+        if (!place && !each->owner)
+            place = each;
+    }
+    if (place) {
+        place->cpu = slot->cpu;
+        place->space = slot->space;
+        place->owner = slot->owner;
+    }
+}
+
 int jitsym__cpus_set(const struct block_owner *owner, const void *cpu, uint32_t space)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -66,6 +102,11 @@ int jitsym__cpus_set(const struct block_owner *owner, const void *cpu, uint32_t 
             return -ENOMEM;
         }
     }
+    const struct block_owner *last_owner = slot->owner;
+    if (last_owner && !cpu)
+        end_waiting(last_owner, slot->cpu);
+    else if (last_owner && (last_owner != owner || slot->cpu != cpu))
+        let_wait(slot, owner, cpu);
     slot->owner = NULL;
     slot->cpu = cpu;
     slot->space = space;
@@ -75,6 +116,7 @@ int jitsym__cpus_set(const struct block_owner *owner, const void *cpu, uint32_t 
 
 void jitsym__cpus_forget_owner(const struct block_owner *owner)
 {
+    end_waiting(owner, NULL);
     for (struct thread_cpu *slot = jitsym__cpus; slot; slot = slot->next) {
         const struct block_owner *expected = owner;
         atomic_compare_exchange_strong(&slot->owner, &expected, NULL);

@@ -1,8 +1,19 @@
-/* The guest CPU that each thread runs, for the helper to find while no block is on its stack. */
+/* The guest CPU that each thread runs, for a debugger to find while no block is on its stack. */
 #ifndef JITSYM_GDB_CPUS_H
 #define JITSYM_GDB_CPUS_H
 
 #include "block/block.h"
+
+enum {
+    MOST_WAITING_CPUS = 31 /* of one thread */
+};
+
+/* A CPU that has had a turn on a thread, which has then gone on to another. */
+struct waiting_cpu {
+    const struct block_owner *_Atomic owner; /* NULL: the rest means nothing */
+    const void *_Atomic cpu;
+    uint32_t space;
+};
 
 /* Never freed: a later thread takes over the one of a thread that has ended. */
 struct thread_cpu {
@@ -11,6 +22,7 @@ struct thread_cpu {
     const struct block_owner *_Atomic owner; /* NULL: the rest means nothing */
     const void *cpu;
     uint32_t space;
+    struct waiting_cpu waiting[MOST_WAITING_CPUS];
 };
 
 extern struct thread_cpu *_Atomic jitsym__cpus;

@@ -6,13 +6,8 @@
 #include "gdb/patches.h"
 #include "gdb/state.h"
 #include "guest/set.h"
-#include "output/settings.h"
-
-/* A struct's member, a whole struct, or with a size of 0 a constant, which is in `offset`. */
-struct published {
-    char name[32];
-    uint32_t offset, size;
-};
+#include "output/server.h"
+#include "output/set.h"
 
 #define SIZE_OF(type, member) sizeof(__typeof__(((struct type *)0)->member))
 #define MEMBER(type, member)                                                                       \
@@ -28,26 +23,6 @@ struct published {
 #name, name, 0                                                                             \
     }
 
-/* Where all that the helper reads and writes begins. */
-struct roots {
-    struct entry *first, *last;
-    struct helper_request *request;
-    struct helper_report *report;
-    void (*hook)(void);
-    struct jit_descriptor *descriptor;
-    const void *catalogs, *cpus; /* each the address of a list's head */
-};
-
-/* The helper knows these members, each a word, and learns the rest from the table. */
-struct gdb_link {
-    uintptr_t version;
-    const struct gdb_link *self; /* wrong until the dynamic linker has relocated us */
-    const struct published *table;
-    uintptr_t table_count;
-    const struct roots *roots;
-    uintptr_t reserved; /* the size of an exported variable is part of the ABI */
-};
-
 static const struct published layout_table[] = {
     STRUCT(roots),
     MEMBER(roots, first),
@@ -58,6 +33,7 @@ static const struct published layout_table[] = {
     MEMBER(roots, descriptor),
     MEMBER(roots, catalogs),
     MEMBER(roots, cpus),
+    CONSTANT(JITSYM_VERSION),
 
     MEMBER(helper_request, armed),
     MEMBER(helper_request, filtering),
@@ -274,6 +250,14 @@ static const struct published layout_table[] = {
     MEMBER(symbol, start),
     MEMBER(symbol, end),
     MEMBER(symbol, name.symbol),
+
+    /* The server reads whole structs, and only from a library whose table equals its own. */
+    STRUCT(server_wishes),
+    STRUCT(notice),
+    STRUCT(change),
+    STRUCT(output_set),
+    STRUCT(leaf),
+    STRUCT(leaf_link),
 };
 
 static struct helper_link shared_link;
@@ -287,6 +271,8 @@ static const struct roots roots = {
     .descriptor = &__jit_debug_descriptor,
     .catalogs = &jitsym__gdb.catalogs,
     .cpus = &jitsym__cpus,
+    .contexts = &shared_link.contexts,
+    .server = &jitsym__server,
 };
 
 /* In a section of its own, by which the helper finds it in a program without any symbol. */

@@ -10,6 +10,7 @@
 #include "gdb/table.h"
 #include "gdb/traps.h"
 #include "gdb/wishes.h"
+#include "output/server.h"
 #include "util/locks.h"
 
 #include <errno.h>
@@ -94,8 +95,17 @@ static int write_while_lifted(const struct patch *patch)
     return 0;
 }
 
+static bool write_through_server(const struct patch *patch)
+{
+    return jitsym__server.is_attached &&
+           (jitsym__server.wants_every_patch || may_cover_trap(patch)) &&
+           jitsym__server_notify((struct notice){NOTICE_PATCH, .patch = patch});
+}
+
 int jitsym__patches_write(const struct patch *patch, bool is_debugged)
 {
+    if (write_through_server(patch))
+        return 0;
     int error = 0;
     if (!is_debugged || !may_cover_trap(patch)) {
         store_patch(patch);

@@ -78,13 +78,16 @@ static void keep_as_rival(struct guest_set *set, struct mapping *mapping)
     mapping->is_dormant = true;
 }
 
-static void unmap_from(struct guest_set *set, struct space *space,
+/* Returns whether it has selected any. */
+static bool unmap_from(struct guest_set *set, struct space *space,
                        const struct selection *selection, const struct logger *log)
 {
+    bool has_selected = false;
     for (size_t i = space->mappings.count; i--;) {
         struct mapping *mapping = space->mappings.items[i];
         if (!is_selected(mapping, selection))
             continue;
+        has_selected = true;
         if (selection->newer && jitsym__overlays_are_rivals(mapping, selection->newer)) {
             keep_as_rival(set, mapping);
             continue;
@@ -95,20 +98,23 @@ static void unmap_from(struct guest_set *set, struct space *space,
         uncount_mapping(set, mapping);
         free_mapping(mapping);
     }
+    return has_selected;
 }
 
-static void unmap_selected(struct guest_set *set, uint64_t id, struct selection selection,
+static bool unmap_selected(struct guest_set *set, uint64_t id, struct selection selection,
                            const struct logger *log)
 {
+    bool has_selected = false;
     for (size_t i = set->spaces.count; i--;) {
         struct space *space = &set->spaces.items[i];
         if (space->id == id || (id == JITSYM_ALL_SPACES && space->id != USERS_SPACE))
-            unmap_from(set, space, &selection, log);
+            has_selected |= unmap_from(set, space, &selection, log);
         if (!space->mappings.count) {
             free_space(space);
             vector_remove(&set->spaces, i);
         }
     }
+    return has_selected;
 }
 
 static void settle_architecture(struct guest_set *set)
@@ -192,13 +198,15 @@ int jitsym__guest_set_map(struct guest_set *set, struct module *module,
     return 0;
 }
 
-void jitsym__guest_set_unmap(struct guest_set *set, uint32_t space, uint64_t address, uint64_t size,
+bool jitsym__guest_set_unmap(struct guest_set *set, uint32_t space, uint64_t address, uint64_t size,
                              const struct logger *log)
 {
-    unmap_selected(set, space, (struct selection){.address = address, .size = size}, log);
+    bool has_unmapped =
+        unmap_selected(set, space, (struct selection){.address = address, .size = size}, log);
     if (!set->mirrors.is_64_bit && twin_of(address) != address && size <= UINT32_MAX)
-        unmap_selected(set, space, (struct selection){.address = twin_of(address), .size = size},
-                       log);
+        has_unmapped |= unmap_selected(
+            set, space, (struct selection){.address = twin_of(address), .size = size}, log);
+    return has_unmapped;
 }
 
 void jitsym__guest_set_unmap_users(struct guest_set *set, const struct logger *log)

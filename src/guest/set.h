@@ -49,8 +49,9 @@ struct module *jitsym__guest_set_find_module(const struct guest_set *set,
 int jitsym__guest_set_map(struct guest_set *set, struct module *module,
                           struct guest_placement placement, const struct logger *log);
 
-/* Unmaps each guest of the space, or of JITSYM_ALL_SPACES, that has code in the range. */
-void jitsym__guest_set_unmap(struct guest_set *set, uint32_t space, uint64_t address, uint64_t size,
+/* Unmaps each guest of the space, or of JITSYM_ALL_SPACES, with code in the range. False if none.
+ */
+bool jitsym__guest_set_unmap(struct guest_set *set, uint32_t space, uint64_t address, uint64_t size,
                              const struct logger *log);
 
 /* Takes out a module that is no longer mapped, for the caller to release. NULL if there is none. */

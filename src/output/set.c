@@ -1,5 +1,6 @@
 #include "output/set.h"
 
+#include "output/server.h"
 #include "util/gate.h"
 #include "util/memory.h"
 
@@ -148,23 +149,43 @@ static int make_room_in_index(struct output_set *set)
     return error;
 }
 
+static int make_change(struct output_set *set, const struct change *change,
+                       struct encoding *encoding)
+{
+    if (change->added && make_room_in_index(set) != 0) {
+        if (encoding)
+            buffer_free(&encoding->bytes);
+        return -ENOMEM;
+    }
+    if (jitsym__server.is_attached)
+        jitsym__server_before_change(change);
+    if (show(set, UINT32_MAX, change, encoding) != 0)
+        return -ENOMEM;
+    jitsym__gate_shut();
+    jitsym__index_apply(&set->blocks, change);
+    jitsym__gate_open();
+    if (jitsym__server.is_attached)
+        jitsym__server_after_change(change);
+    return 0;
+}
+
+static void set_changing_blocks(struct output_set *set, bool is_changing)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    set->is_changing = is_changing;
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
 ptrdiff_t jitsym__output_set_apply(struct output_set *set, struct change *change,
                                    struct encoding *encoding)
 {
     change->owner = &set->settings->owner;
     change->index = &set->blocks;
     size_t removed = jitsym__index_select(&set->blocks, change);
-    if (change->added && make_room_in_index(set) != 0) {
-        if (encoding)
-            buffer_free(&encoding->bytes);
-        return -ENOMEM;
-    }
-    if (show(set, UINT32_MAX, change, encoding) != 0)
-        return -ENOMEM;
-    jitsym__gate_shut();
-    jitsym__index_apply(&set->blocks, change);
-    jitsym__gate_open();
-    return (ptrdiff_t)removed;
+    set_changing_blocks(set, true);
+    int error = make_change(set, change, encoding);
+    set_changing_blocks(set, false);
+    return error ? error : (ptrdiff_t)removed;
 }
 
 void jitsym__output_set_forget_blocks(struct output_set *set)
@@ -178,6 +199,8 @@ int jitsym__output_set_reread(struct output_set *set, const struct block *block,
 {
     uint32_t bits = 0;
     bytes = bytes ? bytes : (const void *)(uintptr_t)block->start;
+    if (jitsym__server.is_attached)
+        jitsym__server_after_reread(block);
     for (size_t i = 0; i < set->count; i++) {
         struct output *output = among(set, i, outputs_on(set));
         if (output && output->type->patched && output->type->patched(output, block, bytes) != 0)
@@ -326,6 +349,7 @@ int jitsym__output_set_switch(struct output_set *set, uint32_t bits)
         if (among(set, i, outputs_on(set) & ~(error ? before : bits)))
             stop_output(set, set->outputs[i]);
     }
+    server_tell((struct notice){.kind = NOTICE_MACHINE});
     return error;
 }
 

@@ -16,6 +16,7 @@ struct output_set {
     struct output *outputs[MOST_OUTPUTS];
     size_t count;
     struct index blocks; /* read behind util/gate.h too */
+    bool is_changing;    /* tells a server that has stopped the process to wait */
     struct cache *caches;
 };
 

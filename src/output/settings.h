@@ -13,6 +13,12 @@ struct guest_machine {
     uint32_t flags;
     uint32_t serial;           /* changes with the machine */
     struct jitsym_register pc; /* size 0: none */
+    bool is_declared;
+    uint8_t elf_data; /* the guests have the rest of the architecture */
+    size_t memory_size;
+    const void *leave;
+    void *(*translate)(void *cpu, uint64_t page);
+    void (*interrupt)(void *cpu);
     const struct guest_set *guests;
 };
 

@@ -36,6 +36,7 @@ int main(void)
     PRINT(jitsym_add_block(js, NULL));
     PRINT(jitsym_move(js, code, code, NULL));
     PRINT(jitsym_reread(js, code, NULL));
+    PRINT(jitsym_report_signal(js, 0));
     PRINT(jitsym_patch(js, code, "x", 1, NULL));
     PRINT(byte != 'x');
     PRINT(jitsym_remove(js, code, 1));

@@ -1,0 +1,2 @@
+architecture_sources = src/tool/serve/architectures/architecture.h
+architecture_tests =
