@@ -49,6 +49,16 @@ struct tls_layout {
     int32_t vector_offset; /* of the word that points to glibc's table of each library's block */
 };
 
+/* gdb's names of the registers to which lldb gives a role, besides the PC and the stack pointer. */
+struct register_roles {
+    const char *frame_pointer, *return_address, *flags;
+    const char *arguments; /* a list of names, as in rows.h */
+};
+
+enum {
+    MOST_FEATURES = 5
+};
+
 struct guest_architecture {
     uint16_t machine;
     uint8_t word_size;
@@ -60,7 +70,14 @@ struct guest_architecture {
     /* The size of the branch with a delay slot whose first bytes these 4 are, or 0. May be NULL. */
     size_t (*delayed_branch_size)(const unsigned char *code, bool is_big_endian);
     struct tls_layout tls;
+
     /* The rest is private to this folder. */
+    bool (*accepts_flags)(uint32_t flags); /* NULL: any. The first row that fits is taken. */
+    const char *gdb_name;
+    const char *little_endian_triple, *big_endian_triple; /* NULL: it has no such byte order */
+    uint8_t register_size, float_size; /* for banks that leave their size to the row */
+    const struct register_feature *features[MOST_FEATURES];
+    struct register_roles roles;
 };
 
 /* NULL if it has no row. */
