@@ -66,10 +66,12 @@ void architecture_put_description(struct buffer *out, const struct guest_archite
                                   "<!DOCTYPE target SYSTEM 'gdb-target.dtd'>\n"
                                   "<target version='1.0'>\n<architecture>%s</architecture>\n",
                                   architecture->gdb_name));
-    for (size_t i = 0; i < MOST_FEATURES && architecture->features[i]; i++)
-        put_feature(out, architecture->features[i], registers);
-    if (registers->count && !vector_last(registers).feature)
-        put_feature(out, &own_feature, registers);
+    if (!architecture->has_fixed_registers) {
+        for (size_t i = 0; i < MOST_FEATURES && architecture->features[i]; i++)
+            put_feature(out, architecture->features[i], registers);
+        if (registers->count && !vector_last(registers).feature)
+            put_feature(out, &own_feature, registers);
+    }
     put_text(out, "</target>\n");
     require_memory(!out->failed);
 }

@@ -47,6 +47,7 @@ const struct guest_architecture sh_rows[] = {
      .big_endian_triple = "sh4eb-unknown-linux-gnu",
      .longest_instruction = INSTRUCTION_SIZE,
      .delayed_branch_size = delayed_branch_size,
+     .has_fixed_registers = true,
      .features = {&core},
      .stack_pointer = "r15",
      .roles = {.frame_pointer = "r14", .return_address = "pr", .arguments = "r4-7"},

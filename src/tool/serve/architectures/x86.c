@@ -1,4 +1,4 @@
-/* x86-64 and i386. */
+/* x86-64 and i386. The order is gdb's default, which is all that a gdb built without XML knows. */
 #include "tool/serve/architectures/rows.h"
 
 /* clang-format off */
@@ -19,12 +19,13 @@
 static const struct register_feature x86_64_core = {
     .name = "org.gnu.gdb.i386.core",
     .types = EFLAGS_TYPE,
-    BANKS({BANK("rax rdx rcx rbx rsi rdi", 0, 8)},
+    BANKS({BANK("rax", 0, 8)}, {BANK("rbx", 3, 8)}, {BANK("rcx", 2, 8)}, {BANK("rdx", 1, 8)},
+          {BANK("rsi rdi", 4, 8)},
           {BANK("rbp rsp", 6, 8), .type = "data_ptr"},
           {BANK("r8-15", 8, 8)},
           {BANK("rip", 16, 8), .other_names = "pc", .type = "code_ptr", .fallback = FALLBACK_PC},
           {BANK("eflags", 49, 4), .other_names = "rflags", .type = "eflags"},
-          {BANK("es cs ss ds fs gs", 50, 4)},
+          {BANK("cs ss ds", 51, 4)}, {BANK("es", 50, 4)}, {BANK("fs gs", 54, 4)},
           {BANK("st0-7", 33, 10), .type = "i387_ext"},
           {BANK("fctrl fstat", 65, 4), .other_names = "fcw fsw"},
           {BANK("ftag fiseg fioff foseg fooff fop", UNNUMBERED, 4), .other_names = "ftw"})};
@@ -52,7 +53,7 @@ static const struct register_feature i386_core = {
           {BANK("esi edi", 6, 4)},
           {BANK("eip", 8, 4), .other_names = "pc", .type = "code_ptr", .fallback = FALLBACK_PC},
           {BANK("eflags", 9, 4), .type = "eflags"},
-          {BANK("es cs ss ds fs gs", 40, 4)},
+          {BANK("cs ss ds", 41, 4)}, {BANK("es", 40, 4)}, {BANK("fs gs", 44, 4)},
           {BANK("st0-7", 11, 10), .type = "i387_ext"},
           {BANK("fctrl fstat", 37, 4), .other_names = "fcw fsw"},
           {BANK("ftag fiseg fioff foseg fooff fop", UNNUMBERED, 4), .other_names = "ftw"})};
