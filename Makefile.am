@@ -172,10 +172,10 @@ dist-hook: amalgamation
 
 bin_PROGRAMS = src/tool/jitsym
 src_tool_jitsym_SOURCES = src/tool/main.c src/tool/gdb.c
-src_tool_jitsym_CPPFLAGS = $(AM_CPPFLAGS) -DHELPER_PATH='"$(pkgdatadir)/jitsym-gdb.py"'
 src_tool_jitsym_LDADD = src/tool/libcommands.la libinternal.la
 
 noinst_LTLIBRARIES += src/tool/libcommands.la
+src_tool_libcommands_la_CPPFLAGS = $(AM_CPPFLAGS) -DSCRIPT_FOLDER='"$(pkgdatadir)"'
 src_tool_libcommands_la_SOURCES = \
 	src/tool/dump/command.c src/tool/dump/fields.c src/tool/dump/fields.h \
 	src/tool/dump/summary.c src/tool/dump/summary.h src/tool/dump_reader.c \
@@ -200,7 +200,7 @@ include src/tool/serve/Makefile.inc
 if HAVE_LIBDW
 src_tool_libcommands_la_SOURCES += $(shadow_sources) $(serve_sources)
 else
-src_tool_libcommands_la_SOURCES += src/tool/shadow/no_libdw.c
+src_tool_libcommands_la_SOURCES += src/tool/shadow/no_libdw.c src/tool/serve/no_libdw.c
 endif
 
 shadow_sources = \
@@ -237,7 +237,7 @@ helper_parts = \
 	src/gdb/script/runner.py src/gdb/script/motion.py src/gdb/script/results.py \
 	src/gdb/script/plan.py src/gdb/script/stepping.py src/gdb/script/step_commands.py \
 	src/gdb/script/sources.py src/gdb/script/install.py
-pkgdata_DATA = src/tool/jitsym-gdb.py
+pkgdata_DATA = src/tool/jitsym-gdb.py src/tool/jitsym-debug.py
 EXTRA_DIST += $(helper_parts) src/gdb/script/__init__.py src/gdb/script/join.sh
 CLEANFILES += $(pkgdata_DATA)
 

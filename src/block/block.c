@@ -77,8 +77,7 @@ static uint32_t later(uint32_t a, uint32_t b)
     return a > b ? a : b;
 }
 
-/* The record stores no size of its own, to save memory: it ends with the last string in use. */
-size_t jitsym__block_record_size(const struct block *block)
+uint32_t jitsym__block_last_string(const struct block *block)
 {
     uint32_t last = 0;
     for (uint32_t i = 0; i < block->scope_count; i++) {
@@ -94,7 +93,12 @@ size_t jitsym__block_record_size(const struct block *block)
         last = later(last, block_marks(block)[i].file);
     for (uint32_t i = 0; i < block->variable_count; i++)
         last = later(last, block_variables(block)[i].name);
-    const char *text = block_string(block, last);
+    return last;
+}
+
+size_t jitsym__block_record_size(const struct block *block)
+{
+    const char *text = block_string(block, jitsym__block_last_string(block));
     return (size_t)(text - (const char *)block) + strlen(text) + 1;
 }
 

@@ -289,6 +289,9 @@ static inline size_t block_file_count(const struct block *block)
 uint32_t jitsym__block_file(const struct block *block, size_t place);
 void jitsym__block_set_file(struct block *block, size_t place, uint32_t file);
 
+/* To save memory the record stores no size of its own. It ends with this string. */
+uint32_t jitsym__block_last_string(const struct block *block);
+
 /* Of the whole record, in bytes. */
 size_t jitsym__block_record_size(const struct block *block);
 

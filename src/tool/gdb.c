@@ -2,7 +2,6 @@
 #include "tool/tool.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -13,24 +12,6 @@ static const char usage[] =
     "\n"
     "Switches the gdb output on and starts gdb, or $GDB, with the helper loaded.\n"
     "In gdb, `help jitsym` lists the helper's commands.\n";
-
-/* Beside the program in the build tree, or in its prefix, wherever that has been moved. */
-static char *find_helper(void)
-{
-    static const char *const folders[] = {".", "../share/libjitsym"};
-    char *self = realpath("/proc/self/exe", NULL);
-    const char *own_folder = self ? dirname(self) : "/";
-    char *helper = NULL;
-    for (size_t i = 0; !helper && i < COUNT_OF(folders); i++) {
-        char *path = format_text("%s/%s/jitsym-gdb.py", own_folder, folders[i]);
-        helper = realpath(path, NULL);
-        free(path);
-    }
-    free(self);
-    if (!helper && access(HELPER_PATH, R_OK) != 0)
-        die(EXIT_FAILURE, "the helper script is missing: %s: %s", HELPER_PATH, strerror(errno));
-    return helper ? helper : HELPER_PATH;
-}
 
 int command_gdb(int argc, char **argv)
 {
@@ -49,7 +30,8 @@ int command_gdb(int argc, char **argv)
 
     const char *gdb = program_from("GDB", "gdb");
     /* No guest function exists before the run, so every breakpoint on one starts out pending. */
-    const char *const start[] = {gdb, "-ix", find_helper(), "-iex", "set breakpoint pending on"};
+    const char *const start[] = {gdb, "-ix", find_script("jitsym-gdb.py"), "-iex",
+                                 "set breakpoint pending on"};
     word_vector command = {0};
     require_memory(vector_splice(&command, 0, 0, start, COUNT_OF(start)) &&
                    vector_splice(&command, command.count, 0, argv + 1, argc));

@@ -13,6 +13,8 @@ static const struct {
     {"inject", "name the generated code in a recording", command_inject},
     {"dump", "print a jitdump's records, or a summary by function", command_dump},
     {"symbols", "check a symbol file: print its functions, or name addresses", command_symbols},
+    {"debug", "debug an emulator's guest in gdb", command_debug},
+    {"serve", "offer an emulator's guest to an IDE or another debugger", command_serve},
     {"gdb", "debug a program, with its generated code named", command_gdb},
     {"shadow", "rewrite a guest's debug info; the gdb helper runs it", command_shadow},
 };

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <getopt.h>
+#include <libgen.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -105,6 +106,25 @@ const char *program_from(const char *variable, const char *usual)
 {
     const char *program = getenv(variable);
     return program && *program ? program : usual;
+}
+
+/* Beside the program in the build tree, or in its prefix, wherever that has been moved. */
+char *find_script(const char *name)
+{
+    static const char *const folders[] = {".", "../share/libjitsym"};
+    char *self = realpath("/proc/self/exe", NULL);
+    const char *own_folder = self ? dirname(self) : "/";
+    char *script = NULL;
+    for (size_t i = 0; !script && i < COUNT_OF(folders); i++) {
+        char *path = format_text("%s/%s/%s", own_folder, folders[i], name);
+        script = realpath(path, NULL);
+        free(path);
+    }
+    free(self);
+    script = script ? script : format_text("%s/%s", SCRIPT_FOLDER, name);
+    if (access(script, R_OK) != 0)
+        die(EXIT_FAILURE, "the helper script is missing: %s: %s", script, strerror(errno));
+    return script;
 }
 
 void run_quietly(char **command, const char *folder)

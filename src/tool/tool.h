@@ -18,6 +18,8 @@ int command_inject(int argc, char **argv);
 int command_record(int argc, char **argv);
 int command_symbols(int argc, char **argv);
 int command_gdb(int argc, char **argv);
+int command_debug(int argc, char **argv);
+int command_serve(int argc, char **argv);
 int command_shadow(int argc, char **argv);
 
 /* One line on stderr, with control characters escaped. */
@@ -46,6 +48,9 @@ void add_to_jitsym_variable(const char *defaults, const char *required);
 
 /* The program that an environment variable names, or the usual one. */
 const char *program_from(const char *variable, const char *usual);
+
+/* One of the scripts that gdb runs for us, or exits. */
+char *find_script(const char *name);
 
 /* Runs a command in a folder, and waits for it. Its output and its failure are ignored. */
 void run_quietly(char **command, const char *folder);

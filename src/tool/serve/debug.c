@@ -1,0 +1,180 @@
+/* jitsym debug */
+#include "tool/serve/options.h"
+#include "tool/tool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <getopt.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const char usage[] =
+    "usage: jitsym debug [GDB-OPTION...] -- EMULATOR [ARGUMENT...]\n"
+    "       jitsym debug [GDB-OPTION...] --pid PID | --core FILE\n"
+    "\n"
+    "Opens gdb-multiarch, or $GDB, on the emulator's guest, as if that were a native program.\n"
+    "In gdb, `emulator COMMAND` shows the emulator itself.\n"
+    "\n" COMMON_OPTIONS_HELP;
+
+/* Ours, those of gdb's that concern us, and all others of gdb's whose value could look like one. */
+static const struct option known[] = {{"pid", required_argument, NULL, 'p'},
+                                      {"p", required_argument, NULL, 'p'},
+                                      {"core", required_argument, NULL, 'c'},
+                                      {"c", required_argument, NULL, 'c'},
+                                      {"guest", required_argument, NULL, 'g'},
+                                      {"help", no_argument, NULL, 'h'},
+                                      {"interpreter", required_argument, NULL, 'i'},
+                                      {"i", required_argument, NULL, 'i'},
+                                      {"tty", required_argument, NULL, 't'},
+                                      {"args", no_argument, NULL, 'a'},
+                                      {"eval-command", required_argument, NULL, 'v'},
+                                      {"ex", required_argument, NULL, 'v'},
+                                      {"init-eval-command", required_argument, NULL, 'v'},
+                                      {"iex", required_argument, NULL, 'v'},
+                                      {"command", required_argument, NULL, 'v'},
+                                      {"x", required_argument, NULL, 'v'},
+                                      {"init-command", required_argument, NULL, 'v'},
+                                      {"ix", required_argument, NULL, 'v'},
+                                      {0}};
+
+/* gdb takes its long options with one dash too. */
+static void parse_options(int argc, char **argv, struct server_options *options,
+                          word_vector *for_gdb)
+{
+    opterr = 0;
+    for (int first = optind, option;
+         (option = getopt_long_only(argc, argv, "-:", known, NULL)) != -1 && option != 'a';
+         first = optind) {
+        if (option == 'h') {
+            fputs(usage, stdout);
+            exit(EXIT_SUCCESS);
+        }
+        if (option == ':')
+            die_of_option(argv, option);
+        if (option == 'p' || option == 'c' || option == 'g') {
+            options_take(options, option, optarg);
+            continue;
+        }
+        if (option == 'i')
+            options->forwards_output = strcmp(optarg, "console") != 0 && strcmp(optarg, "tui") != 0;
+        if (option == 't')
+            options->terminal_path = optarg;
+        require_memory(vector_splice(for_gdb, for_gdb->count, 0, argv + first, optind - first));
+    }
+    options_finish(options, argv[0], argv + optind);
+    options->debugger_has_arguments = true;
+}
+
+/* What the server tells its parent, as texts in this order. */
+enum fact {
+    FACT_PROGRAM,
+    FACT_ADDRESS,
+    FACT_ROOT,
+    FACT_SEARCH_PATH,
+    FACT_COUNT
+};
+
+/*
+ * We name each library by its path on the host. gdb looks for the dynamic linker by the guest's own
+ * name for it, and needs it to follow `dlopen`.
+ */
+static void tell_facts(FILE *parent, const struct target *target, const char *address)
+{
+    const struct stored_file *program = target->files.program.file;
+    const struct shown_file *linker = files_interpreter(&target->files);
+    char *path = format_text("%s", linker ? linker->file->path : "/");
+    size_t length = strlen(path);
+    size_t own_length = linker ? strlen(program->facts.interpreter) : 0;
+    bool has_root = linker && length > own_length &&
+                    strcmp(path + length - own_length, program->facts.interpreter) == 0;
+    if (has_root)
+        path[length - own_length] = '\0';
+    const char *const facts[FACT_COUNT] = {program->path, address, has_root ? path : "/",
+                                           has_root ? "/" : dirname(path)};
+    for (size_t i = 0; i < FACT_COUNT; i++)
+        fwrite(facts[i], strlen(facts[i]) + 1, 1, parent);
+    free(path);
+}
+
+static void become_server(const struct server_options *options, int parent)
+{
+    /* An IDE waits for the end of gdb's streams. */
+    int nothing = options->forwards_output ? open("/dev/null", O_RDWR | O_CLOEXEC) : -1;
+    if (nothing >= 0) {
+        dup2(nothing, STDIN_FILENO);
+        dup2(nothing, STDOUT_FILENO);
+    }
+    const struct listener listener = listener_open_private();
+    const struct target *target = server_open(options, listener);
+    FILE *stream = fdopen(parent, "w");
+    require_memory(stream);
+    tell_facts(stream, target, listener.address);
+    fclose(stream);
+    server_run();
+}
+
+/* Exits if the server has failed, which has then said why. */
+static void start_server(const struct server_options *options, char *facts[FACT_COUNT])
+{
+    int channel[2];
+    if (pipe2(channel, O_CLOEXEC) != 0)
+        die(EXIT_FAILURE, "cannot start the server: %s", strerror(errno));
+    pid_t server = server_fork();
+    close(channel[server ? 1 : 0]);
+    if (!server)
+        become_server(options, channel[1]);
+    FILE *stream = fdopen(channel[0], "r");
+    require_memory(stream);
+    for (size_t i = 0; i < FACT_COUNT; i++) {
+        int status = 0;
+        if (getdelim(&facts[i], &(size_t){0}, '\0', stream) > 0)
+            continue;
+        if (waitpid(server, &status, 0) == server && WIFSIGNALED(status))
+            die(EXIT_FAILURE, "the server has been ended by a signal (%s)",
+                strsignal(WTERMSIG(status)));
+        exit(EXIT_FAILURE);
+    }
+    fclose(stream);
+}
+
+int command_debug(int argc, char **argv)
+{
+    struct server_options options = {0};
+    word_vector command = {0};
+    parse_options(argc, argv, &options, &command);
+    char *script = find_script("jitsym-debug.py");
+    char *facts[FACT_COUNT] = {0};
+    start_server(&options, facts);
+
+    const char *gdb = program_from("GDB", "gdb-multiarch");
+    /* A breakpoint costs nothing while the guest stands still, and taking all out at each stop
+     * does. */
+    const char *const start[] = {gdb,
+                                 "-iex",
+                                 format_text("set sysroot %s", facts[FACT_ROOT]),
+                                 "-iex",
+                                 format_text("set solib-search-path %s", facts[FACT_SEARCH_PATH]),
+                                 "-iex",
+                                 "set breakpoint pending on",
+                                 "-iex",
+                                 "set breakpoint always-inserted on",
+                                 "-ix",
+                                 script,
+                                 "-ex",
+                                 format_text("target extended-remote %s", facts[FACT_ADDRESS])};
+    require_memory(vector_splice(&command, 0, 0, start, COUNT_OF(start)));
+    append(&command, "--args");
+    append(&command, facts[FACT_PROGRAM]);
+    for (char **word = options.command; word && *++word;)
+        append(&command, *word);
+    append(&command, NULL);
+    execvp(gdb, (char **)command.items);
+    if (errno == ENOENT)
+        die(EXIT_NOT_FOUND,
+            "%s is not installed, or not on PATH (Debian: apt install gdb-multiarch); "
+            "if your gdb knows the guest's architecture, set GDB=gdb",
+            gdb);
+    die_of_exec(gdb, errno, "gdb-multiarch");
+}

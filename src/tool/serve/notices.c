@@ -1,0 +1,202 @@
+#include "tool/serve/notices.h"
+
+#include "gdb/patches.h"
+#include "tool/serve/net.h"
+#include "tool/tool.h"
+#include "util/bounds.h"
+
+enum {
+    /* Each list costs the debugger a stop. An emulator may add one for every function it finds. */
+    LISTS_TOLD_AT_ONCE = 64
+};
+
+static uint64_t address_of_notice(const struct thread *thread)
+{
+    return thread->registers.words[host_cpu->arguments[0]];
+}
+
+static struct notice read_notice(struct target *target, const struct thread *thread)
+{
+    struct notice notice;
+    process_read(target->process, address_of_notice(thread), &notice, sizeof notice);
+    return notice;
+}
+
+static void set_answer(struct target *target, uint64_t notice, int answer)
+{
+    tracee_write(target->tracee, notice + offsetof(struct notice, answer), &answer, sizeof answer);
+}
+
+bool notices_is_one(struct target *target, const struct thread *thread)
+{
+    return target->library.server_wishes &&
+           thread->registers.words[host_cpu->arguments[1]] == target->library.server_wishes &&
+           !traps_at(&target->traps, thread_pc(thread) - host_cpu->pc_after_trap);
+}
+
+bool notices_needs_halt(struct target *target, const struct thread *thread)
+{
+    enum notice_kind kind = read_notice(target, thread).kind;
+    return kind == NOTICE_PATCH || kind == NOTICE_REREAD;
+}
+
+static void see_off_blocks(struct target *target, const struct change *change)
+{
+    struct block added = {0};
+    struct block moved = {0};
+    if (change->added)
+        process_read_object(target->process, change->added, &added);
+    if (change->moved)
+        process_read_object(target->process, change->moved, &moved);
+    traps_remove(&target->traps,
+                 &(struct trap_removal){
+                     .context = library_context_of(&target->library, change->owner),
+                     .range = {change->low, change->high},
+                     .overwritten = {added.start, block_end(&added)},
+                     .spares_permanent = change->flush,
+                     .distance_of_copy = change->moved ? (int64_t)(added.start - moved.start) : 0});
+}
+
+bool notices_require_machine(struct target *target)
+{
+    FOR_EACH (context, &target->library.contexts) {
+        if ((*context)->machine.is_declared)
+            return true;
+    }
+    if (!target->failure)
+        target->failure = format_text(
+            "the emulator has declared no machine, so its guest's registers and memory are "
+            "not known; see `man jitsym_set_machine`, or use `jitsym gdb`");
+    return false;
+}
+
+static void consider_as_first(struct target *target, const struct translation *block)
+{
+    if (!block->head.insn_count || block->head.flags & (BLOCK_TOKEN | BLOCK_DECLARED) ||
+        target->first_context)
+        return;
+    if (files_can_be_home(&target->files, block->context, block->head.space)) {
+        target->first_context = block->context;
+        target->first_space = block->head.space;
+    }
+    target->needs_pause |= target->first_context || !notices_require_machine(target);
+}
+
+static void welcome_block(struct target *target, const struct change *change)
+{
+    if (target->wishes.copy.wants_every_block)
+        blocks_update(&target->library);
+    struct translation *block =
+        change->added ? blocks_read_one(&target->library, change->added) : NULL;
+    if (block && target->phase == PHASE_SEEKING_BLOCK) {
+        consider_as_first(target, block);
+    } else if (block && !(block->head.flags & (BLOCK_TOKEN | BLOCK_DECLARED))) {
+        breakpoints_plant_in(&target->breakpoints, block);
+        net_cover_new(target, block);
+        target->needs_pause |= files_note_block(&target->files, block);
+    }
+    free(block);
+}
+
+static void write_patch(struct target *target, const struct thread *thread, const void *pointer)
+{
+    struct patch patch;
+    process_read_object(target->process, pointer, &patch);
+    void *bytes = patch.size > LIMIT_BLOCK_SIZE
+                      ? NULL
+                      : process_read_array(target->process, patch.bytes, patch.size, 1);
+    uint64_t address = (uintptr_t)patch.code;
+    if (bytes && traps_patch(&target->traps, address, (uintptr_t)patch.writable, bytes, patch.size))
+        set_answer(target, address_of_notice(thread), true);
+    free(bytes);
+    for (uint64_t at = address; at < address + patch.size;) {
+        const struct translation *block = blocks_at(&target->library, at);
+        if (block)
+            breakpoints_plant_in(&target->breakpoints, block);
+        at = block ? block_end(&block->head) : at + 1;
+    }
+}
+
+static void mend_block(struct target *target, const void *record)
+{
+    struct translation *block = blocks_read_one(&target->library, record);
+    if (!block)
+        return;
+    traps_repair(&target->traps, (struct range){block->head.start, block_end(&block->head)});
+    breakpoints_plant_in(&target->breakpoints, block);
+    free(block);
+}
+
+void notices_read_contexts(struct target *target)
+{
+    size_t first_closed = target->library.closed.count;
+    library_read_contexts(&target->library);
+    target->has_unread_names = false;
+    for (size_t i = first_closed; i < target->library.closed.count; i++)
+        traps_remove(&target->traps, &(struct trap_removal){target->library.closed.items[i],
+                                                            .range = {0, UINT64_MAX}});
+    if (!library_is_changing(&target->library))
+        blocks_update(&target->library);
+}
+
+static void follow_guests(struct target *target, enum notice_kind kind)
+{
+    size_t count = target->names_count += kind == NOTICE_NAMES;
+    if (kind == NOTICE_NAMES && count > LISTS_TOLD_AT_ONCE && count & (count - 1)) {
+        target->has_unread_names = true;
+        return;
+    }
+    notices_read_contexts(target);
+    target->needs_pause |= target->phase == PHASE_HAS_GUEST;
+}
+
+/* A called function returns to a breakpoint where there is no code, and that is no signal. */
+static bool may_be_at_breakpoint(struct target *target, const struct thread *thread, int number)
+{
+    const struct cpu *cpu = cpus_of_thread(&target->cpus, thread->id);
+    uint64_t pc;
+    return is_signal_of_fetch(number) && cpu && cpus_read_stored_pc(&target->cpus, cpu, &pc) &&
+           breakpoints_find(&target->breakpoints, pc);
+}
+
+static void take_signal(struct target *target, struct thread *thread, int number)
+{
+    struct runner *runner = runner_of(thread);
+    runner->leave_from = 0;
+    if (target->phase != PHASE_HAS_GUEST || number > SIGRTMAX ||
+        (target->passed_signals >> (number - 1) & 1 &&
+         !may_be_at_breakpoint(target, thread, number))) {
+        runner->approved_signal = number;
+        return;
+    }
+    runner->open_notice = address_of_notice(thread);
+    runner_stop(target, thread, (struct stop){STOP_SIGNAL, .number = number});
+}
+
+void notices_decide_signal(struct target *target, struct thread *thread, int number)
+{
+    set_answer(target, runner_of(thread)->open_notice, number);
+    runner_of(thread)->open_notice = 0;
+}
+
+void notices_answer(struct target *target, struct thread *thread)
+{
+    const struct notice notice = read_notice(target, thread);
+    struct change change;
+    traced(thread)->event = EVENT_NONE;
+    thread->signal.si_signo = 0;
+    if (notice.kind == NOTICE_REMOVING &&
+        process_read_object(target->process, notice.change, &change))
+        see_off_blocks(target, &change);
+    else if (notice.kind == NOTICE_ADDED &&
+             process_read_object(target->process, notice.change, &change))
+        welcome_block(target, &change);
+    else if (notice.kind == NOTICE_PATCH)
+        write_patch(target, thread, notice.patch);
+    else if (notice.kind == NOTICE_REREAD)
+        mend_block(target, notice.block);
+    else if (notice.kind == NOTICE_SIGNAL && notice.answer > 0)
+        take_signal(target, thread, notice.answer);
+    else
+        follow_guests(target, notice.kind);
+}

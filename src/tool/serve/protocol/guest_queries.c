@@ -1,0 +1,308 @@
+/* The packets that ask what the guest is: its processor, its threads and its files. */
+#include "tool/serve/protocol/guest_view.h"
+
+#include "tool/serve/tls.h"
+#include "tool/tool.h"
+#include "util/hash.h"
+
+#include <elf.h>
+#include <inttypes.h>
+
+enum {
+    PROGRAMS_HANDLE = 1 /* what gdb takes for the address of the program's link map */
+};
+
+static bool mentions(const struct cursor *arguments, const char *feature)
+{
+    return memmem(arguments->at, bytes_left(arguments), feature, strlen(feature));
+}
+
+static void tell_features(void *data, struct cursor *arguments, struct buffer *reply)
+{
+    struct guest_view *view = data;
+    view->has_process_ids = mentions(arguments, "multiprocess+");
+    view->knows_exec = mentions(arguments, "exec-events+");
+    view->knows_nothing_runs = mentions(arguments, "no-resumed+");
+    put_format(
+        reply,
+        "PacketSize=%x;QStartNoAckMode+;vContSupported+;swbreak+;hwbreak+;ConditionalBreakpoints+;"
+        "QPassSignals+;qXfer:features:read+;qXfer:auxv:read+;qXfer:exec-file:read+;qXfer:threads:"
+        "read+;"
+        "qXfer:libraries-svr4:read+;QEnvironmentHexEncoded+;QEnvironmentReset+;QEnvironmentUnset+;"
+        "QSetWorkingDir+;QDisableRandomization+;QStartupWithShell+%s%s%s",
+        LARGEST_PACKET, view->has_process_ids ? ";multiprocess+" : "",
+        view->knows_exec ? ";exec-events+" : "", view->knows_nothing_runs ? ";no-resumed+" : "");
+}
+
+static void stop_acknowledging(void *view, struct cursor *arguments, struct buffer *reply)
+{
+    (void)arguments;
+    ((struct guest_view *)view)->connection->omits_acknowledgements = true;
+    put_text(reply, "OK");
+}
+
+static void tell_if_attached(void *view, struct cursor *arguments, struct buffer *reply)
+{
+    const struct target *target = ((struct guest_view *)view)->target;
+    (void)arguments;
+    put_text(reply, target->tracee && !target->is_attached ? "0" : "1");
+}
+
+/* Threads */
+
+static bool has_thread(const struct guest_view *view, uint32_t id)
+{
+    const struct cpus *cpus = &view->target->cpus;
+    return guest_view_has_process(view) && (cpus->count ? cpus_with_id(cpus, id) != NULL : id == 1);
+}
+
+static void select_thread(void *data, struct cursor *arguments, struct buffer *reply)
+{
+    struct guest_view *view = data;
+    bool is_for_running = take_u8(arguments) == 'c';
+    uint32_t id = guest_view_take_thread(arguments);
+    bool is_one = id && id != EVERY_THREAD;
+    if (is_for_running)
+        view->resumed_id = id;
+    else if (is_one && has_thread(view, id))
+        view->selected_id = id;
+    put_text(reply, is_one && !has_thread(view, id) ? "E01" : "OK");
+}
+
+static void check_thread(void *view, struct cursor *arguments, struct buffer *reply)
+{
+    put_text(reply, has_thread(view, guest_view_take_thread(arguments)) ? "OK" : "E01");
+}
+
+static void tell_selected_thread(void *view, struct cursor *arguments, struct buffer *reply)
+{
+    const struct cpu *cpu = guest_view_cpu(view);
+    (void)arguments;
+    if (!guest_view_has_process(view))
+        return;
+    put_text(reply, "QC");
+    guest_view_put_thread(view, reply, cpu ? cpu->id : 0);
+}
+
+static size_t thread_count(const struct guest_view *view)
+{
+    return !guest_view_has_process(view) ? 0
+           : view->target->cpus.count    ? view->target->cpus.count
+                                         : 1;
+}
+
+static const struct cpu *cpu_at(const struct guest_view *view, size_t index)
+{
+    return view->target->cpus.count ? view->target->cpus.items[index] : NULL;
+}
+
+static void list_threads(void *view, struct cursor *arguments, struct buffer *reply)
+{
+    (void)arguments;
+    for (size_t i = 0; i < thread_count(view); i++) {
+        put_u8(reply, i ? ',' : 'm');
+        guest_view_put_thread(view, reply, cpu_at(view, i) ? cpu_at(view, i)->id : 0);
+    }
+    if (!thread_count(view))
+        put_u8(reply, 'l');
+}
+
+static void send_document(struct buffer *reply, struct cursor *arguments, struct buffer *document)
+{
+    connection_put_part(reply, arguments, document);
+    buffer_free(document);
+}
+
+static void describe_threads(void *view, struct cursor *arguments, struct buffer *reply)
+{
+    struct buffer document = {0};
+    put_text(&document, "<threads>");
+    for (size_t i = 0; i < thread_count(view); i++) {
+        const struct cpu *cpu = cpu_at(view, i);
+        put_text(&document, "<thread id=\"");
+        guest_view_put_thread(view, &document, cpu ? cpu->id : 0);
+        put_text(&document, "\">");
+        if (!cpu)
+            put_text(&document, "no guest CPU runs");
+        else
+            put_format(&document, "%s thread %d", cpu->self.is_waiting ? "waits for" : "on",
+                       cpu->thread_id);
+        if (cpu && cpu->self.space)
+            put_format(&document, ", space %" PRIu32, cpu->self.space);
+        put_text(&document, "</thread>");
+    }
+    put_text(&document, "</threads>");
+    send_document(reply, arguments, &document);
+}
+
+/* Files */
+
+/* NULL, with an error for the reply, while there is none. */
+static const struct shown_file *program_for(const struct guest_view *view, struct buffer *reply)
+{
+    const struct shown_file *program = &view->target->files.program;
+    if (!program->file)
+        guest_view_refuse(reply, "");
+    return program->file ? program : NULL;
+}
+
+static void describe_processor(void *view, struct cursor *arguments, struct buffer *reply)
+{
+    connection_put_part(reply, arguments, &((struct guest_view *)view)->target->model.description);
+}
+
+static void name_program(void *view, struct cursor *arguments, struct buffer *reply)
+{
+    const struct shown_file *program = program_for(view, reply);
+    struct buffer document = {0};
+    if (!program)
+        return;
+    put_text(&document, program->file->path);
+    send_document(reply, arguments, &document);
+}
+
+/* From these two entries, debuggers learn where the program and its dynamic linker are. */
+static void make_auxiliary_vector(void *view, struct cursor *arguments, struct buffer *reply)
+{
+    const struct target *target = ((struct guest_view *)view)->target;
+    const struct shown_file *program = program_for(view, reply);
+    if (!program)
+        return;
+    const struct shown_file *linker = files_interpreter(&target->files);
+    const uint64_t words[] = {AT_ENTRY,
+                              program->file->facts.entry + program->bias,
+                              linker ? AT_BASE : AT_IGNORE,
+                              linker ? linker->bias : 0,
+                              AT_NULL,
+                              0};
+    size_t size = target->model.identity.word_size;
+    unsigned char bytes[sizeof words];
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        model_store_number(&target->model, bytes + i * size, size, words[i]);
+    connection_put_part(reply, arguments,
+                        &(struct buffer){.data = bytes, .size = COUNT_OF(words) * size});
+}
+
+/* For a program that the emulator has moved, though it is not position-independent. */
+static void tell_offsets(void *view, struct cursor *arguments, struct buffer *reply)
+{
+    const struct shown_file *program = &((struct guest_view *)view)->target->files.program;
+    (void)arguments;
+    if (program->file && program->bias && !program->file->facts.is_position_independent)
+        put_format(reply, "Text=%" PRIx64 ";Data=%" PRIx64 ";Bss=%" PRIx64, program->bias,
+                   program->bias, program->bias);
+}
+
+/* gdb takes it for the address of a link map, and gives it back when it asks for a library's TLS.
+ */
+static uint32_t handle_of(const struct shown_file *library)
+{
+    return hash_text(hash_bytes(EMPTY_HASH, &library->bias, sizeof library->bias),
+                     library->file->path) >>
+               33 |
+           2;
+}
+
+/* gdb forgets the breakpoints in a library that has gone, and does not take them out. */
+static void note_libraries_as_told(struct target *target)
+{
+    struct files *files = &target->files;
+    FOR_EACH (told, &files->told) {
+        if (files_list_has(&files->libraries, told))
+            continue;
+        FOR_EACH (each, &target->breakpoints.all)
+            (*each)->may_be_forgotten |=
+                (*each)->address >= told->code.start && (*each)->address < told->code.end;
+    }
+    require_memory(vector_splice(&files->told, 0, files->told.count, files->libraries.items,
+                                 files->libraries.count));
+}
+
+static void list_libraries(void *data, struct cursor *arguments, struct buffer *reply)
+{
+    struct guest_view *view = data;
+    const struct model *model = &view->target->model;
+    struct buffer document = {0};
+    put_format(&document, "<library-list-svr4 version=\"1.0\" main-lm=\"%#x\">", PROGRAMS_HANDLE);
+    FOR_EACH (library, &view->target->files.libraries) {
+        put_text(&document, "<library name=\"");
+        packets_put_xml_text(&document, library->file->path);
+        put_format(&document,
+                   "\" lm=\"0x%" PRIx32 "\" l_addr=\"0x%" PRIx64 "\" l_ld=\"0x%" PRIx64
+                   "\" lmid=\"0x0\"/>",
+                   handle_of(library), model_address(model, library->bias),
+                   model_address(model, library->file->facts.dynamic + library->bias));
+    }
+    put_text(&document, "</library-list-svr4>");
+    send_document(reply, arguments, &document);
+    view->reads_libraries = !view->is_lldb;
+    note_libraries_as_told(view->target);
+}
+
+static void find_thread_local(void *data, struct cursor *arguments, struct buffer *reply)
+{
+    struct target *target = ((struct guest_view *)data)->target;
+    struct cpu *cpu = cpus_with_id(&target->cpus, guest_view_take_thread(arguments));
+    take_expected(arguments, ",");
+    uint64_t offset = take_hex_number(arguments);
+    take_expected(arguments, ",");
+    uint64_t handle = take_hex_number(arguments);
+    const struct shown_file *file = handle <= PROGRAMS_HANDLE ? &target->files.program : NULL;
+    FOR_EACH (library, &target->files.libraries)
+        file = handle_of(library) == handle ? library : file;
+    uint64_t block;
+    if (cpu && file && tls_find_block(target, cpu, file, &block))
+        put_format(reply, "%" PRIx64, model_address(&target->model, block + offset));
+    else
+        guest_view_refuse(reply, "");
+}
+
+/* Only lldb asks this. */
+static void describe_for_lldb(void *data, struct cursor *arguments, struct buffer *reply)
+{
+    struct guest_view *view = data;
+    const struct model *model = &view->target->model;
+    const char *triple = architecture_triple(model->architecture, &model->identity);
+    (void)arguments;
+    view->is_lldb = true;
+    put_format(reply, "pid:%x;endian:%s;ptrsize:%u;watchpoint_exceptions_received:%s;triple:",
+               view->process_id, model->identity.is_big_endian ? "big" : "little",
+               model->identity.word_size,
+               model->architecture->watches_stop_after ? "after" : "before");
+    put_hex_bytes(reply, triple, strlen(triple));
+    put_u8(reply, ';');
+}
+
+/* For our script's command `emulator`: what a second gdb needs to see the emulator at this stop. */
+static void offer_host_view(void *data, struct cursor *arguments, struct buffer *reply)
+{
+    struct guest_view *view = data;
+    const struct cpu *cpu = cpus_with_id(&view->target->cpus, take_hex_number(arguments));
+    if (guest_view_has_process(view))
+        host_view_offer(view->host_view, cpu, reply);
+    else
+        guest_view_refuse(reply, "");
+}
+
+const struct handler guest_query_handlers[] = {
+    {"H", .answer = select_thread},
+    {"T", .answer = check_thread},
+    {"qXfer:threads:read:", .answer = describe_threads},
+    {"qCRC:", .fixed_reply = ""},
+    {"qC", .answer = tell_selected_thread},
+    {"qfThreadInfo", .answer = list_threads},
+    {"qsThreadInfo", .fixed_reply = "l"},
+    {"qSupported", .answer = tell_features},
+    {"QStartNoAckMode", .answer = stop_acknowledging},
+    {"qAttached", .answer = tell_if_attached},
+    {"qXfer:features:read:", .answer = describe_processor},
+    {"qXfer:exec-file:read:", .answer = name_program},
+    {"qXfer:auxv:read:", .answer = make_auxiliary_vector},
+    {"qXfer:libraries-svr4:read:", .answer = list_libraries},
+    {"qOffsets", .answer = tell_offsets},
+    {"qGetTLSAddr:", .answer = find_thread_local},
+    {"qSymbol:", .fixed_reply = "OK"},
+    {"qHostInfo", .answer = describe_for_lldb},
+    {"qProcessInfo", .answer = describe_for_lldb},
+    {"qjitsym.emulator:", .answer = offer_host_view},
+    {0}};

@@ -1,0 +1,116 @@
+#include "tool/serve/protocol/guest_view.h"
+
+#include "tool/serve/registers.h"
+#include "tool/tool.h"
+
+#include <inttypes.h>
+
+void guest_view_answer(struct guest_view *view, struct cursor packet)
+{
+    static struct buffer reply;
+    reply.size = 0;
+    view->sends_no_reply = false;
+    if (!bytes_left(&packet) || !strchr("PH", *packet.at))
+        view->last_writes.count = 0;
+    if (!connection_dispatch(guest_data_handlers, view, packet, &reply) &&
+        !connection_dispatch(guest_control_handlers, view, packet, &reply))
+        connection_dispatch(guest_query_handlers, view, packet, &reply);
+    require_memory(!reply.failed);
+    if (!view->sends_no_reply)
+        connection_send(view->connection, &reply);
+}
+
+void guest_view_begin(struct guest_view *view, struct stop stop)
+{
+    view->stop = stop;
+    view->process_id = view->target->process->id ? view->target->process->id : 1;
+    view->selected_id = stop.cpu_id;
+    view->is_untouched = view->target->tracee && !view->target->is_attached;
+    view->is_parked = view->parks_at_kill = false;
+}
+
+void guest_view_forward_output(struct guest_view *view)
+{
+    struct buffer *output = &view->launcher->terminal.output;
+    terminal_drain(&view->launcher->terminal);
+    if (!view->is_running)
+        return;
+    for (size_t done = 0, size; done < output->size; done += size) {
+        struct buffer packet = {0};
+        size = output->size - done < LARGEST_PACKET / 4 ? output->size - done : LARGEST_PACKET / 4;
+        put_u8(&packet, 'O');
+        put_hex_bytes(&packet, output->data + done, size);
+        connection_send(view->connection, &packet);
+        buffer_free(&packet);
+    }
+    buffer_free(output);
+}
+
+bool guest_view_has_process(const struct guest_view *view)
+{
+    return view->target->process && !view->is_parked;
+}
+
+struct cpu *guest_view_cpu(const struct guest_view *view)
+{
+    const struct cpus *cpus = &view->target->cpus;
+    struct cpu *cpu = cpus_with_id(cpus, view->selected_id);
+    if (!guest_view_has_process(view) || !cpus->count)
+        return NULL;
+    return cpu ? cpu : *cpus->items;
+}
+
+static uint32_t take_id(struct cursor *cursor)
+{
+    if (take_if(cursor, "-1"))
+        return EVERY_THREAD;
+    uint64_t id = take_hex_number(cursor);
+    cursor->overrun |= id > UINT32_MAX;
+    return id;
+}
+
+uint32_t guest_view_take_thread(struct cursor *cursor)
+{
+    if (!take_if(cursor, "p"))
+        return take_id(cursor);
+    take_id(cursor);
+    return take_if(cursor, ".") ? take_id(cursor) : EVERY_THREAD;
+}
+
+void guest_view_put_thread(const struct guest_view *view, struct buffer *out, uint32_t id)
+{
+    if (view->has_process_ids)
+        put_format(out, "p%x.", view->process_id);
+    put_format(out, "%" PRIx32, id ? id : 1);
+}
+
+void guest_view_put_register(struct guest_view *view, struct buffer *out, struct cpu *cpu,
+                             size_t index)
+{
+    const struct described_register *described = &view->target->model.registers.items[index];
+    unsigned char bytes[LARGEST_REGISTER] = {0};
+    /* gdb cannot stop at all without a PC. */
+    if (cpu ? registers_read(view->target, cpu, index, bytes)
+            : described->fallback != FALLBACK_UNAVAILABLE)
+        put_hex_bytes(out, bytes, described->size);
+    else
+        put_unavailable_bytes(out, described->size);
+}
+
+void guest_view_refuse(struct buffer *reply, const char *cause)
+{
+    if (*cause)
+        say("%s", cause);
+    put_text(reply, "E01");
+}
+
+void guest_view_refuse_in_reply(const struct guest_view *view, struct buffer *reply,
+                                const char *cause)
+{
+    if (view->is_lldb) {
+        guest_view_refuse(reply, cause);
+        return;
+    }
+    put_text(reply, "E.");
+    put_text(reply, cause);
+}
