@@ -17,8 +17,8 @@ const char *architecture_triple(const struct guest_architecture *architecture,
 
 const struct guest_architecture *architecture_find(const struct elf_identity *identity)
 {
-    static const struct guest_architecture *const families[] = {
-        arm_rows, mips_rows, powerpc_rows, riscv_rows, sh_rows, x86_rows};
+    static const struct guest_architecture *const families[] = {arm_rows,   mips_rows, powerpc_rows,
+                                                                riscv_rows, sh_rows,   x86_rows};
     for (size_t i = 0; i < COUNT_OF(families); i++)
         for (const struct guest_architecture *row = families[i]; row->machine; row++)
             if (row->machine == identity->machine && row->word_size == identity->word_size &&
@@ -86,6 +86,8 @@ static void list_bank(const struct guest_architecture *architecture, const char 
         described.size = architecture->float_size;
         described.type = described.size == sizeof(float) ? "ieee_single" : "ieee_double";
     }
+    if (bank->is_unsigned)
+        described.type = described.size == sizeof(uint32_t) ? "uint32" : "uint64";
     if (!described.type)
         described.type = "int";
 

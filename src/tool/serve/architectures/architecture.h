@@ -64,9 +64,9 @@ struct guest_architecture {
     uint8_t word_size;
     bool is_usually_big_endian; /* for a machine that says no byte order */
     uint8_t longest_instruction;
-    bool has_mode_bit;         /* the lowest bit of a code address selects an instruction set */
-    bool watches_stop_after;   /* gdb expects a watchpoint to stop after the instruction */
-    bool has_fixed_registers;  /* gdb takes no list of them, so the emulator's own cannot be added */
+    bool has_mode_bit;        /* the lowest bit of a code address selects an instruction set */
+    bool watches_stop_after;  /* gdb expects a watchpoint to stop after the instruction */
+    bool has_fixed_registers; /* gdb takes no list of them, so the emulator's own cannot be added */
     const char *stack_pointer; /* gdb's name */
     /* The size of the branch with a delay slot whose first bytes these 4 are, or 0. May be NULL. */
     size_t (*delayed_branch_size)(const unsigned char *code, bool is_big_endian);

@@ -34,8 +34,8 @@ static const struct register_feature aarch64_tls = {
 
 static const struct register_feature arm_core = {
     .name = "org.gnu.gdb.arm.core",
-    BANKS({BANK("r0-8", 0, 4), .type = "uint32"},
-          {BANK("r9-12", 9, 4), .other_names = "sb sl fp ip", .type = "uint32"},
+    BANKS({BANK("r0-8", 0, 4), .is_unsigned = true},
+          {BANK("r9-12", 9, 4), .other_names = "sb sl fp ip", .is_unsigned = true},
           {BANK("sp", 13, 4), .other_names = "r13", .type = "data_ptr"},
           {BANK("lr", 14, 4), .other_names = "r14"},
           {BANK("pc", 15, 4), .other_names = "r15", .type = "code_ptr", .fallback = FALLBACK_PC},
@@ -45,7 +45,12 @@ static const struct register_feature arm_core = {
 static const struct register_feature arm_vfp = {
     .name = "org.gnu.gdb.arm.vfp",
     .group = "float",
-    BANKS({BANK("d0-31", 256, FLOAT)},
+    .types = VECTOR_TYPE("bytes", "uint8", 8) VECTOR_TYPE("halves", "uint16", 4)
+             VECTOR_TYPE("words", "uint32", 2) VECTOR_TYPE("floats", "ieee_single", 2)
+             UNION_TYPE("lanes", FIELD("u8", "bytes") FIELD("u16", "halves") FIELD("u32", "words")
+                                 FIELD("u64", "uint64") FIELD("f32", "floats")
+                                 FIELD("f64", "ieee_double")),
+    BANKS({BANK("d0-31", 256, 8), .type = "lanes"},
           {BANK("fpscr", UNNUMBERED, 4)})};
 
 /* It has no registers, but has gdb make q0 to q15 too. */
@@ -69,7 +74,6 @@ const struct guest_architecture arm_rows[] = {
      .tls = {.pointer = "tpidr", .header_size = 16}},
     {.machine = EM_ARM,
      .word_size = 4,
-     .float_size = 8,
      .gdb_name = "arm",
      .little_endian_triple = "arm-unknown-linux-gnueabihf",
      .big_endian_triple = "armeb-unknown-linux-gnueabihf",

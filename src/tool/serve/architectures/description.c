@@ -6,9 +6,9 @@
 #include <limits.h>
 
 /* The emulator's own registers. gdb has no integers wider than 16 bytes. */
-static const struct register_feature own_feature = {
-    .name = "org.libjitsym.emulator",
-    .types = VECTOR_TYPE("uint256", "uint64", 4) VECTOR_TYPE("uint512", "uint64", 8)};
+static const struct register_feature own_feature = {.name = "org.libjitsym.emulator",
+                                                    .types = VECTOR_TYPE("uint256", "uint64", 4)
+                                                        VECTOR_TYPE("uint512", "uint64", 8)};
 
 static void put_and_free(struct buffer *out, char *text)
 {

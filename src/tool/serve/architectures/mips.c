@@ -69,6 +69,7 @@ static const struct register_feature cp0 = {
     .name = "org.gnu.gdb.mips.cp0",
     BANKS({BANK("status badvaddr cause", UNNUMBERED, WORD), .other_names = "sr bad"})};
 
+/* gdb steps MIPS by working out where each branch goes, so for those on floats it needs fcsr. */
 static const struct register_feature fpu = {
     .name = "org.gnu.gdb.mips.fpu",
     .group = "float",

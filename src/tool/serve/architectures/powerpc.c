@@ -4,14 +4,14 @@
 /* clang-format off */
 static const struct register_feature core = {
     .name = "org.gnu.gdb.power.core",
-    BANKS({BANK("r0-31", 0, WORD), .other_names = "gpr0-31"},
+    BANKS({BANK("r0-31", 0, WORD), .other_names = "gpr0-31", .is_unsigned = true},
           {BANK("pc", UNNUMBERED, WORD), .other_names = "nip", .type = "code_ptr",
            .fallback = FALLBACK_PC},
-          {BANK("msr", UNNUMBERED, WORD)},
-          {BANK("cr", 64, 4), .type = "uint32"},
+          {BANK("msr", UNNUMBERED, WORD), .is_unsigned = true},
+          {BANK("cr", 64, 4), .is_unsigned = true},
           {BANK("lr", 108, WORD), .type = "code_ptr"},
-          {BANK("ctr", 109, WORD)},
-          {BANK("xer", 101, 4), .type = "uint32"})};
+          {BANK("ctr", 109, WORD), .is_unsigned = true},
+          {BANK("xer", 101, 4), .is_unsigned = true})};
 
 static const struct register_feature fpu = {
     .name = "org.gnu.gdb.power.fpu",

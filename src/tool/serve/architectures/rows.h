@@ -26,6 +26,7 @@ struct register_bank {
     uint16_t first_number, size;
     const char *type;        /* NULL: an integer, or for FLOAT a float, of that size */
     const char *other_names; /* in the same order; may be NULL */
+    bool is_unsigned;
     enum register_fallback fallback;
 };
 
@@ -40,7 +41,14 @@ struct register_feature {
     const struct register_bank *banks;
 };
 
-#define BANKS(...) .banks = (const struct register_bank[]){__VA_ARGS__, {0}}
+#define BANKS(...)                                                                                 \
+    .banks = (const struct register_bank[])                                                        \
+    {                                                                                              \
+        __VA_ARGS__,                                                                               \
+        {                                                                                          \
+            0                                                                                      \
+        }                                                                                          \
+    }
 
 /* For register_feature.types. */
 #define VECTOR_TYPE(id, element, count)                                                            \
