@@ -1,0 +1,168 @@
+/*
+ * `replayjit TRACE BASE` stands for an emulator of any architecture, with its memory at BASE. It
+ * decodes nothing: the trace says what each instruction changes. These are its lines, all in hex:
+ *
+ *     register NAME NUMBER SIZE   declares a register; they come first
+ *     guest PATH BIAS             loads a guest's file
+ *     map ADDRESS SIZE            makes guest memory
+ *     write ADDRESS BYTES         changes it
+ *     set INDEX BYTES             changes a register; the lowest byte is first
+ *     run PC                      runs a block that stands for the instruction there
+ */
+#include <err.h>
+#include <inttypes.h>
+#include <jitsym.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+    MOST_REGISTERS = 128,
+    LARGEST_REGISTER = 64,
+    DWARF_RDI = 5,
+    CACHE_SIZE = 1 << 20
+};
+
+static const unsigned char block_code[] = {0x90, 0x31, 0xc0, 0xc3}; /* nop; return false */
+static const unsigned char leave_code[] = {0xb0, 0x01, 0xc3};       /* return true */
+
+static struct cpu {
+    uint64_t pc;
+    unsigned char registers[MOST_REGISTERS][LARGEST_REGISTER];
+} cpu;
+
+static struct jitsym_register places[MOST_REGISTERS];
+static uint16_t numbers[MOST_REGISTERS];
+static size_t register_count;
+static struct jitsym *js;
+static uintptr_t base;
+static unsigned char *cache;
+static size_t cache_used;
+
+static void require(bool condition, const char *what)
+{
+    if (!condition)
+        errx(1, "cannot %s", what);
+}
+
+static const char *next_word(void)
+{
+    const char *word = strtok(NULL, " \n");
+    require(word, "read a line that lacks a word");
+    return word;
+}
+
+static uint64_t next_number(void)
+{
+    return strtoull(next_word(), NULL, 16);
+}
+
+static void next_bytes(unsigned char *to)
+{
+    for (const char *at = next_word(); at[0] && at[1]; at += 2)
+        *to++ = strtoul((char[]){at[0], at[1], '\0'}, NULL, 16);
+}
+
+static void *emit(const unsigned char *code, size_t size)
+{
+    require(cache_used + size <= CACHE_SIZE, "replay so long a trace");
+    cache_used += size;
+    return memcpy(cache + cache_used - size, code, size);
+}
+
+static void declare_register(void)
+{
+    require(register_count < MOST_REGISTERS, "declare so many registers");
+    struct jitsym_register *place = &places[register_count];
+    place->name = strdup(next_word());
+    numbers[register_count] = next_number();
+    place->size = next_number();
+    place->base = DWARF_RDI;
+    place->offset = cpu.registers[register_count++] - (unsigned char *)&cpu;
+}
+
+static void open_library(void)
+{
+    cache = mmap(NULL, CACHE_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS,
+                 -1, 0);
+    require(cache != MAP_FAILED, "map the cache");
+    const struct jitsym_register pc = {.base = DWARF_RDI, .size = sizeof cpu.pc};
+    const struct jitsym_machine machine = {.struct_size = sizeof machine,
+                                           .memory = base,
+                                           .numbers = numbers,
+                                           .pc = &pc,
+                                           .leave = emit(leave_code, sizeof leave_code)};
+    const struct jitsym_options options = {.struct_size = sizeof options,
+                                           .registers = places,
+                                           .register_count = register_count,
+                                           .machine = &machine};
+    require(jitsym_open(&options, &js) == 0 && jitsym_set_cpu(js, &cpu, 0) == 0, "open jitsym");
+}
+
+static void load_guest(void)
+{
+    if (!cache)
+        open_library();
+    const char *path = next_word();
+    require(jitsym_load_elf(js, path, next_number()) == 0, "load the guest");
+}
+
+static void map_memory(void)
+{
+    void *at = (void *)(base + next_number());
+    require(mmap(at, next_number(), PROT_READ | PROT_WRITE,
+                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) == at,
+            "map guest memory");
+}
+
+/* Returns whether a debugger has made the block leave, perhaps with another PC. */
+static bool run_block(void)
+{
+    const struct jitsym_insn insn = {.guest_pc = cpu.pc};
+    const struct jitsym_block block = {.struct_size = sizeof block,
+                                       .code = emit(block_code, sizeof block_code),
+                                       .code_size = sizeof block_code,
+                                       .insns = &insn,
+                                       .insn_count = 1};
+    require(jitsym_add_block(js, &block) == 0, "add a block");
+    return ((bool (*)(struct cpu *))(uintptr_t)block.code)(&cpu);
+}
+
+static void obey(const char *command)
+{
+    if (strcmp(command, "register") == 0) {
+        declare_register();
+    } else if (strcmp(command, "guest") == 0) {
+        load_guest();
+    } else if (strcmp(command, "map") == 0) {
+        map_memory();
+    } else if (strcmp(command, "write") == 0) {
+        next_bytes((unsigned char *)(base + next_number()));
+    } else if (strcmp(command, "set") == 0) {
+        next_bytes(cpu.registers[next_number() % MOST_REGISTERS]);
+    } else {
+        require(strcmp(command, "run") == 0 && cache, "obey a line of the trace");
+        cpu.pc = next_number();
+        while (run_block())
+            continue;
+    }
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 3)
+        errx(2, "usage: replayjit TRACE BASE");
+    FILE *trace = fopen(argv[1], "r");
+    if (!trace)
+        err(1, "%s", argv[1]);
+    base = strtoull(argv[2], NULL, 16);
+    char *line = NULL;
+    for (size_t capacity = 0; getline(&line, &capacity, trace) > 1;)
+        obey(strtok(line, " \n"));
+    free(line);
+    fclose(trace);
+    jitsym_close(js);
+    return 0;
+}
