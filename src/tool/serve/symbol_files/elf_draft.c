@@ -1,0 +1,252 @@
+#include "tool/serve/symbol_files/elf_draft.h"
+
+#include "tool/tool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/* Not every <elf.h> has these. */
+enum {
+    MIPS_ABI_O32 = 0x1000,
+    SUPERH_4 = 9
+};
+
+/* gdb takes the ABI, and the instructions that it can disassemble, from these. */
+static uint32_t usual_flags(const struct elf_identity *identity)
+{
+    bool is_wide = identity->word_size == 8;
+    switch (identity->machine) {
+    case EM_MIPS:
+        return is_wide ? EF_MIPS_ARCH_64R2 : EF_MIPS_ARCH_32R2 | MIPS_ABI_O32;
+    case EM_ARM:
+        return EF_ARM_EABI_VER5;
+    case EM_PPC64:
+        return identity->is_big_endian ? 1 : 2; /* the version of the ABI */
+    case EM_SH:
+        return SUPERH_4;
+    case EM_RISCV:
+        /* gdb refuses a floating-point ABI for a target that has no such registers. */
+        return EF_RISCV_RVC;
+    default:
+        return 0;
+    }
+}
+
+void draft_store_number(const struct elf_draft *draft, unsigned char *at, uint64_t value,
+                        size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        at[draft->identity.is_big_endian ? size - 1 - i : i] = (unsigned char)(value >> 8 * i);
+}
+
+void draft_put_number(const struct elf_draft *draft, struct buffer *out, uint64_t value,
+                      size_t size)
+{
+    require_memory(buffer_reserve(out, size));
+    draft_store_number(draft, out->data + out->size, value, size);
+    out->size += size;
+}
+
+static void put_word(const struct elf_draft *draft, struct buffer *out, uint64_t value)
+{
+    draft_put_number(draft, out, value, draft->identity.word_size);
+}
+
+void draft_put_symbol(const struct elf_draft *draft, struct buffer *out, const GElf_Sym *symbol)
+{
+    draft_put_number(draft, out, symbol->st_name, 4);
+    if (draft->identity.word_size == 4) {
+        put_word(draft, out, symbol->st_value);
+        put_word(draft, out, symbol->st_size);
+    }
+    draft_put_number(draft, out, symbol->st_info, 1);
+    draft_put_number(draft, out, symbol->st_other, 1);
+    draft_put_number(draft, out, symbol->st_shndx, 2);
+    if (draft->identity.word_size == 8) {
+        put_word(draft, out, symbol->st_value);
+        put_word(draft, out, symbol->st_size);
+    }
+}
+
+static void put_section_header(struct elf_draft *draft, const GElf_Shdr *header)
+{
+    struct buffer *out = &draft->bytes;
+    draft_put_number(draft, out, header->sh_name, 4);
+    draft_put_number(draft, out, header->sh_type, 4);
+    put_word(draft, out, header->sh_flags);
+    put_word(draft, out, header->sh_addr);
+    put_word(draft, out, header->sh_offset);
+    put_word(draft, out, header->sh_size);
+    draft_put_number(draft, out, header->sh_link, 4);
+    draft_put_number(draft, out, header->sh_info, 4);
+    put_word(draft, out, header->sh_addralign);
+    put_word(draft, out, header->sh_entsize);
+}
+
+static void put_file_header(const struct elf_draft *draft, struct buffer *out)
+{
+    const GElf_Ehdr *header = &draft->header;
+    bool is_wide = draft->identity.word_size == 8;
+    append_bytes(out, header->e_ident, EI_NIDENT);
+    draft_put_number(draft, out, header->e_type, 2);
+    draft_put_number(draft, out, header->e_machine, 2);
+    draft_put_number(draft, out, EV_CURRENT, 4);
+    put_word(draft, out, header->e_entry);
+    put_word(draft, out, header->e_phoff);
+    put_word(draft, out, header->e_shoff);
+    draft_put_number(draft, out, header->e_flags, 4);
+    draft_put_number(draft, out, is_wide ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr), 2);
+    draft_put_number(draft, out, header->e_phentsize, 2);
+    draft_put_number(draft, out, header->e_phnum, 2);
+    draft_put_number(draft, out, is_wide ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr), 2);
+    draft_put_number(draft, out, draft->sections.count, 2);
+    draft_put_number(draft, out, header->e_shstrndx, 2);
+}
+
+static void begin_sections(struct elf_draft *draft)
+{
+    draft_add_section(draft, "", (GElf_Shdr){0});
+    draft->header.e_shstrndx =
+        draft_add_section(draft, ".shstrtab", (GElf_Shdr){.sh_type = SHT_STRTAB});
+}
+
+void draft_begin(struct elf_draft *draft, const struct elf_identity *identity, uint64_t entry)
+{
+    *draft = (struct elf_draft){.identity = *identity};
+    draft->header =
+        (GElf_Ehdr){.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3,
+                                identity->word_size == 8 ? ELFCLASS64 : ELFCLASS32,
+                                identity->is_big_endian ? ELFDATA2MSB : ELFDATA2LSB, EV_CURRENT},
+                    .e_type = ET_EXEC,
+                    .e_machine = identity->machine,
+                    .e_entry = entry,
+                    .e_flags = identity->flags ? identity->flags : usual_flags(identity)};
+    put_file_header(draft, &draft->bytes);
+    begin_sections(draft);
+}
+
+static const char *copy_original(struct elf_draft *draft)
+{
+    Elf *elf = draft->original;
+    size_t size, count, names;
+    const char *bytes = elf ? elf_rawfile(elf, &size) : NULL;
+    if (!bytes || !gelf_getehdr(elf, &draft->header))
+        return "it is no ELF file";
+    if (elf_getshdrnum(elf, &count) != 0 || elf_getshdrstrndx(elf, &names) != 0)
+        return "its section headers are damaged";
+    draft->identity =
+        (struct elf_identity){.machine = draft->header.e_machine,
+                              .word_size = gelf_getclass(elf) == ELFCLASS64 ? 8 : 4,
+                              .is_big_endian = draft->header.e_ident[EI_DATA] == ELFDATA2MSB,
+                              .flags = draft->header.e_flags};
+    append_bytes(&draft->bytes, bytes, size);
+    if (!count) {
+        begin_sections(draft);
+        return NULL;
+    }
+    if (!names || names >= count)
+        return "its sections have no names";
+    for (size_t i = 0; i < count; i++) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(elf_getscn(elf, i), &header))
+            return "its section headers are damaged";
+        const char *name = elf_strptr(elf, names, header.sh_name);
+        draft_add_section(draft, name ? name : "", header);
+    }
+    draft->header.e_shstrndx = names;
+    return NULL;
+}
+
+const char *draft_begin_copy(struct elf_draft *draft, const char *original)
+{
+    *draft = (struct elf_draft){0};
+    int fd = open(original, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return strerror(errno);
+    elf_version(EV_CURRENT);
+    draft->original = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
+    const char *cause = copy_original(draft);
+    if (draft->original)
+        elf_cntl(draft->original, ELF_C_FDDONE);
+    close(fd);
+    if (cause)
+        draft_free(draft);
+    return cause;
+}
+
+size_t draft_add_section(struct elf_draft *draft, const char *name, GElf_Shdr header)
+{
+    append(&draft->sections, header);
+    draft_rename_section(draft, draft->sections.count - 1, name);
+    return draft->sections.count - 1;
+}
+
+size_t draft_find_section(const struct elf_draft *draft, uint32_t type)
+{
+    for (size_t i = 1; i < draft->sections.count; i++) {
+        if (draft->sections.items[i].sh_type == type)
+            return i;
+    }
+    return 0;
+}
+
+const char *draft_section_name(const struct elf_draft *draft, size_t section)
+{
+    return (const char *)draft->section_names.data + draft->sections.items[section].sh_name;
+}
+
+void draft_rename_section(struct elf_draft *draft, size_t section, const char *name)
+{
+    draft->sections.items[section].sh_name = draft->section_names.size;
+    append_bytes(&draft->section_names, name, strlen(name) + 1);
+}
+
+void draft_set_contents(struct elf_draft *draft, size_t section, struct buffer *contents)
+{
+    GElf_Shdr *header = &draft->sections.items[section];
+    put_padding(&draft->bytes, 0, sizeof(uint64_t));
+    header->sh_offset = draft->bytes.size;
+    header->sh_size = contents->size;
+    header->sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
+    put_buffer(&draft->bytes, contents);
+    require_memory(!draft->bytes.failed);
+    buffer_free(contents);
+}
+
+static const char *write_file(const char *path, const struct buffer *bytes)
+{
+    FILE *file = fopen(path, "we");
+    if (!file)
+        return strerror(errno);
+    int error = fwrite(bytes->data, 1, bytes->size, file) == bytes->size ? 0 : errno;
+    if (fclose(file) != 0 && !error)
+        error = errno;
+    if (error)
+        unlink(path);
+    return error ? strerror(error) : NULL;
+}
+
+const char *draft_finish(struct elf_draft *draft, const char *path)
+{
+    draft_set_contents(draft, draft->header.e_shstrndx, &draft->section_names);
+    put_padding(&draft->bytes, 0, sizeof(uint64_t));
+    draft->header.e_shoff = draft->bytes.size;
+    FOR_EACH (section, &draft->sections)
+        put_section_header(draft, section);
+    struct buffer start = {.data = draft->bytes.data, .capacity = draft->bytes.size, .fixed = true};
+    put_file_header(draft, &start);
+    const char *cause = draft->sections.count < SHN_LORESERVE ? write_file(path, &draft->bytes)
+                                                              : "it has too many sections";
+    draft_free(draft);
+    return cause;
+}
+
+void draft_free(struct elf_draft *draft)
+{
+    elf_end(draft->original);
+    buffer_free(&draft->bytes);
+    buffer_free(&draft->section_names);
+    vector_free(&draft->sections);
+}
