@@ -2,7 +2,20 @@ symbol_file_sources = \
 	src/tool/serve/symbol_files/elf_draft.c \
 	src/tool/serve/symbol_files/elf_draft.h \
 	src/tool/serve/symbol_files/frame_rules.c \
+	src/tool/serve/symbol_files/mips_decode.c \
+	src/tool/serve/symbol_files/mips_decode.h \
+	src/tool/serve/symbol_files/mips_flow.c \
+	src/tool/serve/symbol_files/mips_flow.h \
+	src/tool/serve/symbol_files/mips_state.c \
+	src/tool/serve/symbol_files/mips_state.h \
 	src/tool/serve/symbol_files/names.c \
 	src/tool/serve/symbol_files/overlay.c \
 	src/tool/serve/symbol_files/symbol_files.h
-symbol_file_tests =
+symbol_file_tests = \
+	tests/support/guests/mips_frames.c \
+	tests/support/frame_rules.py
+
+if HAVE_LIBDW
+check_PROGRAMS += tests/support/symbol_file
+endif
+tests_support_symbol_file_LDADD = src/tool/libcommands.la libinternal.la

@@ -1,0 +1,65 @@
+/*
+ * Writes one of the debug server's symbol files, for guests that no example emulator runs.
+ *
+ *     nm -nS GUEST | symbol_file names|copy|frames OUTPUT GUEST
+ *
+ * `copy` adds the names to GUEST. The others take only its processor and its code, as if it had
+ * been loaded without a file.
+ */
+#include "tool/serve/symbol_files/elf_draft.h"
+#include "tool/tool.h"
+
+#include <stdio.h>
+
+static bool read_code(void *data, uint64_t address, void *out, size_t size)
+{
+    const struct elf_draft *guest = data;
+    FOR_EACH (section, &guest->sections) {
+        if (section->sh_flags & SHF_EXECINSTR && address >= section->sh_addr &&
+            address + size <= section->sh_addr + section->sh_size) {
+            memcpy(out, guest->bytes.data + section->sh_offset + (address - section->sh_addr),
+                   size);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Lines without a size are left out. */
+static void read_names(named_range_vector *names)
+{
+    char *line = NULL;
+    for (size_t capacity = 0; getline(&line, &capacity, stdin) > 0;) {
+        char *size, *rest;
+        uint64_t start = strtoull(line, &size, 16), end = start + strtoull(size, &rest, 16);
+        if (rest - size > 2 && strlen(rest) > 3)
+            append(names,
+                   (struct named_range){start, end, strndup(rest + 3, strcspn(rest + 3, "\n")),
+                                        !strchr("tTwW", rest[1])});
+    }
+    free(line);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 4)
+        die(EXIT_USAGE, "usage: symbol_file names|copy|frames OUTPUT GUEST");
+    static struct elf_draft guest;
+    static named_range_vector names;
+    const char *cause = draft_begin_copy(&guest, argv[3]);
+    if (cause)
+        die(EXIT_BAD_INPUT, "%s", cause);
+    read_names(&names);
+    struct elf_identity identity = guest.identity;
+    identity.flags = 0;
+    if (strcmp(argv[1], "names") == 0)
+        cause = symbol_files_write_names(argv[2], &identity, guest.header.e_entry, &names);
+    else if (strcmp(argv[1], "copy") == 0)
+        cause = symbol_files_write_named_copy(argv[2], argv[3], 0, &names);
+    else
+        cause = symbol_files_write_frame_rules(argv[2], &identity, &names,
+                                               (struct code_reader){read_code, &guest});
+    if (cause)
+        die(EXIT_BAD_INPUT, "%s", cause);
+    return 0;
+}
