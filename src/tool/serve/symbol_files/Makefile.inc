@@ -1,4 +1,6 @@
 symbol_file_sources = \
+	src/tool/serve/symbol_files/dwarf_patches.c \
+	src/tool/serve/symbol_files/dwarf_patches.h \
 	src/tool/serve/symbol_files/elf_draft.c \
 	src/tool/serve/symbol_files/elf_draft.h \
 	src/tool/serve/symbol_files/frame_rules.c \
@@ -10,6 +12,11 @@ symbol_file_sources = \
 	src/tool/serve/symbol_files/mips_state.h \
 	src/tool/serve/symbol_files/names.c \
 	src/tool/serve/symbol_files/overlay.c \
+	src/tool/serve/symbol_files/overlay.h \
+	src/tool/serve/symbol_files/overlay_frames.c \
+	src/tool/serve/symbol_files/overlay_lines.c \
+	src/tool/serve/symbol_files/overlay_parts.c \
+	src/tool/serve/symbol_files/overlay_units.c \
 	src/tool/serve/symbol_files/symbol_files.h
 symbol_file_tests = \
 	tests/support/guests/mips_frames.c \

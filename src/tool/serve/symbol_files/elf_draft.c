@@ -206,12 +206,19 @@ void draft_rename_section(struct elf_draft *draft, size_t section, const char *n
 void draft_set_contents(struct elf_draft *draft, size_t section, struct buffer *contents)
 {
     GElf_Shdr *header = &draft->sections.items[section];
-    put_padding(&draft->bytes, 0, sizeof(uint64_t));
-    header->sh_offset = draft->bytes.size;
-    header->sh_size = contents->size;
+    require_memory(!contents->failed);
+    /* A loaded section must stay within its segment. */
+    if (header->sh_offset && header->sh_offset < draft->bytes.size && contents->size &&
+        contents->size == header->sh_size &&
+        contents->size <= draft->bytes.size - header->sh_offset) {
+        patch_bytes(&draft->bytes, header->sh_offset, contents->data, contents->size);
+    } else {
+        put_padding(&draft->bytes, 0, sizeof(uint64_t));
+        header->sh_offset = draft->bytes.size;
+        header->sh_size = contents->size;
+        append_bytes(&draft->bytes, contents->data, contents->size);
+    }
     header->sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
-    put_buffer(&draft->bytes, contents);
-    require_memory(!draft->bytes.failed);
     buffer_free(contents);
 }
 
