@@ -1,4 +1,4 @@
-"""Compares the frame rules that come from MIPS code with the compiler's, as binutils reads both."""
+"""Checks the frame rules that come from MIPS code, against the compiler's and against a run."""
 import bisect
 import re
 from collections import Counter
@@ -6,27 +6,57 @@ from collections import Counter
 from support.console import mips_tool
 from support.tools import built, run
 
-SAVED = {f"r{number}": name for number, name in
-         [*((16 + i, f"s{i}") for i in range(8)), (30, "s8")]} | {"ra": "ra"}
+SAVED = [*(f"r{number}" for number in range(16, 24)), "r30", "ra"]
+# In gdb. It steps through main(), keeps a stack of the calls that it sees, and compares gdb's
+# callers with that at each instruction. gdb steps over a delay slot together with its branch.
+CHECK_EACH_STEP = """python
+def state_of(frame):
+    names = ["sp", "s8", *(f"s{number}" for number in range(8))]
+    return [int(frame.read_register(name)) for name in names]
+calls, steps, wrong = [], 0, []
+while True:
+    frame = gdb.newest_frame()
+    pc, shown = frame.pc(), []
+    if calls and calls[-1][0] == pc and calls[-1][1][0] == state_of(frame)[0]:
+        calls.pop()
+    caller = frame
+    while len(shown) < len(calls) and (caller := caller.older()):
+        shown.insert(0, (caller.pc(), state_of(caller)))
+    steps += 1
+    if shown != calls:
+        wrong.append(hex(pc))
+    text = frame.architecture().disassemble(pc)[0]["asm"]
+    if not calls and text.split() == ["jr", "ra"]:
+        break
+    gdb.execute("stepi", to_string=True)
+    if text.startswith(("jal", "bal")):
+        calls.append((pc + 8, state_of(gdb.newest_frame())))
+print("steps", steps, "wrong", len(wrong), *wrong[:9])
+end"""
 
 
-def write_symbol_file(kind, output, guest, names):
-    run([built("tests/support/symbol_file"), kind, output, guest], stdin_text=names)
-    return output
+def names_of(guest):
+    return run([mips_tool("nm"), "-nS", guest]).stdout
+
+
+def write_symbol_file(kind, guest, names):
+    """kind is names, copy or frames, and also the new file's name."""
+    run([built("tests/support/symbol_file"), kind, kind, guest], stdin_text=names)
+    return kind
 
 
 class Rules:
-    """Each row is a dictionary, such as {"CFA": "r29+32", "ra": "c-4"}."""
+    """As binutils reads them. A row is a dictionary, such as {"CFA": "r29+32", "ra": "c-4"}."""
 
-    def __init__(self, file):
+    def __init__(self, file, unchanged="s"):
         listing = run([mips_tool("readelf"), "--debug-dump=frames-interp", file]).stdout
         self.rows = []
         for start, end, table in re.findall(r"FDE .* pc=(\w+)\.\.(\w+)\n((?:.+\n)*)", listing):
-            lines = [line.split() for line in table.splitlines() if not line.startswith("  Aug")]
+            lines = [line.split() for line in table.splitlines()]
             rows = {int(start, 16): {"CFA": "r29+0"}}
             for address, *rules in lines[1:]:
                 rows[int(address, 16)] = {name: rule for name, rule in zip(lines[0][1:], rules)
-                                          if rule not in ("u", "s")}
+                                          if rule not in unchanged}
             whole = list(rows.values())
             self.rows += [(address, int(end, 16), row, whole) for address, row in rows.items()
                           if address < int(end, 16)]
@@ -35,8 +65,8 @@ class Rules:
 
     def at(self, address):
         """(the row, all rows of its entry), or None."""
-        _, end, *found = self.rows[bisect.bisect(self.starts, address) - 1] if self.rows else (0, 0)
-        return found if self.rows and self.starts[0] <= address < end else None
+        index = bisect.bisect(self.starts, address) - 1
+        return self.rows[index][2:] if index >= 0 and address < self.rows[index][1] else None
 
 
 def instructions_of(guest):
@@ -45,47 +75,54 @@ def instructions_of(guest):
             for address, text in re.findall(r"^ *(\w+):\t(.*)", listing.stdout, re.M)}
 
 
-def is_call(text):
-    return text.startswith(("jal", "bal"))
-
-
-def straight_code_before(code, address):
-    """The instructions that have just run, from the last, as far as no branch lies between."""
-    while (address := address - 4) in code and not re.match(r"b(?!reak)|j", code.get(address - 4, "")):
-        yield code[address]
-
-
 def has_moved_frame(code, address):
-    """A compiler's rules follow a prologue late, and clang's do not follow an epilogue at all."""
-    return any(re.match(r"(d?addi?u|d?subu|move|l[wd]) (sp|s8),", text)
-               for text in straight_code_before(code, address))
+    """Whether sp or the frame pointer has changed since the last branch."""
+    while (address := address - 4) in code and not code.get(address - 4, "").startswith(("b", "j")):
+        if re.match(r"(d?addi?u|d?subu|move|l[wd]) (sp|s8),", code[address]):
+            return True
+    return False
+
+
+def is_padding(code, address):
+    while code.get(address) == "nop":
+        address -= 4
+        if code.get(address - 4, "").startswith(("b ", "j ", "jr ")):
+            return True
+    return False
 
 
 def judge(ours, theirs, whole, is_exact):
-    """Between a register's save and its reuse, it and its slot are both right."""
+    """From a register's save to its reuse, and after its reload, it and its slot are both right."""
     if ours["CFA"] != theirs["CFA"]:
         return "wrong"
     for name in SAVED:
         rule, expected = ours.get(name), theirs.get(name)
-        if rule != expected and (is_exact or expected or all(row.get(name) != rule for row in whole)):
-            return "wrong"
+        is_own_slot = not is_exact and not expected and any(row.get(name) == rule for row in whole)
+        if rule != expected and not is_own_slot:
+            return "missing" if rule == "u" else "wrong"
     return "right"
 
 
-def compare(guest, names=None):
-    """(Counter of verdicts, the wrong and missing places) over each instruction that has rules."""
-    names = names or run([mips_tool("nm"), "-nS", guest]).stdout
-    ours, theirs = Rules(write_symbol_file("frames", "frames", guest, names)), Rules(guest)
+def compare_with_compiler(guest, names):
+    """(Counter of verdicts, the places that are not right), over all code that it has rules for.
+
+    A compiler's rules are exact only during calls. They follow a prologue late, and clang's do not
+    follow an epilogue at all. A difference there is called "moving", and only a run can judge it.
+    """
+    ours, theirs = Rules(write_symbol_file("frames", guest, names)), Rules(guest, ["s", "u"])
     code = instructions_of(guest)
     verdicts, places = Counter(), []
     for address, text in code.items():
         # gdb looks a caller up by the last byte of the call's delay slot.
-        for place in [address, address + 3] if is_call(code.get(address - 4, "")) else [address]:
+        is_call = code.get(address - 4, "").startswith(("jal", "bal"))
+        for place in [address, address + 3] if is_call else [address]:
             found, expected = ours.at(place), theirs.at(place)
-            if not expected:
+            if not expected or is_padding(code, address):
                 continue
             verdict = judge(found[0], *expected, place != address) if found else "missing"
-            if verdict == "wrong" and place == address and has_moved_frame(code, address):
+            if verdict == "wrong" and place != address:
+                verdict = "wrong in a call"
+            elif verdict == "wrong" and has_moved_frame(code, address):
                 verdict = "moving"
             verdicts[verdict] += 1
             if verdict != "right":

@@ -19,6 +19,7 @@ symbol_file_sources = \
 	src/tool/serve/symbol_files/overlay_units.c \
 	src/tool/serve/symbol_files/symbol_files.h
 symbol_file_tests = \
+	gdb-tests/test_debug_names.py \
 	tests/support/guests/mips_frames.c \
 	tests/support/frame_rules.py
 

@@ -139,6 +139,10 @@ static void put_common_entry(struct frame_writer *writer)
     put_u8(out, DW_CFA_def_cfa);
     put_uleb(out, MIPS_SP);
     put_uleb(out, 0);
+    for (int i = MIPS_S0; i < MIPS_REGISTER_COUNT; i++) {
+        if (mips_is_preserved(i))
+            put_rule(out, i, (struct rule){RULE_SAME, 0});
+    }
     end_record(writer, 0);
 }
 
@@ -179,10 +183,10 @@ static void advance(struct frame_writer *writer, uint64_t address)
     }
 }
 
-/* An entry ends where the caller cannot be found, which leaves gdb to its own guess there. */
+/* An entry ends where the CFA cannot be found, which leaves gdb to its own guess there. */
 static void put_row(struct frame_writer *writer, uint64_t address, const struct mips_state *state)
 {
-    if (!state || !mips_state_finds_caller(state)) {
+    if (!state || mips_state_base(state) == NO_REGISTER) {
         end_entry(writer, address);
         return;
     }

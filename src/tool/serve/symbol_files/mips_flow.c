@@ -10,7 +10,7 @@ enum {
 struct search {
     struct mips_function *function;
     VECTOR(size_t) queue, reached; /* indexes of steps; `reached` has those not yet settled */
-    address_vector *continuations; /* NULL while a frame is only tried */
+    address_vector *continuations; /* NULL while a frame is only tried, which is stricter */
     int64_t visits_left;
     bool has_failed;
     int32_t blamed_call;
@@ -96,15 +96,39 @@ static void go_to(struct search *search, size_t index, const struct mips_state *
     step->is_queued = true;
 }
 
+static bool loses_return_address(const struct mips_state *state)
+{
+    return mips_state_base(state) != NO_REGISTER && !mips_state_finds_caller(state);
+}
+
 static void visit_call(struct search *search, size_t index, struct mips_state *state)
 {
     const struct mips_function *function = search->function;
     mips_state_call(state, (int32_t)index);
-    /* Code that calls without keeping its own return address is only a part of a function. */
-    if (mips_state_base(state) != NO_REGISTER && !mips_state_finds_caller(state))
-        fail(search, NO_CALL);
-    else if (!function->steps.items[index].never_returns && index + 2 < function->steps.count)
+    if (loses_return_address(state)) {
+        if (!search->continuations)
+            fail(search, NO_CALL);
+    } else if (!function->steps.items[index].never_returns && index + 2 < function->steps.count) {
         go_to(search, index + 2, state);
+    }
+}
+
+/*
+ * clang does not save ra for a call that never returns. But if only such a call leads to the code
+ * after it, then it does return, and this is the middle of a function that has saved ra before.
+ */
+static bool starts_in_middle(const struct mips_function *function)
+{
+    for (size_t i = 0; i + 2 < function->steps.count; i++) {
+        const struct mips_step *step = &function->steps.items[i];
+        if (!step->is_reached || step->instruction.operation != MIPS_CALL || step[2].is_reached)
+            continue;
+        struct mips_state state = mips_flow_after(step, true);
+        mips_state_call(&state, NO_CALL);
+        if (loses_return_address(&state))
+            return true;
+    }
+    return false;
 }
 
 static void visit_jump(struct search *search, struct mips_value target,
@@ -249,7 +273,7 @@ bool mips_flow_follow(struct mips_function *function, address_vector *continuati
                             .continuations = &found,
                             .visits_left = (int64_t)function->steps.count * MOST_VISITS_PER_STEP};
     struct frames frames = {.items = {mips_state_at_entry()}, .count = 1};
-    bool is_understood = makes_sense(&search, 0, &frames.items[0]);
+    bool is_understood = makes_sense(&search, 0, &frames.items[0]) && !starts_in_middle(function);
     if (is_understood) {
         FOR_EACH (address, &found)
             append(continuations, *address);

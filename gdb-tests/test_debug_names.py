@@ -1,0 +1,138 @@
+"""`jitsym debug` on a guest that has no DWARF: with a list of names, or with nothing at all."""
+import re
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from support.console import GAME_SOURCE, mips_labels, mips_tool
+from support.debugger import gdb_command
+from support.frame_rules import (CHECK_EACH_STEP, Rules, compare_with_compiler, names_of,
+                                 write_symbol_file)
+from support.oracle import IS_LARGE, natively
+from support.real_guests import DUKTAPE
+from support.tools import GUESTS, built, need, run
+
+GCC, CLANG = ["mips-linux-gnu-gcc"], ["clang", "-fuse-ld=lld"]
+# Each has the qemu that runs it.
+COMPILERS = {
+    "gcc": ("mips", [*GCC, "-mno-abicalls", "-fno-pic"]),
+    "gcc-likely": ("mips", [*GCC, "-march=mips2", "-mfp32", "-mbranch-likely"]),
+    "gcc-64": ("mips64el", [*GCC, "-mabi=64", "-march=mips64r2", "-EL"]),
+    "clang": ("mipsel", [*CLANG, "--target=mipsel-linux-gnu"]),
+    "clang-64": ("mips64", [*CLANG, "--target=mips64-linux-gnuabi64"]),
+}
+LEVELS = ["-O0", "-O2", "-Os"]
+ALL_BUILDS = [(compiler, level) for compiler in COMPILERS for level in LEVELS]
+FREESTANDING = ["-g", "-ffreestanding", "-nostdlib", "-static", "-Wl,-emain", f"-I{GAME_SOURCE}"]
+
+
+def build_frames_guest(command, *flags, source=GUESTS / "mips_frames.c"):
+    run([need(command[0]), *command[1:], *FREESTANDING, *flags, "-o", "guest", source])
+    return "guest"
+
+
+def with_names_alone(commands, guest, architecture):
+    """Under qemu's stub, gdb gets only the file of names."""
+    names = write_symbol_file("names", guest, run([need("nm"), "-nS", guest]).stdout)
+    return natively([f"file {names}", "echo @start\\n", *commands], [guest], architecture)
+
+
+def check_each_step(guest, architecture, first=()):
+    frames = write_symbol_file("frames", guest, names_of(guest))
+    # Position-independent code expects its own address in t9.
+    output = with_names_alone([f"add-symbol-file {frames}", "set $t9 = $pc", *first,
+                               CHECK_EACH_STEP], guest, architecture)
+    steps, wrong = re.search(r"^steps (\d+) wrong (.*)", output, re.M).groups()
+    print(steps, "steps")
+    assert int(steps) > 500 and wrong == "0"
+
+
+@pytest.mark.parametrize("compiler, level", ALL_BUILDS if IS_LARGE else
+                         [("gcc-likely", "-Os"), ("gcc-64", "-O0"), ("clang", "-O2")])
+def test_frame_rules_equal_the_compilers_at_every_instruction(compiler, level):
+    guest = build_frames_guest(COMPILERS[compiler][1], level)
+    verdicts, places = compare_with_compiler(guest, names_of(guest))
+    assert verdicts["right"] > 250 and set(verdicts) <= {"right", "moving"}, places
+
+
+@pytest.mark.parametrize("compiler, level", ALL_BUILDS if IS_LARGE else [("gcc", "-O2")])
+def test_frame_rules_give_the_true_callers_at_every_step(compiler, level):
+    architecture, command = COMPILERS[compiler]
+    check_each_step(build_frames_guest(command, level), architecture)
+
+
+if IS_LARGE:
+    def test_32_bit_code_on_a_64_bit_processor():
+        """It saves only half of each register, as most games for the Nintendo 64 do."""
+        build_frames_guest(COMPILERS["gcc"][1], "-O2", "-S", "-g0", "-msoft-float")
+        text = re.sub(r"\.(module|section \.mdebug|previous).*", "", Path("guest").read_text())
+        Path("guest.s").write_text(text + ".comm stack, 0x40000, 64\n")
+        guest = build_frames_guest(GCC, "-mabi=64", "-march=mips64r2", "-msym32", "-mno-abicalls",
+                                   "-fno-pic", "-Wl,-Ttext-segment=0x400000", source="guest.s")
+        check_each_step(guest, "mips64", ["set $sp = (long)&stack + 0x3ff00"])
+
+    @pytest.mark.parametrize("compiler", [GCC, [*CLANG, "--target=mips-linux-gnu"]])
+    def test_frame_rules_of_a_large_program(compiler):
+        """The few differences are in dead code, or where clang's own rules miss a late prologue."""
+        if not DUKTAPE.exists():
+            pytest.skip("Duktape's source is not installed")
+        run([need(compiler[0]), *compiler[1:], "-Os", "-g1", "-nostdlib", "-static", "-o", "guest",
+             "-Wl,--unresolved-symbols=ignore-all", DUKTAPE / "duktape.c"], timeout=600)
+        verdicts, places = compare_with_compiler("guest", names_of("guest"))
+        assert verdicts["right"] > 0.99 * verdicts.total() > 50000, verdicts
+        assert verdicts["wrong"] <= 20 and not verdicts["wrong in a call"], places
+
+
+def test_a_list_that_lacks_names_or_has_labels_gives_no_wrong_rule():
+    guest = build_frames_guest(COMPILERS["gcc"][1], "-O2")
+    starts = sorted(int(line.split()[0], 16) for line in names_of(guest).splitlines()
+                    if " T " in line)
+    end = mips_labels(guest)["recursive"] + 8
+    sparse, labelled = starts[::3], sorted({*starts, *(start + 24 for start in starts[1:-1])})
+    for listed in sparse, labelled:
+        names = "".join(f"{start:08x} {after - start:08x} T name\n"
+                        for start, after in zip(listed, [*listed[1:], end]) if start < after)
+        verdicts, places = compare_with_compiler(guest, names)
+        assert verdicts["right"] > 50 and set(verdicts) <= {"right", "moving", "missing"}, places
+
+
+def test_code_that_is_not_there_gets_no_rule():
+    Path("guest.s").write_text(".globl main\nmain: .space 64\n.word -1, 0x7bffffff\n")
+    guest = build_frames_guest(GCC, source="guest.s")
+    start = mips_labels(guest)["main"]
+    names = "".join(f"{address:08x} {size:08x} T name\n"
+                    for address, size in [(start, 64), (start + 64, 8), (0x900000, 64)])
+    assert Rules(write_symbol_file("frames", guest, names)).rows == []
+
+
+@pytest.mark.parametrize("architecture, target", [
+    ("ppc", "powerpc-linux-gnu"), *[("ppc64le", "powerpc64le-linux-gnu")] * IS_LARGE])
+def test_names_alone_give_the_callers_on_powerpc(architecture, target):
+    guest = build_frames_guest([*CLANG, f"--target={target}"], "-O2", "-fno-pic")
+    commands = ["set $r12 = $pc", "break leaf", "break fill", *["continue", "backtrace"] * 25]
+    ours = with_names_alone(commands, guest, architecture)
+    theirs = natively(["set debug entry-values 0", *commands], [guest], architecture)
+    assert callers_in(ours) == callers_in(theirs) and len(callers_in(ours)) > 80
+
+
+def callers_in(output):
+    """(return address, function) of each frame above the first."""
+    return re.findall(r"^#[1-9]\d* +(0x\w+) in (\w+)", output, re.M)
+
+
+def test_gdb_takes_any_text_as_a_name():
+    guest = build_frames_guest(COMPILERS["gcc"][1], "-O0")
+    shown = {"Bat::move(int)": "Bat::move(int)", "draw__all": "draw__all", "twin": "twin",
+             "_ZN3Cat3runEv": "Cat::run()", "höhle 2": "höhle 2"}
+    names = "".join(f"{0x80001000 + 16 * i:08x} 00000010 T {name}\n"
+                    for i, name in enumerate([*shown, "twin"]))
+    commands = [*(f"info symbol {0x80001004 + 16 * i:#x}" for i in range(len(shown))),
+                "break Bat::move", "break draw__all", "break Cat::run", "break twin"]
+    output = run([*gdb_command(commands, False, "gdb-multiarch"),
+                  write_symbol_file("names", guest, names)]).stdout
+    assert re.findall(r"^(.*) \+ 4 in section", output, re.M) == list(shown.values())
+    assert re.findall(r"^Breakpoint \d at (\w+)", output, re.M) == [
+        "0x80001000", "0x80001010", "0x80001030", "0x80001020"]
+    assert "2 locations" in output
