@@ -39,14 +39,20 @@ def with_names_alone(commands, guest, architecture):
     return natively([f"file {names}", "echo @start\\n", *commands], [guest], architecture)
 
 
+def wrong_steps(guest, architecture, first):
+    """The instructions at which gdb's callers are not the true ones."""
+    output = with_names_alone([*first, CHECK_EACH_STEP], guest, architecture)
+    steps, wrong = re.search(r"^steps (\d+) wrong(.*)", output, re.M).groups()
+    print(steps, len(wrong.split()), sorted(set(wrong.split())))
+    assert int(steps) > 500
+    return wrong.split()
+
+
 def check_each_step(guest, architecture, first=()):
     frames = write_symbol_file("frames", guest, names_of(guest))
     # Position-independent code expects its own address in t9.
-    output = with_names_alone([f"add-symbol-file {frames}", "set $t9 = $pc", *first,
-                               CHECK_EACH_STEP], guest, architecture)
-    steps, wrong = re.search(r"^steps (\d+) wrong (.*)", output, re.M).groups()
-    print(steps, "steps")
-    assert int(steps) > 500 and wrong == "0"
+    assert not wrong_steps(guest, architecture,
+                           [f"add-symbol-file {frames}", "set $t9 = $pc", *first])
 
 
 @pytest.mark.parametrize("compiler, level", ALL_BUILDS if IS_LARGE else
@@ -64,6 +70,9 @@ def test_frame_rules_give_the_true_callers_at_every_step(compiler, level):
 
 
 if IS_LARGE:
+    def test_gdbs_own_guess_fails_that_check():
+        assert wrong_steps(build_frames_guest(COMPILERS["gcc"][1], "-O2"), "mips", [])
+
     def test_32_bit_code_on_a_64_bit_processor():
         """It saves only half of each register, as most games for the Nintendo 64 do."""
         build_frames_guest(COMPILERS["gcc"][1], "-O2", "-S", "-g0", "-msoft-float")
@@ -107,14 +116,13 @@ def test_code_that_is_not_there_gets_no_rule():
     assert Rules(write_symbol_file("frames", guest, names)).rows == []
 
 
-@pytest.mark.parametrize("architecture, target", [
-    ("ppc", "powerpc-linux-gnu"), *[("ppc64le", "powerpc64le-linux-gnu")] * IS_LARGE])
-def test_names_alone_give_the_callers_on_powerpc(architecture, target):
-    guest = build_frames_guest([*CLANG, f"--target={target}"], "-O2", "-fno-pic")
-    commands = ["set $r12 = $pc", "break leaf", "break fill", *["continue", "backtrace"] * 25]
-    ours = with_names_alone(commands, guest, architecture)
-    theirs = natively(["set debug entry-values 0", *commands], [guest], architecture)
-    assert callers_in(ours) == callers_in(theirs) and len(callers_in(ours)) > 80
+@pytest.mark.parametrize("architecture, command", [
+    ("ppc", ["powerpc64-linux-gnu-gcc", "-m32"]),
+    *[("ppc", [*CLANG, "--target=powerpc-linux-gnu"]),
+      ("ppc64le", [*CLANG, "--target=powerpc64le-linux-gnu"])] * IS_LARGE])
+def test_names_alone_give_the_callers_on_powerpc(architecture, command):
+    guest = build_frames_guest(command, "-O2", "-fno-pic")
+    assert "bl" not in wrong_steps(guest, architecture, ["set $r12 = $pc"])
 
 
 def callers_in(output):

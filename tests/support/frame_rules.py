@@ -10,28 +10,29 @@ SAVED = [*(f"r{number}" for number in range(16, 24)), "r30", "ra"]
 # In gdb. It steps through main(), keeps a stack of the calls that it sees, and compares gdb's
 # callers with that at each instruction. gdb steps over a delay slot together with its branch.
 CHECK_EACH_STEP = """python
+is_mips = "mips" in gdb.newest_frame().architecture().name()
+names = ["sp", "s8", *(f"s{number}" for number in range(8))] if is_mips else []
 def state_of(frame):
-    names = ["sp", "s8", *(f"s{number}" for number in range(8))]
     return [int(frame.read_register(name)) for name in names]
 calls, steps, wrong = [], 0, []
 while True:
-    frame = gdb.newest_frame()
+    frame = caller = gdb.newest_frame()
     pc, shown = frame.pc(), []
-    if calls and calls[-1][0] == pc and calls[-1][1][0] == state_of(frame)[0]:
+    if calls and calls[-1][0] == pc and has_returned:
         calls.pop()
-    caller = frame
     while len(shown) < len(calls) and (caller := caller.older()):
         shown.insert(0, (caller.pc(), state_of(caller)))
+    words = frame.architecture().disassemble(pc)[0]["asm"].split()
     steps += 1
     if shown != calls:
-        wrong.append(hex(pc))
-    text = frame.architecture().disassemble(pc)[0]["asm"]
-    if not calls and text.split() == ["jr", "ra"]:
+        wrong.append(words[0])
+    has_returned = words == ["jr", "ra"] or words[0].startswith("b") and "lr" in words[0]
+    if has_returned and not calls:
         break
     gdb.execute("stepi", to_string=True)
-    if text.startswith(("jal", "bal")):
-        calls.append((pc + 8, state_of(gdb.newest_frame())))
-print("steps", steps, "wrong", len(wrong), *wrong[:9])
+    if words[0] in ("jal", "jalr", "bal", "bl", "bctrl"):
+        calls.append((pc + (8 if is_mips else 4), state_of(gdb.newest_frame())))
+print("steps", steps, "wrong", *wrong)
 end"""
 
 

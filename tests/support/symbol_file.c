@@ -2,9 +2,10 @@
  * Writes one of the debug server's symbol files, for guests that no example emulator runs.
  *
  *     nm -nS GUEST | symbol_file names|copy|frames OUTPUT GUEST
+ *     symbol_file overlay OUTPUT GUEST WANTED-SECTION OVERLAY-SECTION...
  *
- * `copy` adds the names to GUEST. The others take only its processor and its code, as if it had
- * been loaded without a file.
+ * `copy` adds the names to GUEST. `names` and `frames` take only its processor and its code, as if
+ * it had been loaded without a file.
  */
 #include "tool/serve/symbol_files/elf_draft.h"
 #include "tool/tool.h"
@@ -40,10 +41,23 @@ static void read_names(named_range_vector *names)
     free(line);
 }
 
+static const char *write_overlay(int argc, char **argv)
+{
+    VECTOR(uint32_t) sections = {0};
+    for (int i = 4; i < argc; i++)
+        append(&sections, strtoul(argv[i], NULL, 10));
+    const char *cause = sections.count
+                            ? symbol_files_write_overlay(argv[2], argv[3], sections.items + 1,
+                                                         sections.count - 1, *sections.items)
+                            : "no section is named";
+    vector_free(&sections);
+    return cause;
+}
+
 int main(int argc, char **argv)
 {
-    if (argc != 4)
-        die(EXIT_USAGE, "usage: symbol_file names|copy|frames OUTPUT GUEST");
+    if (argc < 4)
+        die(EXIT_USAGE, "usage: symbol_file KIND OUTPUT GUEST [SECTION...]");
     static struct elf_draft guest;
     static named_range_vector names;
     const char *cause = draft_begin_copy(&guest, argv[3]);
@@ -54,6 +68,8 @@ int main(int argc, char **argv)
     identity.flags = 0;
     if (strcmp(argv[1], "names") == 0)
         cause = symbol_files_write_names(argv[2], &identity, guest.header.e_entry, &names);
+    else if (strcmp(argv[1], "overlay") == 0)
+        cause = write_overlay(argc, argv);
     else if (strcmp(argv[1], "copy") == 0)
         cause = symbol_files_write_named_copy(argv[2], argv[3], 0, &names);
     else

@@ -20,7 +20,9 @@ symbol_file_sources = \
 	src/tool/serve/symbol_files/symbol_files.h
 symbol_file_tests = \
 	gdb-tests/test_debug_names.py \
+	gdb-tests/test_debug_overlays.py \
 	tests/support/guests/mips_frames.c \
+	tests/support/guests/mips_overlays.c \
 	tests/support/frame_rules.py
 
 if HAVE_LIBDW

@@ -1,0 +1,95 @@
+"""`jitsym debug` on a guest whose code shares addresses."""
+import re
+from pathlib import Path
+
+import pytest
+
+from support.console import GAME_SOURCE, MIPS_FLAGS, mips_tool
+from support.debugger import TROUBLE, frames, gdb_command
+from support.oracle import IS_LARGE, natively
+from support.tools import GUESTS, built, need, run
+
+SOURCE = GUESTS / "mips_overlays.c"
+LEVELS = ["forest", "cave"]
+GCC, CLANG = "mips-linux-gnu-gcc", "clang --target=mips-linux-gnu"
+BUILDS = [f"{GCC} -O2 -gz", f"{CLANG} -O0 -gdwarf-5", *IS_LARGE * [
+    f"{GCC} -O0", f"{GCC} -O2 -gdwarf-4 -gz=zlib-gnu", f"{GCC} -O1 -gdwarf-2",
+    f"{GCC} -O2 -gdwarf64", f"{GCC} -O2 -fasynchronous-unwind-tables",
+    f"{GCC} -O2 -ffunction-sections -fdebug-types-section", f"{CLANG} -O2 -gdwarf-4",
+    f"{CLANG} -O2 -gdwarf-5 -ffunction-sections"]]
+
+
+def line_of(comment):
+    lines = SOURCE.read_text().splitlines()
+    return next(number for number, line in enumerate(lines, 1) if f"{comment}'s line" in line)
+
+
+def build_twins(build):
+    """Returns the guest's command."""
+    compiler, *flags = build.split()
+    units = {"forest.o": ["-DLEVEL=forest", "-DNUMBER=1"],
+             "cave.o": ["-DLEVEL=cave", "-DNUMBER=2"], "main.o": []}
+    for output, defines in units.items():
+        run([need(compiler), *MIPS_FLAGS, *flags, *defines, "-c", "-o", output, SOURCE])
+    run([mips_tool("gcc"), *MIPS_FLAGS, *(flag for flag in flags if flag.startswith("-gz")), "-O2",
+         "-T", GAME_SOURCE / "game.ld", "-Wl,--build-id=none", "-o", "guest",
+         GAME_SOURCE / "start.S", GAME_SOURCE / "bios.c", *units])
+    run([mips_tool("objcopy"), "-O", "binary", "-j.forest", "-j.cave", "guest", "disc"])
+    return ["guest", "disc"]
+
+
+def write_parts(guest):
+    """Into files called resident, forest and cave."""
+    listing = run([mips_tool("readelf"), "-SW", guest]).stdout
+    numbers = [re.search(rf"(\d+)\] \.{level} ", listing)[1] for level in LEVELS]
+    for name, wanted in zip(["resident", *LEVELS], [0, *numbers]):
+        run([built("tests/support/symbol_file"), "overlay", name, guest, wanted, *numbers])
+
+
+def visit(level):
+    """gdb's commands, from the level's loading to its return."""
+    return [f"echo @{level}\\n", f"tbreak {SOURCE.name}:{line_of(level)}", "continue",
+            f"tbreak {SOURCE.name}:{line_of('step')}", "continue", "print visits",
+            "print sizeof marks", "tbreak note", "continue", "backtrace", "up 3", "info args",
+            "frame 0", "finish", "finish"]
+
+
+def check_visits(output):
+    assert not TROUBLE.search(output) and not re.search("warning|locations", output), output
+    visits = re.findall(r"^@(\w+)\n([^@]*)", output, re.M)
+    assert [level for level, _ in visits] == LEVELS * 2, output
+    for level, text in visits:
+        number = LEVELS.index(level) + 1
+        shown = frames(text)[:5]
+        assert [function for function, _, _ in shown] == [
+            "note", "step", f"{level}_enter", f"{level}_play", "main"], text
+        assert [shown[1][2], shown[3][2]] == [line_of("step"), line_of(level)], text
+        assert re.findall(r"^\$\d+ = (\d+)", text, re.M) == [f"{number}00", f"{number * 16}"], text
+        assert re.search(rf"^{['trees', 'rocks'][number - 1]} = ", text, re.M), text
+        first, second = map(int, re.findall(r"Value returned is \$\d+ = (\d+)", text))
+        assert (first // 100, second) == (number, first + 1), text
+
+
+@pytest.mark.parametrize("build", BUILDS)
+def test_each_part_has_its_own_debug_info(build):
+    """gdb gets the parts by hand here, under qemu's stub."""
+    guest = build_twins(build)
+    write_parts(guest[0])
+    commands = ["file resident"]
+    for level in LEVELS * 2:
+        commands += ["tbreak load_code", "continue", "finish", f"add-symbol-file {level}",
+                     *visit(level), "echo @\\n", f"remove-symbol-file {Path(level).resolve()}"]
+    check_visits(natively(commands, guest, "mips"))
+
+
+@pytest.mark.parametrize("build", BUILDS)
+def test_no_function_or_global_is_in_two_parts(build):
+    write_parts(build_twins(build)[0])
+    for part, expected in [("resident", ["main", "note", "noted"]),
+                           *((level, [f"{level}_enter", f"{level}_play", "step"])
+                             for level in LEVELS)]:
+        pattern = r"^\(main\|noted\?\|step\|.*_enter\|.*_play\)$"
+        commands = [f"info functions {pattern}", f"info variables {pattern}"]
+        output = run([*gdb_command(commands, False, "gdb-multiarch"), part]).stdout
+        found = re.findall(r"^(?:\d+:\t.*?|0x\w+ +)(\w+)(?:\(.*\))?;?$", output, re.M)
+        assert sorted(found) == expected, output
