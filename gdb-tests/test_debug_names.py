@@ -22,9 +22,16 @@ COMPILERS = {
     "gcc-64": ("mips64el", [*GCC, "-mabi=64", "-march=mips64r2", "-EL"]),
     "clang": ("mipsel", [*CLANG, "--target=mipsel-linux-gnu"]),
     "clang-64": ("mips64", [*CLANG, "--target=mips64-linux-gnuabi64"]),
+    "powerpc-gcc": ("ppc", ["powerpc64-linux-gnu-gcc", "-m32", "-mmultiple", "-fno-pic"]),
+    "powerpc-gcc-64": ("ppc64le", ["powerpc64-linux-gnu-gcc", "-mlittle", "-mabi=elfv2"]),
+    "powerpc-clang": ("ppc", [*CLANG, "--target=powerpc-linux-gnu"]),
+    "powerpc-clang-64": ("ppc64le", [*CLANG, "--target=powerpc64le-linux-gnu"]),
 }
 LEVELS = ["-O0", "-O2", "-Os"]
-ALL_BUILDS = [(compiler, level) for compiler in COMPILERS for level in LEVELS]
+# For PowerPC, gcc's -Os leaves the saving of registers to routines in libgcc, which is not followed.
+BUILDS = [(compiler, level) for compiler in COMPILERS for level in LEVELS
+          if "powerpc-gcc" not in compiler or level != "-Os"]
+MIPS_BUILDS = [build for build in BUILDS if "powerpc" not in build[0]]
 FREESTANDING = ["-g", "-ffreestanding", "-nostdlib", "-static", "-Wl,-emain", f"-I{GAME_SOURCE}"]
 
 
@@ -35,7 +42,7 @@ def build_frames_guest(command, *flags, source=GUESTS / "mips_frames.c"):
 
 def with_names_alone(commands, guest, architecture):
     """Under qemu's stub, gdb gets only the file of names."""
-    names = write_symbol_file("names", guest, run([need("nm"), "-nS", guest]).stdout)
+    names = write_symbol_file("names", guest, names_of(guest))
     return natively([f"file {names}", "echo @start\\n", *commands], [guest], architecture)
 
 
@@ -43,19 +50,19 @@ def wrong_steps(guest, architecture, first):
     """The instructions at which gdb's callers are not the true ones."""
     output = with_names_alone([*first, CHECK_EACH_STEP], guest, architecture)
     steps, wrong = re.search(r"^steps (\d+) wrong(.*)", output, re.M).groups()
-    print(steps, len(wrong.split()), sorted(set(wrong.split())))
+    print(steps, len(wrong.split()), sorted(set(wrong.split()))[:14])
     assert int(steps) > 500
     return wrong.split()
 
 
 def check_each_step(guest, architecture, first=()):
     frames = write_symbol_file("frames", guest, names_of(guest))
-    # Position-independent code expects its own address in t9.
-    assert not wrong_steps(guest, architecture,
-                           [f"add-symbol-file {frames}", "set $t9 = $pc", *first])
+    # Position-independent code expects its own address in a register.
+    own_address = "set $t9 = $pc" if "mips" in architecture else "set $r12 = $pc"
+    assert not wrong_steps(guest, architecture, [f"add-symbol-file {frames}", own_address, *first])
 
 
-@pytest.mark.parametrize("compiler, level", ALL_BUILDS if IS_LARGE else
+@pytest.mark.parametrize("compiler, level", MIPS_BUILDS if IS_LARGE else
                          [("gcc-likely", "-Os"), ("gcc-64", "-O0"), ("clang", "-O2")])
 def test_frame_rules_equal_the_compilers_at_every_instruction(compiler, level):
     guest = build_frames_guest(COMPILERS[compiler][1], level)
@@ -63,15 +70,18 @@ def test_frame_rules_equal_the_compilers_at_every_instruction(compiler, level):
     assert verdicts["right"] > 250 and set(verdicts) <= {"right", "moving"}, places
 
 
-@pytest.mark.parametrize("compiler, level", ALL_BUILDS if IS_LARGE else [("gcc", "-O2")])
+@pytest.mark.parametrize("compiler, level", BUILDS if IS_LARGE else
+                         [("gcc", "-O2"), ("powerpc-gcc", "-O2")])
 def test_frame_rules_give_the_true_callers_at_every_step(compiler, level):
     architecture, command = COMPILERS[compiler]
     check_each_step(build_frames_guest(command, level), architecture)
 
 
 if IS_LARGE:
-    def test_gdbs_own_guess_fails_that_check():
-        assert wrong_steps(build_frames_guest(COMPILERS["gcc"][1], "-O2"), "mips", [])
+    @pytest.mark.parametrize("compiler", ["gcc", "powerpc-gcc"])
+    def test_gdbs_own_guess_fails_that_check(compiler):
+        architecture, command = COMPILERS[compiler]
+        assert wrong_steps(build_frames_guest(command, "-O2"), architecture, [])
 
     def test_32_bit_code_on_a_64_bit_processor():
         """It saves only half of each register, as most games for the Nintendo 64 do."""
@@ -114,15 +124,6 @@ def test_code_that_is_not_there_gets_no_rule():
     names = "".join(f"{address:08x} {size:08x} T name\n"
                     for address, size in [(start, 64), (start + 64, 8), (0x900000, 64)])
     assert Rules(write_symbol_file("frames", guest, names)).rows == []
-
-
-@pytest.mark.parametrize("architecture, command", [
-    ("ppc", ["powerpc64-linux-gnu-gcc", "-m32"]),
-    *[("ppc", [*CLANG, "--target=powerpc-linux-gnu"]),
-      ("ppc64le", [*CLANG, "--target=powerpc64le-linux-gnu"])] * IS_LARGE])
-def test_names_alone_give_the_callers_on_powerpc(architecture, command):
-    guest = build_frames_guest(command, "-O2", "-fno-pic")
-    assert "bl" not in wrong_steps(guest, architecture, ["set $r12 = $pc"])
 
 
 def callers_in(output):

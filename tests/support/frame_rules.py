@@ -1,19 +1,25 @@
-"""Checks the frame rules that come from MIPS code, against the compiler's and against a run."""
+"""Checks the frame rules that come from code, against the compiler's and against a run."""
 import bisect
 import re
 from collections import Counter
 
 from support.console import mips_tool
-from support.tools import built, run
+from support.tools import built, need, run
 
 SAVED = [*(f"r{number}" for number in range(16, 24)), "r30", "ra"]
 # In gdb. It steps through main(), keeps a stack of the calls that it sees, and compares gdb's
 # callers with that at each instruction. gdb steps over a delay slot together with its branch.
 CHECK_EACH_STEP = """python
 is_mips = "mips" in gdb.newest_frame().architecture().name()
-names = ["sp", "s8", *(f"s{number}" for number in range(8))] if is_mips else []
+names = ["sp", "s8", *(f"s{number}" for number in range(8))] if is_mips else \
+    ["r1", *(f"r{number}" for number in range(24, 32))]
 def state_of(frame):
-    return [int(frame.read_register(name)) for name in names]
+    values = map(frame.read_register, names)
+    return [None if value.is_optimized_out else int(value) for value in values]
+def agrees(shown, true):
+    # clang saves registers in an aligned PowerPC frame by an address that cannot be followed.
+    return shown[0] == true[0] and all(value == expected or value is None and not is_mips
+                                       for value, expected in zip(shown[1], true[1]))
 calls, steps, wrong = [], 0, []
 while True:
     frame = caller = gdb.newest_frame()
@@ -24,20 +30,20 @@ while True:
         shown.insert(0, (caller.pc(), state_of(caller)))
     words = frame.architecture().disassemble(pc)[0]["asm"].split()
     steps += 1
-    if shown != calls:
-        wrong.append(words[0])
+    if len(shown) != len(calls) or not all(map(agrees, shown, calls)):
+        wrong.append(hex(pc))
     has_returned = words == ["jr", "ra"] or words[0].startswith("b") and "lr" in words[0]
     if has_returned and not calls:
         break
     gdb.execute("stepi", to_string=True)
-    if words[0] in ("jal", "jalr", "bal", "bl", "bctrl"):
+    if words[0] in ("jal", "jalr", "bal", "bl", "bctrl") and gdb.newest_frame().pc() != pc + 4:
         calls.append((pc + (8 if is_mips else 4), state_of(gdb.newest_frame())))
 print("steps", steps, "wrong", *wrong)
 end"""
 
 
 def names_of(guest):
-    return run([mips_tool("nm"), "-nS", guest]).stdout
+    return run([need("nm"), "-nS", guest]).stdout
 
 
 def write_symbol_file(kind, guest, names):

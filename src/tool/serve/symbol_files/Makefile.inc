@@ -1,15 +1,16 @@
 symbol_file_sources = \
+	src/tool/serve/symbol_files/code_flow.c \
+	src/tool/serve/symbol_files/code_flow.h \
+	src/tool/serve/symbol_files/decode_mips.c \
+	src/tool/serve/symbol_files/decode_powerpc.c \
 	src/tool/serve/symbol_files/dwarf_patches.c \
 	src/tool/serve/symbol_files/dwarf_patches.h \
 	src/tool/serve/symbol_files/elf_draft.c \
 	src/tool/serve/symbol_files/elf_draft.h \
 	src/tool/serve/symbol_files/frame_rules.c \
-	src/tool/serve/symbol_files/mips_decode.c \
-	src/tool/serve/symbol_files/mips_decode.h \
-	src/tool/serve/symbol_files/mips_flow.c \
-	src/tool/serve/symbol_files/mips_flow.h \
-	src/tool/serve/symbol_files/mips_state.c \
-	src/tool/serve/symbol_files/mips_state.h \
+	src/tool/serve/symbol_files/frame_state.c \
+	src/tool/serve/symbol_files/frame_state.h \
+	src/tool/serve/symbol_files/instruction.h \
 	src/tool/serve/symbol_files/names.c \
 	src/tool/serve/symbol_files/overlay.c \
 	src/tool/serve/symbol_files/overlay.h \
