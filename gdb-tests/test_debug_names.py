@@ -1,18 +1,16 @@
 """`jitsym debug` on a guest that has no DWARF: with a list of names, or with nothing at all."""
 import re
-import subprocess
-import time
 from pathlib import Path
 
 import pytest
 
-from support.console import GAME_SOURCE, mips_labels, mips_tool
+from support.console import GAME_SOURCE, mips_labels
 from support.debugger import gdb_command
 from support.frame_rules import (CHECK_EACH_STEP, Rules, compare_with_compiler, names_of,
                                  write_symbol_file)
 from support.oracle import IS_LARGE, natively
 from support.real_guests import DUKTAPE
-from support.tools import GUESTS, built, need, run
+from support.tools import GUESTS, need, run
 
 GCC, CLANG = ["mips-linux-gnu-gcc"], ["clang", "-fuse-ld=lld"]
 # Each has the qemu that runs it.
@@ -28,7 +26,7 @@ COMPILERS = {
     "powerpc-clang-64": ("ppc64le", [*CLANG, "--target=powerpc64le-linux-gnu"]),
 }
 LEVELS = ["-O0", "-O2", "-Os"]
-# For PowerPC, gcc's -Os leaves the saving of registers to routines in libgcc, which is not followed.
+# For PowerPC, gcc's -Os saves registers in routines of libgcc's, which are not followed.
 BUILDS = [(compiler, level) for compiler in COMPILERS for level in LEVELS
           if "powerpc-gcc" not in compiler or level != "-Os"]
 MIPS_BUILDS = [build for build in BUILDS if "powerpc" not in build[0]]

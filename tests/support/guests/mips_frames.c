@@ -119,9 +119,9 @@ CALLED uint32_t recursive(uint32_t depth, uint32_t value)
     return depth ? leaf(recursive(depth - 1, value)) % 64 : table_with_frame(value);
 }
 
-int main(int count, char **words)
+int main(int argument_count, char **arguments)
 {
-    (void)count, (void)words;
+    (void)argument_count, (void)arguments;
     for (uint32_t value = 0; value < 8; value++)
         recursive(value % 3, value);
     return 0;

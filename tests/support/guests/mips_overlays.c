@@ -53,9 +53,9 @@ IN(cave) uint32_t cave_play(uint32_t rocks)
     return cave_enter(rocks) + 5; /* cave's line */
 }
 
-int main(int count, char **words)
+int main(int argument_count, char **arguments)
 {
-    if (count < 2 || !open_disc(words[1]))
+    if (argument_count < 2 || !open_disc(arguments[1]))
         return 1;
     for (uint32_t round = 0; round < 2; round++) {
         load_code(level_memory, (uintptr_t)forest_offset, (uintptr_t)forest_size);

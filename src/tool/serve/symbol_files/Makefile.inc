@@ -7,6 +7,8 @@ symbol_file_sources = \
 	src/tool/serve/symbol_files/dwarf_patches.h \
 	src/tool/serve/symbol_files/elf_draft.c \
 	src/tool/serve/symbol_files/elf_draft.h \
+	src/tool/serve/symbol_files/frame_entries.c \
+	src/tool/serve/symbol_files/frame_entries.h \
 	src/tool/serve/symbol_files/frame_rules.c \
 	src/tool/serve/symbol_files/frame_state.c \
 	src/tool/serve/symbol_files/frame_state.h \

@@ -4,7 +4,8 @@
 
 enum {
     MOST_VISITS_PER_STEP = 200, /* bounds the time that data or strange code can take */
-    MOST_FRAMES = 8
+    MOST_FRAMES = 8,
+    HIGHEST_SLOT = 16 /* from the CFA; a caller lends no more of its own frame */
 };
 
 struct search {
@@ -178,6 +179,15 @@ static void visit_transfer(struct search *search, size_t index)
               instruction->is_likely ? &step->before : &state);
 }
 
+static bool saves_in_callers_frame(const struct frame_state *state)
+{
+    for (int i = 0; i < REGISTER_COUNT; i++) {
+        if (state->slots[i].offset > HIGHEST_SLOT)
+            return true;
+    }
+    return false;
+}
+
 static void visit(struct search *search, size_t index)
 {
     const struct code_step *step = &search->function->steps.items[index];
@@ -191,6 +201,8 @@ static void visit(struct search *search, size_t index)
         visit_transfer(search, index);
     } else if (instruction->operation != OP_TRAP) {
         struct frame_state state = flow_after(step, false);
+        if (stored.kind == VALUE_CALLERS && saves_in_callers_frame(&state))
+            fail(search, NO_CALL);
         go_to(search, index + 1, &state);
     }
 }

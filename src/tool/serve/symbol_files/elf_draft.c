@@ -27,8 +27,7 @@ static uint32_t usual_flags(const struct elf_identity *identity)
     case EM_SH:
         return SUPERH_4;
     case EM_RISCV:
-        /* gdb refuses a floating-point ABI for a target that has no such registers. */
-        return EF_RISCV_RVC;
+        return EF_RISCV_RVC | (is_wide ? EF_RISCV_FLOAT_ABI_DOUBLE : EF_RISCV_FLOAT_ABI_SOFT);
     default:
         return 0;
     }

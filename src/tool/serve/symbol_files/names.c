@@ -70,7 +70,7 @@ static void find_runs(const struct elf_draft *draft, const named_range_vector *n
     FOR_EACH (name, names) {
         uint64_t start = first_byte(draft, name->start, name->is_data);
         uint64_t end = name->end > name->start ? name->end : name->start + 1;
-        struct run *last = runs->count ? &vector_last(runs) : NULL;
+        struct run *last = runs->items && runs->count ? &vector_last(runs) : NULL;
         if (last && (start < last->end || (start - last->end <= widest_gap &&
                                            (may_mix || last->is_data == name->is_data)))) {
             last->end = end > last->end ? end : last->end;
