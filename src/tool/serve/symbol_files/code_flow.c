@@ -304,7 +304,8 @@ bool flow_follow(struct function_code *function, address_vector *continuations)
     struct search search = {.function = function,
                             .continuations = &found,
                             .visits_left = (int64_t)function->steps.count * MOST_VISITS_PER_STEP};
-    struct frames frames = {.items = {state_at_entry(function->convention)}, .count = 1};
+    struct frames frames = {.count = 1};
+    frames.items[0] = state_at_entry(function->convention);
     bool is_understood = makes_sense(&search, 0, &frames.items[0]) && !starts_in_middle(function);
     if (is_understood) {
         FOR_EACH (address, &found)

@@ -67,19 +67,23 @@ static void find_runs(const struct elf_draft *draft, const named_range_vector *n
                       uint64_t widest_gap, bool may_mix, run_vector *runs)
 {
     runs->count = 0;
+    struct run run = {0};
     FOR_EACH (name, names) {
         uint64_t start = first_byte(draft, name->start, name->is_data);
         uint64_t end = name->end > name->start ? name->end : name->start + 1;
-        struct run *last = runs->items && runs->count ? &vector_last(runs) : NULL;
-        if (last && (start < last->end || (start - last->end <= widest_gap &&
-                                           (may_mix || last->is_data == name->is_data)))) {
-            last->end = end > last->end ? end : last->end;
-            last->is_data &= name->is_data;
-            last->count++;
-        } else {
-            append(runs, (struct run){start, end, 1, name->is_data});
+        bool is_near = start - run.end <= widest_gap && (may_mix || run.is_data == name->is_data);
+        if (run.count && (start < run.end || is_near)) {
+            run.end = end > run.end ? end : run.end;
+            run.is_data &= name->is_data;
+            run.count++;
+            continue;
         }
+        if (run.count)
+            append(runs, run);
+        run = (struct run){start, end, 1, name->is_data};
     }
+    if (run.count)
+        append(runs, run);
 }
 
 /*
