@@ -182,6 +182,14 @@ size_t draft_add_section(struct elf_draft *draft, const char *name, GElf_Shdr he
     return draft->sections.count - 1;
 }
 
+void draft_add_empty_text(struct elf_draft *draft, uint64_t address)
+{
+    draft_add_section(draft, ".text",
+                      (GElf_Shdr){.sh_type = SHT_NOBITS,
+                                  .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
+                                  .sh_addr = address});
+}
+
 size_t draft_find_section(const struct elf_draft *draft, uint32_t type)
 {
     for (size_t i = 1; i < draft->sections.count; i++) {

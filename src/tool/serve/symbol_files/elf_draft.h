@@ -30,6 +30,9 @@ void draft_free(struct elf_draft *draft);
 size_t draft_add_section(struct elf_draft *draft, const char *name, GElf_Shdr header);
 size_t draft_find_section(const struct elf_draft *draft, uint32_t type);
 
+/* gdb moves a file's DWARF and frame rules as far as its .text has moved, so it needs one. */
+void draft_add_empty_text(struct elf_draft *draft, uint64_t address);
+
 const char *draft_section_name(const struct elf_draft *draft, size_t section);
 void draft_rename_section(struct elf_draft *draft, size_t section, const char *name);
 

@@ -95,17 +95,10 @@ static void hide_sections(struct overlay_copy *copy)
             draft_rename_section(draft, i, ".hidden");
         }
     }
-    /* gdb moves all of a file's DWARF as far as its .text has moved, so it needs one. */
-    bool has_text = false;
-    for (size_t i = 1; i < draft->sections.count; i++)
-        has_text |= is_called(draft, i, ".text");
     if (copy->wanted == PART_RESIDENT)
         return;
-    if (!has_text)
-        draft_add_section(draft, ".text",
-                          (GElf_Shdr){.sh_type = SHT_NOBITS,
-                                      .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
-                                      .sh_addr = draft->sections.items[copy->wanted].sh_addr});
+    if (!is_called(draft, copy->wanted, ".text"))
+        draft_add_empty_text(draft, draft->sections.items[copy->wanted].sh_addr);
     draft->header.e_phnum = draft->header.e_phoff = 0;
 }
 
