@@ -132,14 +132,14 @@ def test_the_backtrace_reaches_the_emulators_main():
     assert names[0] == "move_bat" and names[1] == "cache_run" and names[-1] == "main"
 
 
-@pytest.mark.parametrize("options, in_memory", [([], "5"), (["--keep-cached"], "<optimized out>")])
-def test_a_cached_register_is_shown_and_a_stale_one_is_not(options, in_memory):
+@pytest.mark.parametrize("options", [[], ["--keep-cached"]], ids=" ".join)
+def test_a_cached_register_is_shown_beside_one_in_memory(options):
     guest = mips_guest_of("""
         __asm__ volatile("li $9, 5; b 1f; 1: li $8, 1234");
         __asm__ volatile("addu $8, $9");
         return 0;""")
     output = gdb(["break guest.c:4", "run", "print t0", "print t1"], [console(), *options, guest])
-    assert re.findall(r"^\$\d = (.*)", output, re.M) == ["1234", in_memory]
+    assert re.findall(r"^\$\d = (.*)", output, re.M) == ["1234", "5"]
 
 
 def test_every_instruction_on_the_way_in_and_out_has_the_dispatcher_as_its_caller():

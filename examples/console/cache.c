@@ -66,10 +66,20 @@ static struct block **bucket_of(uint32_t pc)
     return &cache.buckets[pc / 4 % BUCKET_COUNT];
 }
 
-static const struct block *add_block(struct cpu *cpu)
+static void refuse_fetch(struct cpu *cpu)
 {
+    if (symbols_debugger_withholds(SIGSEGV))
+        longjmp(cpu->restart, 1);
     if (cpu->pc % 4)
         errx(EXIT_EMULATOR_ERROR, "the guest jumped to the unaligned address 0x%08x", cpu->pc);
+    warnx("the guest used the wild address 0x%08x near PC 0x%08x", cpu->pc, cpu->pc);
+    raise(SIGSEGV);
+}
+
+static const struct block *add_block(struct cpu *cpu)
+{
+    if (cpu->pc % 4 || !memory_is_ram(cpu->pc, 4))
+        refuse_fetch(cpu);
     if (cache.end - cache.free < SMALLEST_ROOM || cache.block_count == MOST_BLOCKS)
         flush(cpu);
 

@@ -2,6 +2,7 @@
 #ifndef CONSOLE_CPU_H
 #define CONSOLE_CPU_H
 
+#include <setjmp.h>
 #include <signal.h>
 #include <stdint.h>
 
@@ -27,11 +28,14 @@ struct cpu {
 
     /* Why generated code returned. */
     uint32_t calls_bios;
+    volatile sig_atomic_t is_interrupted; /* by the timer, or by a debugger that has come */
     volatile sig_atomic_t timer_has_ticked;
     const uint8_t *unlinked_jump; /* left the last block, and always goes to the same PC */
 
     uint8_t *memory;        /* the host address of physical address 0 */
     uint32_t *page_offsets; /* the MMU adds these to virtual addresses; NULL: there is none */
+
+    jmp_buf restart; /* abandons an instruction, and goes on from the PC above */
 };
 
 #endif

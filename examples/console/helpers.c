@@ -1,6 +1,7 @@
 #include "helpers.h"
 
 #include "memory.h"
+#include "symbols.h"
 
 #include <err.h>
 
@@ -136,10 +137,14 @@ void helper_trap_if(struct cpu *cpu, uint32_t word)
 
 void helper_break(struct cpu *cpu, uint32_t word)
 {
+    if (symbols_debugger_withholds(SIGTRAP))
+        longjmp(cpu->restart, 1);
     errx(EXIT_EMULATOR_ERROR, "trap instruction 0x%08x at guest PC 0x%08x", word, cpu->pc);
 }
 
 void helper_unknown(struct cpu *cpu, uint32_t word)
 {
+    if (symbols_debugger_withholds(SIGILL))
+        longjmp(cpu->restart, 1);
     errx(EXIT_EMULATOR_ERROR, "unsupported instruction 0x%08x at guest PC 0x%08x", word, cpu->pc);
 }

@@ -56,7 +56,7 @@ static void parse_options(int argc, char **argv)
 static void note_tick(int number)
 {
     (void)number;
-    cpu.timer_has_ticked = true;
+    cpu.timer_has_ticked = cpu.is_interrupted = true;
 }
 
 static void start_timer(void)
@@ -77,16 +77,21 @@ static void adapt_to_debugger(void)
 /* The guest ends the process, with a BIOS call. */
 static _Noreturn void dispatch(void)
 {
+    setjmp(cpu.restart);
+    cpu.unlinked_jump = NULL; /* the PC may no longer be its target */
     for (;;) {
         cache_run(&cpu);
         if (cpu.calls_bios) {
             cpu.calls_bios = false;
             bios_call(&cpu);
         }
+        if (cpu.is_interrupted) {
+            cpu.is_interrupted = false;
+            adapt_to_debugger();
+        }
         if (cpu.timer_has_ticked) {
             cpu.timer_has_ticked = false;
             bios_tick(&cpu);
-            adapt_to_debugger();
         }
     }
 }

@@ -19,7 +19,7 @@ enum {
 };
 
 static struct jitsym *js;
-static const struct cpu *running_cpu; /* for the signal handler */
+static const struct cpu *running_cpu;
 
 /* Every block runs in the finished frame of the trampoline. */
 static struct jitsym_frame_step block_steps[STEPS_TO_ENTER];
@@ -37,12 +37,25 @@ static void write_instruction(void *cpu, uint32_t space, uint64_t pc, char *text
     instruction_write(memory_read_word(cpu, pc), pc, text, size);
 }
 
-/* The faulting instruction then runs again, and ends the process as it would have. */
+/* The guest has no handlers, so another signal that the debugger asks for goes to the process. */
+bool symbols_debugger_withholds(int number)
+{
+    int delivered = jitsym_report_signal(js, number);
+    if (delivered && delivered != number)
+        raise(delivered);
+    return delivered != number;
+}
+
+/* Unless a debugger steps in, the faulting instruction runs again and ends the process. */
 static void report_crash(int number, siginfo_t *info, void *context)
 {
     const uintptr_t address = (uintptr_t)info->si_addr - (uintptr_t)running_cpu->memory;
     struct jitsym_location at = {.struct_size = sizeof at};
-    if (info->si_code <= 0 || address >= ADDRESS_SPACE_SIZE) { /* not the guest's doing */
+    bool is_guests_doing = info->si_code > 0 && address < ADDRESS_SPACE_SIZE;
+    if (is_guests_doing && symbols_debugger_withholds(number))
+        return;
+    signal(number, SIG_DFL);
+    if (!is_guests_doing) {
         raise(number);
         return;
     }
@@ -56,28 +69,49 @@ static void report_crash(int number, siginfo_t *info, void *context)
               (uint32_t)address, (uint32_t)at.guest_pc, at.function, at.file, at.line);
 }
 
-void symbols_open(const struct cpu *cpu)
+/* A debugger calls this function and the next at any moment, so they take no locks. */
+static void *translate_page(void *cpu, uint64_t page)
 {
-    struct jitsym_register registers[REG_COUNT];
+    return page < ADDRESS_SPACE_SIZE && memory_is_ram(page, PAGE_BYTES) ? memory_at(cpu, page)
+                                                                        : NULL;
+}
+
+static void interrupt(void *cpu)
+{
+    ((struct cpu *)cpu)->is_interrupted = true;
+}
+
+static void describe_machine(const struct cpu *cpu, const void *leave)
+{
     uint16_t numbers[REG_COUNT];
-    for (int i = 0; i < REG_COUNT; i++) {
-        registers[i] = in_cpu(register_names[i], offsetof(struct cpu, r) + i * sizeof *cpu->r);
+    for (int i = 0; i < REG_COUNT; i++)
         numbers[i] = i < REG_HI ? i : DWARF_HI + i - REG_HI;
-    }
+    const uint32_t mmu = cpu->page_offsets ? JITSYM_MACHINE_MMU : 0;
     const struct jitsym_register pc = in_cpu(NULL, offsetof(struct cpu, pc));
     const struct jitsym_machine machine = {.struct_size = sizeof machine,
                                            .memory = (uintptr_t)cpu->memory,
                                            .numbers = numbers,
                                            .pc = &pc,
-                                           .flags = cpu->page_offsets ? JITSYM_MACHINE_MMU : 0,
+                                           .flags = mmu | JITSYM_MACHINE_REPORTS_FAULTS,
                                            .elf_machine = EM_MIPS,
                                            .elf_class = ELFCLASS32,
-                                           .elf_data = ELFDATA2MSB};
+                                           .elf_data = ELFDATA2MSB,
+                                           .memory_size = RAM_END,
+                                           .leave = leave,
+                                           .translate = mmu ? translate_page : NULL,
+                                           .interrupt = interrupt};
+    jitsym_set_machine(js, &machine);
+}
+
+void symbols_open(const struct cpu *cpu)
+{
+    struct jitsym_register registers[REG_COUNT];
+    for (int i = 0; i < REG_COUNT; i++)
+        registers[i] = in_cpu(register_names[i], offsetof(struct cpu, r) + i * sizeof *cpu->r);
     const struct jitsym_options options = {.struct_size = sizeof options,
                                            .outputs = JITSYM_RECORDS, /* for report_crash() */
                                            .registers = registers,
                                            .register_count = REG_COUNT,
-                                           .machine = &machine,
                                            .disassemble = write_instruction,
                                            .disassemble_data = (void *)cpu};
     jitsym_open(&options, &js);
@@ -87,9 +121,8 @@ void symbols_open(const struct cpu *cpu)
         jitsym_add_mirror(js, 0, mirror_bases[i], RAM_END, mirror_bases[0]);
 
     running_cpu = cpu;
-    const struct sigaction once = {.sa_sigaction = report_crash,
-                                   .sa_flags = SA_SIGINFO | SA_RESETHAND};
-    sigaction(SIGSEGV, &once, NULL);
+    const struct sigaction action = {.sa_sigaction = report_crash, .sa_flags = SA_SIGINFO};
+    sigaction(SIGSEGV, &action, NULL);
 }
 
 /* A bare binary has no names in it. Its user gives a list of them with JITSYM=symbols=FILE. */
@@ -113,6 +146,8 @@ uint8_t *symbols_map_cache(size_t size)
 /* Tells debuggers and profilers how to get from generated code to the dispatcher. */
 void symbols_add_trampoline(const struct trampoline *trampoline)
 {
+    describe_machine(running_cpu, trampoline->leave);
+
     const uint16_t sp = host_registers.stack_pointer;
     struct jitsym_frame_step steps[2 * STEPS_TO_ENTER];
     struct jitsym_frame_step *push = steps, *pop = steps + 2 * STEPS_TO_ENTER;
@@ -151,11 +186,12 @@ void symbols_add_block(const struct translation *translation)
         insns[i] = (struct jitsym_insn){.guest_pc = mark->pc, .host_offset = mark->offset};
         if (mark->resumes_branch) /* or a breakpoint on the branch would stop twice */
             insns[i].flags |= JITSYM_INSN_CONTINUES;
-        if (mark->has_cached_registers)
-            insns[i].flags |= JITSYM_INSN_STALE_REGISTERS;
     }
 
-    /* A variable with the name of a guest register says which host register holds that. */
+    /*
+     * A variable with the name of a guest register says which host register holds that. All the
+     * others are right in memory, so no instruction needs JITSYM_INSN_STALE_REGISTERS.
+     */
     struct jitsym_variable variables[MOST_MARKS];
     for (size_t i = 0; i < translation->cached_count; i++) {
         const struct cached_register *cached = &translation->cached[i];
@@ -172,7 +208,8 @@ void symbols_add_block(const struct translation *translation)
                                        .insns = insns,
                                        .insn_count = translation->mark_count,
                                        .frame = &frame,
-                                       .flags = JITSYM_BLOCK_PREAMBLE, /* the timer's check */
+                                       .flags =
+                                           JITSYM_BLOCK_PREAMBLE, /* the check for an interrupt */
                                        .variables = variables,
                                        .variable_count = translation->cached_count,
                                        .variable_stride = sizeof *variables};

@@ -9,6 +9,12 @@ void symbols_open(const struct cpu *cpu);
 void symbols_add_guest(const char *elf_path);
 bool symbols_debugger_is_attached(void);
 
+/*
+ * Reports a signal that the guest is about to get. If the result is true, the guest does not get
+ * it, and goes on from the PC and the registers in memory, which the debugger may have changed.
+ */
+bool symbols_debugger_withholds(int number);
+
 /* NULL if there is no memory. */
 uint8_t *symbols_map_cache(size_t size);
 void symbols_add_trampoline(const struct trampoline *trampoline);

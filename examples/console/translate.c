@@ -76,8 +76,7 @@ static void write_back(struct translator *t)
 
 static void add_mark(struct translator *t, uint32_t pc, bool resumes_branch)
 {
-    t->block->marks[t->block->mark_count++] =
-        (struct mark){pc, current_offset(t), resumes_branch, t->used_slots > 0};
+    t->block->marks[t->block->mark_count++] = (struct mark){pc, current_offset(t), resumes_branch};
 }
 
 static const struct instruction *start_next_instruction(struct translator *t)
@@ -189,7 +188,8 @@ static void translate_instructions(struct translator *t, size_t room)
             return;
         }
         translate_plain(t, instruction);
-    } while (t->block->mark_count < LONGEST_BLOCK && room - current_offset(t) >= SMALLEST_ROOM);
+    } while (t->block->mark_count < LONGEST_BLOCK && room - current_offset(t) >= SMALLEST_ROOM &&
+             memory_is_ram(t->pc + 4, 8));
     exit_to(t, constant(t->pc + 4));
 }
 
@@ -199,8 +199,8 @@ void translate(const struct cpu *cpu, struct emitter out, size_t room, bool cach
     *block = (struct translation){.code = out.at};
     struct translator t = {cpu, out, block, .usable_slots = caches_registers ? CACHE_SLOTS : 0};
 
-    /* Linked blocks could loop for ever, so each first looks whether the timer wants its turn. */
-    uint8_t *skip = emit_skip_if_zero(&t.out, CPU_FIELD(timer_has_ticked));
+    /* Linked blocks could loop for ever, so each first looks whether it is interrupted. */
+    uint8_t *skip = emit_skip_if_zero(&t.out, CPU_FIELD(is_interrupted));
     emit_leave(&t.out);
     emit_landing(&t.out, skip);
 

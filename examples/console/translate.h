@@ -14,8 +14,7 @@ enum {
  */
 struct mark {
     uint32_t pc, offset;
-    bool resumes_branch;       /* this is the part of a branch that follows its delay slot */
-    bool has_cached_registers; /* so those in struct cpu are out of date */
+    bool resumes_branch; /* this is the part of a branch that follows its delay slot */
 };
 
 /* From offset `start` up to `end`, a guest register's value is in a cache slot. */

@@ -5,6 +5,7 @@
 #include "symbols.h"
 
 #include <err.h>
+#include <signal.h>
 #include <stdlib.h>
 
 static size_t instruction_count(const struct machine *machine)
@@ -29,13 +30,15 @@ void cache_open(struct cache *cache, struct machine *machine, size_t size)
     cache->end = cache->start + size;
     chain_open(machine, cache->start + PROLOGUE_PUSHED_R15);
     cache->prologue = emit_prologue(machine, cache->start);
-    symbols_add_prologue(&cache->prologue);
+    symbols_add_prologue(machine, &cache->prologue);
     forget_blocks(cache, machine);
 }
 
 static const uint8_t *find_block(struct cache *cache, struct machine *machine)
 {
-    memory_fetch(machine, machine->pc); /* checks the address */
+    while (!memory_has_instruction(machine, machine->pc) && symbols_debugger_withholds(SIGSEGV))
+        machine->link = NULL;           /* the PC may no longer be that jump's target */
+    memory_fetch(machine, machine->pc); /* exits if there is still no instruction */
     uint32_t *offset = &cache->offsets[(machine->pc - machine->code_start) / 2];
     if (*offset)
         return cache->start + *offset;

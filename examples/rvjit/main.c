@@ -37,7 +37,10 @@ static size_t parse_cache_size(const char *text)
 static void fail_at_instruction(const struct machine *machine)
 {
     uint32_t word = memory_fetch(machine, machine->pc);
-    if ((instruction_size(word) == 2 ? compressed_expand(word) : word) == EBREAK)
+    bool is_trap = (instruction_size(word) == 2 ? compressed_expand(word) : word) == EBREAK;
+    if (symbols_debugger_withholds(is_trap ? SIGTRAP : SIGILL))
+        return;
+    if (is_trap)
         raise(SIGTRAP); /* as __builtin_trap() ends a program on Linux */
     errx(EXIT_EMULATOR_ERROR, "unsupported instruction 0x%08" PRIx32 " at guest PC 0x%" PRIx64,
          word, machine->pc);

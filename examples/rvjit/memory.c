@@ -30,9 +30,14 @@ void memory_open(struct machine *machine, uint64_t lowest)
         err(EXIT_EMULATOR_ERROR, "cannot map the guest's memory");
 }
 
+bool memory_has_instruction(const struct machine *machine, uint64_t pc)
+{
+    return pc >= machine->code_start && pc < machine->code_end && pc % 2 == 0;
+}
+
 uint32_t memory_fetch(const struct machine *machine, uint64_t pc)
 {
-    if (pc < machine->code_start || pc >= machine->code_end || pc % 2)
+    if (!memory_has_instruction(machine, pc))
         errx(EXIT_EMULATOR_ERROR, "no instruction at guest PC 0x%" PRIx64, pc);
     const uint16_t *halves = memory_at(machine, pc);
     return instruction_size(halves[0]) == 2 ? halves[0] : halves[0] | (uint32_t)halves[1] << 16;

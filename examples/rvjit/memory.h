@@ -4,6 +4,8 @@
 
 #include "machine.h"
 
+#include <stdbool.h>
+
 /* Generated code cuts addresses to 32 bits, so no access can leave the guest's memory. */
 #define MEMORY_SIZE (UINT64_C(1) << 32)
 
@@ -22,6 +24,8 @@ static inline void *memory_at(const struct machine *machine, uint64_t address)
 {
     return (void *)(machine->memory + (address < MEMORY_SIZE ? address : MEMORY_SIZE));
 }
+
+bool memory_has_instruction(const struct machine *machine, uint64_t pc);
 
 /* The instruction at the address, of 16 or 32 bits, or exits with a message. */
 uint32_t memory_fetch(const struct machine *machine, uint64_t pc);

@@ -29,17 +29,19 @@ enum {
     DECLARED_COUNT = 2 * REG_COUNT - 1
 };
 
-static _Thread_local struct jitsym *js; /* a thread runs one machine */
+/* A thread runs one machine. */
+static _Thread_local struct jitsym *js;
+static _Thread_local uintptr_t guest_memory; /* for the signal handler */
 
 static struct jitsym_register in_machine(const char *name, size_t offset, uint32_t flags)
 {
     return (struct jitsym_register){name, (intptr_t)offset, DWARF_RBX, sizeof(uint64_t), flags};
 }
 
-static void describe_registers(struct jitsym_register *registers, uint16_t *numbers)
+static void describe_registers(struct jitsym_register *registers)
 {
     for (int i = 0; i < DECLARED_COUNT; i++) {
-        int number = numbers[i] = i + 1;
+        int number = i + 1;
         const char *name = register_name(number);
         registers[i] =
             number < REG_COUNT
@@ -47,6 +49,23 @@ static void describe_registers(struct jitsym_register *registers, uint16_t *numb
                 : in_machine(name, offsetof(struct machine, f[number - REG_COUNT]),
                              JITSYM_REGISTER_FLOAT);
     }
+}
+
+/* This gives gdb the guest's callers and variables, and with `leave`, calls and jumps. */
+static void describe_machine(const struct machine *machine, const void *leave)
+{
+    uint16_t numbers[DECLARED_COUNT];
+    for (int i = 0; i < DECLARED_COUNT; i++)
+        numbers[i] = i + 1;
+    const struct jitsym_register pc = in_machine(NULL, offsetof(struct machine, pc), 0);
+    const struct jitsym_machine facts = {.struct_size = sizeof facts,
+                                         .memory = machine->memory,
+                                         .memory_size = MEMORY_SIZE,
+                                         .numbers = numbers,
+                                         .pc = &pc,
+                                         .flags = JITSYM_MACHINE_REPORTS_FAULTS,
+                                         .leave = leave};
+    jitsym_set_machine(js, &facts);
 }
 
 /* For JITSYM=listing. */
@@ -57,12 +76,26 @@ static void write_instruction(void *machine, uint32_t space, uint64_t pc, char *
     disassemble(instruction_size(word) == 2 ? compressed_expand(word) : word, pc, text, size);
 }
 
-/* The faulting instruction then runs again, and ends the process as it would have. */
+/* The guest has no handlers, so another signal that the debugger asks for goes to the process. */
+bool symbols_debugger_withholds(int number)
+{
+    int delivered = jitsym_report_signal(js, number);
+    if (delivered && delivered != number)
+        raise(delivered);
+    return delivered != number;
+}
+
+/* Unless a debugger steps in, the faulting instruction runs again and ends the process. */
 static void report_crash(int number, siginfo_t *info, void *context)
 {
     const void *pc = (const void *)((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
     struct jitsym_location at = {.struct_size = sizeof at};
-    if (info->si_code <= 0) /* no fault: somebody has sent it */
+    bool was_sent = info->si_code <= 0;
+    if (!was_sent && (uintptr_t)info->si_addr - guest_memory < MEMORY_SIZE + PAGE &&
+        symbols_debugger_withholds(number))
+        return;
+    signal(number, SIG_DFL);
+    if (was_sent)
         raise(number);
     if (jitsym_where(js, pc, &at) != 0 || !(at.flags & JITSYM_LOCATION_GUEST_PC))
         return;
@@ -84,27 +117,21 @@ void symbols_open(const struct machine *machine)
     const struct jitsym_frame frame = {sizeof frame, steps, sizeof steps / sizeof *steps};
 
     struct jitsym_register registers[DECLARED_COUNT];
-    uint16_t numbers[DECLARED_COUNT];
-    describe_registers(registers, numbers);
-    /* This much gives gdb the guest's callers and variables. */
-    const struct jitsym_register pc = in_machine(NULL, offsetof(struct machine, pc), 0);
-    const struct jitsym_machine facts = {
-        .struct_size = sizeof facts, .memory = machine->memory, .numbers = numbers, .pc = &pc};
-
+    describe_registers(registers);
     const struct jitsym_options options = {.struct_size = sizeof options,
                                            .outputs = JITSYM_RECORDS,
                                            .frame = &frame,
                                            .registers = registers,
                                            .register_count = DECLARED_COUNT,
-                                           .machine = &facts,
                                            .disassemble = write_instruction,
                                            .disassemble_data = (void *)machine};
     jitsym_open(&options, &js);
     jitsym_set_cpu(js, machine, 0);
-    const struct sigaction once = {.sa_sigaction = report_crash,
-                                   .sa_flags = SA_SIGINFO | SA_RESETHAND};
-    sigaction(SIGSEGV, &once, NULL);
-    sigaction(SIGBUS, &once, NULL);
+
+    guest_memory = machine->memory;
+    const struct sigaction action = {.sa_sigaction = report_crash, .sa_flags = SA_SIGINFO};
+    sigaction(SIGSEGV, &action, NULL);
+    sigaction(SIGBUS, &action, NULL);
 }
 
 void symbols_add_guest(const char *path, uint64_t bias)
@@ -120,8 +147,9 @@ uint8_t *symbols_map_cache(size_t size)
     return code;
 }
 
-void symbols_add_prologue(const struct prologue *prologue)
+void symbols_add_prologue(const struct machine *machine, const struct prologue *prologue)
 {
+    describe_machine(machine, prologue->leave);
     uint32_t size = prologue->end - prologue->start;
     const struct jitsym_frame_step steps[] = {
         {PROLOGUE_PUSHED_RBP, JITSYM_FRAME_CFA, DWARF_RSP, 16},

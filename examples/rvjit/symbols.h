@@ -7,10 +7,16 @@
 void symbols_open(const struct machine *machine);
 void symbols_add_guest(const char *path, uint64_t bias);
 uint8_t *symbols_map_cache(size_t size); /* NULL on failure */
-void symbols_add_prologue(const struct prologue *prologue);
+void symbols_add_prologue(const struct machine *machine, const struct prologue *prologue);
 void symbols_add_block(const struct translation *translation);
 void symbols_patch(const uint8_t *code, const void *bytes, size_t size);
 void symbols_flush(void);
+
+/*
+ * Reports a signal that the guest is about to get. If the result is true, the guest does not get
+ * it, and goes on from the PC and the registers in memory, which the debugger may have changed.
+ */
+bool symbols_debugger_withholds(int number);
 
 void *symbols_call_table(void); /* NULL unless the user asked for stacks */
 const void *symbols_call_token(uint64_t pc);

@@ -276,10 +276,14 @@ struct prologue emit_prologue(const struct machine *machine, uint8_t *code)
     chain_emit_entry(&out, machine);
     EMIT(&out, 0xff, 0xe6); /* jmp rsi */
 
+    uint8_t *way_out = out.at;
+    emit_constant(&out, RAX, 0); /* both no link and STOP_JUMP */
+    emit_store(&out, offsetof(struct machine, link), RAX);
+
     uint8_t *epilogue = out.at;
     chain_emit_exit(&out, machine);
     EMIT(&out, 0x41, 0x5f, 0x5b, 0x5d, 0xc3); /* pop r15; pop rbx; pop rbp; ret */
-    return (struct prologue){code, epilogue, out.at};
+    return (struct prologue){code, epilogue, out.at, way_out};
 }
 
 void translate(const struct machine *machine, const uint8_t *epilogue, uint8_t *code,

@@ -24,6 +24,7 @@ enum {
 /* The way into generated code, an enter_function, and the way out. Blocks run in its frame. */
 struct prologue {
     uint8_t *start, *epilogue, *end;
+    uint8_t *leave; /* a debugger's way out of a block, which goes on to the epilogue */
 };
 
 typedef enum stop enter_function(struct machine *machine, const uint8_t *code, uintptr_t memory);
