@@ -363,6 +363,8 @@ test_files = \
 	tests/support/guests.py tests/support/guests/arithmetic.c tests/support/guests/busy.c \
 	tests/support/guests/busy_twin.c tests/support/guests/calculator.cc \
 	tests/support/guests/callers.cc tests/support/guests/chain.c \
+	tests/support/dynamic_guests.py tests/support/guests/dynamic_library.c \
+	tests/support/guests/dynamic_main.c tests/support/guests/dynamic_plugin.c \
 	tests/support/guests/counted.c tests/support/guests/hosted.c \
 	tests/support/guests/imports.c tests/support/guests/javascript.c \
 	tests/support/guests/orders.js tests/support/guests/portable.c \

@@ -8,24 +8,36 @@
 #include <signal.h>
 #include <stdlib.h>
 
-static size_t instruction_count(const struct machine *machine)
-{
-    return (machine->code_end - machine->code_start) / 2 + 1;
-}
+struct block_table {
+    struct block_table *older;
+    uint64_t page;
+    uint32_t offsets[PAGE / 2]; /* of the block at each even address in the page; 0: none */
+};
 
 static void forget_blocks(struct cache *cache, struct machine *machine)
 {
     cache->free = cache->prologue.end;
-    memset(cache->offsets, 0, instruction_count(machine) * sizeof *cache->offsets);
+    for (struct block_table *table; (table = cache->newest_table); free(table)) {
+        cache->tables[table->page] = NULL;
+        cache->newest_table = table->older;
+    }
     memset(machine->jumps, 0xff, sizeof machine->jumps); /* no jump goes to an odd address */
     machine->link = NULL;
+    machine->has_changed_code = false;
+}
+
+static void flush(struct cache *cache, struct machine *machine)
+{
+    symbols_flush();
+    forget_blocks(cache, machine);
 }
 
 void cache_open(struct cache *cache, struct machine *machine, size_t size)
 {
     cache->start = symbols_map_cache(size);
-    cache->offsets = calloc(instruction_count(machine), sizeof *cache->offsets);
-    if (!cache->start || !cache->offsets)
+    cache->tables = calloc(MEMORY_SIZE / PAGE, sizeof(struct block_table *));
+    cache->newest_table = NULL;
+    if (!cache->start || !cache->tables)
         errx(EXIT_EMULATOR_ERROR, "no memory for the code cache");
     cache->end = cache->start + size;
     chain_open(machine, cache->start + PROLOGUE_PUSHED_R15);
@@ -34,23 +46,39 @@ void cache_open(struct cache *cache, struct machine *machine, size_t size)
     forget_blocks(cache, machine);
 }
 
+static void remember_block(struct cache *cache, uint64_t pc, const uint8_t *code)
+{
+    struct block_table **table = &cache->tables[pc / PAGE];
+    if (!*table) {
+        *table = malloc(sizeof **table);
+        if (!*table)
+            errx(EXIT_EMULATOR_ERROR, "no memory for the code cache");
+        **table = (struct block_table){.older = cache->newest_table, .page = pc / PAGE};
+        cache->newest_table = *table;
+    }
+    (*table)->offsets[pc % PAGE / 2] = code - cache->start;
+}
+
 static const uint8_t *find_block(struct cache *cache, struct machine *machine)
 {
+    if (machine->has_changed_code)
+        flush(cache, machine);
     while (!memory_has_instruction(machine, machine->pc) && symbols_debugger_withholds(SIGSEGV))
         machine->link = NULL;           /* the PC may no longer be that jump's target */
     memory_fetch(machine, machine->pc); /* exits if there is still no instruction */
-    uint32_t *offset = &cache->offsets[(machine->pc - machine->code_start) / 2];
-    if (*offset)
-        return cache->start + *offset;
+    const struct block_table *table = cache->tables[machine->pc / PAGE];
+    uint32_t offset = table ? table->offsets[machine->pc % PAGE / 2] : 0;
+    if (offset)
+        return cache->start + offset;
 
-    if (cache->end - cache->free < INSTRUCTION_ROOM) {
-        symbols_flush();
-        forget_blocks(cache, machine);
-    }
+    if (cache->end - cache->free < INSTRUCTION_ROOM)
+        flush(cache, machine);
     struct translation block;
     translate(machine, cache->prologue.epilogue, cache->free, cache->end, &block);
     symbols_add_block(&block);
-    *offset = cache->free - cache->start;
+    remember_block(cache, machine->pc, block.code);
+    machine->pages[machine->pc / PAGE] |= PAGE_TRANSLATED;
+    machine->pages[(block.end_pc - 1) / PAGE] |= PAGE_TRANSLATED;
     cache->free += block.size;
     return block.code;
 }

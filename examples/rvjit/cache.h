@@ -1,4 +1,4 @@
-/* The code cache: the prologue, then blocks until it is full and all of them go. */
+/* The code cache: the prologue, then blocks until it is full or code changes and all go. */
 #ifndef RVJIT_CACHE_H
 #define RVJIT_CACHE_H
 
@@ -12,7 +12,8 @@ enum {
 struct cache {
     uint8_t *start, *free, *end;
     struct prologue prologue;
-    uint32_t *offsets; /* of the block at each even guest address; 0: none */
+    struct block_table **tables; /* for each of the guest's pages; NULL: it has no block */
+    struct block_table *newest_table;
 };
 
 void cache_open(struct cache *cache, struct machine *machine, size_t size);

@@ -5,86 +5,142 @@
 #include <elf.h>
 #include <err.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 enum {
+    PROGRAM_BIAS = 4 << 20, /* if it is position-independent */
     STACK_SIZE = 8 << 20,
     RANDOM_SIZE = 16
 };
 
-static void read_exactly(int fd, const char *path, void *out, uint64_t size, uint64_t offset)
+/* An ELF file on its way into memory. */
+struct elf_file {
+    const char *path;
+    int fd;
+    Elf64_Ehdr header;
+    uint64_t lowest, highest;   /* the addresses that its segments span, in the file */
+    uint64_t headers;           /* the address of its program headers, in the file */
+    char interpreter[PATH_MAX]; /* empty: it needs none */
+};
+
+static void read_exactly(const struct elf_file *file, void *out, uint64_t size, uint64_t offset)
 {
-    ssize_t got = pread(fd, out, size, (off_t)offset);
+    ssize_t got = pread(file->fd, out, size, (off_t)offset);
     if (got < 0)
-        err(EXIT_EMULATOR_ERROR, "%s", path);
+        err(EXIT_EMULATOR_ERROR, "%s", file->path);
     if ((uint64_t)got != size)
-        errx(EXIT_EMULATOR_ERROR, "%s: too short for a RISC-V executable", path);
+        errx(EXIT_EMULATOR_ERROR, "%s: too short for a RISC-V executable", file->path);
+}
+
+static Elf64_Phdr read_segment(const struct elf_file *file, unsigned index)
+{
+    Elf64_Phdr segment;
+    read_exactly(file, &segment, sizeof segment, file->header.e_phoff + index * sizeof segment);
+    return segment;
+}
+
+static void check_fit(const struct elf_file *file, uint64_t address, uint64_t size)
+{
+    uint64_t top = MEMORY_SIZE - STACK_SIZE;
+    if (address > top || size > top - address)
+        errx(EXIT_EMULATOR_ERROR, "%s: a segment does not fit the guest's 4 GB", file->path);
+}
+
+static void note_segment(struct elf_file *file, const Elf64_Phdr *segment)
+{
+    if (segment->p_type == PT_INTERP)
+        read_exactly(file, file->interpreter, MIN(segment->p_filesz, PATH_MAX - 1),
+                     segment->p_offset);
+    if (segment->p_type != PT_LOAD)
+        return;
+    if (segment->p_filesz > segment->p_memsz)
+        errx(EXIT_EMULATOR_ERROR, "%s: a segment has more bytes than room", file->path);
+    check_fit(file, segment->p_vaddr, segment->p_memsz);
+    file->lowest = MIN(file->lowest, segment->p_vaddr / PAGE * PAGE);
+    file->highest = MAX(file->highest, segment->p_vaddr + segment->p_memsz);
+    if (file->header.e_phoff - segment->p_offset < segment->p_filesz)
+        file->headers = segment->p_vaddr + file->header.e_phoff - segment->p_offset;
+}
+
+static void open_file(struct elf_file *file, const char *path)
+{
+    *file = (struct elf_file){path, open(path, O_RDONLY), .lowest = MEMORY_SIZE};
+    if (file->fd < 0)
+        err(EXIT_EMULATOR_ERROR, "%s", path);
+    const Elf64_Ehdr *header = &file->header;
+    read_exactly(file, &file->header, sizeof *header, 0);
+    if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 || header->e_ident[EI_CLASS] != ELFCLASS64 ||
+        header->e_machine != EM_RISCV || (header->e_type != ET_EXEC && header->e_type != ET_DYN))
+        errx(EXIT_EMULATOR_ERROR, "%s: not a 64-bit RISC-V executable", path);
+    for (unsigned i = 0; i < header->e_phnum; i++) {
+        const Elf64_Phdr segment = read_segment(file, i);
+        note_segment(file, &segment);
+    }
 }
 
 /* Keeps the bytes of a page that two segments share. */
-static void allow_access(struct machine *machine, uint64_t start, uint64_t size)
+static void allow_access(struct machine *machine, uint64_t start, uint64_t size, uint8_t flags)
 {
     for (uint64_t page = start / PAGE; page * PAGE < start + size; page++)
-        machine->is_mapped[page] = 1;
-    if (size && memory_mprotect(machine, start - start % PAGE, start % PAGE + size,
-                                PROT_READ | PROT_WRITE) != 0)
+        machine->pages[page] |= PAGE_MAPPED | flags;
+    if (size && mprotect(memory_at(machine, start - start % PAGE), start % PAGE + size,
+                         PROT_READ | PROT_WRITE) != 0)
         err(EXIT_EMULATOR_ERROR, "cannot map the guest's memory");
 }
 
-static void load_segment(struct machine *machine, int fd, const Elf64_Phdr *segment)
+static struct image load_and_close(struct machine *machine, const struct elf_file *file,
+                                   uint64_t bias)
 {
-    const char *path = machine->path;
-    uint64_t top = MEMORY_SIZE - STACK_SIZE;
-    if (segment->p_filesz > segment->p_memsz || segment->p_vaddr > top ||
-        segment->p_memsz > top - segment->p_vaddr)
-        errx(EXIT_EMULATOR_ERROR, "%s: a segment does not fit the guest's 4 GB", path);
-    uint64_t end = segment->p_vaddr + segment->p_memsz;
-    allow_access(machine, segment->p_vaddr, segment->p_memsz);
-    read_exactly(fd, path, memory_at(machine, segment->p_vaddr), segment->p_filesz,
-                 segment->p_offset);
-    if (end > machine->heap_start)
-        machine->heap_start = machine->heap_end = (end + PAGE - 1) / PAGE * PAGE;
-    if (segment->p_flags & PF_X && machine->code_end)
-        errx(EXIT_EMULATOR_ERROR, "%s: more than one code segment", path);
-    if (segment->p_flags & PF_X) {
-        machine->code_start = segment->p_vaddr;
-        machine->code_end = end;
-    }
-}
-
-/* Returns the address of the program headers, in which glibc finds its thread-local data. */
-static uint64_t load_segments(struct machine *machine, int fd, const Elf64_Ehdr *header)
-{
-    uint64_t headers = 0;
-    for (unsigned i = 0; i < header->e_phnum; i++) {
-        Elf64_Phdr segment;
-        read_exactly(fd, machine->path, &segment, sizeof segment,
-                     header->e_phoff + i * sizeof segment);
-        if (segment.p_type == PT_INTERP)
-            errx(EXIT_EMULATOR_ERROR, "%s: dynamically linked; link it with -static",
-                 machine->path);
+    for (unsigned i = 0; i < file->header.e_phnum; i++) {
+        const Elf64_Phdr segment = read_segment(file, i);
         if (segment.p_type != PT_LOAD)
             continue;
-        load_segment(machine, fd, &segment);
-        if (header->e_phoff - segment.p_offset < segment.p_filesz)
-            headers = segment.p_vaddr + header->e_phoff - segment.p_offset;
+        uint64_t start = segment.p_vaddr + bias;
+        check_fit(file, start, segment.p_memsz);
+        uint8_t flags = 0;
+        if (segment.p_flags & PF_X && machine->code_end) {
+            flags = PAGE_EXECUTABLE;
+        } else if (segment.p_flags & PF_X) {
+            machine->code_start = start;
+            machine->code_end = start + segment.p_memsz;
+        }
+        allow_access(machine, start, segment.p_memsz, flags);
+        read_exactly(file, memory_at(machine, start), segment.p_filesz, segment.p_offset);
     }
-    return headers;
+    close(file->fd);
+    return (struct image){file->path, bias};
 }
 
-static uint64_t lowest_address(const char *path, int fd, const Elf64_Ehdr *header)
+/* That is the dynamic linker, which then maps the libraries by itself. Returns its entry. */
+static uint64_t load_interpreter(struct machine *machine, const char *name)
 {
-    uint64_t lowest = UINT64_MAX;
-    for (unsigned i = 0; i < header->e_phnum; i++) {
-        Elf64_Phdr segment;
-        read_exactly(fd, path, &segment, sizeof segment, header->e_phoff + i * sizeof segment);
-        if (segment.p_type == PT_LOAD && segment.p_vaddr < lowest)
-            lowest = segment.p_vaddr;
-    }
-    return lowest;
+    char buffer[PATH_MAX];
+    if (!machine->sysroot && access(name, F_OK) != 0)
+        machine->sysroot = DEFAULT_SYSROOT;
+    const char *path = strdup(loader_find_file(machine, name, buffer));
+    if (!path || access(path, F_OK) != 0)
+        err(EXIT_EMULATOR_ERROR, "%s needs %s, which --sysroot %s does not have",
+            machine->program.path, name, machine->sysroot);
+    struct elf_file file;
+    open_file(&file, path);
+    uint64_t bias = file.header.e_type == ET_DYN
+                        ? memory_find_room(machine, file.highest - file.lowest) - file.lowest
+                        : 0;
+    machine->interpreter = load_and_close(machine, &file, bias);
+    return file.header.e_entry + bias;
+}
+
+const char *loader_find_file(const struct machine *machine, const char *path, char buffer[PATH_MAX])
+{
+    bool is_in_sysroot = machine->sysroot && *path == '/' &&
+                         snprintf(buffer, PATH_MAX, "%s%s", machine->sysroot, path) < PATH_MAX &&
+                         access(buffer, F_OK) == 0;
+    return is_in_sysroot ? buffer : path;
 }
 
 static uint64_t push(struct machine *machine, const void *bytes, size_t size)
@@ -127,17 +183,24 @@ static void push_pointers(struct machine *machine, char **texts, uint64_t end)
 
 /* From the stack pointer up: argc, argv, the environment, the auxiliary vector, and their texts. */
 static void make_stack(struct machine *machine, char **argv, char **environment,
-                       const Elf64_Ehdr *header, uint64_t headers)
+                       const struct elf_file *program)
 {
-    allow_access(machine, MEMORY_SIZE - STACK_SIZE, STACK_SIZE);
+    allow_access(machine, MEMORY_SIZE - STACK_SIZE, STACK_SIZE, 0);
     machine->x[REG_SP] = MEMORY_SIZE;
     uint64_t environment_end = push_texts(machine, environment);
     uint64_t arguments_end = push_texts(machine, argv);
     uint64_t random = push(machine, (const void *)getauxval(AT_RANDOM), RANDOM_SIZE);
-    const uint64_t auxiliary[][2] = {
-        {AT_PHDR, headers}, {AT_PHENT, sizeof(Elf64_Phdr)},    {AT_PHNUM, header->e_phnum},
-        {AT_PAGESZ, PAGE},  {AT_ENTRY, header->e_entry},       {AT_RANDOM, random},
-        {AT_SECURE, 0},     {AT_CLKTCK, getauxval(AT_CLKTCK)}, {AT_NULL, 0}};
+    uint64_t bias = machine->program.bias;
+    const uint64_t auxiliary[][2] = {{AT_PHDR, program->headers + bias},
+                                     {AT_PHENT, sizeof(Elf64_Phdr)},
+                                     {AT_PHNUM, program->header.e_phnum},
+                                     {AT_PAGESZ, PAGE},
+                                     {AT_BASE, machine->interpreter.bias},
+                                     {AT_ENTRY, program->header.e_entry + bias},
+                                     {AT_RANDOM, random},
+                                     {AT_SECURE, 0},
+                                     {AT_CLKTCK, getauxval(AT_CLKTCK)},
+                                     {AT_NULL, 0}};
 
     /* The ABI wants the stack pointer at a multiple of 16 in the end. */
     size_t words = 1 + count_of(argv) + 1 + count_of(environment) + 1;
@@ -150,19 +213,13 @@ static void make_stack(struct machine *machine, char **argv, char **environment,
 
 void loader_start(struct machine *machine, char **argv, char **environment, bool relocates)
 {
-    const char *path = machine->path = argv[0];
-    int fd = open(path, O_RDONLY);
-    if (fd < 0)
-        err(EXIT_EMULATOR_ERROR, "%s", path);
-    Elf64_Ehdr header;
-    read_exactly(fd, path, &header, sizeof header, 0);
-    if (memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_ident[EI_CLASS] != ELFCLASS64 ||
-        header.e_machine != EM_RISCV || header.e_type != ET_EXEC)
-        errx(EXIT_EMULATOR_ERROR, "%s: not a static 64-bit RISC-V executable", path);
-
-    memory_open(machine, relocates ? 0 : lowest_address(path, fd, &header));
-    uint64_t headers = load_segments(machine, fd, &header);
-    close(fd);
-    make_stack(machine, argv, environment, &header, headers);
-    machine->pc = header.e_entry;
+    struct elf_file file;
+    open_file(&file, argv[0]);
+    uint64_t bias = file.header.e_type == ET_DYN ? PROGRAM_BIAS : 0;
+    memory_open(machine, relocates ? 0 : file.lowest + bias);
+    machine->program = load_and_close(machine, &file, bias);
+    machine->heap_start = machine->heap_end = (file.highest + bias + PAGE - 1) / PAGE * PAGE;
+    machine->pc = *file.interpreter ? load_interpreter(machine, file.interpreter)
+                                    : file.header.e_entry + bias;
+    make_stack(machine, argv, environment, &file);
 }

@@ -1,4 +1,4 @@
-/* rvjit runs static RV64GC Linux executables by translating them to x86-64. */
+/* rvjit runs RV64GC Linux executables by translating them to x86-64. */
 #include "cache.h"
 #include "compressed.h"
 #include "instruction.h"
@@ -13,6 +13,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -20,9 +21,13 @@ enum {
     EXIT_USAGE = 2
 };
 
-static const char usage[] = "usage: rvjit [--cache-size BYTES] [--relocate] GUEST [ARGUMENT...]\n"
-                            "--relocate keeps the guest's memory away from host address 0.\n"
-                            "Set JITSYM=gdb or JITSYM=jitdump to see the guest in gdb or perf.\n";
+static const char usage[] =
+    "usage: rvjit [OPTION...] GUEST [ARGUMENT...]\n"
+    "  --cache-size BYTES  the room for translated code\n"
+    "  --relocate          keep the guest's memory away from host address 0\n"
+    "  --sysroot DIR       look for the guest's libraries and other files under DIR first; the\n"
+    "                      default is " DEFAULT_SYSROOT " if the host lacks its interpreter\n"
+    "Set JITSYM=gdb or JITSYM=jitdump to see the guest in gdb or perf.\n";
 
 static size_t parse_cache_size(const char *text)
 {
@@ -63,14 +68,18 @@ int main(int argc, char **argv)
 {
     static const struct option options[] = {{"cache-size", required_argument, NULL, 'c'},
                                             {"relocate", no_argument, NULL, 'r'},
+                                            {"sysroot", required_argument, NULL, 's'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
+    static struct machine machine;
     size_t cache_size = DEFAULT_CACHE;
     bool relocates = false;
     int option;
-    while ((option = getopt_long(argc, argv, "+", options, NULL)) == 'c' || option == 'r') {
+    while ((option = getopt_long(argc, argv, "+", options, NULL)) != -1 && strchr("crs", option)) {
         if (option == 'c')
             cache_size = parse_cache_size(optarg);
+        if (option == 's')
+            machine.sysroot = optarg;
         relocates |= option == 'r';
     }
     if (option != -1 || optind == argc) {
@@ -78,11 +87,12 @@ int main(int argc, char **argv)
         return option == 'h' ? EXIT_SUCCESS : EXIT_USAGE;
     }
 
-    static struct machine machine;
     static struct cache cache;
     loader_start(&machine, argv + optind, environ, relocates);
     symbols_open(&machine);
-    symbols_add_guest(argv[optind], 0);
+    symbols_add_guest(machine.program.path, machine.program.bias);
+    if (machine.interpreter.path)
+        symbols_add_guest(machine.interpreter.path, machine.interpreter.bias);
     cache_open(&cache, &machine, cache_size);
     return run_guest(&cache, &machine);
 }

@@ -25,14 +25,22 @@ void memory_open(struct machine *machine, uint64_t lowest)
         memory = mmap(NULL, MEMORY_SIZE + PAGE, PROT_NONE, RESERVED, -1, 0);
         machine->memory = (uintptr_t)memory;
     }
-    machine->is_mapped = calloc(MEMORY_SIZE / PAGE, 1);
-    if (memory == MAP_FAILED || !machine->is_mapped)
+    machine->pages = calloc(MEMORY_SIZE / PAGE, 1);
+    if (memory == MAP_FAILED || !machine->pages)
         err(EXIT_EMULATOR_ERROR, "cannot map the guest's memory");
+}
+
+static bool is_code(const struct machine *machine, uint64_t address)
+{
+    return (address >= machine->code_start && address < machine->code_end) ||
+           (address < MEMORY_SIZE && machine->pages[address / PAGE] & PAGE_EXECUTABLE);
 }
 
 bool memory_has_instruction(const struct machine *machine, uint64_t pc)
 {
-    return pc >= machine->code_start && pc < machine->code_end && pc % 2 == 0;
+    return pc % 2 == 0 && is_code(machine, pc) &&
+           (is_code(machine, pc + 2) ||
+            instruction_size(*(const uint16_t *)memory_at(machine, pc)) == 2);
 }
 
 uint32_t memory_fetch(const struct machine *machine, uint64_t pc)
@@ -53,18 +61,28 @@ static bool is_valid(uint64_t address, uint64_t size)
     return address % PAGE == 0 && address <= MEMORY_SIZE && size <= MEMORY_SIZE - address;
 }
 
-static bool is_free(const struct machine *machine, uint64_t address, uint64_t size)
+static bool any_page_has(const struct machine *machine, uint64_t address, uint64_t size, int flag)
 {
-    return !memchr(machine->is_mapped + address / PAGE, true, pages_in(size));
+    for (uint64_t i = 0; i < pages_in(size); i++) {
+        if (machine->pages[address / PAGE + i] & flag)
+            return true;
+    }
+    return false;
 }
 
-/* The highest place that fits, or MEMORY_SIZE. */
-static uint64_t find_room(const struct machine *machine, uint64_t size)
+static void mark_as_mapped(struct machine *machine, uint64_t address, uint64_t size, int prot)
+{
+    machine->has_changed_code |= any_page_has(machine, address, size, PAGE_TRANSLATED);
+    memset(machine->pages + address / PAGE, PAGE_MAPPED | (prot & PROT_EXEC ? PAGE_EXECUTABLE : 0),
+           pages_in(size));
+}
+
+uint64_t memory_find_room(const struct machine *machine, uint64_t size)
 {
     uint64_t free_pages = 0;
     for (uint64_t page = (MEMORY_SIZE - STACK_GAP) / PAGE - 1; page * PAGE > machine->heap_end;
          page--) {
-        free_pages = machine->is_mapped[page] ? 0 : free_pages + 1;
+        free_pages = machine->pages[page] ? 0 : free_pages + 1;
         if (free_pages >= pages_in(size))
             return page * PAGE;
     }
@@ -81,15 +99,15 @@ int64_t memory_mmap(struct machine *machine, uint64_t address, uint64_t size, in
                     int fd, int64_t offset)
 {
     if (!(flags & (MAP_FIXED | MAP_FIXED_NOREPLACE)))
-        address = find_room(machine, size);
+        address = memory_find_room(machine, size);
     if (!is_valid(address, size))
         return address % PAGE ? -EINVAL : -ENOMEM;
-    if (flags & MAP_FIXED_NOREPLACE && !is_free(machine, address, size))
+    if (flags & MAP_FIXED_NOREPLACE && any_page_has(machine, address, size, PAGE_MAPPED))
         return -EEXIST;
     if (mmap(memory_at(machine, address), size, host_protection(prot),
              (flags & ~MAP_FIXED_NOREPLACE) | MAP_FIXED, fd, offset) == MAP_FAILED)
         return -errno;
-    memset(machine->is_mapped + address / PAGE, true, pages_in(size));
+    mark_as_mapped(machine, address, size, prot);
     return (int64_t)address;
 }
 
@@ -97,7 +115,7 @@ int64_t memory_munmap(struct machine *machine, uint64_t address, uint64_t size)
 {
     if (memory_mmap(machine, address, size, PROT_NONE, RESERVED | MAP_FIXED, -1, 0) < 0)
         return -EINVAL;
-    memset(machine->is_mapped + address / PAGE, false, pages_in(size));
+    memset(machine->pages + address / PAGE, 0, pages_in(size));
     return 0;
 }
 
@@ -105,9 +123,12 @@ int64_t memory_mprotect(struct machine *machine, uint64_t address, uint64_t size
 {
     if (!is_valid(address, size))
         return address % PAGE ? -EINVAL : -ENOMEM;
-    if (memchr(machine->is_mapped + address / PAGE, false, pages_in(size)))
+    if (memchr(machine->pages + address / PAGE, 0, pages_in(size)))
         return -ENOMEM;
-    return mprotect(memory_at(machine, address), size, host_protection(prot)) == 0 ? 0 : -errno;
+    if (mprotect(memory_at(machine, address), size, host_protection(prot)) != 0)
+        return -errno;
+    mark_as_mapped(machine, address, size, prot);
+    return 0;
 }
 
 uint64_t memory_brk(struct machine *machine, uint64_t end)

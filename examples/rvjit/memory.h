@@ -4,13 +4,17 @@
 
 #include "machine.h"
 
-#include <stdbool.h>
-
 /* Generated code cuts addresses to 32 bits, so no access can leave the guest's memory. */
 #define MEMORY_SIZE (UINT64_C(1) << 32)
 
 enum {
     PAGE = 4096
+};
+
+enum {
+    PAGE_MAPPED = 1,
+    PAGE_EXECUTABLE = 2,
+    PAGE_TRANSLATED = 4 /* so a change to it sets has_changed_code */
 };
 
 /*
@@ -29,6 +33,9 @@ bool memory_has_instruction(const struct machine *machine, uint64_t pc);
 
 /* The instruction at the address, of 16 or 32 bits, or exits with a message. */
 uint32_t memory_fetch(const struct machine *machine, uint64_t pc);
+
+/* The highest free place that fits, or MEMORY_SIZE. */
+uint64_t memory_find_room(const struct machine *machine, uint64_t size);
 
 int64_t memory_mmap(struct machine *machine, uint64_t address, uint64_t size, int prot, int flags,
                     int fd, int64_t offset);

@@ -139,6 +139,23 @@ void symbols_add_guest(const char *path, uint64_t bias)
     jitsym_load_elf(js, path, bias);
 }
 
+/* The guest has mapped a part of a file as code. The library works out the bias from that. */
+void symbols_add_mapping(int fd, uint64_t address, uint64_t size, uint64_t offset)
+{
+    const struct jitsym_guest guest = {.struct_size = sizeof guest,
+                                       .flags = JITSYM_GUEST_FD | JITSYM_GUEST_MAPPING,
+                                       .fd = fd,
+                                       .map_address = address,
+                                       .map_offset = offset,
+                                       .map_size = size};
+    jitsym_load_guest(js, &guest);
+}
+
+void symbols_remove_mapping(uint64_t address, uint64_t size)
+{
+    jitsym_unload(js, 0, address, size);
+}
+
 /* Under JITSYM=image this memory is a file that perf reads. */
 uint8_t *symbols_map_cache(size_t size)
 {

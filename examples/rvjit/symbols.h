@@ -6,6 +6,8 @@
 
 void symbols_open(const struct machine *machine);
 void symbols_add_guest(const char *path, uint64_t bias);
+void symbols_add_mapping(int fd, uint64_t address, uint64_t size, uint64_t offset);
+void symbols_remove_mapping(uint64_t address, uint64_t size);
 uint8_t *symbols_map_cache(size_t size); /* NULL on failure */
 void symbols_add_prologue(const struct machine *machine, const struct prologue *prologue);
 void symbols_add_block(const struct translation *translation);

@@ -1,6 +1,8 @@
 #include "syscalls.h"
 
+#include "loader.h"
 #include "memory.h"
+#include "symbols.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -31,10 +34,14 @@ enum {
     GUEST_BRK = 214,
     GUEST_MUNMAP = 215,
     GUEST_MMAP = 222,
-    GUEST_MPROTECT = 226
+    GUEST_MPROTECT = 226,
+    GUEST_FLUSH_ICACHE = 259
 };
 
-/* Each is the host's call of that name, but for the pointers (p) among its arguments. */
+/*
+ * Each is the host's call of that name, but for the pointers (p) among its arguments, and a path
+ * that may lead into the sysroot (s).
+ */
 static const struct {
     uint64_t guest;
     long host;
@@ -50,12 +57,12 @@ static const struct {
     {37, SYS_linkat, "-p-p-"},
     {45, SYS_truncate, "p-"},
     {46, SYS_ftruncate, "--"},
-    {48, SYS_faccessat, "-p-"},
+    {48, SYS_faccessat, "-s-"},
     {49, SYS_chdir, "p"},
     {50, SYS_fchdir, "-"},
     {52, SYS_fchmod, "--"},
     {53, SYS_fchmodat, "-p-"},
-    {56, SYS_openat, "-p--"},
+    {56, SYS_openat, "-s--"},
     {57, SYS_close, "-"},
     {59, SYS_pipe2, "p-"},
     {61, SYS_getdents64, "-p-"},
@@ -65,7 +72,7 @@ static const struct {
     {67, SYS_pread64, "-p--"},
     {68, SYS_pwrite64, "-p--"},
     {71, SYS_sendfile, "--p-"},
-    {GUEST_READLINKAT, SYS_readlinkat, "-pp-"},
+    {GUEST_READLINKAT, SYS_readlinkat, "-sp-"},
     {82, SYS_fsync, "-"},
     {83, SYS_fdatasync, "-"},
     {88, SYS_utimensat, "-pp-"},
@@ -91,7 +98,7 @@ static const struct {
     {261, SYS_prlimit64, "--pp"},
     {276, SYS_renameat2, "-p-p-"},
     {278, SYS_getrandom, "p--"},
-    {291, SYS_statx, "-p--p"},
+    {291, SYS_statx, "-s--p"},
 };
 
 static int64_t result_of(long result)
@@ -99,13 +106,36 @@ static int64_t result_of(long result)
     return result < 0 ? -errno : result;
 }
 
+/* Through the kernel, so that a bad address is an error for the guest and not a crash. */
+static bool copy(const struct machine *machine, uint64_t address, void *bytes, size_t size,
+                 bool to_guest)
+{
+    const struct iovec ours = {bytes, size};
+    const struct iovec guests = {memory_at(machine, address), size};
+    return (to_guest ? process_vm_writev : process_vm_readv)(getpid(), &ours, 1, &guests, 1, 0) ==
+           (ssize_t)size;
+}
+
+/* The kernel reads the path first, so that a bad one is left for the real call to refuse. */
+static const char *path_at(const struct machine *machine, uint64_t address, char buffer[PATH_MAX])
+{
+    const char *path = memory_at(machine, address);
+    if (!machine->sysroot ||
+        (access(path, F_OK) != 0 && (errno == EFAULT || errno == ENAMETOOLONG)))
+        return path;
+    return loader_find_file(machine, path, buffer);
+}
+
 /* A buffer that runs past the guest's memory ends in a page that is never mapped. */
 static int64_t pass_on(const struct machine *machine, long number, const char *kinds)
 {
+    char path[PATH_MAX];
     uint64_t arguments[6] = {0};
     for (size_t i = 0; kinds[i]; i++) {
         uint64_t value = machine->x[REG_A0 + i];
         arguments[i] = kinds[i] == 'p' && value ? (uintptr_t)memory_at(machine, value) : value;
+        if (kinds[i] == 's' && value)
+            arguments[i] = (uintptr_t)path_at(machine, value, path);
     }
     return result_of(syscall(number, arguments[0], arguments[1], arguments[2], arguments[3],
                              arguments[4], arguments[5]));
@@ -118,16 +148,6 @@ static int64_t pass_on_alike(const struct machine *machine)
             return pass_on(machine, alike[i].host, alike[i].arguments);
     }
     return -ENOSYS;
-}
-
-/* Through the kernel, so that a bad address is an error for the guest and not a crash. */
-static bool copy(const struct machine *machine, uint64_t address, void *bytes, size_t size,
-                 bool to_guest)
-{
-    const struct iovec ours = {bytes, size};
-    const struct iovec guests = {memory_at(machine, address), size};
-    return (to_guest ? process_vm_writev : process_vm_readv)(getpid(), &ours, 1, &guests, 1, 0) ==
-           (ssize_t)size;
 }
 
 static int64_t transfer_vector(const struct machine *machine, const uint64_t *a, bool is_write)
@@ -181,7 +201,7 @@ static int64_t read_link(const struct machine *machine, const uint64_t *a)
     if (!copy(machine, a[1], path, sizeof own_file, false) ||
         memcmp(path, own_file, sizeof own_file) != 0)
         return pass_on_alike(machine);
-    if (!realpath(machine->path, path))
+    if (!realpath(machine->program.path, path))
         return -errno;
     size_t size = strnlen(path, a[3]);
     return copy(machine, a[2], path, size, true) ? (int64_t)size : -EFAULT;
@@ -195,24 +215,48 @@ static int64_t control_file(const struct machine *machine, int command)
     return pass_on(machine, SYS_fcntl, is_lock ? "--p" : "---");
 }
 
+/* The dynamic linker loads a library with this call, and unloads it with the next. */
+static int64_t map(struct machine *machine, const uint64_t *a)
+{
+    int prot = (int)a[2], flags = (int)a[3], fd = (int)a[4];
+    int64_t address = memory_mmap(machine, a[0], a[1], prot, flags, fd, (int64_t)a[5]);
+    if (address >= 0 && flags & MAP_FIXED)
+        symbols_remove_mapping(address, a[1]);
+    if (address >= 0 && prot & PROT_EXEC && !(flags & MAP_ANONYMOUS))
+        symbols_add_mapping(fd, address, a[1], a[5]);
+    return address;
+}
+
+static int64_t unmap(struct machine *machine, uint64_t address, uint64_t size)
+{
+    int64_t result = memory_munmap(machine, address, size);
+    if (result == 0)
+        symbols_remove_mapping(address, size);
+    return result;
+}
+
 static int64_t run(struct machine *machine, const uint64_t *a)
 {
+    char path[PATH_MAX];
     switch (machine->x[REG_A7]) {
     case GUEST_BRK:
         return (int64_t)memory_brk(machine, a[0]);
     case GUEST_MMAP:
-        return memory_mmap(machine, a[0], a[1], (int)a[2], (int)a[3], (int)a[4], (int64_t)a[5]);
+        return map(machine, a);
     case GUEST_MUNMAP:
-        return memory_munmap(machine, a[0], a[1]);
+        return unmap(machine, a[0], a[1]);
     case GUEST_MPROTECT:
         return memory_mprotect(machine, a[0], a[1], (int)a[2]);
+    case GUEST_FLUSH_ICACHE: /* the guest has written code of its own */
+        machine->has_changed_code = true;
+        return 0;
     case GUEST_READV:
     case GUEST_WRITEV:
         return transfer_vector(machine, a, machine->x[REG_A7] == GUEST_WRITEV);
     case GUEST_FSTAT:
         return stat_at(machine, (int)a[0], "", a[1], AT_EMPTY_PATH);
     case GUEST_FSTATAT:
-        return stat_at(machine, (int)a[0], memory_at(machine, a[1]), a[2], (int)a[3]);
+        return stat_at(machine, (int)a[0], path_at(machine, a[1], path), a[2], (int)a[3]);
     case GUEST_READLINKAT:
         return read_link(machine, a);
     case GUEST_FCNTL:

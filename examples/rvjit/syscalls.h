@@ -1,4 +1,4 @@
-/* The system calls of glibc's start-up, malloc, stdio, files, time and abort. */
+/* The system calls of glibc's start-up, dynamic linker, malloc, stdio, files, time and abort. */
 #ifndef RVJIT_SYSCALLS_H
 #define RVJIT_SYSCALLS_H
 

@@ -256,7 +256,7 @@ static enum outcome translate_instruction(struct translator *t)
     case AMO:
         return call_helper(t, helper_atomic);
     case MISC_MEM:
-        EMIT(&t->out, 0x90); /* one thread, whose code never changes, needs no fence */
+        EMIT(&t->out, 0x90); /* one thread needs no fence, and new code takes a system call */
         return funct3(t->word) <= 1 ? FALLS_THROUGH : UNKNOWN;
     case SYSTEM:
         return t->word == ECALL ? stop_here(t, STOP_ECALL) : call_helper(t, helper_csr);
@@ -295,7 +295,7 @@ void translate(const struct machine *machine, const uint8_t *epilogue, uint8_t *
 
     for (enum outcome outcome = FALLS_THROUGH; outcome != ENDS_BLOCK; t.pc = t.next_pc) {
         if (block->count == MOST_BLOCK_INSTRUCTIONS || limit - t.out.at < INSTRUCTION_ROOM ||
-            (block->count && t.pc >= machine->code_end)) {
+            !memory_has_instruction(machine, t.pc)) {
             jump_to(&t, t.pc);
             break;
         }
@@ -312,4 +312,5 @@ void translate(const struct machine *machine, const uint8_t *epilogue, uint8_t *
         }
     }
     block->size = t.out.at - code;
+    block->end_pc = t.pc;
 }

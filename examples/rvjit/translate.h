@@ -32,6 +32,7 @@ typedef enum stop enter_function(struct machine *machine, const uint8_t *code, u
 struct translation {
     const uint8_t *code;
     size_t size, count;
+    uint64_t end_pc; /* just past its last instruction */
     uint64_t pcs[MOST_BLOCK_INSTRUCTIONS];
     uint32_t offsets[MOST_BLOCK_INSTRUCTIONS]; /* of each instruction's code */
 };

@@ -61,11 +61,9 @@ static void load_library(struct machine *machine, const char *path)
         uint64_t slack = segment.p_vaddr % PAGE;
         if (segment.p_type == PT_LOAD &&
             memory_mmap(machine, segment.p_vaddr - slack, segment.p_memsz + slack,
-                        PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED, fd,
+                        PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_FIXED, fd,
                         (int64_t)(segment.p_offset - slack)) < 0)
             errx(1, "%s cannot be mapped", path);
-        if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
-            machine->code_end = segment.p_vaddr + segment.p_memsz;
     }
     close(fd);
     symbols_add_guest(path, LIBRARY_BIAS);

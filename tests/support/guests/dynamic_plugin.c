@@ -1,0 +1,15 @@
+/* Each build for dynamic_main.c has its own STEP, a function's name, and its own AMOUNT. */
+int work(int value);
+
+__thread int total = AMOUNT;
+
+static int STEP(int value)
+{
+    total += value * AMOUNT;
+    return total; /* steps */
+}
+
+int work(int value)
+{
+    return STEP(value);
+}
