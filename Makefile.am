@@ -72,7 +72,8 @@ guest_sources = \
 	src/guest/formats/list.h src/guest/formats/other_binaries.c \
 	src/guest/formats/other_binaries.h src/guest/formats/source_file.c \
 	src/guest/formats/source_file.h src/guest/formats/user_file.c src/guest/listing.c \
-	src/guest/listing.h src/guest/locate.c src/guest/locate.h src/guest/mirrors.c \
+	src/guest/listing.h src/guest/locate.c src/guest/locate.h src/guest/memory.c \
+	src/guest/memory.h src/guest/mirrors.c \
 	src/guest/mirrors.h src/guest/module.c src/guest/module.h src/guest/name.c \
 	src/guest/name.h src/guest/nesting.c src/guest/nesting.h src/guest/options.h \
 	src/guest/overlays.c src/guest/overlays.h src/guest/place.h src/guest/resolve.c \

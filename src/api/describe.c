@@ -5,6 +5,7 @@
 #include "api/locals.h"
 #include "api/pieces.h"
 #include "api/source_files.h"
+#include "gdb/cpus.h"
 #include "guest/resolve.h"
 #include "util/locks.h"
 
@@ -64,7 +65,9 @@ static int fill_draft(struct jitsym *js, const struct jitsym_block *given, const
     draft_callers_lines(draft, given);
     if (given->insn_count) {
         jitsym__locks_take(LOCK_GUESTS_SHARED);
-        jitsym__resolve(&js->guests, given, lists_instructions(js, given), draft,
+        const void *cpu =
+            js->guests.memory.translate ? jitsym__cpus_present(head->owner, given->space) : NULL;
+        jitsym__resolve(&js->guests, cpu, given, lists_instructions(js, given), draft,
                         &js->settings.guest);
         jitsym__locks_release(LOCK_GUESTS_SHARED);
     }

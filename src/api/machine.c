@@ -109,9 +109,10 @@ int jitsym__machine_set(struct jitsym *js, const struct jitsym_machine *given, c
     copy.serial = settings->machine.serial + 1;
     settings->machine = copy;
     jitsym__locks_release(LOCK_OUTPUTS);
-    jitsym__guest_set_declare(
-        &js->guests, (struct architecture){machine.elf_machine, 32 * machine.elf_class},
-        given && !(machine.flags & JITSYM_MACHINE_MMU) ? &machine.memory : NULL);
+    bool has_memory = given && (machine.translate || !(machine.flags & JITSYM_MACHINE_MMU));
+    jitsym__guest_set_declare(&js->guests,
+                              (struct architecture){machine.elf_machine, 32 * machine.elf_class},
+                              (struct guest_memory){has_memory, machine.memory, machine.translate});
     if (outputs_of(js))
         jitsym__context_tell_modules(js);
     server_tell((struct notice){.kind = NOTICE_MACHINE});

@@ -114,6 +114,13 @@ int jitsym__cpus_set(const struct block_owner *owner, const void *cpu, uint32_t 
     return 0;
 }
 
+const void *jitsym__cpus_present(const struct block_owner *owner, uint32_t space)
+{
+    /* The key exists once any thread has a slot. */
+    const struct thread_cpu *slot = jitsym__cpus ? pthread_getspecific(cpu_key) : NULL;
+    return slot && slot->owner == owner && slot->space == space ? slot->cpu : NULL;
+}
+
 void jitsym__cpus_forget_owner(const struct block_owner *owner)
 {
     end_waiting(owner, NULL);

@@ -30,6 +30,9 @@ extern struct thread_cpu *_Atomic jitsym__cpus;
 /* For the calling thread; a NULL cpu is none. Returns 0 or a negative errno. Needs no lock. */
 int jitsym__cpus_set(const struct block_owner *owner, const void *cpu, uint32_t space);
 
+/* The calling thread's CPU if it is the owner's and in that space, or else NULL. */
+const void *jitsym__cpus_present(const struct block_owner *owner, uint32_t space);
+
 void jitsym__cpus_forget_owner(const struct block_owner *owner);
 
 #endif

@@ -1,7 +1,6 @@
 #include "guest/overlays.h"
 
 #include "util/bounds.h"
-#include "util/memory.h"
 
 #include <errno.h>
 
@@ -112,23 +111,20 @@ static void list_contenders(contender_vector *all, const struct space *space, st
     }
 }
 
-/* How many bytes lie before a PC, and how many from it on. */
-struct surroundings {
-    size_t before, after;
-};
-
-static struct surroundings surroundings_of(const struct contender *contender, size_t reach)
+static struct surroundings surroundings_of(const struct contender *contender,
+                                           struct surroundings reach)
 {
     if (!contender->section)
         return (struct surroundings){0};
     uint64_t before = contender->hit.address - contender->section->start;
     uint64_t after = contender->section->end - contender->hit.address;
-    return (struct surroundings){before < reach ? before : reach, after < reach ? after : reach};
+    return (struct surroundings){before < reach.before ? before : reach.before,
+                                 after < reach.after ? after : reach.after};
 }
 
 /* `found` points to the PC's byte in a copy of guest memory. */
 static uint32_t score_of(const struct contender *contender, const unsigned char *found,
-                         size_t reach)
+                         struct surroundings reach)
 {
     const struct surroundings around = surroundings_of(contender, reach);
     size_t size = around.before + around.after;
@@ -147,24 +143,26 @@ static uint32_t score_of(const struct contender *contender, const unsigned char 
 }
 
 /* Leaves those that fit guest memory best. Returns 0, -ENOMEM, or -EFAULT with no change. */
-static int keep_best(contender_vector *all, uintptr_t bytes, size_t reach)
+static int keep_best(contender_vector *all, const struct memory_place *place, size_t reach)
 {
     struct surroundings widest = {0, 1};
     FOR_EACH (contender, all) {
-        const struct surroundings own = surroundings_of(contender, reach);
+        const struct surroundings own =
+            surroundings_of(contender, (struct surroundings){reach, reach});
         widest.before = own.before > widest.before ? own.before : widest.before;
         widest.after = own.after > widest.after ? own.after : widest.after;
     }
     unsigned char *copy = malloc(widest.before + widest.after);
     if (!copy)
         return -ENOMEM;
-    if (jitsym__memory_read(copy, bytes - widest.before, widest.before + widest.after) != 0) {
+    unsigned char *at_pc = copy + widest.before;
+    if (!jitsym__guest_memory_read(place, &widest, at_pc)) {
         free(copy);
         return -EFAULT;
     }
     size_t kept = 0;
     FOR_EACH (contender, all) {
-        contender->score = score_of(contender, copy + widest.before, reach);
+        contender->score = score_of(contender, at_pc, widest);
         if (kept && contender->score > all->items->score)
             kept = 0;
         if (!kept || contender->score == all->items->score)
@@ -193,27 +191,28 @@ static struct overlay_choice take_first(const contender_vector *all, const char 
     return (struct overlay_choice){.hit = first->hit};
 }
 
-static int choose_by_bytes(contender_vector *all, uintptr_t bytes, struct overlay_choice *out)
+static int choose_by_bytes(contender_vector *all, const struct memory_place *place,
+                           struct overlay_choice *out)
 {
     const struct overlay_choice none = {
         .doubt = "guest memory holds none of them, so the code has no name",
         .chosen = all->items->hit.module,
         .other = vector_last(all).hit.module};
-    int error = keep_best(all, bytes, OVERLAY_REACH);
+    int error = keep_best(all, place, OVERLAY_REACH);
     if (error) {
         *out = take_first(all, "guest memory cannot be read there, so the first names the code");
         return error == -ENOMEM ? error : 0;
     }
     uint32_t near_score = all->items->score;
     if (near_score >= LEAST_NEAR_SCORE && (all->count > 1 || near_score < LEAST_SCORE))
-        error = keep_best(all, bytes, WIDE_REACH);
+        error = keep_best(all, place, WIDE_REACH);
     bool is_there = near_score >= LEAST_SCORE || all->items->score >= LEAST_SCORE;
     *out = is_there ? take_first(all, "their bytes are alike, so the first names the code") : none;
     return error == -ENOMEM ? error : 0;
 }
 
-int jitsym__overlays_choose(const struct space *space, struct guest_hit top, const uintptr_t *bytes,
-                            struct overlay_choice *out)
+int jitsym__overlays_choose(const struct space *space, struct guest_hit top,
+                            const struct memory_place *place, struct overlay_choice *out)
 {
     contender_vector all = {0};
     list_contenders(&all, space, top);
@@ -222,10 +221,13 @@ int jitsym__overlays_choose(const struct space *space, struct guest_hit top, con
         *out = (struct overlay_choice){.hit = top};
     else if (!all.items->section)
         *out = take_first(&all, "the first has no code to compare, so it names all code there");
-    else if (!bytes)
+    else if (!place->memory->is_given)
         *out = take_first(&all, "the machine gives no memory, so the first names all code there");
+    else if (place->memory->translate && !place->cpu)
+        *out = take_first(&all, "jitsym_set_cpu has given this thread no CPU of that space to "
+                                "translate with, so the first names the code");
     else
-        error = choose_by_bytes(&all, *bytes, out);
+        error = choose_by_bytes(&all, place, out);
     vector_free(&all);
     return error;
 }

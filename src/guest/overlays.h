@@ -5,6 +5,7 @@
 #ifndef JITSYM_GUEST_OVERLAYS_H
 #define JITSYM_GUEST_OVERLAYS_H
 
+#include "guest/memory.h"
 #include "guest/space.h"
 
 /* Which module has the code at some PC. All zero: none has. */
@@ -29,10 +30,9 @@ struct overlay_choice {
 };
 
 /*
- * `top` is what shows in the space. `bytes` is the host address of that PC's memory, or NULL if
- * the machine gives none. Returns 0 or -ENOMEM.
+ * `top` is what shows in the space. `place` is that of its PC. Returns 0 or -ENOMEM.
  */
-int jitsym__overlays_choose(const struct space *space, struct guest_hit top, const uintptr_t *bytes,
-                            struct overlay_choice *out);
+int jitsym__overlays_choose(const struct space *space, struct guest_hit top,
+                            const struct memory_place *place, struct overlay_choice *out);
 
 #endif

@@ -272,11 +272,11 @@ static void resolve(struct guest_view guests, const struct mapping *only_mapping
         draft_out_of_memory(draft);
 }
 
-void jitsym__resolve(struct guest_set *guests, const struct jitsym_block *block,
+void jitsym__resolve(struct guest_set *guests, const void *cpu, const struct jitsym_block *block,
                      bool lists_instructions, struct draft *draft,
                      const struct guest_options *options)
 {
-    resolve(jitsym__guest_view_begin(guests, block->space, options->log), NULL, block,
+    resolve(jitsym__guest_view_begin(guests, block->space, cpu, options->log), NULL, block,
             lists_instructions, draft, options);
 }
 

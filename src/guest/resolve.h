@@ -8,9 +8,10 @@
 
 /*
  * Fills the draft from the block's instructions. If the block has a name, its stretch is open.
- * Unless the emulator lists instructions, a block's one PC stands for all of its code.
+ * Unless the emulator lists instructions, a block's one PC stands for all of its code. The CPU,
+ * which may be NULL, is for translating addresses.
  */
-void jitsym__resolve(struct guest_set *guests, const struct jitsym_block *block,
+void jitsym__resolve(struct guest_set *guests, const void *cpu, const struct jitsym_block *block,
                      bool lists_instructions, struct draft *draft,
                      const struct guest_options *options);
 

@@ -71,7 +71,7 @@ static void uncount_mapping(struct guest_set *set, const struct mapping *mapping
 
 static void keep_as_rival(struct guest_set *set, struct mapping *mapping)
 {
-    if (set->has_memory || mapping->is_dormant)
+    if (set->memory.is_given || mapping->is_dormant)
         return;
     uncount_mapping(set, mapping);
     mapping->module->references++;
@@ -192,7 +192,7 @@ int jitsym__guest_set_map(struct guest_set *set, struct module *module,
     count_mapping(set, mapping);
     learn_architecture(set, mapping);
     if (mapping->hides_others)
-        jitsym__overlays_find_rivals(space, mapping, set->has_memory);
+        jitsym__overlays_find_rivals(space, mapping, set->memory.is_given);
     if (!module->is_list && (mapping->hides_others || placement.space == JITSYM_ALL_SPACES))
         unmap_selected(set, placement.space, (struct selection){.newer = mapping}, log);
     return 0;
@@ -238,13 +238,12 @@ static void wake_mapping(struct guest_set *set, struct mapping *mapping)
 }
 
 void jitsym__guest_set_declare(struct guest_set *set, struct architecture declared,
-                               const uintptr_t *memory)
+                               struct guest_memory memory)
 {
     set->declared = declared;
-    set->has_memory = memory;
-    set->memory = memory ? *memory : 0;
+    set->memory = memory;
     settle_architecture(set);
-    for (size_t i = 0; memory && i < set->spaces.count; i++) {
+    for (size_t i = 0; memory.is_given && i < set->spaces.count; i++) {
         FOR_EACH (mapping, &set->spaces.items[i].mappings)
             wake_mapping(set, *mapping);
     }

@@ -2,6 +2,7 @@
 #ifndef JITSYM_GUEST_SET_H
 #define JITSYM_GUEST_SET_H
 
+#include "guest/memory.h"
 #include "guest/mirrors.h"
 #include "guest/space.h"
 
@@ -25,8 +26,7 @@ struct guest_set {
 
     /* What the emulator has said. It outlasts the guests. */
     struct architecture declared;
-    bool has_memory;
-    uintptr_t memory;
+    struct guest_memory memory;
     struct mirrors mirrors;
 };
 
@@ -64,9 +64,9 @@ void jitsym__guest_set_unmap_users(struct guest_set *set, const struct logger *l
 void jitsym__guest_set_clear(struct guest_set *set);
 void jitsym__guest_set_free(struct guest_set *set);
 
-/* `memory` is NULL where the machine gives none. With some, modules may come back. */
+/* If the machine gives memory, modules may come back. */
 void jitsym__guest_set_declare(struct guest_set *set, struct architecture declared,
-                               const uintptr_t *memory);
+                               struct guest_memory memory);
 
 /* NULL if it has no guest. Needs either guest lock. */
 static inline struct space *guest_set_space(const struct guest_set *set, uint64_t id)

@@ -2,11 +2,12 @@
 
 #include <inttypes.h>
 
-struct guest_view jitsym__guest_view_begin(struct guest_set *set, uint32_t space,
+struct guest_view jitsym__guest_view_begin(struct guest_set *set, uint32_t space, const void *cpu,
                                            const struct logger *log)
 {
     return (struct guest_view){.set = set,
                                .space = space,
+                               .cpu = cpu,
                                .log = log,
                                .own.space = guest_set_space(set, space),
                                .shared.space = guest_set_space(set, JITSYM_ALL_SPACES),
@@ -101,11 +102,13 @@ static struct guest_hit find_overlay(struct guest_view *view, uint64_t pc, struc
         return near;
 
     const struct guest_set *set = view->set;
-    const uintptr_t bytes = set->memory + mirrors_key(&set->mirrors, view->space, pc);
+    /* An MMU makes its own mirrors, and is sure to know only the address that the guest used. */
+    const struct memory_place place = {
+        &set->memory, view->cpu,
+        set->memory.translate ? pc : mirrors_key(&set->mirrors, view->space, pc)};
     struct overlay_choice choice;
     view->is_out_of_memory |=
-        jitsym__overlays_choose(space_of(view, top.mapping), top, set->has_memory ? &bytes : NULL,
-                                &choice) != 0;
+        jitsym__overlays_choose(space_of(view, top.mapping), top, &place, &choice) != 0;
     warn_of_overlays(view, pc, &choice);
     view->contested = top;
     view->chosen = choice.hit;

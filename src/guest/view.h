@@ -8,6 +8,7 @@
 struct guest_view {
     struct guest_set *set;
     uint32_t space;
+    const void *cpu; /* whose MMU shows the space's memory; may be NULL */
     const struct logger *log;
     struct space_view {
         const struct space *space; /* may be NULL */
@@ -18,7 +19,7 @@ struct guest_view {
     bool is_out_of_memory;
 };
 
-struct guest_view jitsym__guest_view_begin(struct guest_set *set, uint32_t space,
+struct guest_view jitsym__guest_view_begin(struct guest_set *set, uint32_t space, const void *cpu,
                                            const struct logger *log);
 
 /*

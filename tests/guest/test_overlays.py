@@ -23,14 +23,14 @@ int forest_wind(int n) { return forest_tick(n) ^ forest_tick(n + 5); }
     "cave": "\n" + SHARED_START + "int cave_tick(int n) {\n  return setup(n) - 3;\n}\n"}
 
 
-def build_levels(flags):
+def build_levels(flags, start=START):
     for name, text in SOURCES.items():
-        link_mips(f"{name}.elf", f".text {START:#x} : {{ *(.text*) }}",
+        link_mips(f"{name}.elf", f".text {start:#x} : {{ *(.text*) }}",
                   compile_mips(f"{name}.c", text, flags))
         mips("objcopy", "-O", "binary", "-j", ".text", f"{name}.elf", f"{name}.bin")
     sections = " ".join(f".{name} {{ {name}.o(.text*) }}" for name in SOURCES)
     link_mips("game.elf", f".text 0x80010000 : {{ main.o(.text) }} "
-              f"OVERLAY {START:#x} : {{ {sections} }}",
+              f"OVERLAY {start:#x} : {{ {sections} }}",
               compile_mips("main.c", "int main(void) {\n  return 0;\n}\n"))
 
 
@@ -81,6 +81,33 @@ def test_a_file_that_is_loaded_at_its_first_turn_serves_later_ones():
 def test_the_bytes_lie_at_a_mirrors_original():
     script = f"{MIPS_MACHINE} mirror 80000000,800000,0 elf game.elf" + visit("castle", -0x80000000)
     assert places(script) == (truth("castle"), "")
+
+
+@pytest.mark.parametrize("guests", ["elf game.elf", SEPARATE])
+@pytest.mark.parametrize("first_page, last_page", [(0, 1), (1, 1)], ids=["all", "second page"])
+def test_behind_an_mmu_the_mapped_bytes_decide(guests, first_page, last_page):
+    """Each level begins just before the end of a page, and lies at another physical address."""
+    offset, physical = 0x1000 - 8, 0x50000
+    build_levels("-O1", START + offset)
+    mapped = range(START + first_page * 0x1000, START + (last_page + 1) * 0x1000)
+    script = f"cpu {mapped.start:x},{mapped.stop:x},{physical + first_page * 0x1000:x} "
+    script += f"machine 8,1,1 {guests}"
+    expected = []
+    for level in ORDER:
+        pcs = [pc for pc in pcs_of(level) if pc in mapped]
+        script += f" copy {physical + offset:x},{level}.bin" + "".join(map(block, pcs))
+        expected += mips_places(f"{level}.elf", pcs)
+    assert places(script) == (expected, "")
+
+
+@pytest.mark.parametrize("setup, cause", [
+    ("cpu 0,1000,0", "guest memory cannot be read there"),
+    (f"space 1 cpu {START:x},{START + 0x1000:x},{START:x} space 0", "no CPU of that space")],
+    ids=["unmapped", "another space"])
+def test_an_mmu_that_cannot_tell_is_named_in_the_warning(setup, cause):
+    found, log = places(f"{setup} machine 8,1,1 elf game.elf copy {START:x},forest.bin"
+                        + "".join(map(block, pcs_of("cave"))))
+    assert found == truth("cave") and log.count(cause) == 1
 
 
 def test_a_patched_overlay_is_recognised():

@@ -5,6 +5,7 @@
  *   unload ADDRESS
  *   mirror ADDRESS,SIZE,ORIGINAL
  *   machine EM,CLASS,FLAGS[,BASE]  its guest address 0 lies at BASE in 4 GiB of memory
+ *   cpu START,END,PHYSICAL        runs a CPU that sees only those pages; give it before an MMU
  *   copy ADDRESS,PATH             puts a file's bytes into that memory
  *   space NUMBER                  for the blocks from here on
  *   block ENTRY,ENTRY...          adds a block, prints where each entry is, and runs it RUNS times
@@ -32,6 +33,9 @@ enum {
 static struct jitsym *js;
 static unsigned char *next_code, *memory;
 static uint32_t space;
+static struct cpu {
+    uint64_t start, end, physical;
+} cpu;
 
 void checkpoint(void);
 
@@ -63,6 +67,23 @@ static int add_mirror(char *text)
     return jitsym_add_mirror(js, space, address, size, take_number(&text));
 }
 
+static int set_cpu(char *text)
+{
+    cpu.start = take_number(&text);
+    cpu.end = take_number(&text);
+    cpu.physical = take_number(&text);
+    return jitsym_set_cpu(js, &cpu, space);
+}
+
+static void *translate(void *given, uint64_t page)
+{
+    const struct cpu *mmu = given;
+    if (page % 4096)
+        errx(1, "%" PRIx64 " is no page", page);
+    return page >= mmu->start && page < mmu->end ? memory + mmu->physical + (page - mmu->start)
+                                                 : NULL;
+}
+
 static int set_machine(char *text)
 {
     struct jitsym_machine machine = {.struct_size = sizeof machine, .memory = (uintptr_t)memory};
@@ -71,6 +92,7 @@ static int set_machine(char *text)
     machine.flags = take_number(&text);
     machine.memory += take_number(&text);
     machine.numbers = machine.elf_machine == EM_X86_64 ? &(uint16_t){RSP} : NULL;
+    machine.translate = cpu.end ? translate : NULL;
     return jitsym_set_machine(js, &machine);
 }
 
@@ -131,6 +153,8 @@ static int obey(const char *word, char *argument)
         return add_mirror(argument);
     if (strcmp(word, "machine") == 0)
         return set_machine(argument);
+    if (strcmp(word, "cpu") == 0)
+        return set_cpu(argument);
     if (strcmp(word, "copy") == 0)
         return copy_file(argument);
     if (strcmp(word, "block") == 0)

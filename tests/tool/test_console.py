@@ -202,10 +202,11 @@ def test_a_list_names_the_bare_binary_through_each_mirror():
     assert {pc - pc % RAM_SIZE for pc in names if names[pc] == "draw"} == set(MIRRORS)
 
 
-def test_names_and_lines_are_those_of_the_loaded_overlay():
+@with_and_without_mmu
+def test_names_and_lines_are_those_of_the_loaded_overlay(mmu):
     forest, cave = game_places("forest"), game_places("cave")
     # The first frame is in the forest, and the second in the cave.
-    first, both = ([(pc, place) for pc, place in described_places(game(frames))
+    first, both = ([(pc, place) for pc, place in described_places([*mmu, *game(frames)])
                     if pc in forest or pc in cave] for frames in (1, 2))
     for places, truth in [(both[:len(first)], forest), (both[len(first):], cave)]:
         assert places == [(pc, truth[pc]) for pc, _ in places]
