@@ -65,7 +65,7 @@ static void end_waiting(const struct block_owner *owner, const void *cpu)
     }
 }
 
-/* The thread's present CPU takes the place of its next one, or else a free one. */
+/* The thread's present CPU, if any, takes the place of its next one, or else a free one. */
 static void let_wait(struct thread_cpu *slot, const struct block_owner *next_owner,
                      const void *next_cpu)
 {
@@ -105,7 +105,7 @@ int jitsym__cpus_set(const struct block_owner *owner, const void *cpu, uint32_t 
     const struct block_owner *last_owner = slot->owner;
     if (last_owner && !cpu)
         end_waiting(last_owner, slot->cpu);
-    else if (last_owner && (last_owner != owner || slot->cpu != cpu))
+    else if (cpu && (last_owner != owner || slot->cpu != cpu))
         let_wait(slot, owner, cpu);
     slot->owner = NULL;
     slot->cpu = cpu;

@@ -1,5 +1,4 @@
-/* What jitsym_set_cpu() leaves for the helper: never the CPU of a thread or context that has gone.
- */
+/* What jitsym_set_cpu() leaves for a debugger: never a CPU of a thread or context that has gone. */
 #include "expect.h"
 #include "gdb/cpus.h"
 
@@ -17,8 +16,21 @@ static size_t slots_with(const void *cpu)
     return count;
 }
 
+/* A NULL cpu counts all. */
+static size_t waits_of(const void *cpu)
+{
+    size_t count = 0;
+    for (const struct thread_cpu *slot = jitsym__cpus; slot; slot = slot->next) {
+        for (size_t i = 0; i < MOST_WAITING_CPUS; i++)
+            count += slot->waiting[i].owner && (!cpu || slot->waiting[i].cpu == cpu);
+    }
+    return count;
+}
+
+/* The first CPU has a turn too, and then waits. */
 static void *run_second_cpu(void *unused)
 {
+    jitsym_set_cpu(js, &first_cpu, 0);
     jitsym_set_cpu(js, &second_cpu, 0);
     pthread_barrier_wait(&barrier);
     pthread_barrier_wait(&barrier);
@@ -51,6 +63,58 @@ static void the_last_call_counts_until_the_context_closes(void)
     jitsym_close(js);
     js = NULL;
     assert_int_equal(slots_with(&second_cpu), 0);
+    assert_int_equal(waits_of(NULL), 0);
+}
+
+static void cpus_that_take_turns_each_wait_once_in_their_own_space(void)
+{
+    open_with(0);
+    for (int turn = 0; turn < 100; turn++) {
+        jitsym_set_cpu(js, &first_cpu, 1);
+        jitsym_set_cpu(js, &second_cpu, 7);
+        jitsym_set_cpu(js, &second_cpu, 2);
+    }
+    assert_int_equal(waits_of(NULL), 1);
+    assert_ptr_equal(jitsym__cpus->waiting[0].cpu, &first_cpu);
+    assert_int_equal(jitsym__cpus->waiting[0].space, 1);
+    assert_int_equal(jitsym__cpus->space, 2);
+}
+
+static void past_the_limit_a_cpu_is_known_only_while_it_runs(void)
+{
+    static char cpus[MOST_WAITING_CPUS + 2];
+    open_with(0);
+    for (size_t i = 0; i < sizeof cpus; i++)
+        assert_int_equal(jitsym_set_cpu(js, &cpus[i], 0), 0);
+    assert_int_equal(waits_of(NULL), MOST_WAITING_CPUS);
+    assert_int_equal(waits_of(&cpus[MOST_WAITING_CPUS]), 0);
+    assert_int_equal(slots_with(&cpus[MOST_WAITING_CPUS + 1]), 1);
+}
+
+static void null_forgets_the_present_cpu_wherever_it_waits(void)
+{
+    static int third_cpu;
+    open_with(0);
+    pthread_t thread = start_thread();
+    jitsym_set_cpu(js, &third_cpu, 0);
+    jitsym_set_cpu(js, &first_cpu, 0);
+    assert_int_equal(waits_of(&first_cpu), 1);
+    jitsym_set_cpu(js, NULL, 0);
+    assert_int_equal(waits_of(&first_cpu) + slots_with(&first_cpu), 0);
+    assert_int_equal(waits_of(&third_cpu), 1);
+    assert_int_equal(slots_with(&second_cpu), 1);
+    end_thread(thread);
+}
+
+static void a_cpu_that_runs_after_null_no_longer_waits(void)
+{
+    open_with(0);
+    jitsym_set_cpu(js, &first_cpu, 0);
+    jitsym_set_cpu(js, &second_cpu, 0);
+    jitsym_set_cpu(js, NULL, 0);
+    jitsym_set_cpu(js, &first_cpu, 0);
+    assert_int_equal(waits_of(NULL), 0);
+    assert_int_equal(slots_with(&first_cpu), 1);
 }
 
 static void threads_that_end_leave_no_cpu_and_no_memory(void)
@@ -60,7 +124,7 @@ static void threads_that_end_leave_no_cpu_and_no_memory(void)
         pthread_t thread = start_thread();
         assert_int_equal(slots_with(&second_cpu), 1);
         end_thread(thread);
-        assert_int_equal(slots_with(&second_cpu), 0);
+        assert_int_equal(slots_with(&second_cpu) + waits_of(NULL), 0);
     }
     assert_null(jitsym__cpus->next);
 }
@@ -72,7 +136,7 @@ static void a_child_keeps_only_its_own_threads_cpu(void)
     pthread_t thread = start_thread();
     pid_t child = fork();
     if (child == 0)
-        _exit(slots_with(&first_cpu) != 1 || slots_with(&second_cpu) != 0);
+        _exit(slots_with(&first_cpu) != 1 || slots_with(&second_cpu) != 0 || waits_of(NULL) != 0);
     int status;
     assert_int_equal(waitpid(child, &status, 0), child);
     assert_int_equal(status, 0);
@@ -83,6 +147,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ISOLATED(the_last_call_counts_until_the_context_closes),
+        ISOLATED(cpus_that_take_turns_each_wait_once_in_their_own_space),
+        ISOLATED(past_the_limit_a_cpu_is_known_only_while_it_runs),
+        ISOLATED(null_forgets_the_present_cpu_wherever_it_waits),
+        ISOLATED(a_cpu_that_runs_after_null_no_longer_waits),
         ISOLATED(threads_that_end_leave_no_cpu_and_no_memory),
         ISOLATED(a_child_keeps_only_its_own_threads_cpu),
     };
