@@ -258,6 +258,7 @@ dist_man_MANS = \
 	docs/man/jitsym_forget_region.3 docs/man/jitsym_gdb_link.3 docs/man/jitsym_load_elf.3 \
 	docs/man/jitsym_load_guest.3 docs/man/jitsym_move.3 docs/man/jitsym_open.3 \
 	docs/man/jitsym_outputs.3 docs/man/jitsym_patch.3 docs/man/jitsym_remove.3 \
+	docs/man/jitsym_report_signal.3 \
 	docs/man/jitsym_reread.3 docs/man/jitsym_set_cpu.3 docs/man/jitsym_set_machine.3 \
 	docs/man/jitsym_set_outputs.3 docs/man/jitsym_sync.3 docs/man/jitsym_unload.3 \
 	docs/man/jitsym_unwind_region.3 docs/man/jitsym_unwind_region_for.3 \

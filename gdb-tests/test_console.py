@@ -161,9 +161,10 @@ def test_registers_return_to_memory_once_a_debugger_attaches():
             print("waiting as 0\\n"); /* the line that Waiting looks for */
             while (ticks < 2) {}
         }""")
-    commands = ["break guest.c:6", "continue", "continue", "print t1"]
+    commands = ["break guest.c:6", "continue", "continue", "print t0", "print &t0"]
     with Waiting([console(), guest], JITSYM="gdb") as emulator:
         output = run([*gdb_command(commands, True), "-p", emulator.process.pid], None, True).stdout
     if "ptrace: Operation not permitted" in output:
         pytest.skip("gdb may not attach here: see kernel.yama.ptrace_scope")
-    assert "$1 = 5\n" in output, output
+    # A cached register has no address.
+    assert "$1 = 1234\n$2 = (" in output, output

@@ -80,6 +80,14 @@ def test_variables_of_each_type_follow_their_places(helper):
         sorted({**same, "late": "4", "dynamic": "2.5", "r1": "4"}.items())]
 
 
+def test_a_stale_variable_or_register_has_no_value_and_the_others_keep_theirs(helper):
+    look = ["print moving", "print r0", "print r1", "continue"]
+    output = gdb([*(f"break script:{line}" for line in (2, 3, 4)), "run", *look * 3],
+                 langjit("stale"), helper)
+    gone = "<optimized out>"
+    assert printed(output) == ["1", "100", "200", gone, "100", gone, "1", "100", "200"]
+
+
 def test_a_variable_can_be_set(helper):
     output = gdb(["break square", "run", "set var x = 9", "continue"],
                  calc(LIBRARY, "square(2)"), helper)

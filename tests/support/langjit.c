@@ -45,6 +45,13 @@ static const struct jitsym_variable variables[] = {
     {"r1", 16, 24, .reg = RAX}, /* a guest's register */
 };
 
+static const struct jitsym_variable stale_variables[] = {
+    {"moving", 0, 16, JITSYM_TYPE_SIGNED, 8, 0, RDI, 0, 0},
+    {"moving", 16, 24, JITSYM_TYPE_SIGNED, 8, 0, RDI, 0, JITSYM_VARIABLE_STALE},
+    {"moving", 24, 33, JITSYM_TYPE_SIGNED, 8, 0, RBP, -8, JITSYM_VARIABLE_IN_MEMORY},
+    {"r1", 16, 24, .flags = JITSYM_VARIABLE_STALE},
+};
+
 /* In the order of their depths. */
 static const struct jitsym_inline inlines[] = {
     {"middle", "script", 8, 16, 1, 10, 0, 0},
@@ -108,6 +115,9 @@ int main(int argc, char **argv)
     if (strcmp(name, "variables") == 0) {
         block.variables = variables;
         block.variable_count = COUNT_OF(variables);
+    } else if (strcmp(name, "stale") == 0) {
+        block.variables = stale_variables;
+        block.variable_count = COUNT_OF(stale_variables);
     } else if (strcmp(name, "inlines") == 0) {
         block.inlines = inlines;
         block.inline_count = COUNT_OF(inlines);

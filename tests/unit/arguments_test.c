@@ -1,6 +1,8 @@
 /* Wrong arguments, structs of other sizes, and contexts with every output off. */
 #include "expect.h"
 
+#include <signal.h>
+
 static void expect_refused(const struct jitsym_block *block, int error, const char *field)
 {
     *logged = '\0';
@@ -105,6 +107,40 @@ static void expect_machine_refused(struct jitsym_machine machine, const char *ca
     assert_logged(cause);
 }
 
+static void *map_nothing(void *cpu, uint64_t page)
+{
+    (void)cpu;
+    (void)page;
+    return NULL;
+}
+
+static void a_machine_can_have_all_that_a_debugger_uses(void)
+{
+    const struct jitsym_machine machine = {.struct_size = sizeof machine,
+                                           .pc = &(struct jitsym_register){.size = 8},
+                                           .flags =
+                                               JITSYM_MACHINE_MMU | JITSYM_MACHINE_REPORTS_FAULTS,
+                                           .memory_size = 4096,
+                                           .leave = arena,
+                                           .translate = map_nothing};
+    open_with(JITSYM_RECORDS);
+    assert_int_equal(jitsym_set_machine(js, &machine), 0);
+    assert_string_equal(logged, "");
+}
+
+static void without_a_debugger_a_reported_signal_stays_as_it_is(void)
+{
+    assert_int_equal(jitsym_report_signal(NULL, SIGILL), SIGILL);
+    open_with(0);
+    assert_int_equal(jitsym_report_signal(js, SIGTRAP), SIGTRAP);
+    assert_int_equal(jitsym_set_outputs(js, JITSYM_RECORDS | JITSYM_GDB), 0);
+    errno = EXDEV;
+    assert_int_equal(jitsym_report_signal(js, SIGSEGV), SIGSEGV);
+    assert_int_equal(jitsym_report_signal(js, 0), 0);
+    assert_int_equal(errno, EXDEV);
+    assert_false(jitsym_debugger_attached(js));
+}
+
 static void wrong_machines_are_named(void)
 {
     const uint16_t good[] = {0, 1, JITSYM_NO_NUMBER};
@@ -112,7 +148,10 @@ static void wrong_machines_are_named(void)
     expect_machine_refused((struct jitsym_machine){.elf_class = 3}, "machine.elf_class");
     expect_machine_refused((struct jitsym_machine){.elf_data = 3}, "machine.elf_data");
     expect_machine_refused((struct jitsym_machine){.unused = 1}, "unknown bits");
-    expect_machine_refused((struct jitsym_machine){.numbers = good, .flags = 2}, "unknown bits");
+    expect_machine_refused((struct jitsym_machine){.numbers = good, .flags = 4}, "unknown bits");
+    expect_machine_refused((struct jitsym_machine){.leave = arena}, "leave needs machine.pc");
+    expect_machine_refused((struct jitsym_machine){.translate = map_nothing},
+                           "translate needs JITSYM_MACHINE_MMU");
     expect_machine_refused((struct jitsym_machine){.numbers = good, .number_stride = 3}, "is odd");
     expect_machine_refused((struct jitsym_machine){.numbers = spread, .number_stride = 4},
                            "has 7 twice");
@@ -178,6 +217,8 @@ int main(void)
         ISOLATED(older_and_newer_structs_work),
         ISOLATED(wrong_options_are_named),
         ISOLATED(wrong_machines_are_named),
+        ISOLATED(a_machine_can_have_all_that_a_debugger_uses),
+        ISOLATED(without_a_debugger_a_reported_signal_stays_as_it_is),
         ISOLATED(with_every_output_off_nothing_is_checked_or_made),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

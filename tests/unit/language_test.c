@@ -81,7 +81,7 @@ static void bad_variables_are_refused(void)
         {{"b", 0, 8, JITSYM_TYPE_FLOAT, 2, 0, 0, 0, 0}, "variables[1].size"},
         {{"b", 0, 8, JITSYM_TYPE_SIGNED, 4, 1, 0, 0, 0}, "variables[1].depth"},
         {{"b", 0, 8, JITSYM_TYPE_SIGNED, 4, 0, 0, 8, 0}, "variables[1].offset"},
-        {{"b", 0, 8, JITSYM_TYPE_SIGNED, 4, 0, 0, 0, 4}, "variables[1].flags"},
+        {{"b", 0, 8, JITSYM_TYPE_SIGNED, 4, 0, 0, 0, 8}, "variables[1].flags"},
         {{"a", 7, 9, JITSYM_TYPE_SIGNED, 4, 0, 0, 0, 0}, "variables[1].start"},
     };
     open_with(USUAL_OUTPUTS);
