@@ -115,6 +115,7 @@ void symbols_open(const struct cpu *cpu)
                                            .disassemble = write_instruction,
                                            .disassemble_data = (void *)cpu};
     jitsym_open(&options, &js);
+    describe_machine(cpu, NULL); /* before any guest, and again once there is a way out */
     jitsym_set_cpu(js, cpu, 0);
     /* Code then has its name, its profile row and its breakpoints, through whichever it runs. */
     for (int i = 1; i < MIRROR_COUNT; i++)

@@ -93,8 +93,7 @@ static void allow_access(struct machine *machine, uint64_t start, uint64_t size,
         err(EXIT_EMULATOR_ERROR, "cannot map the guest's memory");
 }
 
-static struct image load_and_close(struct machine *machine, const struct elf_file *file,
-                                   uint64_t bias)
+static void load_and_close(struct machine *machine, const struct elf_file *file, uint64_t bias)
 {
     for (unsigned i = 0; i < file->header.e_phnum; i++) {
         const Elf64_Phdr segment = read_segment(file, i);
@@ -113,7 +112,6 @@ static struct image load_and_close(struct machine *machine, const struct elf_fil
         read_exactly(file, memory_at(machine, start), segment.p_filesz, segment.p_offset);
     }
     close(file->fd);
-    return (struct image){file->path, bias};
 }
 
 /* That is the dynamic linker, which then maps the libraries by itself. Returns its entry. */
@@ -124,14 +122,16 @@ static uint64_t load_interpreter(struct machine *machine, const char *name)
         machine->sysroot = DEFAULT_SYSROOT;
     const char *path = strdup(loader_find_file(machine, name, buffer));
     if (!path || access(path, F_OK) != 0)
-        err(EXIT_EMULATOR_ERROR, "%s needs %s, which --sysroot %s does not have",
-            machine->program.path, name, machine->sysroot);
+        err(EXIT_EMULATOR_ERROR, "%s needs %s, which --sysroot %s does not have", machine->path,
+            name, machine->sysroot);
     struct elf_file file;
     open_file(&file, path);
     uint64_t bias = file.header.e_type == ET_DYN
                         ? memory_find_room(machine, file.highest - file.lowest) - file.lowest
                         : 0;
-    machine->interpreter = load_and_close(machine, &file, bias);
+    load_and_close(machine, &file, bias);
+    machine->interpreter = path;
+    machine->interpreter_bias = bias;
     return file.header.e_entry + bias;
 }
 
@@ -190,12 +190,12 @@ static void make_stack(struct machine *machine, char **argv, char **environment,
     uint64_t environment_end = push_texts(machine, environment);
     uint64_t arguments_end = push_texts(machine, argv);
     uint64_t random = push(machine, (const void *)getauxval(AT_RANDOM), RANDOM_SIZE);
-    uint64_t bias = machine->program.bias;
+    uint64_t bias = machine->bias;
     const uint64_t auxiliary[][2] = {{AT_PHDR, program->headers + bias},
                                      {AT_PHENT, sizeof(Elf64_Phdr)},
                                      {AT_PHNUM, program->header.e_phnum},
                                      {AT_PAGESZ, PAGE},
-                                     {AT_BASE, machine->interpreter.bias},
+                                     {AT_BASE, machine->interpreter_bias},
                                      {AT_ENTRY, program->header.e_entry + bias},
                                      {AT_RANDOM, random},
                                      {AT_SECURE, 0},
@@ -217,7 +217,9 @@ void loader_start(struct machine *machine, char **argv, char **environment, bool
     open_file(&file, argv[0]);
     uint64_t bias = file.header.e_type == ET_DYN ? PROGRAM_BIAS : 0;
     memory_open(machine, relocates ? 0 : file.lowest + bias);
-    machine->program = load_and_close(machine, &file, bias);
+    load_and_close(machine, &file, bias);
+    machine->path = argv[0];
+    machine->bias = bias;
     machine->heap_start = machine->heap_end = (file.highest + bias + PAGE - 1) / PAGE * PAGE;
     machine->pc = *file.interpreter ? load_interpreter(machine, file.interpreter)
                                     : file.header.e_entry + bias;

@@ -35,12 +35,6 @@ struct chain {
     struct jitsym_call top, *bottom;
 };
 
-/* An ELF file that the loader has put in memory. */
-struct image {
-    const char *path; /* NULL: there is none */
-    uint64_t bias;    /* its addresses in memory, less those in the file */
-};
-
 struct machine {
     uint64_t x[REG_COUNT];
     uint64_t pc;
@@ -50,11 +44,12 @@ struct machine {
     uint64_t reservation;                /* the address of the last lr; 0: none */
 
     struct chain chain;
-    struct image program, interpreter;
-    const char *sysroot;           /* NULL: there is none */
-    uintptr_t memory;              /* the host address of guest address 0 */
-    uint8_t *pages;                /* the PAGE_ flags of each */
-    uint64_t code_start, code_end; /* of the program itself; all other code goes by `pages` */
+    const char *path, *interpreter;  /* the second is NULL in a static program */
+    uint64_t bias, interpreter_bias; /* addresses in memory, less those in the file */
+    const char *sysroot;             /* NULL: there is none */
+    uintptr_t memory;                /* the host address of guest address 0 */
+    uint8_t *pages;                  /* the PAGE_ flags of each */
+    uint64_t code_start, code_end;   /* of the program itself; all other code goes by `pages` */
     uint64_t heap_start, heap_end;
     bool has_changed_code; /* so the translations are out of date */
     struct jump_slot jumps[JUMP_SLOTS];

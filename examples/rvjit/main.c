@@ -90,9 +90,9 @@ int main(int argc, char **argv)
     static struct cache cache;
     loader_start(&machine, argv + optind, environ, relocates);
     symbols_open(&machine);
-    symbols_add_guest(machine.program.path, machine.program.bias);
-    if (machine.interpreter.path)
-        symbols_add_guest(machine.interpreter.path, machine.interpreter.bias);
+    symbols_add_guest(machine.path, machine.bias);
+    if (machine.interpreter)
+        symbols_add_guest(machine.interpreter, machine.interpreter_bias);
     cache_open(&cache, &machine, cache_size);
     return run_guest(&cache, &machine);
 }

@@ -126,6 +126,7 @@ void symbols_open(const struct machine *machine)
                                            .disassemble = write_instruction,
                                            .disassemble_data = (void *)machine};
     jitsym_open(&options, &js);
+    describe_machine(machine, NULL); /* before any guest, and again once there is a way out */
     jitsym_set_cpu(js, machine, 0);
 
     guest_memory = machine->memory;

@@ -201,7 +201,7 @@ static int64_t read_link(const struct machine *machine, const uint64_t *a)
     if (!copy(machine, a[1], path, sizeof own_file, false) ||
         memcmp(path, own_file, sizeof own_file) != 0)
         return pass_on_alike(machine);
-    if (!realpath(machine->program.path, path))
+    if (!realpath(machine->path, path))
         return -errno;
     size_t size = strnlen(path, a[3]);
     return copy(machine, a[2], path, size, true) ? (int64_t)size : -EFAULT;
