@@ -36,7 +36,8 @@ int main(int argc, char **argv)
     int numbers[] = {3, 1, 2};
     qsort(numbers, 3, sizeof *numbers, compare);
     strtol("99999999999999999999", NULL, 10);
-    printf("%d %d %d, %d, %d\n", numbers[0], numbers[1], numbers[2], own_counter, errno); /* sorted */
+    printf("own_counter=%d\nerrno=%d\n", own_counter, errno); /* sorted */
+    printf("%d %d %d\n", numbers[0], numbers[1], numbers[2]);
     void *last = NULL;
     for (int i = 1; i < argc; i++) {
         void *work = use_plugin(argv[i]);
