@@ -234,7 +234,7 @@ static void hear_second_debugger(bool has_new_one)
         view->connection = connection_new(fd);
 }
 
-enum source {
+enum {
     SOURCE_SIGNALS,
     SOURCE_DEBUGGER,
     SOURCE_LISTENER,
