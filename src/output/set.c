@@ -164,8 +164,6 @@ static int make_change(struct output_set *set, const struct change *change,
     jitsym__gate_shut();
     jitsym__index_apply(&set->blocks, change);
     jitsym__gate_open();
-    if (jitsym__server.is_attached)
-        jitsym__server_after_change(change);
     return 0;
 }
 
@@ -185,6 +183,8 @@ ptrdiff_t jitsym__output_set_apply(struct output_set *set, struct change *change
     set_changing_blocks(set, true);
     int error = make_change(set, change, encoding);
     set_changing_blocks(set, false);
+    if (!error && jitsym__server.is_attached)
+        jitsym__server_after_change(change);
     return error ? error : (ptrdiff_t)removed;
 }
 

@@ -57,6 +57,7 @@ static void start_thread(struct target *target, struct thread *thread)
         runner->passed = 0;
     }
     runner->is_walking = walks;
+    runner->has_caused_pause = false;
     net_set_watches(target, thread);
     bool shows_calls = runner->interrupted.pc || target->phase == PHASE_SEEKING_LIBRARY;
     tracee_resume(target->tracee, traced(thread),

@@ -60,7 +60,8 @@ static bool resume_bystanders(struct target *target)
     FOR_EACH (each, &target->process->threads) {
         struct traced_thread *thread = traced(*each);
         if (thread->event == EVENT_NONE && !runner_of(*each)->is_held &&
-            thread->motion != MOTION_STEP && !blocks_at(&target->library, thread_pc(*each))) {
+            !runner_of(*each)->has_caused_pause && thread->motion != MOTION_STEP &&
+            !blocks_at(&target->library, thread_pc(*each))) {
             tracee_resume(target->tracee, thread, thread->motion);
             has_any = true;
         }

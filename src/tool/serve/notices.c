@@ -183,6 +183,8 @@ void notices_answer(struct target *target, struct thread *thread)
 {
     const struct notice notice = read_notice(target, thread);
     struct change change;
+    bool needed_pause = target->needs_pause;
+    target->needs_pause = false;
     traced(thread)->event = EVENT_NONE;
     thread->signal.si_signo = 0;
     if (notice.kind == NOTICE_REMOVING &&
@@ -199,4 +201,6 @@ void notices_answer(struct target *target, struct thread *thread)
         take_signal(target, thread, notice.answer);
     else
         follow_guests(target, notice.kind);
+    runner_of(thread)->has_caused_pause = target->needs_pause;
+    target->needs_pause |= needed_pause;
 }

@@ -38,6 +38,7 @@ struct runner {
     } seek;
     unsigned stale_starts_left; /* that it may pass in search of one with all registers */
     uint64_t passed;            /* the host address that it stands at, and has been dealt with */
+    bool has_caused_pause;      /* by a notice, so it must run no guest code before that pause */
     bool is_walking;            /* it has been let go for one host instruction */
     uint64_t leave_from, leave; /* once it is back at the first, it jumps to the second */
 
