@@ -36,6 +36,6 @@ serve_sources = $(architecture_sources) $(symbol_file_sources) \
 serve_tests = $(architecture_tests) $(symbol_file_tests)
 
 # It lies beside the command, which looks there.
-EXTRA_DIST += src/tool/serve/in_gdb.py
+EXTRA_DIST += src/tool/serve/in_gdb.py tests/support/debug.py
 src/tool/jitsym-debug.py: src/tool/serve/in_gdb.py
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && cat $(srcdir)/src/tool/serve/in_gdb.py >$@
