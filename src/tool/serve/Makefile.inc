@@ -33,9 +33,19 @@ serve_sources = $(architecture_sources) $(symbol_file_sources) \
 	src/tool/serve/tls.c src/tool/serve/tls.h src/tool/serve/traps.c src/tool/serve/traps.h \
 	src/tool/serve/watchpoints.c src/tool/serve/watchpoints.h src/tool/serve/wishes.c \
 	src/tool/serve/wishes.h
-serve_tests = $(architecture_tests) $(symbol_file_tests)
+serve_tests = gdb-tests/test_debug_cores.py gdb-tests/test_debug_emulators.py \
+	$(architecture_tests) $(symbol_file_tests)
 
 # It lies beside the command, which looks there.
 EXTRA_DIST += src/tool/serve/in_gdb.py tests/support/debug.py
 src/tool/jitsym-debug.py: src/tool/serve/in_gdb.py
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && cat $(srcdir)/src/tool/serve/in_gdb.py >$@
+
+if HOST_X86_64
+check_PROGRAMS += tests/support/oddjit/oddjit
+endif
+tests_support_oddjit_oddjit_SOURCES = \
+	tests/support/oddjit/cache.c tests/support/oddjit/execute.c tests/support/oddjit/main.c \
+	tests/support/oddjit/odd.h
+tests_support_oddjit_oddjit_LDADD = libinternal.la
+EXTRA_DIST += tests/support/guests/odd.S

@@ -47,7 +47,13 @@ struct cpu {
     enum action action;
     struct range step_range;
     int signal;
+    bool is_decided; /* that signal, or none, has been passed on */
+
     pid_t signalled_thread; /* whose signal it has been reported to have */
+    struct {
+        int number;
+        uint64_t pc;
+    } last_fault;
 
     /* The debugger calls a function, and will put this PC back. */
     uint64_t pc_before_call, shown_pc_before_call;

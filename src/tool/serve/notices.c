@@ -163,7 +163,9 @@ static void take_signal(struct target *target, struct thread *thread, int number
 {
     struct runner *runner = runner_of(thread);
     runner->leave_from = 0;
-    if (target->phase != PHASE_HAS_GUEST || number > SIGRTMAX ||
+    bool is_expected = runner->expects_report && number == runner->approved_signal;
+    runner->expects_report &= !is_expected;
+    if (target->phase != PHASE_HAS_GUEST || number > SIGRTMAX || is_expected ||
         (target->passed_signals >> (number - 1) & 1 &&
          !may_be_at_breakpoint(target, thread, number))) {
         runner->approved_signal = number;

@@ -37,6 +37,13 @@ static void wake(struct target *target)
 
 /* Changes */
 
+/* After a call, gdb passes on the fault that it had stopped at. The instruction will raise it. */
+static bool will_fault_again(const struct cpu *cpu)
+{
+    return cpu->position.is_changed && cpu->signal == cpu->last_fault.number &&
+           cpu->position.pc == cpu->last_fault.pc;
+}
+
 static void decide_signal(struct target *target, struct cpu *cpu)
 {
     pid_t id = cpu->signalled_thread ? cpu->signalled_thread : cpu->thread_id;
@@ -45,10 +52,13 @@ static void decide_signal(struct target *target, struct cpu *cpu)
         notices_decide_signal(target, thread, cpu->signal);
     else if (thread && cpu->signalled_thread)
         thread->signal.si_signo = cpu->signal;
-    else if (thread && cpu->signal)
+    else if (thread && cpu->signal && !will_fault_again(cpu))
         syscall(SYS_tgkill, target->process->id, id, cpu->signal);
-    if (thread && (cpu->signal || cpu->signalled_thread))
+    if (thread && (cpu->signal || !cpu->is_decided)) {
         runner_of(thread)->approved_signal = cpu->signal;
+        runner_of(thread)->expects_report = cpu->signal && !cpu->signalled_thread;
+    }
+    cpu->is_decided = true;
     cpu->signal = cpu->signalled_thread = 0;
 }
 
@@ -64,10 +74,6 @@ static void send_to_dispatcher(struct target *target, struct cpu *cpu)
         runner->interrupted.pc = 0;
     } else if (frame->kind != FRAME_NONE) {
         runner->leave_from = frame->pc;
-    }
-    if (cpu == target->stepper) {
-        target->must_reenter = true;
-        target->reentry_pc = cpu->position.pc;
     }
 }
 
@@ -154,13 +160,15 @@ static void choose_stepper(struct target *target, struct cpu *selected)
 {
     target->is_probing = selected && needs_probe(target, selected);
     target->stepper = target->is_probing ? selected : NULL;
-    target->must_reenter = false;
     FOR_EACH (cpu, &target->cpus) {
         if ((*cpu)->action == ACTION_STEP && (!target->stepper || target->is_probing)) {
             target->stepper = *cpu;
             target->is_probing = false;
         }
     }
+    const struct position *position = target->stepper ? &target->stepper->position : NULL;
+    target->must_reenter = position && (position->is_changed || position->kind == POSITION_AWAY);
+    target->reentry_pc = position ? position->pc : 0;
 }
 
 /* If gdb goes on from a breakpoint without taking it out, it does not know that one any more. */

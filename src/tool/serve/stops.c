@@ -83,6 +83,10 @@ struct stop stops_of_signal(struct target *target, struct thread *thread, int nu
         if (is_reported && !is_in_block && is_signal_of_fetch(number) &&
             breakpoints_find(&target->breakpoints, position->pc))
             stop = (struct stop){.kind = STOP_BREAKPOINT};
+        if (is_fault && stop.kind == STOP_SIGNAL) {
+            cpu->last_fault.number = number;
+            cpu->last_fault.pc = position->pc;
+        }
     }
     cpu = cpu ? cpu : any_cpu(target);
     if (cpu)

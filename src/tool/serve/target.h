@@ -55,6 +55,7 @@ struct runner {
     struct stop stop;     /* that the debugger has not heard of yet */
     uint64_t open_notice; /* the address of a reported signal, which waits for its answer */
     int approved_signal;  /* that the debugger has let the guest have */
+    bool expects_report;  /* of that signal, which is then no news */
 
     unsigned patience; /* how many more rounds drive_to_rest() waits for it */
     uint64_t hash_of_registers;

@@ -151,7 +151,7 @@ static void clear_orders(struct guest_view *view)
     FOR_EACH (cpu, &view->target->cpus) {
         (*cpu)->action = ACTION_NONE;
         (*cpu)->signal = 0;
-        (*cpu)->is_new = false;
+        (*cpu)->is_new = (*cpu)->is_decided = false;
     }
 }
 
