@@ -78,21 +78,15 @@ enum fact {
 
 /*
  * We name each library by its path on the host. gdb looks for the dynamic linker by the guest's own
- * name for it, and needs it to follow `dlopen`.
+ * name for it, and needs it to follow `dlopen`. A sysroot would hide all the libraries, since gdb
+ * puts it before their paths too. So the linker's folder is searched instead.
  */
 static void tell_facts(FILE *parent, const struct target *target, const char *address)
 {
     const struct stored_file *program = target->files.program.file;
     const struct shown_file *linker = files_interpreter(&target->files);
     char *path = format_text("%s", linker ? linker->file->path : "/");
-    size_t length = strlen(path);
-    size_t own_length = linker ? strlen(program->facts.interpreter) : 0;
-    bool has_root = linker && length > own_length &&
-                    strcmp(path + length - own_length, program->facts.interpreter) == 0;
-    if (has_root)
-        path[length - own_length] = '\0';
-    const char *const facts[FACT_COUNT] = {program->path, address, has_root ? path : "/",
-                                           has_root ? "/" : dirname(path)};
+    const char *const facts[FACT_COUNT] = {program->path, address, "/", dirname(path)};
     for (size_t i = 0; i < FACT_COUNT; i++)
         fwrite(facts[i], strlen(facts[i]) + 1, 1, parent);
     free(path);
