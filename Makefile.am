@@ -328,6 +328,7 @@ AM_TESTS_ENVIRONMENT = JITSYM_BUILD='$(abs_builddir)'; export JITSYM_BUILD;
 
 python_tests = \
 	$(serve_tests) $(text_format_tests) $(console_tests) gdb-tests/test_attach.py gdb-tests/test_changes.py \
+	gdb-tests/test_debug_libraries.py \
 	gdb-tests/test_elflint.py gdb-tests/test_every_instruction.py gdb-tests/test_guest.py \
 	gdb-tests/test_guest_architectures.py gdb-tests/test_guest_stack.py \
 	gdb-tests/test_guest_steps.py gdb-tests/test_helper.py gdb-tests/test_languages.py \
