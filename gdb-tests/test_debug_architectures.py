@@ -152,7 +152,6 @@ def test_the_same_as_the_stub(name, level):
     arguments = [] if name in ("sh4", "sh4eb", "armeb") else shown(row.registers)
     commands = [*SCRIPT, *shown(row.registers), *CALL, *arguments, *TAKE_BACK, "echo @end\\n"]
     truth = transcript(natively(commands, ["guest"], row.qemu))
-    Path("truth").write_text("\n".join(truth))
     assert "sum = 11" in truth and "#1  <function called from gdb>" in truth
     assert "scale = 3" in truth or name == "x86_64"
     assert transcript(replayed(commands)) == truth

@@ -4,7 +4,7 @@ import re
 import gdb
 
 PAGE = 4096
-LARGEST_DATA = 2**20
+LARGEST_MAPPING = 2**22
 PIECE = 64  # Memory is compared in pieces of this many bytes, to keep the trace short.
 
 
@@ -44,12 +44,12 @@ def sections():
 
 
 def mapped(maps):
-    """The ranges that hold data, but for the stack, and each library's address."""
+    """The readable ranges, but for the stack, and each library's address."""
     ranges, libraries = [], {}
     for line in open(maps) if maps else ():
         addresses, permissions, *_, path = line.split()
         start, end = (int(address, 16) for address in addresses.split("-"))
-        if "w" in permissions and end - start < LARGEST_DATA:
+        if "r" in permissions and end - start < LARGEST_MAPPING:
             ranges.append((start, end))
         if ".so" in path:
             libraries.setdefault(path, start)
