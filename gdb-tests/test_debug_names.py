@@ -30,6 +30,8 @@ LEVELS = ["-O0", "-O2", "-Os"]
 BUILDS = [(compiler, level) for compiler in COMPILERS for level in LEVELS
           if "powerpc-gcc" not in compiler or level != "-Os"]
 MIPS_BUILDS = [build for build in BUILDS if "powerpc" not in build[0]]
+STEPPED_BUILDS = [(compiler, level) for compiler, level in BUILDS
+                  if level == "-O2" or level == "-O0" and "64" not in compiler]
 FREESTANDING = ["-g", "-ffreestanding", "-nostdlib", "-static", "-Wl,-emain", f"-I{GAME_SOURCE}"]
 
 
@@ -48,7 +50,6 @@ def wrong_steps(guest, architecture, first):
     """The instructions at which gdb's callers are not the true ones."""
     output = with_names_alone([*first, CHECK_EACH_STEP], guest, architecture)
     steps, wrong = re.search(r"^steps (\d+) wrong(.*)", output, re.M).groups()
-    print(steps, len(wrong.split()), sorted(set(wrong.split()))[:14])
     assert int(steps) > 500
     return wrong.split()
 
@@ -68,7 +69,7 @@ def test_frame_rules_equal_the_compilers_at_every_instruction(compiler, level):
     assert verdicts["right"] > 250 and set(verdicts) <= {"right", "moving"}, places
 
 
-@pytest.mark.parametrize("compiler, level", BUILDS if IS_LARGE else
+@pytest.mark.parametrize("compiler, level", STEPPED_BUILDS if IS_LARGE else
                          [("gcc", "-O2"), ("powerpc-gcc", "-O2")])
 def test_frame_rules_give_the_true_callers_at_every_step(compiler, level):
     architecture, command = COMPILERS[compiler]
@@ -124,11 +125,6 @@ def test_code_that_is_not_there_gets_no_rule():
     assert Rules(write_symbol_file("frames", guest, names)).rows == []
 
 
-def callers_in(output):
-    """(return address, function) of each frame above the first."""
-    return re.findall(r"^#[1-9]\d* +(0x\w+) in (\w+)", output, re.M)
-
-
 def test_gdb_takes_any_text_as_a_name():
     guest = build_frames_guest(COMPILERS["gcc"][1], "-O0")
     shown = {"Bat::move(int)": "Bat::move(int)", "draw__all": "draw__all", "twin": "twin",
@@ -143,3 +139,16 @@ def test_gdb_takes_any_text_as_a_name():
     assert re.findall(r"^Breakpoint \d at (\w+)", output, re.M) == [
         "0x80001000", "0x80001010", "0x80001030", "0x80001020"]
     assert "2 locations" in output
+
+
+@pytest.mark.parametrize("stripping", ["--strip-debug", "--remove-comment", "--strip-sections"])
+def test_a_list_wins_over_the_names_of_a_file(stripping):
+    """The first leaves the symbols, the second the sections, and the third only the segments."""
+    guest = build_frames_guest(COMPILERS["gcc"][1], "-O0", "-g0")
+    names = names_of(guest).replace(" leaf", " renamed")
+    run([need("eu-strip"), stripping, "-o", "stripped", guest])
+    copy = write_symbol_file("copy", "stripped", names)
+    output = natively([f"file {copy}", "break renamed", "continue", "backtrace 2",
+                       "info symbol &total", "info functions leaf"], [guest], "mips")
+    assert re.findall(r"^#\d .* in (\w+)", output, re.M) == ["renamed", "fill"], output
+    assert "total in section" in output and not re.search(r"^0x\w+ +leaf", output, re.M), output

@@ -212,7 +212,8 @@ bool states_agree(const struct frame_state *a, const struct frame_state *b)
 
 int state_base(const struct frame_state *state)
 {
-    if (state->has_frame_pointer)
+    /* A callee may have saved the frame pointer where it cannot be found, unlike the chain. */
+    if (state->has_frame_pointer && !state->is_chained)
         return state->convention->frame_pointer;
     if (state_top(state).kind == VALUE_STACK)
         return state->convention->stack_pointer;
