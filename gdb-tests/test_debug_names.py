@@ -4,11 +4,13 @@ from pathlib import Path
 
 import pytest
 
-from support.console import GAME_SOURCE, mips_labels
+from support.console import (GAME_SOURCE, bare_game, build_mips_guest, game_file,
+                             mips_instructions, mips_labels, mips_tool)
 from support.debugger import gdb_command
 from support.frame_rules import (CHECK_EACH_STEP, Rules, compare_with_compiler, names_of,
                                  write_symbol_file)
-from support.oracle import IS_LARGE, natively
+from support.named_guests import debug_console, games_own_counts
+from support.oracle import IS_LARGE, counting, counts_of, natively, sample_size
 from support.real_guests import DUKTAPE
 from support.tools import GUESTS, need, run
 
@@ -152,3 +154,46 @@ def test_a_list_wins_over_the_names_of_a_file(stripping):
                        "info symbol &total", "info functions leaf"], [guest], "mips")
     assert re.findall(r"^#\d .* in (\w+)", output, re.M) == ["renamed", "fill"], output
     assert "total in section" in output and not re.search(r"^0x\w+ +leaf", output, re.M), output
+
+
+def callers_in(output):
+    """(return address, function) of each frame above the first."""
+    return re.findall(r"^#[1-9]\d* +(0x\w+) in (\w+)", output, re.M)
+
+
+def test_a_game_without_any_names():
+    labels, code = mips_labels(game_file("elf")), mips_instructions(game_file("elf"))
+    start = labels["move_bat"]
+    output = debug_console([f"break *{start:#x}", "continue", "x/i $pc", "stepi", "print/x $pc",
+                            "delete", f"watch *(int *){labels['counts']:#x}", "continue",
+                            "continue"], bare_game(6))
+    assert re.search(rf"=> {start:#x}:\t{code[start].split()[0]}\t", output), output
+    assert f"$1 = {start + 4:#x}" in output, output
+    assert re.findall(r"New value = (\d+)", output) == ["1", "2"], output
+
+
+def test_a_list_gives_breakpoints_by_name():
+    names = ["move_bat", "draw"]
+    output = debug_console(counting([f"break {name}" for name in names]), bare_game(6),
+                           [game_file("sym")])
+    assert counts_of(output) == games_own_counts(output, names)
+
+
+def test_a_list_gives_finish_and_callers_through_each_mirror():
+    output = debug_console(["break draw", *["continue", "backtrace", "finish", "info symbol $pc"] * 3],
+                           bare_game(6), [game_file("sym")])
+    assert [name for _, name in callers_in(output)] == ["play", "main"] * 3, output
+    assert len(re.findall(r"^play \+ \d+ in section", output, re.M)) == 3, output
+
+
+@pytest.mark.parametrize("kind", ["bare", "stripped"])
+def test_a_list_gives_the_callers_that_dwarf_does(kind):
+    # A tail call leaves no frame, and only DWARF could tell of one.
+    script = ["-T", str(GAME_SOURCE / "game.ld"), "-Wl,--build-id=none"]
+    guest = build_mips_guest("mips_frames.c", " ".join(["-O2 -fno-var-tracking", *script]))
+    Path("names.sym").write_text(names_of(guest))
+    run([mips_tool("objcopy"), *(["-Obinary"] if kind == "bare" else ["-S"]), guest, kind])
+    commands = ["tbreak main", "continue", *["stepi 3", "backtrace"] * sample_size(80, 240)]
+    ours = debug_console(commands, [*["--bare"] * (kind == "bare"), kind], ["names.sym"])
+    theirs = natively(commands, [guest], "mips")
+    assert callers_in(ours) == callers_in(theirs) and len(callers_in(ours)) > 150

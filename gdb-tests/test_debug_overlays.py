@@ -4,9 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from support.console import GAME_SOURCE, MIPS_FLAGS, mips_tool
+from support.console import GAME_SOURCE, MIPS_FLAGS, bare_game, game, game_file, mips_tool
 from support.debugger import TROUBLE, frames, gdb_command
-from support.oracle import IS_LARGE, natively
+from support.named_guests import debug_console, games_own_counts
+from support.oracle import IS_LARGE, counting, counts_of, natively
 from support.tools import GUESTS, built, need, run
 
 SOURCE = GUESTS / "mips_overlays.c"
@@ -93,3 +94,33 @@ def test_no_function_or_global_is_in_two_parts(build):
         output = run([*gdb_command(commands, False, "gdb-multiarch"), part]).stdout
         found = re.findall(r"^(?:\d+:\t.*?|0x\w+ +)(\w+)(?:\(.*\))?;?$", output, re.M)
         assert sorted(found) == expected, output
+
+
+COUNTED = {"forest_update": "forest_update", "forest_gust": "forest_gust",
+           "cave_update": "cave_update", "cave.c:10": "cave_echo", "move_bat": "move_bat"}
+
+
+def check_hits(arguments, symbols=()):
+    output = debug_console(counting([f"break {place}" for place in COUNTED]), arguments, symbols)
+    assert counts_of(output) == games_own_counts(output, COUNTED.values()), output
+
+
+@pytest.mark.parametrize("options", [[], ["--mmu"]])
+def test_breakpoints_in_sections_stop_as_often_as_the_game_counts(options):
+    check_hits([*options, *game(12)])
+
+
+def test_breakpoints_in_rival_files_stop_as_often_as_the_game_counts():
+    for level in LEVELS:
+        run([mips_tool("gcc"), *MIPS_FLAGS, "-O2", "-c", GAME_SOURCE / f"{level}.c"])
+        Path("script").write_text(f"SECTIONS {{ .text 0x500000 : {{ *(.{level}) }} }}")
+        run([mips_tool("ld"), "-Tscript", "-e0", "-o", f"{level}.elf", f"{level}.o",
+             f"--just-symbols={game_file('elf')}", "--allow-multiple-definition"])
+    check_hits(bare_game(12), [game_file("sym"), *(f"{level}.elf" for level in LEVELS)])
+
+
+def test_gdb_follows_the_overlays_as_they_take_turns():
+    commands = ["tbreak main", "continue"]
+    for level in LEVELS * 2:
+        commands += visit(level)
+    check_visits(debug_console(commands, build_twins(BUILDS[0])))

@@ -26,7 +26,8 @@ symbol_file_tests = \
 	gdb-tests/test_debug_overlays.py \
 	tests/support/guests/mips_frames.c \
 	tests/support/guests/mips_overlays.c \
-	tests/support/frame_rules.py
+	tests/support/frame_rules.py \
+	tests/support/named_guests.py
 
 if HAVE_LIBDW
 check_PROGRAMS += tests/support/symbol_file
