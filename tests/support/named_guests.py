@@ -11,7 +11,7 @@ def debug_console(commands, arguments, symbols=()):
     """The commands start before the guest's first instruction. Returns all that is printed."""
     options = gdb_command([*SETTINGS, *commands], False, "gdb-multiarch")[1:]
     output = run([jitsym(), "debug", *options, "--", console(), *arguments], merge_output=True,
-                 JITSYM=",".join(f"symbols={file}" for file in symbols)).stdout
+                 timeout=20, JITSYM=",".join(f"symbols={file}" for file in symbols)).stdout
     assert not TROUBLE.search(output), output
     return output
 
