@@ -180,8 +180,8 @@ def test_a_list_gives_breakpoints_by_name():
 
 
 def test_a_list_gives_finish_and_callers_through_each_mirror():
-    output = debug_console(["break draw", *["continue", "backtrace", "finish", "info symbol $pc"] * 3],
-                           bare_game(6), [game_file("sym")])
+    commands = ["break draw", *["continue", "backtrace", "finish", "info symbol $pc"] * 3]
+    output = debug_console(commands, bare_game(6), [game_file("sym")])
     assert [name for _, name in callers_in(output)] == ["play", "main"] * 3, output
     assert len(re.findall(r"^play \+ \d+ in section", output, re.M)) == 3, output
 
@@ -193,7 +193,7 @@ def test_a_list_gives_the_callers_that_dwarf_does(kind):
     guest = build_mips_guest("mips_frames.c", " ".join(["-O2 -fno-var-tracking", *script]))
     Path("names.sym").write_text(names_of(guest))
     run([mips_tool("objcopy"), *(["-Obinary"] if kind == "bare" else ["-S"]), guest, kind])
-    commands = ["tbreak main", "continue", *["stepi 3", "backtrace"] * sample_size(80, 240)]
+    commands = ["tbreak *main", "continue", *["stepi 3", "backtrace"] * sample_size(80, 240)]
     ours = debug_console(commands, [*["--bare"] * (kind == "bare"), kind], ["names.sym"])
     theirs = natively(commands, [guest], "mips")
     assert callers_in(ours) == callers_in(theirs) and len(callers_in(ours)) > 150

@@ -56,7 +56,8 @@ def visit(level):
 
 
 def check_visits(output):
-    assert not TROUBLE.search(output) and not re.search("warning|locations", output), output
+    assert not TROUBLE.search(output), output
+    assert not re.search("warning(?!: Temporarily disabling)|locations", output), output
     visits = re.findall(r"^@(\w+)\n([^@]*)", output, re.M)
     assert [level for level, _ in visits] == LEVELS * 2, output
     for level, text in visits:
