@@ -1,0 +1,111 @@
+"""Seeded random commands must print the same under `jitsym debug` as through qemu's own stub."""
+import os
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+from support.debug import SETTINGS, debug, tried
+from support.examples import example
+from support.guests import line_of
+from support.oracle import IS_LARGE, natively, sample_size
+from support.tools import GUESTS
+
+MODES = ["rvjit", "console", "rvjit --relocate --cache-size=2000", "console --mmu --cache-size=2000",
+         "console --keep-cached"]
+BUILDS = [("-O0", "c"), ("-O2", "c++"), ("-O2", "c"), ("-O0", "c++")]
+FUNCTIONS = ["add", "fibonacci", "clamp", "sort_once", "moved", "choose", "straight", "measure",
+             "play"]
+VALUES = ["sink", "seed", "rounds", "table", "origin", "marks", "n", "total", "action", "$pc",
+          "$sp", "*table@3", "&origin", "$_exitcode"]
+CONDITIONS = ["rounds % 2 == 1", "seed > 30", "sink != 0", "table[2] < origin.y", "n == 2",
+              "$a0 > 2", "marks[1] & 2", "add(seed, 1) > 20", "(long)$sp % 32 == 0"]
+CALLS = ["add(seed, 3)", "fibonacci(5)", "choose(rounds)", "sort_once(table)", "moved(origin, 2)",
+         "straight()", "measure(4)"]
+REGISTERS = {"riscv64": "pc ra sp fp s1 s2 s3 a0 a1 a2 a3 a4 a5 a6 a7 t1 t2",
+             "mips": "pc ra sp s8 s0 s1 s2 v0 v1 a0 a1 a2 a3 t0 t1 t9 hi lo"}
+FIRST_SEED = int(os.environ.get("JITSYM_FIRST_SEED", 0))
+
+
+def random_line(chance):
+    lines = (GUESTS / "tour.c").read_text().splitlines()
+    statements = [n for n, text in enumerate(lines, 1) if re.match(r" +\w.*[;)]$", text)]
+    return f"tour.c:{chance.choice(statements)}"
+
+
+def random_commands(chance, architecture):
+    """One thing that a user might do next."""
+    pick, number = chance.choice, chance.randint
+    place = pick([pick(FUNCTIONS), random_line(chance)])
+    jump = [f"tour.c:{line_of('tour.c', marker)}" for marker in ("jump from", "jump to")]
+    weights_and_commands = [
+        (3, f"break {place}"), (2, f"tbreak {place}"), (1, "tbreak *$pc"),
+        (3, f"break {place} if {pick(CONDITIONS)}"), (1, f"ignore $bpnum {number(1, 4)}"),
+        (2, "delete $bpnum"), (1, "delete 3-999"), (1, "info breakpoints"), (8, "continue"),
+        (6, "next"), (8, "step"), (5, "stepi"), (3, "nexti"), (4, "finish"), (2, "until"),
+        (2, f"{pick(['next', 'step', 'stepi', 'nexti'])} {number(2, 9)}"),
+        (2, f"advance {place}"), (1, f"until {random_line(chance)}"),
+        (4, "bt"), (1, "bt full"), (2, "up; info locals"), (1, "up 2; down"), (1, "info frame"),
+        (2, "info locals"), (2, "info args"), (3, f"print {pick(VALUES)}"), (2, "x/3i $pc"),
+        (1, "x/8xw $sp"), (3, f"info registers {REGISTERS[architecture]}"),
+        (2, f"set var {pick(['seed', 'sink', 'table[3]', 'origin.x', 'n'])} = {number(0, 40)}"),
+        (2, f"frame 0; set var {pick(['first', 'second', 'total', 'swaps'])} = {number(0, 9)}"),
+        (2, f"tbreak *add; continue; set var ${pick(['a0', 'a1'])} += $_caller_is(\"add\", 0)"),
+        (4, f"print {pick(CALLS)}"),
+        (2, f"tbreak {pick(['add', 'choose', 'fibonacci'])}; continue; return_from_leaf"),
+        (2, f"tbreak {jump[0]}; continue; jump_in_straight {jump[1]}"),
+        (1, f"display {pick(VALUES)}"), (1, "display/i $pc"), (1, "undisplay")]
+    weights, commands = zip(*weights_and_commands)
+    return chance.choices(commands, weights)[0].split("; ")
+
+
+# Another breakpoint may have come first, and these two would wreck the guest anywhere else.
+# The last two breakpoints end every run: no command deletes them, or makes them conditional.
+PRELUDE = ["define return_from_leaf", 'if $_caller_matches("add|choose|fibonacci", 0)', "return 3",
+           "frame", "end", "end",
+           "define jump_in_straight", 'if $_caller_matches("straight", 0)', "jump $arg0", "end",
+           "end", "tbreak play", "break end_round", "continue", "break measure"]
+
+
+def script_of(commands):
+    """Each command is echoed, and an error does not end the script."""
+    return [line for command in commands
+            for line in (f"python print({'@ ' + command!r})", tried(command))]
+
+
+def transcript(output):
+    """A text for each command. After a crash, the emulators may rightly differ."""
+    output = re.sub(r"process \d+|Thread [\d.]+|Remote target", "GUEST", output)
+    parts = output.partition("@ end\n")[0].split("\n@ ")[1:]
+    crashes = [index for index, part in enumerate(parts) if "received signal" in part]
+    return parts[:crashes[0] + 1] if crashes else parts
+
+
+def assert_same(script, emulator, guest, for_qemu=()):
+    script = [*script, "echo @ end\\n", "kill"]
+    expected = transcript(natively([*SETTINGS, *for_qemu, *script], guest, emulator.architecture))
+    found = transcript(debug(script, emulator.command(*guest)))
+    Path("transcript").write_text("\n@ ".join(expected))
+    for index, (theirs, ours) in enumerate(zip(expected, found)):
+        assert ours == theirs, "\n@ ".join(["after:", *expected[max(index - 6, 0):index],
+                                            f"QEMU {theirs}", f"OURS {ours}"])
+    assert len(found) == len(expected) > 5
+    return found
+
+
+def cases():
+    """By default each mode gets one of the builds, and each build at least one mode."""
+    every = [(mode, *build) for mode in MODES for build in BUILDS]
+    some = [(mode, *BUILDS[index % len(BUILDS)]) for index, mode in enumerate(MODES)]
+    return [(*case, FIRST_SEED + seed)
+            for seed, case in enumerate(every * 2 if IS_LARGE else some)]
+
+
+@pytest.mark.parametrize("mode, level, language, seed", cases())
+def test_random_commands(mode, level, language, seed):
+    emulator, chance = example(mode), random.Random(seed)
+    commands = [command for _ in range(sample_size(100, 250))
+                for command in random_commands(chance, emulator.architecture)]
+    assert_same([*PRELUDE, *script_of(commands)], emulator,
+                [emulator.build("tour.c", level, language)])
