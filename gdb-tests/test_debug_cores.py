@@ -15,7 +15,7 @@ static struct node second = {22, (struct node *)8}, first = {11, &second};
 __attribute__((noinline)) int sum(struct node *list, int depth)
 {
     int own = list->value;
-    return own + sum(list->next, depth + 1) * own;
+    return list->next ? own + sum(list->next, depth + 1) / own : own;
 }
 int main(void) { return sum(&first, 0) + 1; }
 """
@@ -34,7 +34,7 @@ def crashing(emulator, level):
 def dump_core(command):
     """With no output but the records. gdb's is slower, as it writes out all that is reserved."""
     if Path("/proc/sys/kernel/core_pattern").read_text().strip() == "core":
-        run(["sh", "-c", 'ulimit -c unlimited; "$@"; mv core.* core', "sh", *command], None)
+        run(["sh", "-c", 'ulimit -c unlimited; timeout 60 "$@"; mv core.* core', "sh", *command], None)
     if not Path("core").exists():
         gdb(["run", "generate-core-file core"], command, words="records")
 

@@ -125,3 +125,21 @@ def test_gdb_follows_the_overlays_as_they_take_turns():
     for level in LEVELS * 2:
         commands += visit(level)
     check_visits(debug_console(commands, build_twins(BUILDS[0])))
+
+
+def test_a_function_keeps_its_name_and_callers_in_a_mirror_above_2_gib():
+    commands = ["break draw", "continue", "continue", "continue", "stepi", "print/x $pc >> 28 & 15",
+                "bt"]
+    output = debug_console(commands, game(3))
+    assert "$1 = 0xa" in output, output
+    assert [name for name, _, _ in frames(output)] == ["draw", "draw_through_mirror", "play", "main"]
+
+
+def test_overlays_of_a_game_that_is_linked_above_2_gib():
+    script = (GAME_SOURCE / "game.ld").read_text()
+    Path("high.ld").write_text(re.sub(r"0x([45]00000)", r"0x80\1", script))
+    run([mips_tool("gcc"), *MIPS_FLAGS, "-O2", "-T", "high.ld", "-Wl,--no-warn-mismatch", "-o",
+         "high.elf", *(GAME_SOURCE / name for name in ("start.S", "bios.c", "game.c", "forest.c",
+                                                       "cave.c")), "-lgcc"])
+    run([mips_tool("objcopy"), "-Obinary", "-j.forest", "-j.cave", "high.elf", "high.disc"])
+    check_hits(["high.elf", "high.disc", "12"])

@@ -40,8 +40,8 @@ static bool is_marked_as_program(Elf *elf, const GElf_Phdr *dynamic)
 
 static void take_segment(struct open_elf file, const GElf_Phdr *segment, struct elf_facts *facts)
 {
-    if (segment->p_type == PT_LOAD && segment->p_vaddr < facts->lowest_address) {
-        facts->lowest_address = segment->p_vaddr;
+    if (segment->p_type == PT_LOAD) {
+        append(&facts->segments, segment->p_vaddr);
     } else if (segment->p_type == PT_DYNAMIC) {
         facts->dynamic = segment->p_vaddr;
         facts->is_program |= is_marked_as_program(file.elf, segment);
@@ -67,14 +67,19 @@ bool elf_facts_read(const char *path, struct elf_facts *facts)
                          header.e_ident[EI_DATA] == ELFDATA2MSB, header.e_flags},
             .is_program = header.e_type != ET_DYN,
             .is_position_independent = header.e_type == ET_DYN,
-            .entry = header.e_entry,
-            .lowest_address = UINT64_MAX};
+            .entry = header.e_entry};
         GElf_Phdr segment;
         for (int i = 0; gelf_getphdr(file.elf, i, &segment); i++)
             take_segment(file, &segment, facts);
     }
     close_elf(file);
     return is_elf;
+}
+
+void elf_facts_free(struct elf_facts *facts)
+{
+    free(facts->interpreter);
+    vector_free(&facts->segments);
 }
 
 typedef void symbol_visitor(void *data, const GElf_Sym *symbol, const char *name);

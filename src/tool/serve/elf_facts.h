@@ -8,14 +8,17 @@
 struct elf_facts {
     struct elf_identity identity;
     bool is_program, is_position_independent;
-    uint64_t entry, lowest_address;
-    uint64_t dynamic;  /* 0: it has no such segment */
-    char *interpreter; /* owned; may be NULL */
+    uint64_t entry;
+    VECTOR(uint64_t) segments; /* the address of each that is loaded */
+    uint64_t dynamic;          /* 0: it has no such segment */
+    char *interpreter;         /* owned; may be NULL */
     uint64_t tls_size, tls_alignment;
 };
 
 /* False if the file cannot be read as ELF. */
 bool elf_facts_read(const char *path, struct elf_facts *facts);
+
+void elf_facts_free(struct elf_facts *facts);
 
 /* The value of a symbol that the file defines, or 0. */
 uint64_t elf_facts_symbol(const char *path, const char *name);

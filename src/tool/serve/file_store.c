@@ -126,7 +126,7 @@ void file_store_free(struct file_store *store)
 {
     FOR_EACH (file, &store->files) {
         free((*file)->path);
-        free((*file)->facts.interpreter);
+        elf_facts_free(&(*file)->facts);
         vector_free(&(*file)->arm_modes);
         free(*file);
     }

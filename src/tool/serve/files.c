@@ -353,11 +353,7 @@ static void add_mirrors_of(struct files *files, struct shown_file shown)
         mirrored.bias += distance;
         mirrored.code = (struct range){start, shown.code.end + distance};
         mirrored.is_ordinary = false;
-        /* gdb cuts a library's addresses to a pointer's size, so they match no PC that has a sign.
-         */
-        bool is_extended = files->model->identity.machine == EM_MIPS &&
-                           files->model->identity.word_size == 4 && (int32_t)start < 0;
-        if (distance && !is_extended && shown.code.start < shown.code.end &&
+        if (distance && shown.code.start < shown.code.end &&
             context_key(context, files->space, start) == key &&
             !files_list_has(&files->libraries, &mirrored))
             append(&files->libraries, mirrored);

@@ -34,6 +34,12 @@ static inline uint64_t model_address(const struct model *model, uint64_t address
     return model->identity.word_size == sizeof(uint32_t) ? (uint32_t)address : address;
 }
 
+static inline uint64_t model_address_for_gdb(const struct model *model, uint64_t address)
+{
+    return architecture_extends_addresses(&model->identity) ? (uint64_t)(int32_t)address
+                                                            : model_address(model, address);
+}
+
 static inline uint64_t model_code_address(const struct model *model, uint64_t address)
 {
     return model_address(model, address) & ~(uint64_t)model->architecture->has_mode_bit;

@@ -126,9 +126,7 @@ static bool read_fallback(struct target *target, const struct cpu *cpu,
     const struct model *model = &target->model;
     uint64_t value = 0;
     if (described->fallback == FALLBACK_PC) {
-        value = cpu->position.shown_pc;
-        if (model->identity.machine == EM_MIPS && model->identity.word_size == sizeof(int32_t))
-            value = (int32_t)value;
+        value = model_address_for_gdb(model, cpu->position.shown_pc);
     } else if (described->fallback == FALLBACK_ARM_MODE) {
         value = ARM_USER_MODE | (is_thumb(target, cpu, cpu->position.shown_pc) ? ARM_THUMB_BIT : 0);
     } else if (described->fallback != FALLBACK_ZERO) {
@@ -254,6 +252,12 @@ static const char *write_declared(struct target *target, struct cpu *cpu,
     return tracee_write(target->tracee, home, value, size) ? NULL : "its memory cannot be written";
 }
 
+bool registers_is_of_control(const struct model *model, size_t index)
+{
+    return model->registers.items[index].fallback == FALLBACK_PC ||
+           index == model_register_named(model, model->architecture->stack_pointer);
+}
+
 const char *registers_write(struct target *target, struct cpu *cpu, size_t index,
                             const unsigned char *bytes)
 {
@@ -268,11 +272,12 @@ const char *registers_write(struct target *target, struct cpu *cpu, size_t index
     const char *obstacle = obstacle_to_change(target, cpu);
     if (obstacle)
         return obstacle;
+    /* gdb moves the stack first, and takes its other writes back if that fails. */
+    if (!cpu->self.context->machine.leave && registers_is_of_control(&target->model, index))
+        return "calls, `return` and `jump` need `leave` in the emulator's struct jitsym_machine";
     if (described->fallback != FALLBACK_PC)
         return declared ? write_declared(target, cpu, declared, bytes, described->size)
                         : "the emulator has not declared that register";
-    if (!cpu->self.context->machine.leave)
-        return "calls, `return` and `jump` need `leave` in the emulator's struct jitsym_machine";
     bring_registers_home(target, cpu);
     set_pc(cpu, model_code_address(&target->model,
                                    model_number(&target->model, bytes, described->size)));

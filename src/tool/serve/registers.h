@@ -14,6 +14,10 @@ bool registers_read_number(struct target *target, struct cpu *cpu, size_t index,
 const char *registers_write(struct target *target, struct cpu *cpu, size_t index,
                             const unsigned char *bytes);
 
+/* Whether it is the PC or the stack pointer, one of which every call, `return` and `jump` writes.
+ */
+bool registers_is_of_control(const struct model *model, size_t index);
+
 /* Stores the PC of a CPU that `is_changed`, for the dispatcher to find. */
 void registers_store_pc(struct target *target, struct cpu *cpu);
 

@@ -167,7 +167,11 @@ static void choose_stepper(struct target *target, struct cpu *selected)
         }
     }
     const struct position *position = target->stepper ? &target->stepper->position : NULL;
-    target->must_reenter = position && (position->is_changed || position->kind == POSITION_AWAY);
+    /* A jump at an instruction's start may be a patch that leads to a newer translation of it. */
+    target->must_reenter =
+        position &&
+        (position->is_changed || position->kind == POSITION_AWAY ||
+         (position->kind == POSITION_START && traps_jump_size(&target->traps, position->frame.pc)));
     target->reentry_pc = position ? position->pc : 0;
 }
 

@@ -4,6 +4,8 @@
 
 #include "util/vector.h"
 
+#include <elf.h>
+
 /* As in an ELF header. */
 struct elf_identity {
     uint16_t machine;
@@ -11,6 +13,12 @@ struct elf_identity {
     bool is_big_endian;
     uint32_t flags; /* e_flags; 0 for a guest without an ELF file */
 };
+
+/* Whether gdb extends the sign of its 32-bit addresses. */
+static inline bool architecture_extends_addresses(const struct elf_identity *identity)
+{
+    return identity->machine == EM_MIPS && identity->word_size == sizeof(int32_t);
+}
 
 enum {
     LARGEST_REGISTER = 64 /* in bytes */

@@ -61,11 +61,16 @@ void architecture_put_description(struct buffer *out, const struct guest_archite
                                   const struct elf_identity *identity,
                                   const described_register_vector *registers)
 {
-    (void)identity; /* It has chosen the row, which says the rest. */
     put_and_free(out, format_text("<?xml version='1.0'?>\n"
                                   "<!DOCTYPE target SYSTEM 'gdb-target.dtd'>\n"
                                   "<target version='1.0'>\n<architecture>%s</architecture>\n",
                                   architecture->gdb_name));
+    /*
+     * For Linux, gdb cuts a library's addresses to 32 bits, and then no PC with an extended sign
+     * lies in one. A console's code is up there. A file that is marked as Linux's overrides this.
+     */
+    if (architecture_extends_addresses(identity))
+        put_text(out, "<osabi>none</osabi>\n");
     if (!architecture->has_fixed_registers) {
         for (size_t i = 0; i < MOST_FEATURES && architecture->features[i]; i++)
             put_feature(out, architecture->features[i], registers);

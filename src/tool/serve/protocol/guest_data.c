@@ -38,7 +38,7 @@ static void read_register(void *data, struct cursor *arguments, struct buffer *r
         guest_view_put_register(view, reply, guest_view_cpu(view), index);
 }
 
-/* `return` and calls write several registers, and the PC last. Half of that would wreck the guest.
+/* `return` and calls write several registers. Half of that would wreck the guest.
  */
 static void undo_last_writes(struct guest_view *view, struct cpu *cpu)
 {
@@ -64,7 +64,7 @@ static void write_register(void *data, struct cursor *arguments, struct buffer *
     view->is_untouched = false;
     bool was_known = registers_read(view->target, cpu, replaced.index, replaced.bytes);
     const char *cause = registers_write(view->target, cpu, replaced.index, bytes.data);
-    if (cause && view->target->model.registers.items[replaced.index].fallback == FALLBACK_PC)
+    if (cause && registers_is_of_control(&view->target->model, replaced.index))
         undo_last_writes(view, cpu);
     if (!cause && was_known)
         append(&view->last_writes, replaced);

@@ -28,7 +28,8 @@ static void tell_features(void *data, struct cursor *arguments, struct buffer *r
         "PacketSize=%x;QStartNoAckMode+;vContSupported+;swbreak+;hwbreak+;ConditionalBreakpoints+;"
         "QPassSignals+;qXfer:features:read+;qXfer:auxv:read+;qXfer:exec-file:read+;qXfer:threads:"
         "read+;"
-        "qXfer:libraries-svr4:read+;QEnvironmentHexEncoded+;QEnvironmentReset+;QEnvironmentUnset+;"
+        "qXfer:libraries-svr4:read+;qXfer:libraries:read+;QEnvironmentHexEncoded+;"
+        "QEnvironmentReset+;QEnvironmentUnset+;"
         "QSetWorkingDir+;QDisableRandomization+;QStartupWithShell+%s%s%s",
         LARGEST_PACKET, view->has_process_ids ? ";multiprocess+" : "",
         view->knows_exec ? ";exec-events+" : "", view->knows_nothing_runs ? ";no-resumed+" : "");
@@ -183,12 +184,12 @@ static void make_auxiliary_vector(void *view, struct cursor *arguments, struct b
                         &(struct buffer){.data = bytes, .size = COUNT_OF(words) * size});
 }
 
-/* For a program that the emulator has moved, though it is not position-independent. */
+/* gdb takes no notice of those for a program that is not position-independent, or not for Linux. */
 static void tell_offsets(void *view, struct cursor *arguments, struct buffer *reply)
 {
     const struct shown_file *program = &((struct guest_view *)view)->target->files.program;
     (void)arguments;
-    if (program->file && program->bias && !program->file->facts.is_position_independent)
+    if (program->file && program->bias)
         put_format(reply, "Text=%" PRIx64 ";Data=%" PRIx64 ";Bss=%" PRIx64, program->bias,
                    program->bias, program->bias);
 }
@@ -234,6 +235,29 @@ static void list_libraries(void *data, struct cursor *arguments, struct buffer *
                    model_address(model, library->file->facts.dynamic + library->bias));
     }
     put_text(&document, "</library-list-svr4>");
+    send_document(reply, arguments, &document);
+    view->reads_libraries = !view->is_lldb;
+    note_libraries_as_told(view->target);
+}
+
+/* The same for a gdb that takes the guest for one with no operating system. */
+static void list_libraries_by_segments(void *data, struct cursor *arguments, struct buffer *reply)
+{
+    struct guest_view *view = data;
+    struct buffer document = {0};
+    put_text(&document, "<library-list version=\"1.0\">");
+    FOR_EACH (library, &view->target->files.libraries) {
+        if (!library->file->facts.segments.count)
+            continue;
+        put_text(&document, "<library name=\"");
+        packets_put_xml_text(&document, library->file->path);
+        put_text(&document, "\">");
+        FOR_EACH (address, &library->file->facts.segments)
+            put_format(&document, "<segment address=\"0x%" PRIx64 "\"/>",
+                       model_address_for_gdb(&view->target->model, *address + library->bias));
+        put_text(&document, "</library>");
+    }
+    put_text(&document, "</library-list>");
     send_document(reply, arguments, &document);
     view->reads_libraries = !view->is_lldb;
     note_libraries_as_told(view->target);
@@ -299,6 +323,7 @@ const struct handler guest_query_handlers[] = {
     {"qXfer:exec-file:read:", .answer = name_program},
     {"qXfer:auxv:read:", .answer = make_auxiliary_vector},
     {"qXfer:libraries-svr4:read:", .answer = list_libraries},
+    {"qXfer:libraries:read:", .answer = list_libraries_by_segments},
     {"qOffsets", .answer = tell_offsets},
     {"qGetTLSAddr:", .answer = find_thread_local},
     {"qSymbol:", .fixed_reply = "OK"},

@@ -10,7 +10,7 @@ void guest_view_answer(struct guest_view *view, struct cursor packet)
     static struct buffer reply;
     reply.size = 0;
     view->sends_no_reply = false;
-    if (!bytes_left(&packet) || !strchr("PH", *packet.at))
+    if (!bytes_left(&packet) || !strchr("PHXMZzm", *packet.at))
         view->last_writes.count = 0;
     if (!connection_dispatch(guest_data_handlers, view, packet, &reply) &&
         !connection_dispatch(guest_control_handlers, view, packet, &reply))

@@ -30,7 +30,7 @@ struct guest_view {
     bool is_untouched; /* the guest is as it was launched */
     bool is_parked;    /* gdb takes it for killed, and its next `run` may get it back */
     bool parks_at_kill;
-    VECTOR(struct replaced_register) last_writes; /* since the last packet of another kind */
+    VECTOR(struct replaced_register) last_writes; /* that may belong to one command */
 };
 
 extern const struct handler guest_control_handlers[], guest_data_handlers[], guest_query_handlers[];

@@ -242,8 +242,45 @@ static const char *write_file(const char *path, const struct buffer *bytes)
     return error ? strerror(error) : NULL;
 }
 
+/* Where gdb knows of no operating system, it moves a library by its segments. */
+static void put_only_segment(struct elf_draft *draft)
+{
+    GElf_Phdr segment = {.p_vaddr = UINT64_MAX};
+    uint64_t end = 0;
+    FOR_EACH (section, &draft->sections) {
+        if (!(section->sh_flags & SHF_ALLOC))
+            continue;
+        if (section->sh_addr < segment.p_vaddr)
+            segment =
+                (GElf_Phdr){.p_offset = section->sh_offset,
+                            .p_vaddr = section->sh_addr,
+                            .p_filesz = section->sh_type == SHT_NOBITS ? 0 : section->sh_size};
+        end = section->sh_addr + section->sh_size > end ? section->sh_addr + section->sh_size : end;
+    }
+    if (end < segment.p_vaddr)
+        return;
+    struct buffer *out = &draft->bytes;
+    bool is_wide = draft->identity.word_size == 8;
+    const uint64_t words[] = {segment.p_offset, segment.p_vaddr, segment.p_vaddr, segment.p_filesz,
+                              end - segment.p_vaddr};
+    put_padding(out, 0, sizeof(uint64_t));
+    draft->header.e_phoff = out->size;
+    draft->header.e_phentsize = is_wide ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr);
+    draft->header.e_phnum = 1;
+    draft_put_number(draft, out, PT_LOAD, 4);
+    if (is_wide)
+        draft_put_number(draft, out, PF_R | PF_X, 4);
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        put_word(draft, out, words[i]);
+    if (!is_wide)
+        draft_put_number(draft, out, PF_R | PF_X, 4);
+    put_word(draft, out, 1); /* its alignment */
+}
+
 const char *draft_finish(struct elf_draft *draft, const char *path)
 {
+    if (!draft->header.e_phnum)
+        put_only_segment(draft);
     draft_set_contents(draft, draft->header.e_shstrndx, &draft->section_names);
     put_padding(&draft->bytes, 0, sizeof(uint64_t));
     draft->header.e_shoff = draft->bytes.size;

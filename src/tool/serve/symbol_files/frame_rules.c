@@ -132,7 +132,7 @@ const char *symbol_files_write_frame_rules(const char *path, const struct elf_id
     struct frame_writer writer = {.convention = convention_of(identity),
                                   .register_size = register_size_of(identity)};
     draft_begin(&writer.draft, identity, 0);
-    draft_add_empty_text(&writer.draft, 0);
+    draft_add_empty_text(&writer.draft, names->count ? names->items->start : 0);
     frame_entries_put_common(&writer);
     put_functions(&writer, names, reader);
     const GElf_Shdr header = {.sh_type = SHT_PROGBITS, .sh_addralign = identity->word_size};
