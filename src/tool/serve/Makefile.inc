@@ -12,7 +12,8 @@ serve_sources = $(architecture_sources) $(symbol_file_sources) \
 	src/tool/serve/breakpoints.h src/tool/serve/conditions.c src/tool/serve/conditions.h \
 	src/tool/serve/cpus.c src/tool/serve/cpus.h src/tool/serve/debug.c src/tool/serve/drive.c \
 	src/tool/serve/drive.h src/tool/serve/elf_facts.c src/tool/serve/elf_facts.h \
-	src/tool/serve/events.c src/tool/serve/events.h src/tool/serve/file_store.c \
+	src/tool/serve/events.c src/tool/serve/events.h \
+	src/tool/serve/false_hits.c src/tool/serve/false_hits.h src/tool/serve/file_store.c \
 	src/tool/serve/file_store.h src/tool/serve/files.c src/tool/serve/files.h \
 	src/tool/serve/instructions.h src/tool/serve/launcher.c src/tool/serve/launcher.h \
 	src/tool/serve/memory.c src/tool/serve/memory.h src/tool/serve/model.c \

@@ -21,11 +21,21 @@ static bool read_memory(void *data, uint64_t address, size_t size, uint64_t *val
     return memory_read_number(&from->target->memory, &from->cpu->self, address, size, value);
 }
 
+static bool may_be_awaited(struct target *target, struct cpu *cpu, uint64_t address)
+{
+    const struct model *model = &target->model;
+    uint64_t sp = 0;
+    registers_read_number(target, cpu,
+                          model_register_named(model, model->architecture->stack_pointer), &sp);
+    return false_hits_must_tell(&target->false_hits, address, cpu->id, sp);
+}
+
 static bool stops_at(struct target *target, struct cpu *cpu, const struct breakpoint *breakpoint)
 {
     const struct condition_source source = {read_register, read_memory,
                                             &(struct viewpoint){target, cpu}};
-    if (!conditions_may_hold(&breakpoint->conditions, &source))
+    if (!conditions_may_hold(&breakpoint->conditions, &source) &&
+        !may_be_awaited(target, cpu, breakpoint->address))
         return false;
     /* gdb knows a breakpoint only by its own address, whichever mirror the code runs through. */
     cpu->position.shown_pc = breakpoint->address;

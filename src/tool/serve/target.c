@@ -26,6 +26,7 @@ void target_take(struct target *target, struct process *process, struct tracee *
 void target_forget_program(struct target *target)
 {
     breakpoints_clear(&target->breakpoints);
+    false_hits_forget(&target->false_hits);
     watchpoints_clear(&target->watchpoints);
     vector_free(&target->traps);
     cpus_clear(&target->cpus);

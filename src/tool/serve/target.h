@@ -4,6 +4,7 @@
 #define JITSYM_TOOL_SERVE_TARGET_H
 
 #include "tool/serve/breakpoints.h"
+#include "tool/serve/false_hits.h"
 #include "tool/serve/watchpoints.h"
 
 enum stop_kind {
@@ -82,6 +83,7 @@ struct target {
     struct traps traps;
     struct wishes wishes;
     struct breakpoints breakpoints;
+    struct false_hits false_hits;
     struct watchpoints watchpoints;
 
     /* How far the search for a guest has come. It starts again after an exec. */

@@ -110,6 +110,7 @@ static void resume(struct guest_view *view, struct buffer *reply)
         view->connection->input_used < view->connection->input.size &&
         view->target->interrupter.wants_stop(view->target->interrupter.data);
     view->stop = run_to_stop_for_client(view);
+    false_hits_note_stop(&view->target->false_hits);
     terminal_take_back(terminal);
     terminal_drain(terminal);
     if (view->stop.remark) {

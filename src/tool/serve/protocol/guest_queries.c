@@ -97,9 +97,16 @@ static const struct cpu *cpu_at(const struct guest_view *view, size_t index)
     return view->target->cpus.count ? view->target->cpus.items[index] : NULL;
 }
 
+/* gdb asks for the threads after each stop that the user sees, and after none of its own. */
+static void note_end_of_command(struct guest_view *view)
+{
+    false_hits_forget(&view->target->false_hits);
+}
+
 static void list_threads(void *view, struct cursor *arguments, struct buffer *reply)
 {
     (void)arguments;
+    note_end_of_command(view);
     for (size_t i = 0; i < thread_count(view); i++) {
         put_u8(reply, i ? ',' : 'm');
         guest_view_put_thread(view, reply, cpu_at(view, i) ? cpu_at(view, i)->id : 0);
@@ -117,6 +124,7 @@ static void send_document(struct buffer *reply, struct cursor *arguments, struct
 static void describe_threads(void *view, struct cursor *arguments, struct buffer *reply)
 {
     struct buffer document = {0};
+    note_end_of_command(view);
     put_text(&document, "<threads>");
     for (size_t i = 0; i < thread_count(view); i++) {
         const struct cpu *cpu = cpu_at(view, i);
