@@ -48,6 +48,11 @@ static void decide_signal(struct target *target, struct cpu *cpu)
 {
     pid_t id = cpu->signalled_thread ? cpu->signalled_thread : cpu->thread_id;
     struct thread *thread = process_thread(target->process, id);
+    /* The end of a call was no signal, so one that comes now is new, as at any breakpoint. */
+    if (thread && runner_of(thread)->open_notice && runner_of(thread)->notice_ends_call) {
+        notices_decide_signal(target, thread, 0);
+        cpu->signalled_thread = 0;
+    }
     if (thread && runner_of(thread)->open_notice && cpu->signalled_thread)
         notices_decide_signal(target, thread, cpu->signal);
     else if (thread && cpu->signalled_thread)

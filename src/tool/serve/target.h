@@ -53,10 +53,11 @@ struct runner {
     uint64_t net_key;
     struct watch pc_watch; /* size 0: none */
 
-    struct stop stop;     /* that the debugger has not heard of yet */
-    uint64_t open_notice; /* the address of a reported signal, which waits for its answer */
-    int approved_signal;  /* that the debugger has let the guest have */
-    bool expects_report;  /* of that signal, which is then no news */
+    struct stop stop;      /* that the debugger has not heard of yet */
+    uint64_t open_notice;  /* the address of a reported signal, which waits for its answer */
+    bool notice_ends_call; /* the debugger has heard of it as a breakpoint */
+    int approved_signal;   /* that the debugger has let the guest have */
+    bool expects_report;   /* of that signal, which is then no news */
 
     unsigned patience; /* how many more rounds drive_to_rest() waits for it */
     uint64_t hash_of_registers;
