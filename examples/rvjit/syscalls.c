@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/futex.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,6 +32,7 @@ enum {
     GUEST_EXIT_GROUP = 94,
     GUEST_SET_TID_ADDRESS = 96,
     GUEST_FUTEX = 98,
+    GUEST_TGKILL = 131,
     GUEST_BRK = 214,
     GUEST_MUNMAP = 215,
     GUEST_MMAP = 222,
@@ -272,11 +274,26 @@ static int64_t run(struct machine *machine, const uint64_t *a)
     }
 }
 
+/* As abort() does. The call ends first, so that a debugger finds the guest between instructions. */
+static void raise_in_guest(struct machine *machine, int number)
+{
+    machine->x[REG_A0] = 0;
+    machine->pc += 4;
+    if (!symbols_debugger_withholds(number))
+        raise(number);
+}
+
 int syscalls_run(struct machine *machine)
 {
     if (machine->x[REG_A7] == GUEST_EXIT || machine->x[REG_A7] == GUEST_EXIT_GROUP)
         return (uint8_t)machine->x[REG_A0];
-    machine->x[REG_A0] = run(machine, &machine->x[REG_A0]);
+    const uint64_t *a = &machine->x[REG_A0];
+    if (machine->x[REG_A7] == GUEST_TGKILL && (pid_t)a[0] == getpid() && (pid_t)a[1] == gettid() &&
+        a[2] > 0 && a[2] < SIGSYS) {
+        raise_in_guest(machine, (int)a[2]);
+        return -1;
+    }
+    machine->x[REG_A0] = run(machine, a);
     machine->pc += 4;
     return -1;
 }
