@@ -350,9 +350,9 @@ python_tests = \
 TESTS = $(python_tests)
 EXTRA_DIST += $(python_tests) $(test_files)
 test_files = \
-	bench/bench_breakpoints.py bench/bench_chain.py bench/bench_cost.py bench/bench_gdb.py \
-	bench/bench_guests.py bench/bench_inject.py bench/bench_policies.py bench/bench_stacks.py \
-	bench/bench_unwinding.py bench/measure.h bench/measure.py bench/run.py \
+	bench/bench_breakpoints.py bench/bench_chain.py bench/bench_cost.py bench/bench_debug.py \
+	bench/bench_gdb.py bench/bench_guests.py bench/bench_inject.py bench/bench_policies.py \
+	bench/bench_stacks.py bench/bench_unwinding.py bench/measure.h bench/measure.py bench/run.py \
 	gdb-tests/conftest.py gdb-tests/test_hosts.py perf-tests/conftest.py tests/check-layers.sh \
 	tests/conftest.py tests/fuzz/no-unwinding.dump tests/fuzz/target.h \
 	tests/guest/test_newer_libdw.py tests/install/conftest.py \

@@ -17,10 +17,10 @@ MODES = ["rvjit", "console", "rvjit --relocate --cache-size=2000", "console --mm
 BUILDS = [("-O0", "c"), ("-O2", "c++"), ("-O2", "c"), ("-O0", "c++")]
 FUNCTIONS = ["add", "fibonacci", "clamp", "sort_once", "moved", "choose", "straight", "measure",
              "play"]
-VALUES = ["sink", "seed", "rounds", "table", "origin", "marks", "n", "total", "action", "$pc",
-          "$sp", "*table@3", "&origin", "$_exitcode"]
-CONDITIONS = ["rounds % 2 == 1", "seed > 30", "sink != 0", "table[2] < origin.y", "n == 2",
-              "$a0 > 2", "marks[1] & 2", "add(seed, 1) > 20", "(long)$sp % 32 == 0"]
+VALUES = ["sink", "seed", "rounds", "table", "origin", "marks", "n", "total", "action", "(long)$pc",
+          "(long)$sp", "*table@3", "&origin", "$_exitcode"]
+CONDITIONS = ["rounds % 2 == 1", "seed > 30", "sink != 0", "table[2] < origin.y", "rounds == 2",
+              "$a0 > 2", "marks[1] & 2", "is_odd(rounds)", "(long)$sp % 32 == 0"]
 CALLS = ["add(seed, 3)", "fibonacci(5)", "choose(rounds)", "sort_once(table)", "moved(origin, 2)",
          "straight()", "measure(4)"]
 REGISTERS = {"riscv64": "pc ra sp fp s1 s2 s3 a0 a1 a2 a3 a4 a5 a6 a7 t1 t2",
@@ -61,11 +61,12 @@ def random_commands(chance, architecture):
 
 
 # Another breakpoint may have come first, and these two would wreck the guest anywhere else.
-# The last two breakpoints end every run: no command deletes them, or makes them conditional.
+# The guest never uses the stack that it starts with, but a pointer into it would be left about.
+# Breakpoint 2 ends every run, since no command deletes it or makes it conditional.
 PRELUDE = ["define return_from_leaf", 'if $_caller_matches("add|choose|fibonacci", 0)', "return 3",
            "frame", "end", "end",
            "define jump_in_straight", 'if $_caller_matches("straight", 0)', "jump $arg0", "end",
-           "end", "tbreak play", "break end_round", "continue", "break measure"]
+           "end", "set var $sp = (long)&table", "tbreak play", "break end_round", "continue", "break measure"]
 
 
 def script_of(commands):
@@ -77,13 +78,15 @@ def script_of(commands):
 def transcript(output):
     """A text for each command. After a crash, the emulators may rightly differ."""
     output = re.sub(r"process \d+|Thread [\d.]+|Remote target", "GUEST", output)
+    output = re.sub(r" \((host|target|host or target)( evals)?\)", "", output)
+    output = output.replace("Hardware watchpoint", "Watchpoint")
     parts = output.partition("@ end\n")[0].split("\n@ ")[1:]
     crashes = [index for index, part in enumerate(parts) if "received signal" in part]
     return parts[:crashes[0] + 1] if crashes else parts
 
 
 def assert_same(script, emulator, guest, for_qemu=()):
-    script = [*script, "echo @ end\\n", "kill"]
+    script = [*script, "echo @ end\\n", tried("kill")]
     expected = transcript(natively([*SETTINGS, *for_qemu, *script], guest, emulator.architecture))
     found = transcript(debug(script, emulator.command(*guest)))
     Path("transcript").write_text("\n@ ".join(expected))
@@ -109,3 +112,28 @@ def test_random_commands(mode, level, language, seed):
                 for command in random_commands(chance, emulator.architecture)]
     assert_same([*PRELUDE, *script_of(commands)], emulator,
                 [emulator.build("tour.c", level, language)])
+
+
+@pytest.mark.parametrize("mode, level, language, seed", cases()[:sample_size(2, 20)])
+def test_random_commands_with_a_watchpoint(mode, level, language, seed):
+    """qemu-user has no watchpoints, so there gdb steps and compares."""
+    emulator, chance = example(mode), random.Random(seed)
+    commands = [f"watch {chance.choice(['sink', 'seed', 'table[2]', 'marks[1]', 'origin.y'])}",
+                *chance.choices(["continue", "continue", "next", "stepi", "bt", "x/i $pc"], k=30)]
+    assert_same([*PRELUDE, *script_of(commands)], emulator,
+                [emulator.build("tour.c", level, language)], ["set can-use-hw-watchpoints 0"])
+
+
+@pytest.mark.parametrize("mode", MODES[:2])
+def test_a_false_condition_hides_none_of_gdbs_own_breakpoints(mode):
+    """Each address where a step or a finish could end has a breakpoint that must not stop."""
+    emulator = example(mode)
+    everywhere = """python
+function = gdb.block_for_pc(int(gdb.parse_and_eval("(long)&fibonacci")))
+for each in gdb.selected_inferior().architecture().disassemble(function.start, function.end - 1):
+    gdb.execute(f"break *{each['addr']} if rounds < 0", to_string=True)
+end"""
+    commands = ["tbreak fibonacci", "continue", "set var n = 5", "next", "step", "next 2", "bt",
+                "finish", "stepi 9", "advance fibonacci", "advance fibonacci", "bt", "up", "finish",
+                "bt", "continue"]
+    assert_same([*PRELUDE, everywhere, *script_of(commands)], emulator, [emulator.build("tour.c")])

@@ -8,6 +8,11 @@ extern "C" int main(void);
 
 #define CALLED __attribute__((noinline))
 #define INLINED static inline __attribute__((always_inline))
+#ifdef __clang__
+#define UNOPTIMISED __attribute__((optnone))
+#else
+#define UNOPTIMISED __attribute__((optimize("O0")))
+#endif
 
 struct point {
     int x, y;
@@ -21,6 +26,11 @@ struct point origin = {3, 4};
 CALLED int add(int first, int second)
 {
     return first + second + (seed & 1);
+}
+
+CALLED int is_odd(int n)
+{
+    return n & 1; /* for conditions, so it gets no breakpoint */
 }
 
 CALLED int fibonacci(int n)
@@ -82,7 +92,8 @@ CALLED int choose(int n)
     return sink;
 }
 
-CALLED void straight(void)
+/* Optimised code would miss the registers that the lines before a jump's target have set. */
+CALLED UNOPTIMISED void straight(void)
 {
     marks[0] += 1; /* jump from */
     marks[1] += 2;
