@@ -91,10 +91,18 @@ def test_abort_stops_with_its_callers():
 @on_each
 def test_a_breakpoint_inside_a_called_function(emulator):
     output = on_mishaps(["break inner", "continue", "break triple", tried("print triple(5)"), "bt",
-                         "print n", "print triple", "delete", "print triple(7)", "continue",
+                         "print n", "delete", "print triple(7)", "continue",
                          "print depth", "continue", "print $_exitcode"], emulator)
     assert frames(output)[:5] == ["triple", "<function called from gdb>", "inner", "outer", "main"]
-    assert [each for each in values(output) if each.isdigit()] == ["5", "21", "2", "3"]
+    assert values(output) == ["5", "21", "2", "3"]
+
+
+@on_each
+def test_a_jump_skips_a_line(emulator):
+    line = line_of("mishaps.c", "WILD_STORE")
+    output = on_mishaps(["set var mishap = WILD_STORE", f"tbreak mishaps.c:{line}", "continue",
+                         f"jump {line + 1}", "print $_exitcode"], emulator)
+    assert values(output) == ["3"]
 
 
 @on_each
@@ -207,8 +215,12 @@ def test_emulator_bt_in_a_block(emulator):
 
 
 def test_emulator_bt_in_a_helper():
-    found = frames(on_library_user(["watch *(int *)&by_atomics", "continue", "emulator bt"]))
-    assert found[-1] == "main" and "[guest] main" in found
+    """The console's helper for a load through the MMU finds no page."""
+    found = frames(on_mishaps(["set var mishap = WILD_LOAD", "continue", "emulator bt"],
+                              example("console --mmu")))
+    first = found.index("[guest] inner")
+    assert found[first:first + 3] == ["[guest] inner", "[guest] outer", "[guest] main"]
+    assert "memory_at" in found[:first] and "cache_run" in found[first:]
 
 
 def test_emulator_bt_in_a_system_call():

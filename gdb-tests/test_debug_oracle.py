@@ -2,13 +2,11 @@
 import os
 import random
 import re
-from pathlib import Path
 
 import pytest
 
 from support.debug import SETTINGS, debug, tried
 from support.examples import example
-from support.guests import line_of
 from support.oracle import IS_LARGE, natively, sample_size
 from support.tools import GUESTS
 
@@ -38,7 +36,6 @@ def random_commands(chance, architecture):
     """One thing that a user might do next."""
     pick, number = chance.choice, chance.randint
     place = pick([pick(FUNCTIONS), random_line(chance)])
-    jump = [f"tour.c:{line_of('tour.c', marker)}" for marker in ("jump from", "jump to")]
     weights_and_commands = [
         (3, f"break {place}"), (2, f"tbreak {place}"), (1, "tbreak *$pc"),
         (3, f"break {place} if {pick(CONDITIONS)}"), (1, f"ignore $bpnum {number(1, 4)}"),
@@ -54,7 +51,7 @@ def random_commands(chance, architecture):
         (2, f"tbreak *add; continue; set var ${pick(['a0', 'a1'])} += $_caller_is(\"add\", 0)"),
         (4, f"print {pick(CALLS)}"),
         (2, f"tbreak {pick(['add', 'choose', 'fibonacci'])}; continue; return_from_leaf"),
-        (2, f"tbreak {jump[0]}; continue; jump_in_straight {jump[1]}"),
+        (2, f"tbreak *straight; continue; jump_from_entry {pick(['*measure', '*end_round'])}"),
         (1, f"display {pick(VALUES)}"), (1, "display/i $pc"), (1, "undisplay")]
     weights, commands = zip(*weights_and_commands)
     return chance.choices(commands, weights)[0].split("; ")
@@ -65,7 +62,7 @@ def random_commands(chance, architecture):
 # Breakpoint 2 ends every run, since no command deletes it or makes it conditional.
 PRELUDE = ["define return_from_leaf", 'if $_caller_matches("add|choose|fibonacci", 0)', "return 3",
            "frame", "end", "end",
-           "define jump_in_straight", 'if $_caller_matches("straight", 0)', "jump $arg0", "end",
+           "define jump_from_entry", "if (long)$pc == (long)&straight", "jump $arg0", "end",
            "end", "set var $sp = (long)&table", "tbreak play", "break end_round", "continue", "break measure"]
 
 
@@ -89,7 +86,6 @@ def assert_same(script, emulator, guest, for_qemu=()):
     script = [*script, "echo @ end\\n", tried("kill")]
     expected = transcript(natively([*SETTINGS, *for_qemu, *script], guest, emulator.architecture))
     found = transcript(debug(script, emulator.command(*guest)))
-    Path("transcript").write_text("\n@ ".join(expected))
     for index, (theirs, ours) in enumerate(zip(expected, found)):
         assert ours == theirs, "\n@ ".join(["after:", *expected[max(index - 6, 0):index],
                                             f"QEMU {theirs}", f"OURS {ours}"])
@@ -126,11 +122,15 @@ def test_random_commands_with_a_watchpoint(mode, level, language, seed):
 
 @pytest.mark.parametrize("mode", MODES[:2])
 def test_a_false_condition_hides_none_of_gdbs_own_breakpoints(mode):
-    """Each address where a step or a finish could end has a breakpoint that must not stop."""
+    """Each address where a step or a finish could end has a breakpoint that must not stop.
+
+    The return has none. gdb 13 uses a freed condition once it has stepped from there to an address
+    that has both a conditional breakpoint and one of its own.
+    """
     emulator = example(mode)
     everywhere = """python
 function = gdb.block_for_pc(int(gdb.parse_and_eval("(long)&fibonacci")))
-for each in gdb.selected_inferior().architecture().disassemble(function.start, function.end - 1):
+for each in gdb.selected_inferior().architecture().disassemble(function.start, function.end - 9):
     gdb.execute(f"break *{each['addr']} if rounds < 0", to_string=True)
 end"""
     commands = ["tbreak fibonacci", "continue", "set var n = 5", "next", "step", "next 2", "bt",

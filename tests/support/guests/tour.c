@@ -6,13 +6,13 @@
 extern "C" int main(void);
 #endif
 
-#define CALLED __attribute__((noinline))
-#define INLINED static inline __attribute__((always_inline))
+/* A caller must not count on which registers its callee spares, since `jump` changes the callee. */
 #ifdef __clang__
-#define UNOPTIMISED __attribute__((optnone))
+#define CALLED __attribute__((noinline))
 #else
-#define UNOPTIMISED __attribute__((optimize("O0")))
+#define CALLED __attribute__((noipa))
 #endif
+#define INLINED static inline __attribute__((always_inline))
 
 struct point {
     int x, y;
@@ -92,12 +92,11 @@ CALLED int choose(int n)
     return sink;
 }
 
-/* Optimised code would miss the registers that the lines before a jump's target have set. */
-CALLED UNOPTIMISED void straight(void)
+CALLED void straight(void)
 {
-    marks[0] += 1; /* jump from */
+    marks[0] += 1;
     marks[1] += 2;
-    marks[2] += 3; /* jump to */
+    marks[2] += 3;
     marks[3] += 4;
 }
 
