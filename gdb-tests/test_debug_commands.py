@@ -14,7 +14,7 @@ OTHER_MODES = ["rvjit --relocate", "console --mmu", "console --keep-cached"]
 on_each = pytest.mark.parametrize(
     "emulator", [RVJIT, CONSOLE, *map(example, OTHER_MODES if IS_LARGE else [])], ids=str)
 on_each_console = pytest.mark.parametrize(
-    "emulator", [CONSOLE, *map(example, OTHER_MODES[1:])], ids=str)
+    "emulator", [CONSOLE, *map(example, OTHER_MODES[1:] if IS_LARGE else [])], ids=str)
 VECTOR_PRINTER = """python
 class Vector:
     def __init__(self, value):
@@ -116,7 +116,8 @@ def test_start_and_run_again(emulator):
 
 @on_each
 @pytest.mark.parametrize("level", ["-O2", *["-O0"] * IS_LARGE])
-@pytest.mark.parametrize("mishap", ["WILD_LOAD", "WILD_STORE", "JUMP_TO_ZERO", "TRAP"])
+@pytest.mark.parametrize("mishap", ["WILD_STORE", "JUMP_TO_ZERO", "TRAP",
+                                    *["WILD_LOAD", "WILD_UNALIGNED"] * IS_LARGE])
 def test_a_crash_stops_with_its_callers(emulator, mishap, level):
     name = "SIGTRAP" if mishap == "TRAP" else "SIGSEGV"
     output = on_mishaps([f"set var mishap = {mishap}", "continue", section("bt"), "bt",
@@ -215,12 +216,12 @@ def test_emulator_bt_in_a_block(emulator):
 
 
 def test_emulator_bt_in_a_helper():
-    """The console's helper for a load through the MMU finds no page."""
-    found = frames(on_mishaps(["set var mishap = WILD_LOAD", "continue", "emulator bt"],
-                              example("console --mmu")))
+    """The console's helper for an unaligned load meets the wild pointer."""
+    found = frames(on_mishaps(["set var mishap = WILD_UNALIGNED", "continue", "emulator bt"],
+                              CONSOLE))
     first = found.index("[guest] inner")
     assert found[first:first + 3] == ["[guest] inner", "[guest] outer", "[guest] main"]
-    assert "memory_at" in found[:first] and "cache_run" in found[first:]
+    assert found[first - 1].startswith("helper") and "cache_run" in found[first:]
 
 
 def test_emulator_bt_in_a_system_call():

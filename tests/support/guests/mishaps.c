@@ -5,11 +5,15 @@ volatile enum {
     NONE,
     WILD_LOAD,
     WILD_STORE,
+    WILD_UNALIGNED,
     JUMP_TO_ZERO,
     TRAP
 } mishap;
 volatile int sink;
 int *volatile wild = (int *)0x70000000;
+struct __attribute__((packed)) unaligned {
+    int word;
+};
 void (*volatile nowhere)(void);
 
 CALLED int triple(int n)
@@ -23,6 +27,8 @@ CALLED void inner(int depth)
         sink = *wild; /* WILD_LOAD */
     if (mishap == WILD_STORE)
         *wild = depth; /* WILD_STORE */
+    if (mishap == WILD_UNALIGNED)
+        sink = ((struct unaligned *)wild)->word; /* WILD_UNALIGNED */
     if (mishap == JUMP_TO_ZERO)
         nowhere(); /* JUMP_TO_ZERO */
     if (mishap == TRAP)
