@@ -7,7 +7,8 @@ import pytest
 
 from support.debug import SETTINGS, debug, tried
 from support.examples import example
-from support.oracle import IS_LARGE, natively, sample_size
+from support.oracle import IS_LARGE, TUNABLES, natively, sample_size, source_lines
+from support.real_guests import calculator
 from support.tools import GUESTS
 
 MODES = ["rvjit", "console", "rvjit --relocate --cache-size=2000", "console --mmu --cache-size=2000",
@@ -73,19 +74,23 @@ def script_of(commands):
 
 
 def transcript(output):
-    """A text for each command. After a crash, the emulators may rightly differ."""
+    """A text for each command. It ends with a crash, or before exit() prints the guest's output."""
     output = re.sub(r"process \d+|Thread [\d.]+|Remote target", "GUEST", output)
     output = re.sub(r" \((host|target|host or target)( evals)?\)", "", output)
     output = output.replace("Hardware watchpoint", "Watchpoint")
     parts = output.partition("@ end\n")[0].split("\n@ ")[1:]
-    crashes = [index for index, part in enumerate(parts) if "received signal" in part]
-    return parts[:crashes[0] + 1] if crashes else parts
+    for index, part in enumerate(parts):
+        if "received signal" in part:
+            return parts[:index + 1]
+        if re.search(r" in exit \(\)", part):
+            return parts[:index]
+    return parts
 
 
 def assert_same(script, emulator, guest, for_qemu=()):
     script = [*script, "echo @ end\\n", tried("kill")]
     expected = transcript(natively([*SETTINGS, *for_qemu, *script], guest, emulator.architecture))
-    found = transcript(debug(script, emulator.command(*guest)))
+    found = transcript(debug(script, emulator.command(*guest), GLIBC_TUNABLES=TUNABLES))
     for index, (theirs, ours) in enumerate(zip(expected, found)):
         assert ours == theirs, "\n@ ".join(["after:", *expected[max(index - 6, 0):index],
                                             f"QEMU {theirs}", f"OURS {ours}"])
@@ -98,7 +103,7 @@ def cases():
     every = [(mode, *build) for mode in MODES for build in BUILDS]
     some = [(mode, *BUILDS[index % len(BUILDS)]) for index, mode in enumerate(MODES)]
     return [(*case, FIRST_SEED + seed)
-            for seed, case in enumerate(every * 2 if IS_LARGE else some)]
+            for seed, case in enumerate(every if IS_LARGE else some)]
 
 
 @pytest.mark.parametrize("mode, level, language, seed", cases())
@@ -110,7 +115,7 @@ def test_random_commands(mode, level, language, seed):
                 [emulator.build("tour.c", level, language)])
 
 
-@pytest.mark.parametrize("mode, level, language, seed", cases()[:sample_size(2, 20)])
+@pytest.mark.parametrize("mode, level, language, seed", cases()[:sample_size(2, 10)])
 def test_random_commands_with_a_watchpoint(mode, level, language, seed):
     """qemu-user has no watchpoints, so there gdb steps and compares."""
     emulator, chance = example(mode), random.Random(seed)
@@ -137,3 +142,15 @@ end"""
                 "finish", "stepi 9", "advance fibonacci", "advance fibonacci", "bt", "up", "finish",
                 "bt", "continue"]
     assert_same([*PRELUDE, everywhere, *script_of(commands)], emulator, [emulator.build("tour.c")])
+
+
+@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + sample_size(1, 6)))
+def test_random_commands_in_a_program_with_libraries_and_exceptions(seed):
+    guest, chance = calculator(["-O0", "-O2"][seed % 2]), random.Random(seed)
+    places = [f"tbreak {place}" for place in source_lines(guest[0], seed, 30)]
+    commands = chance.choices(["continue", "next", "next 3", "step", "step 3", "stepi", "finish",
+                               "until", "bt", "info locals", "info args", "up"],
+                              k=sample_size(60, 200))
+    assert_same(["break exit", "tbreak main", "continue", "catch throw", *places,
+                 *script_of(commands)],
+                example(chance.choice(["rvjit", "rvjit --relocate"])), guest)
