@@ -213,7 +213,8 @@ static void pass_signals(void *data, struct cursor *arguments, struct buffer *re
         passed |= number ? UINT64_C(1) << (number - 1) : 0;
         take_if(arguments, ";");
     }
-    view->target->passed_signals = passed;
+    if (!arguments->overrun)
+        view->target->passed_signals = passed;
     put_text(reply, "OK");
 }
 
@@ -263,11 +264,15 @@ static void end_start(struct guest_view *view, char *cause, struct stop stop, st
 static void take_arguments(struct guest_view *view, struct cursor *arguments)
 {
     struct launcher *launcher = view->launcher;
-    texts_clear(&launcher->arguments);
+    text_vector words = {0};
     free(take_hex_text(arguments));
     while (take_if(arguments, ";"))
-        append(&launcher->arguments, take_hex_text(arguments));
+        append(&words, take_hex_text(arguments));
     arguments->overrun |= bytes_left(arguments);
+    texts_clear(arguments->overrun ? &words : &launcher->arguments);
+    if (arguments->overrun)
+        return;
+    launcher->arguments = words;
     for (size_t i = 0; i < launcher->first_arguments.count && launcher->arguments.count == i &&
                        !view->arguments_may_be_empty;
          i++)
@@ -310,11 +315,14 @@ static void attach(void *data, struct cursor *arguments, struct buffer *reply)
     end_start(view, cause, stop, reply);
 }
 
-/* NULL for an empty one. */
+/* An empty text makes it NULL, and a bad one leaves it as it is. */
 static void set_text(char **setting, struct cursor *arguments)
 {
-    free(*setting);
-    *setting = bytes_left(arguments) ? take_hex_text(arguments) : NULL;
+    char *text = bytes_left(arguments) ? take_hex_text(arguments) : NULL;
+    arguments->overrun |= bytes_left(arguments);
+    free(arguments->overrun ? text : *setting);
+    if (!arguments->overrun)
+        *setting = text;
 }
 
 /*
@@ -337,7 +345,10 @@ static void set_folder(void *view, struct cursor *arguments, struct buffer *repl
 
 static void change_variable(void *view, struct cursor *arguments, struct buffer *reply)
 {
-    append(&((struct guest_view *)view)->launcher->variables, take_hex_text(arguments));
+    char *change = NULL;
+    set_text(&change, arguments);
+    if (change)
+        append(&((struct guest_view *)view)->launcher->variables, change);
     put_text(reply, "OK");
 }
 
