@@ -97,10 +97,14 @@ static const struct cpu *cpu_at(const struct guest_view *view, size_t index)
     return view->target->cpus.count ? view->target->cpus.items[index] : NULL;
 }
 
-/* gdb asks for the threads after each stop that the user sees, and after none of its own. */
+/*
+ * gdb asks for the threads when it shows a stop to its user, and not between steps of its own. A
+ * Ctrl-C that has crossed that stop on its way has had its effect, so it must not end the next run.
+ */
 static void note_end_of_command(struct guest_view *view)
 {
     false_hits_forget(&view->target->false_hits);
+    view->target->is_interrupted = false;
 }
 
 static void list_threads(void *view, struct cursor *arguments, struct buffer *reply)
