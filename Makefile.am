@@ -5,7 +5,7 @@ AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prot
 	-Wformat=2 -Wundef -Wvla -fvisibility=hidden $(WERROR)
 
 EXTRA_DIST = README.md examples/flamegraph.py dev setup.cfg src/libjitsym.map src/libjitsym.abi \
-	docs/architecture.md docs/flamegraph.svg docs/formats.md docs/gdb.md docs/guests.md \
+	docs/architecture.md docs/debug.md docs/flamegraph.svg docs/formats.md docs/gdb.md docs/guests.md \
 	docs/building.md docs/integrating.md docs/languages.md docs/perf.md docs/performance.md \
 	docs/symbol-files.md docs/translators.md
 CLEANFILES =

@@ -46,8 +46,10 @@ void jitsym__server_after_change(const struct change *change)
         jitsym__server_notify((struct notice){NOTICE_ADDED, .change = change});
 }
 
-void jitsym__server_after_reread(const struct block *block)
+bool jitsym__server_after_reread(const struct block *block)
 {
-    if (server_wants(block))
+    bool is_wanted = server_wants(block);
+    if (is_wanted)
         jitsym__server_notify((struct notice){NOTICE_REREAD, .block = block});
+    return is_wanted;
 }

@@ -60,9 +60,12 @@ static inline int server_tell(struct notice notice)
     return jitsym__server.is_attached ? jitsym__server_notify(notice) : notice.answer;
 }
 
-/* Each gives its notice if the server wants the block. They need LOCK_OUTPUTS. */
+/*
+ * Each gives its notice if the server wants the block, and the last returns whether it has. They
+ * need LOCK_OUTPUTS.
+ */
 void jitsym__server_before_change(const struct change *change);
 void jitsym__server_after_change(const struct change *change);
-void jitsym__server_after_reread(const struct block *block);
+bool jitsym__server_after_reread(const struct block *block);
 
 #endif

@@ -199,8 +199,9 @@ int jitsym__output_set_reread(struct output_set *set, const struct block *block,
 {
     uint32_t bits = 0;
     bytes = bytes ? bytes : (const void *)(uintptr_t)block->start;
-    if (jitsym__server.is_attached)
-        jitsym__server_after_reread(block);
+    /* The jitdump's older copy is better than one with the server's traps in it. */
+    if (jitsym__server.is_attached && jitsym__server_after_reread(block))
+        return 0;
     for (size_t i = 0; i < set->count; i++) {
         struct output *output = among(set, i, outputs_on(set));
         if (output && output->type->patched && output->type->patched(output, block, bytes) != 0)

@@ -155,7 +155,10 @@ void tracee_resume(struct tracee *tracee, struct traced_thread *thread, enum mot
 /* A pause can overtake the signal of a trap that the thread has just run. */
 static bool has_queued_trap(const struct traced_thread *thread)
 {
-    const struct __ptrace_peeksiginfo_args range = {.nr = MOST_QUEUED_SIGNALS};
+    const struct {
+        uint64_t first;
+        uint32_t flags, count;
+    } range = {.count = MOST_QUEUED_SIGNALS}; /* which each C library has its own name for */
     siginfo_t queued[MOST_QUEUED_SIGNALS];
     for (long i = ptrace(PTRACE_PEEKSIGINFO, thread->thread.id, &range, queued); i-- > 0;) {
         if (queued[i].si_signo == SIGTRAP && queued[i].si_code > 0)

@@ -148,6 +148,11 @@ static void follow_guests(struct target *target, enum notice_kind kind)
     }
     notices_read_contexts(target);
     target->needs_pause |= target->phase == PHASE_HAS_GUEST;
+    if (target->phase == PHASE_SEEKING_BLOCK && !target->library.contexts.count &&
+        library_has_any_context(&target->library) && !target->has_said_outputs_are_off) {
+        say("waiting for the emulator to switch on its JITSYM_RECORDS output");
+        target->has_said_outputs_are_off = true;
+    }
 }
 
 /* A called function returns to a breakpoint where there is no code, and that is no signal. */

@@ -265,6 +265,11 @@ bool run_update_files(struct target *target)
 static bool follows_linker(const struct target *target)
 {
     const struct shown_file *linker = files_interpreter(&target->files);
+    /* If the host has a linker of its own under the guest's name for it, gdb has read that one. */
+    char *hosts = linker ? realpath(target->files.program.file->facts.interpreter, NULL) : NULL;
+    if (hosts && strcmp(hosts, linker->file->path) != 0)
+        linker = NULL;
+    free(hosts);
     FOR_EACH (each, &target->breakpoints.all) {
         if (linker && (*each)->address >= linker->code.start && (*each)->address < linker->code.end)
             return true;

@@ -149,8 +149,7 @@ const struct target *server_open(const struct server_options *options, struct li
         die(EXIT_FAILURE, "%s", cause);
     }
     if (options->core && stop.number)
-        say("the core is of a process that has got SIG%s (%s)%s%s",
-            sigabbrev_np(stop.number) ? sigabbrev_np(stop.number) : "RT", strsignal(stop.number),
+        say("the emulator had got signal %d (%s)%s%s", stop.number, strsignal(stop.number),
             stop.remark ? ". " : "", stop.remark ? stop.remark : "");
     guest_view_begin(&server.view, stop);
     return target;

@@ -88,7 +88,8 @@ struct stop stops_of_signal(struct target *target, struct thread *thread, int nu
             cpu->last_fault.pc = position->pc;
         }
     }
-    runner_of(thread)->notice_ends_call = stop.kind == STOP_BREAKPOINT;
+    if (is_reported)
+        runner_of(thread)->notice_ends_call = stop.kind == STOP_BREAKPOINT;
     cpu = cpu ? cpu : any_cpu(target);
     if (cpu)
         cpu->signalled_thread = thread->id;

@@ -96,6 +96,7 @@ struct target {
     } phase;
     struct remote_context *first_context; /* of the block that ends that phase */
     uint32_t first_space;
+    bool has_said_outputs_are_off;
     char *failure; /* why there can be no guest */
 
     uint64_t passed_signals; /* a bit for each, from 1, that the debugger need not hear of */

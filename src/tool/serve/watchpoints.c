@@ -100,6 +100,8 @@ char *watchpoints_insert(struct watchpoints *watchpoints, struct watchpoint adde
                             ": the kernel gives this process no debug register; "
                             "`set can-use-hw-watchpoints 0` does without",
                             added.address);
+    /* That was only a trial, since none may be left in a process whose tracer is killed. */
+    tracee_set_watches(traced(*tracee->process.threads.items), &(struct watches){0});
     if (cause)
         watchpoints->watches = before;
     else

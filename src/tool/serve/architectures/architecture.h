@@ -6,6 +6,14 @@
 
 #include <elf.h>
 
+/* Bits of e_flags that not every <elf.h> has. */
+enum {
+    RISCV_COMPRESSED = 1,
+    RISCV_FLOATS_SINGLE = 2,
+    RISCV_FLOATS_DOUBLE = 4,
+    RISCV_FLOATS_MASK = 6
+};
+
 /* As in an ELF header. */
 struct elf_identity {
     uint16_t machine;

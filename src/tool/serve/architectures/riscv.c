@@ -19,7 +19,7 @@ static const struct register_feature fpu = {
 
 static bool has_single_floats(uint32_t flags)
 {
-    return (flags & EF_RISCV_FLOAT_ABI) == EF_RISCV_FLOAT_ABI_SINGLE;
+    return (flags & RISCV_FLOATS_MASK) == RISCV_FLOATS_SINGLE;
 }
 
 #define RISCV(bits)                                                                                \

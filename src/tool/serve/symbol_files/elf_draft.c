@@ -27,7 +27,7 @@ static uint32_t usual_flags(const struct elf_identity *identity)
     case EM_SH:
         return SUPERH_4;
     case EM_RISCV:
-        return EF_RISCV_RVC | (is_wide ? EF_RISCV_FLOAT_ABI_DOUBLE : EF_RISCV_FLOAT_ABI_SOFT);
+        return RISCV_COMPRESSED | (is_wide ? RISCV_FLOATS_DOUBLE : 0);
     default:
         return 0;
     }
