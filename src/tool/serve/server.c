@@ -27,6 +27,7 @@ static struct {
     struct listener listener;
     VECTOR(struct connection *) candidates; /* that have sent no packet yet; oldest first */
     int signals;                            /* readable once we are asked to end */
+    bool is_in_foreground;                  /* of a terminal, when the user started us */
     bool is_ending;
 } server;
 
@@ -54,6 +55,7 @@ pid_t server_fork(void)
     const sigset_t signals = ending_signals();
     sigprocmask(SIG_BLOCK, &signals, NULL);
     server.signals = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
+    server.is_in_foreground = tcgetpgrp(STDIN_FILENO) == getpgrp();
     setsid();
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     if (getppid() != parent)
@@ -90,6 +92,7 @@ static bool wants_stop(void *unused)
     struct cursor packet;
     (void)unused;
     take_signals();
+    terminal_keep_ctrl_c(&server.launcher.terminal);
     guest_view_forward_output(&server.view);
     if (!connection)
         return server.is_ending;
@@ -134,10 +137,11 @@ const struct target *server_open(const struct server_options *options, struct li
         options->terminal_path ? format_text("%s", options->terminal_path) : NULL;
     target_init(target, &server.store, options->program);
     atexit(clean_up);
-    terminal_open(terminal, options->forwards_output);
+    terminal_open(terminal, options->forwards_output, server.is_in_foreground);
     target->interrupter = (struct interrupter){epoll_create1(EPOLL_CLOEXEC), wants_stop, NULL};
     watch_while_running(server.signals);
     watch_while_running(terminal->forwarded);
+    watch_while_running(terminal->timer);
 
     struct stop stop;
     char *cause = start(options, &stop);

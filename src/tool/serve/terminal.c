@@ -4,11 +4,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/timerfd.h>
 #include <unistd.h>
 
 enum {
-    DRAINED_AT_ONCE =
-        1 << 20 /* so that a guest that never stops writing can still be interrupted */
+    /* With a limit, a guest that never stops writing can still be interrupted. */
+    DRAINED_AT_ONCE = 1 << 20,
+    /* Nothing tells us when the emulator changes the modes, so we look this often. */
+    LOOK_AT_MODES_NS = 100 * 1000 * 1000
 };
 
 /* A pseudo-terminal, since a guest would keep its lines back from a pipe. */
@@ -25,11 +28,16 @@ static void open_forwarding(struct terminal *terminal)
     tcsetattr(other_end, TCSANOW, &modes);
 }
 
-void terminal_open(struct terminal *terminal, bool forwards)
+void terminal_open(struct terminal *terminal, bool forwards, bool is_shared)
 {
-    *terminal = (struct terminal){-1, -1, .is_shared = !forwards && isatty(STDIN_FILENO)};
+    *terminal = (struct terminal){-1, -1, .is_shared = !forwards && is_shared, .timer = -1};
     if (forwards)
         open_forwarding(terminal);
+    if (!terminal->is_shared)
+        return;
+    const struct timespec period = {.tv_nsec = LOOK_AT_MODES_NS};
+    terminal->timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
+    timerfd_settime(terminal->timer, 0, &(struct itimerspec){period, period}, NULL);
 }
 
 bool terminal_open_streams(const struct terminal *terminal, const char *path, int streams[3])
@@ -79,4 +87,17 @@ void terminal_take_back(struct terminal *terminal)
         modes->c_lflag != own->c_lflag || memcmp(modes->c_cc, own->c_cc, sizeof own->c_cc) != 0;
     if (terminal->has_emulators_modes)
         tcsetattr(STDIN_FILENO, TCSANOW, own);
+}
+
+void terminal_keep_ctrl_c(struct terminal *terminal)
+{
+    uint64_t periods;
+    struct termios modes;
+    if (terminal->timer < 0 || read(terminal->timer, &periods, sizeof periods) <= 0 ||
+        !terminal->is_lent || tcgetattr(STDIN_FILENO, &modes) != 0 || modes.c_lflag & ISIG)
+        return;
+    /* The other keys that send signals stay the emulator's. */
+    modes.c_lflag |= ISIG;
+    modes.c_cc[VQUIT] = modes.c_cc[VSUSP] = _POSIX_VDISABLE;
+    tcsetattr(STDIN_FILENO, TCSANOW, &modes);
 }
