@@ -64,7 +64,12 @@ static void parse_options(int argc, char **argv, struct server_options *options,
         require_memory(vector_splice(for_gdb, for_gdb->count, 0, argv + first, optind - first));
     }
     options_finish(options, argv[0], argv + optind);
-    options->debugger_has_arguments = true;
+    /*
+     * An IDE first sends settings such as mi-async, which gdb refuses once it has a process. It
+     * also clears the arguments if it has none to give, as it does not know of the emulator's.
+     */
+    options->waits_for_run = options->forwards_output;
+    options->debugger_has_arguments = !options->forwards_output;
 }
 
 /* What the server tells its parent, as texts in this order. */

@@ -104,7 +104,9 @@ the emulator's callers. Each command starts in the innermost frame, so write
 
 def before_run() -> None:
     """Spares the user gdb's question whether to restart a guest that has not begun."""
-    terminal = os.fsencode(str(gdb.parameter("inferior-tty") or ""))
+    # In gdb 13, gdb.parameter() misses a terminal that --tty or MI has set.
+    shown = gdb.execute("show inferior-tty", to_string=True) or ""
+    terminal = os.fsencode(shown.partition('"')[2].rpartition('"')[0])
     if ask_server(f"Qjitsym.run:{terminal.hex()}") == "untouched":
         gdb.execute("with confirm off -- kill", to_string=True)
 

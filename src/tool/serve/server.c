@@ -156,6 +156,7 @@ const struct target *server_open(const struct server_options *options, struct li
         say("the emulator had got signal %d (%s)%s%s", stop.number, strsignal(stop.number),
             stop.remark ? ". " : "", stop.remark ? stop.remark : "");
     guest_view_begin(&server.view, stop);
+    server.view.is_parked = options->command && options->waits_for_run;
     return target;
 }
 

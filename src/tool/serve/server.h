@@ -26,6 +26,7 @@ struct server_options {
     const char *program;       /* the guest's file to choose; may be NULL */
     const char *terminal_path; /* for the emulator; may be NULL */
     bool forwards_output;      /* our own streams are not the emulator's to use */
+    bool waits_for_run;        /* the debugger sees no process until it asks for one */
     bool debugger_has_arguments;
 };
 

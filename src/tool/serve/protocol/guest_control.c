@@ -295,6 +295,10 @@ static void run_anew(void *data, struct cursor *arguments, struct buffer *reply)
         if (target->is_attached)
             start_detach(target);
         start_kill(target);
+        /* The new launch will say again what the unused one has said. */
+        terminal_drain(&view->launcher->terminal);
+        if (view->is_parked)
+            buffer_free(&view->launcher->terminal.output);
         view->is_parked = false;
         cause = launcher_start(view->launcher, target, &stop);
     }
