@@ -108,6 +108,12 @@ const char *program_from(const char *variable, const char *usual)
     return program && *program ? program : usual;
 }
 
+const char *temporary_folder(void)
+{
+    const char *folder = program_from("TMPDIR", "/tmp");
+    return access(folder, W_OK | X_OK) == 0 ? folder : "/tmp";
+}
+
 /* Beside the program in the build tree, or in its prefix, wherever that has been moved. */
 char *find_script(const char *name)
 {

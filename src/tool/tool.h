@@ -49,6 +49,9 @@ void add_to_jitsym_variable(const char *defaults, const char *required);
 /* The program that an environment variable names, or the usual one. */
 const char *program_from(const char *variable, const char *usual);
 
+/* TMPDIR if files can be made there, or else /tmp. */
+const char *temporary_folder(void);
+
 /* One of the scripts that gdb runs for us, or exits. */
 char *find_script(const char *name);
 

@@ -28,7 +28,7 @@ static struct stored_file *find_file(const struct file_store *store, uint64_t ke
 static char *new_path(struct file_store *store, const char *name)
 {
     if (!store->folder) {
-        char *folder = format_text("%s/jitsym-debug-XXXXXX", program_from("TMPDIR", "/tmp"));
+        char *folder = format_text("%s/jitsym-debug-XXXXXX", temporary_folder());
         store->folder = mkdtemp(folder) ? realpath(folder, NULL) : NULL;
         free(folder);
     }

@@ -16,17 +16,17 @@ static const char usage[] =
     "  --listen PORT     on a port of 127.0.0.1; 0 takes any that is free\n" COMMON_OPTIONS_HELP;
 
 /* Passes a request to end on to the server, and waits until that has cleaned up. */
-static int await_server(pid_t server, const sigset_t *signals)
+static int await_server(pid_t server, const sigset_t *signals, const char *where)
 {
     int status;
     while (waitpid(server, &status, WNOHANG) == 0) {
         if (sigwaitinfo(signals, NULL) != SIGCHLD)
             kill(server, SIGTERM);
     }
-    if (WIFSIGNALED(status))
-        die(EXIT_FAILURE, "the server has been ended by a signal (%s)",
-            strsignal(WTERMSIG(status)));
-    return WEXITSTATUS(status);
+    if (!WIFSIGNALED(status))
+        return WEXITSTATUS(status);
+    listener_remove_abandoned(where);
+    die(EXIT_FAILURE, "the server has been ended by a signal (%s)", strsignal(WTERMSIG(status)));
 }
 
 static int serve(const struct server_options *options, const char *where)
@@ -40,7 +40,7 @@ static int serve(const struct server_options *options, const char *where)
     sigprocmask(SIG_BLOCK, &signals, NULL);
     pid_t server = server_fork();
     if (server)
-        return await_server(server, &signals);
+        return await_server(server, &signals, where);
     const struct listener listener = listener_open(where);
     const struct target *target = server_open(options, listener);
     say("serving %s at %s", target->files.program.file->path, listener.address);

@@ -34,30 +34,35 @@ static struct listener open_port(const char *digits)
                              .is_port = true};
 }
 
-/* A socket of ours that nobody listens on any more, as after a server was killed. */
-static bool is_abandoned(const struct sockaddr_un *address)
+/* False if the path is too long for a socket. */
+static bool make_address(struct sockaddr_un *address, const char *path)
 {
+    *address = (struct sockaddr_un){.sun_family = AF_UNIX};
+    return (size_t)snprintf(address->sun_path, sizeof address->sun_path, "%s", path) <
+           sizeof address->sun_path;
+}
+
+void listener_remove_abandoned(const char *path)
+{
+    struct sockaddr_un address;
     struct stat status;
-    if (lstat(address->sun_path, &status) != 0 || !S_ISSOCK(status.st_mode) ||
+    if (!make_address(&address, path) || lstat(path, &status) != 0 || !S_ISSOCK(status.st_mode) ||
         status.st_uid != geteuid())
-        return false;
+        return;
     int fd = socket(AF_UNIX, SOCKET_TYPE, 0);
-    bool is_refused = connect(fd, (const struct sockaddr *)address, sizeof *address) != 0 &&
-                      errno == ECONNREFUSED;
+    if (connect(fd, (struct sockaddr *)&address, sizeof address) != 0 && errno == ECONNREFUSED)
+        unlink(path);
     close(fd);
-    return is_refused;
 }
 
 /* -1 with errno on failure. */
 static int listen_at(const char *path)
 {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    if ((size_t)snprintf(address.sun_path, sizeof address.sun_path, "%s", path) >=
-        sizeof address.sun_path)
+    struct sockaddr_un address;
+    if (!make_address(&address, path))
         die(EXIT_USAGE, "the path of a socket can have %zu bytes, and %s has more",
             sizeof address.sun_path - 1, path);
-    if (is_abandoned(&address))
-        unlink(path);
+    listener_remove_abandoned(path);
     int fd = socket(AF_UNIX, SOCKET_TYPE, 0);
     mode_t mask = umask(S_IXUSR | S_IRWXG | S_IRWXO);
     bool is_bound = bind(fd, (struct sockaddr *)&address, sizeof address) == 0;
@@ -86,7 +91,7 @@ struct listener listener_open(const char *where)
 /* A socket can be reached through a descriptor of its file, also once that has no name any more. */
 struct listener listener_open_private(void)
 {
-    char *folder = format_text("%s/jitsym-socket-XXXXXX", program_from("TMPDIR", "/tmp"));
+    char *folder = format_text("%s/jitsym-socket-XXXXXX", temporary_folder());
     int folder_fd = mkdtemp(folder) ? open(folder, O_PATH | O_CLOEXEC) : -1;
     char *path = format_text("/proc/self/fd/%d/socket", folder_fd);
     int fd = folder_fd < 0 ? -1 : listen_at(path);
@@ -95,8 +100,8 @@ struct listener listener_open_private(void)
     unlink(path);
     rmdir(folder);
     if (file_fd < 0)
-        die(EXIT_FAILURE, "cannot make a socket in %s: %s; set TMPDIR",
-            program_from("TMPDIR", "/tmp"), strerror(error));
+        die(EXIT_FAILURE, "cannot make a socket in %s: %s; set TMPDIR", temporary_folder(),
+            strerror(error));
     close(folder_fd);
     free(folder);
     free(path);

@@ -23,4 +23,7 @@ int listener_accept(const struct listener *listener);
 
 void listener_close(struct listener *listener);
 
+/* Removes a socket of ours that nobody listens on any more, as after a server was killed. */
+void listener_remove_abandoned(const char *path);
+
 #endif
