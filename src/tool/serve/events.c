@@ -102,12 +102,16 @@ void events_look_for_library(struct target *target)
     notices_read_contexts(target);
 }
 
-/* jitsym_open() maps a page, so the library is found before its first block at the latest. */
+/*
+ * jitsym_open() maps a page, so the library is found before its first block at the latest. The look
+ * at the exit keeps us from blaming a missing library when the emulator has only refused its
+ * options.
+ */
 static void take_system_call(struct target *target, struct thread *thread)
 {
     struct runner *runner = runner_of(thread);
-    if (target->phase == PHASE_SEEKING_LIBRARY &&
-        thread->registers.words[host_cpu->system_call] == SYS_mmap)
+    uint64_t call = thread->registers.words[host_cpu->system_call];
+    if (target->phase == PHASE_SEEKING_LIBRARY && (call == SYS_mmap || call == SYS_exit_group))
         events_look_for_library(target);
     if (!runner->interrupted.pc || thread_sp(thread) != runner->interrupted.sp)
         return;
