@@ -453,13 +453,14 @@ tests_unit_allocation_test_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=real
 
 fuzzers = \
 	tests/fuzz/cfi tests/fuzz/guest tests/fuzz/jitdump tests/fuzz/perf_data \
-	tests/fuzz/symbols tests/fuzz/variable
+	tests/fuzz/packets tests/fuzz/symbols tests/fuzz/variable
 EXTRA_PROGRAMS = $(fuzzers) $(benchmarks)
 CLEANFILES += $(EXTRA_PROGRAMS)
 fuzzer_libs = src/tool/libcommands.la libinternal.la
 tests_fuzz_cfi_LDADD = $(fuzzer_libs)
 tests_fuzz_guest_LDADD = $(fuzzer_libs)
 tests_fuzz_jitdump_LDADD = $(fuzzer_libs)
+tests_fuzz_packets_LDADD = $(fuzzer_libs)
 tests_fuzz_perf_data_LDADD = $(fuzzer_libs)
 tests_fuzz_symbols_LDADD = $(fuzzer_libs)
 tests_fuzz_variable_LDADD = $(fuzzer_libs)

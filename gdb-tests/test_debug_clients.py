@@ -49,19 +49,19 @@ def debug_by_mi(*words):
     return Machine([jitsym(), "debug", "-q", "-nx", *words])
 
 
-@pytest.mark.parametrize("option, start", [("--interpreter=mi2", "-exec-run"),
-                                           ("-i=mi", "-exec-continue")])
-def test_mi(errands, option, start):
-    with debug_by_mi(option, "--", rvjit(), errands, "spin") as gdb:
+def test_mi(errands):
+    emulator = ["sh", "-c", 'echo once; echo >>starts; exec "$@"', "sh", rvjit(), errands, "spin"]
+    with debug_by_mi("--interpreter=mi2", "--", *emulator) as gdb:
         gdb.ask("-gdb-set mi-async on")
-        gdb.break_step_and_show(start)
+        gdb.break_step_and_show("-exec-run")
         for _ in range(3):
             gdb.ask("-exec-continue", "running")
-            assert 'state="running"' in gdb.ask("-thread-info")
+            assert 'value="42"' in gdb.ask("-data-evaluate-expression 6*7")
             assert 'signal-name="SIGINT"' in gdb.until_stop("-exec-interrupt", "done")
         Path("enough").touch()
         assert "exited-normally" in gdb.until_stop("-exec-continue")
-        assert gdb.leave() == f"spinning\n{RESULT}\n"
+        assert gdb.leave() == f"once\nspinning\n{RESULT}\n"
+    assert Path("starts").read_text() == "\n"
 
 
 def test_the_emulator_takes_none_of_the_input_of_mi(errands):
@@ -119,9 +119,28 @@ def port_of(server):
     return server.address.partition(":")[2]
 
 
+def test_the_commands_of_the_c_extension_for_vs_code(errands):
+    """They follow DebuggedProcess.cs of MIEngine, on which that extension is built."""
+    with Server("0", "--", rvjit(), errands) as server:
+        settings = documented("cppdbg", guest=errands, port=port_of(server))
+        with Machine([need(Path(settings["miDebuggerPath"]).name), "-q", "-nx", "-i=mi"]) as gdb:
+            gdb.ask("-gdb-set mi-async on")
+            for each in settings["setupCommands"]:
+                gdb.ask(each["text"])
+            gdb.ask(f"-environment-cd {settings['cwd']}")
+            gdb.ask(f"-file-exec-and-symbols {settings['program']}")
+            gdb.ask("-break-insert main")
+            gdb.ask(f"-target-select remote {settings['miDebuggerServerAddress']}", "connected")
+            assert 'func="main"' in gdb.until_stop("-exec-continue")
+            gdb.break_step_and_show("-exec-continue")
+            assert "exited-normally" in gdb.until_stop("-exec-continue")
+            gdb.leave()
+        assert server.finish() == 0 and RESULT in server.text
+
+
 @pytest.fixture(params=["rvjit", "console"])
 def case(request, errands):
-    """The emulator's command, and a place that `number` is 1 at. The next line has `addend`."""
+    """The emulator's command, and the file and line that set `addend` to `number` squared."""
     if request.param == "rvjit":
         return [rvjit(), errands], GUESTS / "errands.c", ADDING
     guest = mips_guest_of("int sum = 0; for (int number = 1; number <= 100; number++) {\n"

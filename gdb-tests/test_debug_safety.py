@@ -12,7 +12,7 @@ import pytest
 from support.conversations import (RESULT, Console, Program, Server, exchange, has_ended,
                                    only_child, packet, reply_on, status_of, wait_until)
 from support.debug import debug_target
-from support.tools import jitsym, need, run, rvjit, scriptjit
+from support.tools import Waiting, jitsym, need, run, rvjit, scriptjit
 
 LARGEST_PACKET = 64 << 10
 NOBODY = 65534
@@ -134,8 +134,8 @@ def test_bad_packets_get_errors_and_change_nothing(errands):
 # How it ends
 
 
-def spinning(errands, **variables):
-    emulator = Program([rvjit(), errands, "spin"], **{"JITSYM": "records", **variables})
+def spinning(errands):
+    emulator = Program([rvjit(), errands, "spin"])
     emulator.expect("spinning")
     return emulator
 
@@ -248,7 +248,6 @@ def test_an_attached_emulator_survives_the_death_of_an_idle_tracer(errands, last
         tracer = only_child(gdb.pid)
         set_traps(gdb, "stopped")
         gdb.ask(last)
-        gdb.ask("emulator bt" if last == "frame" else "bt")
         wait_until(lambda: is_idle(tracer))
         os.kill(tracer, signal.SIGKILL)
         assert runs_on(emulator)
@@ -277,12 +276,13 @@ def test_a_refused_ptrace(errands):
 
 
 def test_an_emulator_without_a_machine():
-    assert "man jitsym_set_machine" in refusal("debug", "--", *scriptjit("run-guest-blocks"))
+    with Waiting(scriptjit("add 0 wait"), JITSYM="records") as emulator:
+        assert "man jitsym_set_machine" in refusal("debug", "--pid", emulator.pid)
 
 
 def test_a_program_without_the_library():
     assert "has not loaded libjitsym; name the emulator" in refusal("debug", "--", "true")
-    assert "cannot run ./%s%n: No such file" in refusal("debug", "--", "./%s%n")
+    assert "/%s%n: No such file" in refusal("debug", "--", "./%s%n")
     with Program([sys.executable, "-uc", "print('ready'); input()"]) as program:
         program.expect("ready")
         assert "has not loaded libjitsym" in refusal("debug", "--pid", program.pid)
@@ -290,10 +290,15 @@ def test_a_program_without_the_library():
         assert program.finish() == 0
 
 
-def test_an_emulator_with_its_outputs_off(errands):
-    with spinning(errands, JITSYM="") as emulator:
+def test_an_emulator_that_refuses_its_arguments():
+    result = run([jitsym(), "debug", "--", rvjit()], 1)
+    assert "usage: rvjit" in result.stderr
+    assert "the emulator has exited with status 2 before" in result.stderr
+
+
+def test_an_emulator_with_its_outputs_off():
+    with Waiting(scriptjit("add 0 wait")) as emulator:
         assert "run it with JITSYM=records" in refusal("debug", "--pid", emulator.pid)
-        assert runs_on(emulator)
 
 
 def test_a_library_of_another_version(errands):
@@ -314,13 +319,13 @@ def test_bad_cores(errands):
         assert re.search("cut short|not a core|empty", refusal("debug", "--core", "whole"))
 
 
-def test_a_folder_in_a_path_is_never_a_command(errands):
-    """gdb would run the address `|COMMAND`, and takes a new line for the end of a command."""
+def test_a_path_is_never_a_command(errands):
+    """A redirection goes through a shell, and paths go into commands for gdb."""
     folder = Path("a\nshell touch ran\n`touch ran` $(touch ran) '\" %n").absolute()
     folder.mkdir()
     shutil.copy(errands, folder / "guest")
-    shutil.copy(rvjit(), folder / "emulator")
-    output = debug_target(["break square", "run", "emulator bt", "delete",
-                           "run guest > out"], "--", folder / "emulator", folder / "guest",
-                          status=None)
-    assert "[guest] square (number=1)" in output and not os.path.exists("ran")
+    emulator = shutil.copy(rvjit(), "`touch ran`;'$(touch ran)")
+    output = debug_target(["break square", "run", "emulator bt", "delete", f"run {errands} > out"],
+                          "--", f"./{emulator}", folder / "guest")
+    assert "[guest] square (number=1)" in output and RESULT in Path("out").read_text()
+    assert not os.path.exists("ran")

@@ -1,6 +1,7 @@
 include gdb-tests/debug-oracle.inc
 include src/tool/serve/architectures/Makefile.inc
 include src/tool/serve/symbol_files/Makefile.inc
+include gdb-tests/debug-clients.inc
 
 serve_sources = $(architecture_sources) $(symbol_file_sources) \
 	src/tool/hex.h src/tool/process/blocks.c src/tool/process/blocks.h src/tool/process/core.c \
@@ -35,7 +36,8 @@ serve_sources = $(architecture_sources) $(symbol_file_sources) \
 	src/tool/serve/tls.c src/tool/serve/tls.h src/tool/serve/traps.c src/tool/serve/traps.h \
 	src/tool/serve/watchpoints.c src/tool/serve/watchpoints.h src/tool/serve/wishes.c \
 	src/tool/serve/wishes.h
-serve_tests = $(debug_oracle_tests) gdb-tests/test_debug_cores.py gdb-tests/test_debug_emulators.py \
+serve_tests = $(debug_client_tests) $(debug_oracle_tests) \
+	gdb-tests/test_debug_cores.py gdb-tests/test_debug_emulators.py \
 	$(architecture_tests) $(symbol_file_tests)
 
 # It lies beside the command, which looks there.
