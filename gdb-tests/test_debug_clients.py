@@ -98,8 +98,8 @@ def test_plain_gdb(errands, kind, where):
         commands += ["break square", "run", "print number"]
     with Server(where, "--", rvjit(), errands, "show", "kept") as server:
         output = run([need("gdb-multiarch"), "-q", "-nx", "-batch", "-ex", "set sysroot /", "-ex",
-                      f"target {kind} {server.address}", *(f"-ex={each}" for each in commands)],
-                     merge_output=True).stdout
+                      "set remotetimeout 600", "-ex", f"target {kind} {server.address}",
+                      *(f"-ex={each}" for each in commands)], merge_output=True).stdout
         assert values(output) == ["49", "1"][:1 + ("run" in commands)], output
         assert server.finish() == 0 and RESULT in server.text
         assert server.text.count("[kept]") == 1 + ("run" in commands)

@@ -12,6 +12,7 @@ import pytest
 from support.conversations import (RESULT, Console, Program, Server, exchange, has_ended,
                                    only_child, packet, reply_on, status_of, wait_until)
 from support.debug import debug_target
+from support.oracle import IS_LARGE
 from support.tools import Waiting, jitsym, need, run, rvjit, scriptjit
 
 LARGEST_PACKET = 64 << 10
@@ -173,7 +174,7 @@ def runs_on(emulator):
 
 ENDS = [("stopped", "quit"), ("stopped", "detach"), ("stopped", "disconnect"),
         *((state, way) for state in ("stopped", "running")
-          for way in (signal.SIGTERM, signal.SIGHUP, signal.SIGKILL))]
+          for way in (signal.SIGTERM, signal.SIGKILL, *[signal.SIGHUP] * IS_LARGE))]
 
 
 @pytest.mark.parametrize("state, way", ENDS)
@@ -188,7 +189,8 @@ def test_an_attached_emulator_runs_on_however_gdb_ends(errands, state, way):
         assert runs_on(emulator) and not os.listdir("tmp")
 
 
-@pytest.mark.parametrize("state, way", [each for each in ENDS if each[1] != "detach"])
+@pytest.mark.parametrize("state, way", [each for each in ENDS if each[1] != "detach"]
+                         if IS_LARGE else [("stopped", "disconnect"), ("running", signal.SIGKILL)])
 def test_a_launched_emulator_ends_with_gdb(errands, state, way):
     with Console("--", rvjit(), errands, "spin") as gdb:
         server = only_child(gdb.pid)
@@ -237,12 +239,12 @@ def test_a_launched_emulator_ends_with_the_server(errands, victim):
 
 
 def is_idle(tracer):
-    """It then waits with no time-out, which is the third argument of poll()."""
+    """It then waits with no time-out: on x86-64, call 7 is poll(), and that its third argument."""
     call = Path(f"/proc/{tracer}/syscall").read_text().split()
     return call[0] == "7" and call[3].endswith("ffffffff")
 
 
-@pytest.mark.parametrize("last", ["frame", "stepi", "next"])
+@pytest.mark.parametrize("last", ["frame", "stepi", "next"] if IS_LARGE else ["next"])
 def test_an_attached_emulator_survives_the_death_of_an_idle_tracer(errands, last):
     with spinning(errands) as emulator, Console("--pid", emulator.pid) as gdb:
         tracer = only_child(gdb.pid)

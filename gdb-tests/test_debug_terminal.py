@@ -10,6 +10,7 @@ from support.conversations import (RESULT, Console, Server, build_with_libc, exc
                                    packet, reply_on, status_of, wait_until)
 from support.debug import debug, tried, values
 from support.guests import line_of
+from support.oracle import IS_LARGE
 from support.tools import jitsym, run, rvjit
 
 ODD_WORDS = ["two words", "", "it's", '"quoted"', "back\\slash", "$HOME", "*", ">file", "<", "a;b",
@@ -93,7 +94,6 @@ def test_the_emulator_and_gdb_each_keep_their_modes(errands):
 @pytest.mark.parametrize("command", ["run", "start"])
 def test_the_first_run_asks_nothing_and_starts_nothing(errands, command):
     with Console("--", *after_shell("echo >>starts", rvjit(), errands)) as gdb:
-        # gdb's arguments are those of the shell here, and the guest's path is among them.
         gdb.ask("break conclude")
         assert re.search(r"reakpoint \d, (conclude|main)", gdb.ask(command))
         assert Path("starts").read_text() == "\n"
@@ -103,10 +103,11 @@ def test_the_first_run_asks_nothing_and_starts_nothing(errands, command):
         assert Path("starts").read_text() == "\n\n"
 
 
-def test_a_run_waits_for_an_emulator_that_is_slow_to_start(errands):
-    """gdb's own patience is three times two seconds."""
-    slow_again = "test ! -e started || sleep 7; touch started"
-    assert debug(["run", "run"], after_shell(slow_again, rvjit(), errands)).count(RESULT) == 2
+if IS_LARGE:
+    def test_a_run_waits_for_an_emulator_that_is_slow_to_start(errands):
+        """gdb's own patience is three times two seconds."""
+        slow_again = "test ! -e started || sleep 7; touch started"
+        assert debug(["run", "run"], after_shell(slow_again, rvjit(), errands)).count(RESULT) == 2
 
 
 def test_odd_arguments_survive_each_run(errands):
@@ -139,7 +140,7 @@ def test_run_redirects(errands):
 
 
 def test_a_guest_that_is_rebuilt_before_the_first_run():
-    for name, lines in ("guest", ""), ("newer", "static int other(void) { return 2; }\n"):
+    for name, lines in ("guest", ""), ("newer", "int other(void) { return 2; }\n"):
         Path(f"{name}.c").write_text(f'{lines}const char *word = "{name}";\nint main(void) {{}}\n')
         build_with_libc(f"{name}.c", name)
     # gdb compares the times of a file in whole seconds.

@@ -167,8 +167,11 @@ int command_debug(int argc, char **argv)
     start_server(&options, facts);
 
     const char *gdb = program_from("GDB", "gdb-multiarch");
-    /* A breakpoint costs nothing while the guest stands still, and taking all out at each stop
-     * does. */
+    /*
+     * A breakpoint costs nothing while the guest stands still, and taking all out at each stop
+     * does. A `run` lasts until the emulator has reached its guest, and gdb 13 crashes if it loses
+     * patience with that.
+     */
     const char *const start[] = {gdb,
                                  "-iex",
                                  format_text("set sysroot %s", facts[FACT_ROOT]),
@@ -178,6 +181,8 @@ int command_debug(int argc, char **argv)
                                  "set breakpoint pending on",
                                  "-iex",
                                  "set breakpoint always-inserted on",
+                                 "-iex",
+                                 "set remotetimeout 86400",
                                  "-ix",
                                  script,
                                  "-ex",
