@@ -13,7 +13,7 @@ from support.conversations import (RESULT, Console, Program, Server, exchange, h
                                    only_child, packet, reply_on, status_of, wait_until)
 from support.debug import debug_target
 from support.oracle import IS_LARGE
-from support.tools import Waiting, jitsym, need, run, rvjit, scriptjit
+from support.tools import Waiting, built, jitsym, need, run, rvjit, scriptjit
 
 LARGEST_PACKET = 64 << 10
 NOBODY = 65534
@@ -311,14 +311,23 @@ def test_a_library_of_another_version(errands):
 
 
 def test_bad_cores(errands):
-    with spinning(errands) as emulator:
+    with Waiting(scriptjit("add 0 wait"), JITSYM="records") as emulator:
         run([need("gdb"), "-q", "-nx", "-batch", "-p", emulator.pid, "-ex", "gcore whole"])
-    assert " spin ()" in debug_target(["bt"], "--core", "whole")
+    assert "declared no machine" in refusal("debug", "--core", "whole")
     assert "No such file" in refusal("debug", "--core", "missing")
     assert "not a core" in refusal("debug", "--core", errands)
     for size in os.path.getsize("whole") // 2, 5000, 100, 10, 0:
         os.truncate("whole", size)
         assert re.search("cut short|not a core|empty", refusal("debug", "--core", "whole"))
+
+
+def test_a_registers_name_is_never_markup(errands):
+    name = "a'/><reg&\"%n"
+    Path("trace").write_text(f"register {name} ffffffff 8\nguest {errands} 0\n"
+                             "set 0 2a00000000000000\nrun 10000\n")
+    output = debug_target(["info all-registers"], "--", built("tests/support/replayjit"), "trace",
+                          "0")
+    assert re.search(rf"^{re.escape(name)} +0x2a\s", output, re.M), output
 
 
 def test_a_path_is_never_a_command(errands):

@@ -1,6 +1,6 @@
-"""What `jitsym debug` adds to gdb: the command `emulator`. A client of `jitsym serve` may source it.
+"""What `jitsym debug` adds to gdb: the command `emulator`.
 
-Every other command is gdb's own.
+A client of `jitsym serve` may source it too. Every other command is gdb's own.
 """
 import os
 import re
