@@ -164,6 +164,13 @@ def test_lldb(case, where):
         assert "exited with status = 0" in output and server.finish() == 0
 
 
+def await_stop(adapter, reason):
+    """On a busy machine lldb-dap tells of the stop at its attach late, and with no reason."""
+    while (stop := adapter.take(event="stopped")["body"]).get("reason") != reason:
+        pass
+    return stop
+
+
 def break_step_and_show(adapter, source, line, request, arguments):
     adapter.ask("initialize", adapterID="test", linesStartAt1=True, columnsStartAt1=True)
     started = adapter.post(request, **arguments)
@@ -173,10 +180,11 @@ def break_step_and_show(adapter, source, line, request, arguments):
                 breakpoints=[{"line": line, "condition": "number == 7"}])
     adapter.ask("configurationDone")
     adapter.answer_to(started)
-    while (stop := adapter.take(event="stopped")["body"])["reason"] != "breakpoint":
-        adapter.ask("continue", threadId=stop["threadId"])
+    if "target" in arguments:  # gdb stays stopped after it has attached, and lldb goes on.
+        adapter.ask("continue", threadId=1)
+    stop = await_stop(adapter, "breakpoint")
     adapter.ask("next", threadId=stop["threadId"])
-    adapter.take(event="stopped")
+    await_stop(adapter, "step")
     frame = adapter.ask("stackTrace", threadId=stop["threadId"])["stackFrames"][0]
     assert frame["line"] == line + 1
     [scope] = [each for each in adapter.ask("scopes", frameId=frame["id"])["scopes"]

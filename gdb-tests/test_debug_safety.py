@@ -323,7 +323,7 @@ def test_bad_cores(errands):
 
 def test_a_registers_name_is_never_markup(errands):
     name = "a'/><reg&\"%n"
-    Path("trace").write_text(f"register {name} ffffffff 8\nguest {errands} 0\n"
+    Path("trace").write_text(f"register {name} ffff 8\nguest {errands} 0\n"
                              "set 0 2a00000000000000\nrun 10000\n")
     output = debug_target(["info all-registers"], "--", built("tests/support/replayjit"), "trace",
                           "0")
