@@ -154,7 +154,7 @@ struct block_frame stack_find_block(struct stack_walker *walker, struct thread *
     walker->thread = thread;
     open_files(walker);
     dwfl_getthread_frames(walker->files, thread->id, visit_frame, &walk);
-    return walk.has_found ? walk.frame : (struct block_frame){FRAME_NONE};
+    return walk.has_found ? walk.frame : (struct block_frame){.kind = FRAME_NONE};
 }
 
 void stack_walker_free(struct stack_walker *walker)

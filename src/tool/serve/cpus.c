@@ -75,8 +75,10 @@ static struct cpu *find_or_add_cpu(struct cpus *cpus, struct remote_context *con
     if (cpu)
         return cpu;
     cpu = allocate(1, sizeof *cpu);
-    *cpu = (struct cpu){
-        .self = {context, address}, .id = ++cpus->last_id, .is_new = true, .run_count = UINT64_MAX};
+    *cpu = (struct cpu){.self = {.context = context, .address = address},
+                        .id = ++cpus->last_id,
+                        .is_new = true,
+                        .run_count = UINT64_MAX};
     append(cpus, cpu);
     return cpu;
 }
@@ -298,7 +300,7 @@ void cpus_update(struct cpus *cpus)
             vector_remove(cpus, i);
         } else if (has_moved(cpus, cpu)) {
             struct position *position = &cpu->position;
-            *position = (struct position){POSITION_AWAY};
+            *position = (struct position){.kind = POSITION_AWAY};
             position->has_pc = cpus_read_stored_pc(cpus, cpu, &position->pc);
             position->shown_pc = position->pc;
             cpu->run_count = run_count_of(cpus, cpu->self.thread);
