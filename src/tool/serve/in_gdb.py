@@ -24,7 +24,7 @@ def ask_server(packet: str) -> Optional[str]:
     connection = gdb.selected_inferior().connection
     if not isinstance(connection, gdb.RemoteTargetConnection):
         return None
-    return connection.send_packet(packet).decode()
+    return str(connection.send_packet(packet), "utf-8")
 
 
 def ask_emulator(commands: List[str]) -> List[str]:
@@ -77,7 +77,7 @@ def whole_stack(options: str) -> List[str]:
     return [*host[:first], *(f"[guest] {frame}" for frame in guest), *host[end:]]
 
 
-class Emulator(gdb.Command):
+class Emulator(gdb.Command):  # type: ignore[misc]
     """Run a read-only gdb command on the emulator itself, at this stop.
 Usage: emulator COMMAND
 

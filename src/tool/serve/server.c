@@ -176,7 +176,7 @@ static void admit_candidate(void)
 /* The first that sends a whole packet is the debugger. */
 static void hear_candidates(void)
 {
-    struct cursor packet;
+    struct cursor packet = {0};
     for (size_t i = server.candidates.count; i-- && !server.view.connection;) {
         struct connection *candidate = server.candidates.items[i];
         enum message message;
