@@ -250,12 +250,11 @@ def test_an_attached_emulator_survives_the_death_of_an_idle_tracer(errands, last
         tracer = only_child(gdb.pid)
         set_traps(gdb, "stopped")
         gdb.ask(last)
+        assert "[guest]" in gdb.ask("emulator bt") and os.listdir("tmp")
         wait_until(lambda: is_idle(tracer))
         os.kill(tracer, signal.SIGKILL)
         assert runs_on(emulator)
-        gdb.send("quit\n")
-        gdb.finish()
-        assert not os.listdir("tmp")
+        wait_until(lambda: not os.listdir("tmp"))
 
 
 # What it says

@@ -13,7 +13,7 @@ import pytest
 
 from support.tools import GUESTS, environment, jitsym, need, run
 
-PATIENCE = int(os.environ.get("PAT", 60))
+PATIENCE = 60
 RESULT = f"result {sum(number * number for number in range(1, 101))}"
 
 

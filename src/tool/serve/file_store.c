@@ -9,6 +9,8 @@
 #include <ftw.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static struct stored_file *add_file(struct file_store *store, uint64_t key)
@@ -24,6 +26,50 @@ static struct stored_file *find_file(const struct file_store *store, uint64_t ke
     return (struct stored_file *)(uintptr_t)jitsym__map_get(&store->by_key, key);
 }
 
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+static void remove_folder(const char *folder)
+{
+    nftw(folder, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
+}
+
+/* It keeps no other descriptor, since others wait for the end of our socket and our streams. */
+static void remove_at_end_of(int channel, const char *folder)
+{
+    char unused;
+    struct stat status;
+    if (dup2(channel, STDIN_FILENO) < 0 || syscall(SYS_close_range, 1, ~0U, 0) != 0)
+        return;
+    int fd = open(folder, O_PATH | O_CLOEXEC);
+    if (read(STDIN_FILENO, &unused, 1) == 0 && fstat(fd, &status) == 0 && status.st_nlink)
+        remove_folder(folder);
+}
+
+/*
+ * Leaves a process that removes the folder if we are killed. It is a grandchild, since the tracer
+ * waits for any child. Our end of its pipe stays open for as long as we live.
+ */
+static void leave_remover(const char *folder)
+{
+    int channel[2];
+    if (pipe2(channel, O_CLOEXEC) != 0)
+        return;
+    pid_t child = fork();
+    if (child == 0) {
+        if (fork() == 0)
+            remove_at_end_of(channel[0], folder);
+        _exit(EXIT_SUCCESS);
+    }
+    close(channel[0]);
+    if (child > 0)
+        waitpid(child, NULL, 0);
+}
+
 /* Each has a folder of its own, so that gdb shows it under a name that the user knows. */
 static char *new_path(struct file_store *store, const char *name)
 {
@@ -31,6 +77,8 @@ static char *new_path(struct file_store *store, const char *name)
         char *folder = format_text("%s/jitsym-debug-XXXXXX", temporary_folder());
         store->folder = mkdtemp(folder) ? realpath(folder, NULL) : NULL;
         free(folder);
+        if (store->folder)
+            leave_remover(store->folder);
     }
     if (!store->folder)
         return NULL;
@@ -115,13 +163,6 @@ struct stored_file *file_store_original(struct file_store *store, struct process
     return NULL;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    remove(path);
-    return 0;
-}
-
 void file_store_free(struct file_store *store)
 {
     FOR_EACH (file, &store->files) {
@@ -133,7 +174,7 @@ void file_store_free(struct file_store *store)
     vector_free(&store->files);
     jitsym__map_free(&store->by_key);
     if (store->folder)
-        nftw(store->folder, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
+        remove_folder(store->folder);
     free(store->folder);
     store->folder = NULL;
 }
