@@ -64,6 +64,16 @@ def test_mi(errands):
     assert Path("starts").read_text() == "\n"
 
 
+def test_mi_on_a_running_emulator(errands):
+    with Program([rvjit(), errands, "spin"]) as emulator:
+        emulator.expect("spinning")
+        with debug_by_mi("-i=mi", "-iex", "set mi-async on", "--pid", emulator.pid) as gdb:
+            gdb.break_step_and_show("-exec-continue")
+            gdb.ask("-exec-continue", "running")
+            assert 'signal-name="SIGINT"' in gdb.until_stop("-exec-interrupt", "done")
+            assert gdb.leave() == ""
+
+
 def test_the_emulator_takes_none_of_the_input_of_mi(errands):
     with debug_by_mi("-i", "mi", "--", rvjit(), errands, "read") as gdb:
         gdb.send("-exec-run\n8-data-evaluate-expression 6*7\n")

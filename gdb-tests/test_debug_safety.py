@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support.conversations import (RESULT, Console, Program, Server, exchange, has_ended,
+from support.conversations import (PATIENCE, RESULT, Console, Program, Server, exchange, has_ended,
                                    only_child, packet, reply_on, status_of, wait_until)
 from support.debug import debug_target
 from support.oracle import IS_LARGE
@@ -203,6 +203,16 @@ def test_a_launched_emulator_ends_with_gdb(errands, state, way):
         end(gdb, way)
         wait_until(lambda: has_ended(server) and has_ended(emulator))
         assert not os.listdir("tmp")
+
+
+def test_a_launched_emulator_runs_on_after_a_detach(errands):
+    with Server("socket", "--", rvjit(), errands, "spin") as server:
+        with Client(server, errands) as gdb:
+            set_traps(gdb, "stopped")
+            assert "detached" in gdb.ask("detach")
+            assert server.process.wait(PATIENCE) == 0
+            Path("enough").touch()
+            server.expect(RESULT)
 
 
 class Client(Console):
