@@ -11,8 +11,8 @@ from support.oracle import IS_LARGE, TUNABLES, natively, sample_size, source_lin
 from support.real_guests import calculator
 from support.tools import GUESTS
 
-MODES = ["rvjit", "console", "rvjit --relocate --cache-size=2000", "console --mmu --cache-size=2000",
-         "console --keep-cached"]
+MODES = ["rvjit", "console", "rvjit --relocate --cache-size=2000",
+         "console --mmu --cache-size=2000", "console --keep-cached"]
 BUILDS = [("-O0", "c"), ("-O2", "c++"), ("-O2", "c"), ("-O0", "c++")]
 FUNCTIONS = ["add", "fibonacci", "clamp", "sort_once", "moved", "choose", "straight", "measure",
              "play"]
@@ -63,8 +63,9 @@ def random_commands(chance, architecture):
 # Breakpoint 2 ends every run, since no command deletes it or makes it conditional.
 PRELUDE = ["define return_from_leaf", 'if $_caller_matches("add|choose|fibonacci", 0)', "return 3",
            "frame", "end", "end",
-           "define jump_from_entry", "if (long)$pc == (long)&straight", "jump $arg0", "end",
-           "end", "set var $sp = (long)&table", "tbreak play", "break end_round", "continue", "break measure"]
+           "define jump_from_entry", "if (long)$pc == (long)&straight", "jump $arg0", "end", "end",
+           "set var $sp = (long)&table", "tbreak play", "break end_round", "continue",
+           "break measure"]
 
 
 def script_of(commands):
@@ -74,7 +75,7 @@ def script_of(commands):
 
 
 def transcript(output):
-    """A text for each command. It ends with a crash, or before exit() prints the guest's output."""
+    """A text for each command, up to a crash, or until exit() would print the guest's output."""
     output = re.sub(r"process \d+|Thread [\d.]+|Remote target", "GUEST", output)
     output = re.sub(r" \((host|target|host or target)( evals)?\)", "", output)
     output = output.replace("Hardware watchpoint", "Watchpoint")
@@ -120,7 +121,8 @@ def test_random_commands_with_a_watchpoint(mode, level, language, seed):
     """qemu-user has no watchpoints, so there gdb steps and compares."""
     emulator, chance = example(mode), random.Random(seed)
     commands = [f"watch {chance.choice(['sink', 'seed', 'table[2]', 'marks[1]', 'origin.y'])}",
-                *chance.choices(["continue", "continue", "next", "stepi", "bt", "x/i $pc"], k=30)]
+                *chance.choices(["continue", "continue", "next", "step", "stepi", "nexti", "finish",
+                                 "bt", "x/i $pc"], k=30)]
     assert_same([*PRELUDE, *script_of(commands)], emulator,
                 [emulator.build("tour.c", level, language)], ["set can-use-hw-watchpoints 0"])
 

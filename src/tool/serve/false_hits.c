@@ -1,12 +1,14 @@
 #include "tool/serve/false_hits.h"
 
 #include "tool/tool.h"
-#include "util/hash.h"
+
+enum {
+    UNUSED_ADDRESS_BITS_START = 48
+};
 
 bool false_hits_must_tell(struct false_hits *hits, uint64_t address, uint32_t cpu_id, uint64_t sp)
 {
-    const uint64_t place[] = {address, cpu_id};
-    uint64_t key = hash_bytes(EMPTY_HASH, place, sizeof place);
+    uint64_t key = address ^ (uint64_t)cpu_id << UNUSED_ADDRESS_BITS_START;
     bool is_higher = sp >= jitsym__map_get(&hits->highest, key);
     if (is_higher && sp != UINT64_MAX)
         require_memory(jitsym__map_set(&hits->highest, key, sp + 1));

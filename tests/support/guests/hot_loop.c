@@ -1,4 +1,10 @@
-/* Runs for seconds in one loop, and leaves it once, for a call that writes beside the loop's word. */
+/* Runs one loop for seconds, and leaves it once, to write beside the loop's own word. */
+#ifdef __mips__ /* the console is slower */
+#define TURNS 1000000000
+#else
+#define TURNS 2000000000
+#endif
+
 volatile unsigned sink, rare;
 
 __attribute__((noinline)) void rarely(void)
@@ -8,9 +14,9 @@ __attribute__((noinline)) void rarely(void)
 
 int main(void)
 {
-    for (unsigned turn = 0; turn < 2000000000; turn++) {
+    for (unsigned turn = 0; turn < TURNS; turn++) {
         sink += turn;
-        if (turn == 1000000000)
+        if (turn == TURNS / 2)
             rarely();
     }
     return 0;

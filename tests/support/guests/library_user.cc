@@ -33,7 +33,7 @@ int main(int argc, char **)
 {
     std::vector<int> primes = {2, 3, 5};
     per_thread++;
-    by_atomics += 5;         /* atomic */
+    by_atomics += 5;          /* atomic */
     int result = guarded(-1); /* ready */
     if (argc > 1)
         give_up();
