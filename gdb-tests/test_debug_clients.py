@@ -49,11 +49,13 @@ def debug_by_mi(*words):
     return Machine([jitsym(), "debug", "-q", "-nx", *words])
 
 
-def test_mi(errands):
+@pytest.mark.parametrize("options, start", [([], "-exec-continue"), ([], "-exec-run"),
+                                            (["--wait-for-run"], "-exec-run")])
+def test_mi(errands, options, start):
     emulator = ["sh", "-c", 'echo once; echo >>starts; exec "$@"', "sh", rvjit(), errands, "spin"]
-    with debug_by_mi("--interpreter=mi2", "--", *emulator) as gdb:
+    with debug_by_mi("--interpreter=mi2", *options, "--", *emulator) as gdb:
         gdb.ask("-gdb-set mi-async on")
-        gdb.break_step_and_show("-exec-run")
+        gdb.break_step_and_show(start)
         for _ in range(3):
             gdb.ask("-exec-continue", "running")
             assert 'value="42"' in gdb.ask("-data-evaluate-expression 6*7")
@@ -67,7 +69,8 @@ def test_mi(errands):
 def test_mi_on_a_running_emulator(errands):
     with Program([rvjit(), errands, "spin"]) as emulator:
         emulator.expect("spinning")
-        with debug_by_mi("-i=mi", "-iex", "set mi-async on", "--pid", emulator.pid) as gdb:
+        with debug_by_mi("-i=mi", "--pid", emulator.pid) as gdb:
+            gdb.ask("-gdb-set mi-async on")
             gdb.break_step_and_show("-exec-continue")
             gdb.ask("-exec-continue", "running")
             assert 'signal-name="SIGINT"' in gdb.until_stop("-exec-interrupt", "done")

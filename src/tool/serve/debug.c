@@ -16,7 +16,8 @@ static const char usage[] =
     "\n"
     "Opens gdb-multiarch, or $GDB, on the emulator's guest, as if that were a native program.\n"
     "In gdb, `emulator COMMAND` shows the emulator itself.\n"
-    "\n" COMMON_OPTIONS_HELP;
+    "\n" COMMON_OPTIONS_HELP
+    "  --wait-for-run    show no process until gdb's `run`, as an IDE expects\n";
 
 /* Ours, those of gdb's that concern us, and all others of gdb's whose value could look like one. */
 #define WITH_VALUE(name, letter)                                                                   \
@@ -25,6 +26,8 @@ static const char usage[] =
     }
 static const struct option known[] = {{"help", no_argument, NULL, 'h'},
                                       {"args", no_argument, NULL, 'a'},
+                                      {"wait-for-run", no_argument, NULL, 'w'},
+                                      {"w", no_argument, NULL, 'v'},
                                       WITH_VALUE("pid", 'p'),
                                       WITH_VALUE("p", 'p'),
                                       WITH_VALUE("core", 'c'),
@@ -72,22 +75,24 @@ static void parse_options(int argc, char **argv, struct server_options *options,
         }
         if (option == ':')
             die_of_option(argv, option);
+        if (option == 'w') {
+            options->waits_for_run = true;
+            continue;
+        }
         if (option == 'p' || option == 'c' || option == 'g') {
             options_take(options, option, optarg);
             continue;
         }
         if (option == 'i')
             options->forwards_output = strcmp(optarg, "console") != 0 && strcmp(optarg, "tui") != 0;
+        /* DAP can only launch, and takes the end of any process for that of its session. */
+        options->waits_for_run |= option == 'i' && strcmp(optarg, "dap") == 0;
         if (option == 't')
             options->terminal_path = optarg;
         require_memory(vector_splice(for_gdb, for_gdb->count, 0, argv + first, optind - first));
     }
     options_finish(options, argv[0], argv + optind);
-    /*
-     * An IDE first sends settings such as mi-async, which gdb refuses once it has a process. It
-     * also clears the arguments if it has none to give, as it does not know of the emulator's.
-     */
-    options->waits_for_run = options->forwards_output;
+    /* An IDE clears the arguments if it has none to give, as it does not know of the emulator's. */
     options->debugger_has_arguments = !options->forwards_output;
 }
 

@@ -4,7 +4,7 @@ A client of `jitsym serve` may source it too. Every other command is gdb's own.
 """
 import os
 import re
-from typing import List, Optional
+from typing import Callable, List, Optional
 
 import gdb
 
@@ -111,14 +111,34 @@ def before_run() -> None:
         gdb.execute("with confirm off -- kill", to_string=True)
 
 
-def hook_before(command: str) -> None:
+address_to_return_to: Optional[str] = None
+
+
+def before_mi_async() -> None:
+    """An IDE sets this first of all, and gdb refuses it while there is a process."""
+    global address_to_return_to
+    inferior = gdb.selected_inferior()
+    address = inferior.connection.details if inferior.pid else None
+    if address and address.startswith("/proc/") and ask_server("Qjitsym.return") == "OK":
+        address_to_return_to = address
+        gdb.execute("disconnect", to_string=True)
+
+
+def after_mi_async() -> None:
+    global address_to_return_to
+    if address_to_return_to:
+        gdb.execute(f"target extended-remote {address_to_return_to}", to_string=True)
+    address_to_return_to = None
+
+
+def define_hook(name: str, function: Callable[[], None]) -> None:
     """A hook that the user has defined stays."""
-    try:
-        gdb.execute(f"help hook-{command}", to_string=True)
-    except gdb.error:
-        gdb.execute(f"define hook-{command}\npython before_run()\nend")
+    if name not in (gdb.execute(f"complete {name}", to_string=True) or "").splitlines():
+        gdb.execute(f"define {name}\npython {function.__name__}()\nend")
 
 
 Emulator()
 for each in ("run", "start", "starti"):
-    hook_before(each)
+    define_hook(f"hook-{each}", before_run)
+define_hook("set hook-mi-async", before_mi_async)
+define_hook("set hookpost-mi-async", after_mi_async)

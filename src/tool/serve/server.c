@@ -196,7 +196,8 @@ static void hear_candidates(void)
     FOR_EACH (candidate, &server.candidates)
         connection_free(*candidate);
     vector_free(&server.candidates);
-    listener_close(&server.listener);
+    if (server.listener.is_port || server.listener.has_file)
+        listener_close(&server.listener);
     watch_while_running(server.view.connection->fd);
     guest_view_answer(&server.view, packet);
 }
@@ -207,14 +208,20 @@ static void hear_debugger(void)
     struct cursor packet;
     for (enum message message;
          !server.is_ending && (message = connection_next(connection, &packet)) != MESSAGE_NONE;) {
-        /* gdb may send its Ctrl-C between two of its own steps, and waits for the stop all the
-         * same. */
+        /* gdb may send its Ctrl-C between two of its own steps, and still waits for the stop. */
         if (message == MESSAGE_INTERRUPT)
             server.target.is_interrupted = server.target.tracee && !server.view.is_lldb;
         else
             guest_view_answer(&server.view, packet);
     }
-    server.is_ending |= connection->is_closed;
+    if (!connection->is_closed)
+        return;
+    server.is_ending |= !server.view.awaits_return || !server.listener.address;
+    server.view.awaits_return = false;
+    server.view.connection = NULL;
+    connection_free(connection);
+    breakpoints_clear(&server.target.breakpoints);
+    watchpoints_clear(&server.target.watchpoints);
 }
 
 static void hear_second_debugger(bool has_new_one)
@@ -255,7 +262,7 @@ static void serve_once(void)
     struct pollfd sources[SOURCE_CANDIDATES + MOST_CANDIDATES] = {
         [SOURCE_SIGNALS] = {.fd = server.signals},
         [SOURCE_DEBUGGER] = {.fd = debugger ? debugger->fd : -1},
-        [SOURCE_LISTENER] = {.fd = server.listener.fd},
+        [SOURCE_LISTENER] = {.fd = debugger ? -1 : server.listener.fd},
         [SOURCE_SECOND_DEBUGGER] = {.fd = second ? second->fd : -1},
         [SOURCE_SECOND_LISTENER] = {.fd = server.host_view.listener.fd},
         [SOURCE_OUTPUT] = {.fd = server.launcher.terminal.forwarded}};

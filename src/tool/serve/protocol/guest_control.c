@@ -341,6 +341,13 @@ static void prepare_run(void *data, struct cursor *arguments, struct buffer *rep
     put_text(reply, view->parks_at_kill ? "untouched" : "OK");
 }
 
+static void prepare_return(void *view, struct cursor *arguments, struct buffer *reply)
+{
+    (void)arguments;
+    ((struct guest_view *)view)->awaits_return = true;
+    put_text(reply, "OK");
+}
+
 static void set_folder(void *view, struct cursor *arguments, struct buffer *reply)
 {
     set_text(&((struct guest_view *)view)->launcher->folder, arguments);
@@ -391,6 +398,7 @@ const struct handler guest_control_handlers[] = {
     {"vRun;", .answer = run_anew},
     {"vAttach;", .answer = attach},
     {"Qjitsym.run:", .answer = prepare_run},
+    {"Qjitsym.return", .answer = prepare_return},
     {"QSetWorkingDir:", .answer = set_folder},
     {"QEnvironmentHexEncoded:", .answer = change_variable},
     {"QEnvironmentUnset:", .answer = change_variable},

@@ -30,6 +30,7 @@ struct guest_view {
     bool is_untouched; /* the guest is as it was launched */
     bool is_parked;    /* gdb takes it for killed, and its next `run` may get it back */
     bool parks_at_kill;
+    bool awaits_return;                           /* gdb is about to disconnect for a moment */
     VECTOR(struct replaced_register) last_writes; /* that may belong to one command */
 };
 
