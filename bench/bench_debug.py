@@ -20,6 +20,7 @@ from support.real_guests import calculator
 from support.tools import environment, jitsym, run
 
 PR_SET_CHILD_SUBREAPER = 36
+RISCV_PC = 32
 GROWTH, LINEAR = 4, 6  # four times the work may take up to six times as long
 
 
@@ -103,6 +104,12 @@ class Client:
             assert part, f"the server has gone at {packet}"
             reply += part
         assert reply.lstrip(b"+$").startswith(expected.encode()), (packet, reply)
+        return reply.decode()
+
+    def run_to_and_remove(self, address):
+        reply = self.ask("vCont;c", "T05")
+        assert f";{RISCV_PC:x}:{address.to_bytes(8, 'little').hex()};" in reply, reply
+        self.ask(f"z0,{address:x},4", "OK")
 
     def cost_of_server(self):
         nanoseconds = Path(f"/proc/{self.server_id}/schedstat").read_text().split()[0]
@@ -146,8 +153,8 @@ def with_breakpoints(count):
             for address in random.Random(1).sample(addresses, count):
                 client.ask(f"Z0,{address:x},4", "OK")
             for address in addresses:
-                client.ask("vCont;c", "T05")
-                client.ask(f"z0,{address:x},4", "OK")
+                client.run_to_and_remove(address)
+            client.ask("vCont;s", "T05")
         return client.cost_of_server()
 
 
@@ -157,8 +164,7 @@ def with_blocks(count):
     with served(command) as client:
         for address in [addresses[-1], *addresses[::count // 100]]:
             client.ask(f"Z0,{address:x},4", "OK")
-            client.ask("vCont;c", "T05")
-            client.ask(f"z0,{address:x},4", "OK")
+            client.run_to_and_remove(address)
             client.ask("vCont;s", "T05")
         return client.cost_of_server()
 
