@@ -9,21 +9,24 @@ serve_sources = $(architecture_sources) $(symbol_file_sources) \
 	src/tool/process/library.c src/tool/process/library.h src/tool/process/process.c \
 	src/tool/process/process.h src/tool/process/stack.c src/tool/process/stack.h \
 	src/tool/process/tracee.c src/tool/process/tracee.h src/tool/process/tracee_memory.c \
-	src/tool/process/tracee_start.c src/tool/serve/arrivals.c src/tool/serve/arrivals.h \
+	src/tool/process/tracee_start.c src/tool/serve/announcements.c \
+	src/tool/serve/announcements.h src/tool/serve/arrivals.c src/tool/serve/arrivals.h \
 	src/tool/serve/blocks_file.c src/tool/serve/blocks_file.h src/tool/serve/breakpoints.c \
-	src/tool/serve/breakpoints.h src/tool/serve/conditions.c src/tool/serve/conditions.h \
-	src/tool/serve/cpus.c src/tool/serve/cpus.h src/tool/serve/debug.c src/tool/serve/drive.c \
-	src/tool/serve/drive.h src/tool/serve/elf_facts.c src/tool/serve/elf_facts.h \
-	src/tool/serve/events.c src/tool/serve/events.h \
-	src/tool/serve/false_hits.c src/tool/serve/false_hits.h src/tool/serve/file_store.c \
-	src/tool/serve/file_store.h src/tool/serve/files.c src/tool/serve/files.h \
-	src/tool/serve/instructions.h src/tool/serve/launcher.c src/tool/serve/launcher.h \
-	src/tool/serve/memory.c src/tool/serve/memory.h src/tool/serve/model.c \
-	src/tool/serve/model.h src/tool/serve/names.c src/tool/serve/net.c src/tool/serve/net.h \
-	src/tool/serve/notices.c src/tool/serve/notices.h src/tool/serve/options.c \
-	src/tool/serve/options.h src/tool/serve/protocol/connection.c \
+	src/tool/serve/breakpoints.h src/tool/serve/changes.c src/tool/serve/changes.h \
+	src/tool/serve/conditions.c src/tool/serve/conditions.h src/tool/serve/cpus.c \
+	src/tool/serve/cpus.h src/tool/serve/debug.c src/tool/serve/drive.c src/tool/serve/drive.h \
+	src/tool/serve/elf_facts.c src/tool/serve/elf_facts.h src/tool/serve/events.c \
+	src/tool/serve/events.h src/tool/serve/false_hits.c src/tool/serve/false_hits.h \
+	src/tool/serve/file_store.c src/tool/serve/file_store.h src/tool/serve/files.c \
+	src/tool/serve/files.h src/tool/serve/files_parts.h src/tool/serve/instructions.h \
+	src/tool/serve/launcher.c src/tool/serve/launcher.h src/tool/serve/memory.c \
+	src/tool/serve/memory.h src/tool/serve/model.c src/tool/serve/model.h \
+	src/tool/serve/names.c src/tool/serve/net.c src/tool/serve/net.h src/tool/serve/notices.c \
+	src/tool/serve/notices.h src/tool/serve/options.c src/tool/serve/options.h \
+	src/tool/serve/program.c src/tool/serve/protocol/connection.c \
 	src/tool/serve/protocol/connection.h src/tool/serve/protocol/guest_control.c \
-	src/tool/serve/protocol/guest_data.c src/tool/serve/protocol/guest_queries.c \
+	src/tool/serve/protocol/guest_data.c src/tool/serve/protocol/guest_files.c \
+	src/tool/serve/protocol/guest_process.c src/tool/serve/protocol/guest_queries.c \
 	src/tool/serve/protocol/guest_view.c src/tool/serve/protocol/guest_view.h \
 	src/tool/serve/protocol/host_view.c src/tool/serve/protocol/host_view.h \
 	src/tool/serve/protocol/listener.c src/tool/serve/protocol/listener.h \
@@ -34,8 +37,8 @@ serve_sources = $(architecture_sources) $(symbol_file_sources) \
 	src/tool/serve/stops.c src/tool/serve/stops.h src/tool/serve/target.c \
 	src/tool/serve/target.h src/tool/serve/terminal.c src/tool/serve/terminal.h \
 	src/tool/serve/tls.c src/tool/serve/tls.h src/tool/serve/traps.c src/tool/serve/traps.h \
-	src/tool/serve/watchpoints.c src/tool/serve/watchpoints.h src/tool/serve/wishes.c \
-	src/tool/serve/wishes.h
+	src/tool/serve/turns.c src/tool/serve/watchpoints.c src/tool/serve/watchpoints.h \
+	src/tool/serve/wishes.c src/tool/serve/wishes.h
 serve_tests = $(debug_client_tests) $(debug_oracle_tests) \
 	gdb-tests/test_debug_cores.py gdb-tests/test_debug_emulators.py \
 	$(architecture_tests) $(symbol_file_tests)

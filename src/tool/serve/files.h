@@ -87,15 +87,4 @@ bool files_list_has(const shown_file_vector *list, const struct shown_file *file
 
 void files_close(struct files *files);
 
-/* For the files of this folder: names.c. */
-
-/* The lists, and the ELF files that cannot be had, which the home sees. */
-void names_collect(const struct files *files, bool only_users, named_range_vector *names);
-void names_free(named_range_vector *names);
-uint64_t names_key(const named_range_vector *names);
-
-/* Keeps `names_file` and `rules_file` current. Returns whether either has changed. */
-bool names_update_file(struct files *files);
-bool names_update_rules(struct files *files, const struct noted_cpu *cpu);
-
 #endif

@@ -1,5 +1,5 @@
 /* The names that the library has from lists, as files for the debugger. */
-#include "tool/serve/files.h"
+#include "tool/serve/files_parts.h"
 
 #include "guest/set.h"
 #include "tool/tool.h"

@@ -1,20 +1,13 @@
 #include "tool/serve/run.h"
 
+#include "tool/serve/announcements.h"
 #include "tool/serve/arrivals.h"
+#include "tool/serve/changes.h"
 #include "tool/serve/drive.h"
 #include "tool/serve/events.h"
 #include "tool/serve/net.h"
 #include "tool/serve/notices.h"
-#include "tool/serve/registers.h"
 #include "tool/serve/stops.h"
-#include "tool/tool.h"
-
-#include <sys/syscall.h>
-#include <unistd.h>
-
-enum {
-    CALLERS_STACK = 1 << 20 /* how far above the stack pointer a call's breakpoint is looked for */
-};
 
 void run_rest(struct target *target)
 {
@@ -34,80 +27,6 @@ static void wake(struct target *target)
     traps_plant_all(&target->traps);
     target->is_resting = false;
 }
-
-/* Changes */
-
-/* After a call, gdb passes on the fault that it had stopped at. The instruction will raise it. */
-static bool will_fault_again(const struct cpu *cpu)
-{
-    return cpu->position.is_changed && cpu->signal == cpu->last_fault.number &&
-           cpu->position.pc == cpu->last_fault.pc;
-}
-
-static void decide_signal(struct target *target, struct cpu *cpu)
-{
-    pid_t id = cpu->signalled_thread ? cpu->signalled_thread : cpu->thread_id;
-    struct thread *thread = process_thread(target->process, id);
-    /* The end of a call was no signal, so one that comes now is new, as at any breakpoint. */
-    if (thread && runner_of(thread)->open_notice && runner_of(thread)->notice_ends_call) {
-        notices_decide_signal(target, thread, 0);
-        cpu->signalled_thread = 0;
-    }
-    if (thread && runner_of(thread)->open_notice && cpu->signalled_thread)
-        notices_decide_signal(target, thread, cpu->signal);
-    else if (thread && cpu->signalled_thread)
-        thread->signal.si_signo = cpu->signal;
-    else if (thread && cpu->signal && !will_fault_again(cpu))
-        syscall(SYS_tgkill, target->process->id, id, cpu->signal);
-    if (thread && (cpu->signal || !cpu->is_decided)) {
-        runner_of(thread)->approved_signal = cpu->signal;
-        runner_of(thread)->expects_report = cpu->signal && !cpu->signalled_thread;
-    }
-    cpu->is_decided = true;
-    cpu->signal = cpu->signalled_thread = 0;
-}
-
-/* From a helper or a handler, the thread must first return to its block. */
-static void send_to_dispatcher(struct target *target, struct cpu *cpu)
-{
-    const struct block_frame *frame = &cpu->position.frame;
-    struct runner *runner = runner_of(cpu->self.thread);
-    registers_store_pc(target, cpu);
-    runner->leave = (uintptr_t)cpu->self.context->machine.leave;
-    if (frame->kind == FRAME_INNERMOST) {
-        tracee_set_register(traced(cpu->self.thread), host_cpu->pc, runner->leave);
-        runner->interrupted.pc = 0;
-    } else if (frame->kind != FRAME_NONE) {
-        runner->leave_from = frame->pc;
-    }
-}
-
-/*
- * gdb lets a function that it calls return to a breakpoint on the stack. An emulator may end at
- * such a jump, so unless it reports that, we must see each PC that it stores.
- */
-static void watch_for_return(struct target *target, struct cpu *cpu)
-{
-    uint64_t sp;
-    size_t index = model_register_named(&target->model, target->model.architecture->stack_pointer);
-    if (!cpu->may_be_in_call || cpu->self.context->machine.flags & JITSYM_MACHINE_REPORTS_FAULTS)
-        return;
-    if (registers_read_number(target, cpu, index, &sp)) {
-        sp = model_address(&target->model, sp);
-        cpu->stack_in_call = (struct range){sp, sp + CALLERS_STACK};
-    }
-    cpu->may_be_in_call = false;
-    FOR_EACH (each, &target->breakpoints.all) {
-        uint64_t address = (*each)->address;
-        cpu->may_be_in_call |= address >= cpu->stack_in_call.start &&
-                               address < cpu->stack_in_call.end &&
-                               !files_at(&target->files, address);
-    }
-    if (cpu->may_be_in_call)
-        net_watch_pc(target, cpu->self.thread, cpu);
-}
-
-/* One run */
 
 /* A thread of the emulator's own always runs, since a CPU may need it, as for a translation. */
 static void hold_threads(struct target *target)
@@ -213,9 +132,9 @@ static void prepare_threads(struct target *target)
         struct cpu *cpu = *each;
         if (runner_of(cpu->self.thread)->is_held)
             continue;
-        watch_for_return(target, cpu);
+        changes_watch_for_return(target, cpu);
         if (cpu->position.is_changed)
-            send_to_dispatcher(target, cpu);
+            changes_send_to_dispatcher(target, cpu);
         has_seeker |= runner_of(cpu->self.thread)->leave_from != 0;
     }
     if (target->stepper)
@@ -229,7 +148,7 @@ static bool run_once(struct target *target, struct cpu *selected)
 {
     FOR_EACH (cpu, &target->cpus) {
         if ((*cpu)->action != ACTION_NONE)
-            decide_signal(target, *cpu);
+            changes_decide_signal(target, *cpu);
     }
     target->needs_pause = false;
     hold_threads(target);
@@ -245,8 +164,6 @@ static bool run_once(struct target *target, struct cpu *selected)
     return has_run;
 }
 
-/* Files */
-
 bool run_update_files(struct target *target)
 {
     if (target->has_unread_names)
@@ -258,44 +175,6 @@ bool run_update_files(struct target *target)
             viewer = self;
     }
     return files_update(&target->files, viewer);
-}
-
-/* gdb has a breakpoint in the dynamic linker, and so learns of libraries once they are relocated.
- */
-static bool follows_linker(const struct target *target)
-{
-    const struct shown_file *linker = files_interpreter(&target->files);
-    /* If the host has a linker of its own under the guest's name for it, gdb has read that one. */
-    char *hosts = linker ? realpath(target->files.program.file->facts.interpreter, NULL) : NULL;
-    if (hosts && strcmp(hosts, linker->file->path) != 0)
-        linker = NULL;
-    free(hosts);
-    FOR_EACH (each, &target->breakpoints.all) {
-        if (linker && (*each)->address >= linker->code.start && (*each)->address < linker->code.end)
-            return true;
-    }
-    return false;
-}
-
-static bool has_news(const shown_file_vector *list, const shown_file_vector *other,
-                     bool are_ordinary_known)
-{
-    FOR_EACH (file, list) {
-        if (!files_list_has(other, file) && !(file->is_ordinary && are_ordinary_known))
-            return true;
-    }
-    return false;
-}
-
-static bool must_announce_files(struct target *target)
-{
-    const struct files *files = &target->files;
-    if (target->announced_files == files->serial)
-        return false;
-    target->announced_files = files->serial;
-    bool follows = follows_linker(target);
-    return has_news(&files->libraries, &files->told, follows) ||
-           has_news(&files->told, &files->libraries, follows);
 }
 
 /* The debugger starts afresh with it, and keeps no breakpoint. */
@@ -348,7 +227,7 @@ struct stop run_resume(struct target *target, struct cpu *selected)
             continue;
         if (!run_update_files(target))
             return change_program(target);
-        if (must_announce_files(target) && target->cpus.count)
+        if (announcements_are_due(target) && target->cpus.count)
             return stops_of_any_cpu(target, (struct stop){.kind = STOP_FILES});
         const struct stop stop = stops_take(target);
         if (stop.kind != STOP_NONE)
@@ -378,8 +257,8 @@ void run_finish_changes(struct target *target)
             continue;
         /* The changed guest is to go on, and not to get the signal that it has stopped with. */
         cpu->signal = 0;
-        decide_signal(target, cpu);
-        send_to_dispatcher(target, cpu);
+        changes_decide_signal(target, cpu);
+        changes_send_to_dispatcher(target, cpu);
         runner_of(cpu->self.thread)->is_held = !runner_of(cpu->self.thread)->leave_from;
     }
     drive_to_rest(target, false);

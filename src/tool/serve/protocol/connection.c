@@ -133,3 +133,10 @@ void connection_put_part(struct buffer *reply, struct cursor *arguments,
     if (left)
         packets_put_escaped(reply, document->data + offset, left < size ? left : size);
 }
+
+void connection_put_part_and_free(struct buffer *reply, struct cursor *arguments,
+                                  struct buffer *document)
+{
+    connection_put_part(reply, arguments, document);
+    buffer_free(document);
+}

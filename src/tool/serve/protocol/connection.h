@@ -46,5 +46,7 @@ bool connection_dispatch(const struct handler *table, void *view, struct cursor 
 /* Answers a qXfer's ":OFFSET,LENGTH" with that part of a document. */
 void connection_put_part(struct buffer *reply, struct cursor *arguments,
                          const struct buffer *document);
+void connection_put_part_and_free(struct buffer *reply, struct cursor *arguments,
+                                  struct buffer *document);
 
 #endif

@@ -12,9 +12,12 @@ void guest_view_answer(struct guest_view *view, struct cursor packet)
     view->sends_no_reply = false;
     if (!bytes_left(&packet) || !strchr("PHXMZzm", *packet.at))
         view->last_writes.count = 0;
-    if (!connection_dispatch(guest_data_handlers, view, packet, &reply) &&
-        !connection_dispatch(guest_control_handlers, view, packet, &reply))
-        connection_dispatch(guest_query_handlers, view, packet, &reply);
+    static const struct handler *const tables[] = {guest_data_handlers, guest_control_handlers,
+                                                   guest_query_handlers, guest_file_handlers,
+                                                   guest_process_handlers};
+    for (size_t i = 0;
+         i < COUNT_OF(tables) && !connection_dispatch(tables[i], view, packet, &reply);)
+        i++;
     require_memory(!reply.failed);
     if (!view->sends_no_reply)
         connection_send(view->connection, &reply);
@@ -113,4 +116,57 @@ void guest_view_refuse_in_reply(const struct guest_view *view, struct buffer *re
     }
     put_text(reply, "E.");
     put_text(reply, cause);
+}
+
+static void put_reason(const struct guest_view *view, struct buffer *reply)
+{
+    const struct stop *stop = &view->stop;
+    const struct stored_file *program = view->target->files.program.file;
+    if (stop->kind == STOP_BREAKPOINT) {
+        put_text(reply, view->is_lldb ? "reason:breakpoint;" : "swbreak:;");
+    } else if (stop->kind == STOP_WATCH) {
+        put_format(reply, "%s:%" PRIx64 ";", stop->includes_reads ? "awatch" : "watch",
+                   stop->address);
+    } else if (stop->kind == STOP_FILES) {
+        put_text(reply, "library:;");
+    } else if (stop->kind == STOP_NEW_PROGRAM && view->knows_exec && program) {
+        put_text(reply, "exec:");
+        put_hex_bytes(reply, program->path, strlen(program->path));
+        put_u8(reply, ';');
+    }
+}
+
+void guest_view_put_stop(struct guest_view *view, struct buffer *reply)
+{
+    const struct stop *stop = &view->stop;
+    const struct model *model = &view->target->model;
+    if (stop->kind == STOP_EXITED || stop->kind == STOP_KILLED) {
+        bool has_exited = stop->kind == STOP_EXITED;
+        put_format(reply, "%c%02x", has_exited ? 'W' : 'X',
+                   has_exited ? stop->number : packets_signal_to_gdb(stop->number));
+        if (view->has_process_ids)
+            put_format(reply, ";process:%x", view->process_id);
+        return;
+    }
+    if (stop->kind == STOP_NOTHING_RUNS && view->knows_nothing_runs) {
+        put_u8(reply, 'N');
+        return;
+    }
+    put_format(reply, "T%02x",
+               packets_signal_to_gdb(stop->kind == STOP_SIGNAL ? stop->number : SIGTRAP));
+    put_reason(view, reply);
+    struct cpu *cpu = cpus_with_id(&view->target->cpus, stop->cpu_id);
+    for (size_t i = 0; cpu && stop->kind != STOP_NEW_PROGRAM && i < model->registers.count; i++) {
+        size_t before = reply->size;
+        if (!model->registers.items[i].is_needed_at_stops)
+            continue;
+        put_format(reply, "%zx:", i);
+        guest_view_put_register(view, reply, cpu, i);
+        put_u8(reply, ';');
+        if (!reply->failed && reply->data[reply->size - 2] == 'x')
+            reply->size = before;
+    }
+    put_text(reply, "thread:");
+    guest_view_put_thread(view, reply, stop->cpu_id);
+    put_u8(reply, ';');
 }

@@ -1,4 +1,4 @@
-/* The protocol's packets, as the guest answers them. Each of three files has a table of some. */
+/* The protocol's packets, as the guest answers them. Each guest_ file has a table of some. */
 #ifndef JITSYM_TOOL_SERVE_PROTOCOL_GUEST_VIEW_H
 #define JITSYM_TOOL_SERVE_PROTOCOL_GUEST_VIEW_H
 
@@ -34,7 +34,8 @@ struct guest_view {
     VECTOR(struct replaced_register) last_writes; /* that may belong to one command */
 };
 
-extern const struct handler guest_control_handlers[], guest_data_handlers[], guest_query_handlers[];
+extern const struct handler guest_control_handlers[], guest_data_handlers[], guest_file_handlers[],
+    guest_process_handlers[], guest_query_handlers[];
 
 /* Answers one packet. */
 void guest_view_answer(struct guest_view *view, struct cursor packet);
@@ -59,6 +60,8 @@ uint32_t guest_view_take_thread(struct cursor *cursor);
 void guest_view_put_thread(const struct guest_view *view, struct buffer *out, uint32_t id);
 void guest_view_put_register(struct guest_view *view, struct buffer *out, struct cpu *cpu,
                              size_t index);
+
+void guest_view_put_stop(struct guest_view *view, struct buffer *reply);
 
 /* An error whose cause the user sees, also where the debugger would not show it. */
 void guest_view_refuse(struct buffer *reply, const char *cause);
