@@ -1,4 +1,4 @@
-"""`jitsym debug --core`: the guest in a core of its emulator is what qemu's stub shows at that crash."""
+"""`jitsym debug --core`: a crashed emulator's core shows the guest as qemu's stub does."""
 import re
 from pathlib import Path
 
@@ -34,7 +34,8 @@ def crashing(emulator, level):
 def dump_core(command):
     """With no output but the records. gdb's is slower, as it writes out all that is reserved."""
     if Path("/proc/sys/kernel/core_pattern").read_text().strip() == "core":
-        run(["sh", "-c", 'ulimit -c unlimited; timeout 60 "$@"; mv core.* core', "sh", *command], None)
+        run(["sh", "-c", 'ulimit -c unlimited; timeout 60 "$@"; mv core.* core', "sh", *command],
+            None)
     if not Path("core").exists():
         gdb(["run", "generate-core-file core"], command, words="records")
 

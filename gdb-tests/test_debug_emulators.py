@@ -1,4 +1,4 @@
-"""`jitsym debug` on emulators with other habits than the examples'. The guest's count is the truth."""
+"""`jitsym debug` on emulators with odd habits. The guest's own count is the truth."""
 import re
 import shutil
 
@@ -97,9 +97,9 @@ def test_each_cpu_that_takes_turns_is_a_thread():
 
 
 def test_breakpoints_and_memory_follow_the_space():
-    output = debug(["break tick", NEVER_STOP, "tbreak *store if $t0 == 5", "continue", f"print {COUNT}",
-                    "thread 2", f"print {COUNT}", "stepi", "info symbol $pc", "print $_thread",
-                    "continue", HITS], oddjit("spaces"))
+    output = debug(["break tick", NEVER_STOP, "tbreak *store if $t0 == 5", "continue",
+                    f"print {COUNT}", "thread 2", f"print {COUNT}", "stepi", "info symbol $pc",
+                    "print $_thread", "continue", HITS], oddjit("spaces"))
     assert values(output) == ["4", "0", "2"] and "tick + 4 in" in output
     assert hits(output) == [ROUNDS] and counted(output) == [ROUNDS, ROUNDS]
 
@@ -124,7 +124,8 @@ def test_without_leave_a_write_takes_effect_or_is_refused():
 
 
 def test_half_a_call_leaves_no_register_changed():
-    output = debug(["tbreak *tick", "continue", tried("print (long)twice(4)"), "continue"], oddjit())
+    output = debug(["tbreak *tick", "continue", tried("print (long)twice(4)"), "continue"],
+                   oddjit())
     assert "`leave`" in output and counted(output) == [ROUNDS]
 
 

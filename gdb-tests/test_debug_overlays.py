@@ -128,11 +128,12 @@ def test_gdb_follows_the_overlays_as_they_take_turns():
 
 
 def test_a_function_keeps_its_name_and_callers_in_a_mirror_above_2_gib():
-    commands = ["break draw", "continue", "continue", "continue", "stepi", "print/x (unsigned)$pc >> 28",
-                "bt"]
+    commands = ["break draw", "continue", "continue", "continue", "stepi",
+                "print/x (unsigned)$pc >> 28", "bt"]
     output = debug_console(commands, game(3))
     assert "$1 = 0xa" in output, output
-    assert [name for name, _, _ in frames(output)] == ["draw", "draw_through_mirror", "play", "main"]
+    assert [name for name, _, _ in frames(output)] == [
+        "draw", "draw_through_mirror", "play", "main"]
 
 
 def test_overlays_of_a_game_that_is_linked_above_2_gib():

@@ -9,12 +9,13 @@ from support.stacks import Tally, stops_both_ways
 from support.steps import agreeing, ends_both_ways
 
 GUESTS = {"duktape": lambda level: duktape(level, orders=15), "calculator": calculator}
+BUILD_COUNT = sample_size(2, 4)
 HOST_FRAMES = ["<the emulator runs the guest>", "cache_run", "run_guest", "main"]
 
 
 @pytest.mark.parametrize("name, level, large", [
-    ("duktape", "-O2", 500), ("duktape", "-O0", 50), ("calculator", "-O2", 100),
-    ("calculator", "-O0", 50)])
+    ("duktape", "-O2", 500), ("calculator", "-O0", 50), ("duktape", "-O0", 50),
+    ("calculator", "-O2", 100)][:BUILD_COUNT])
 def test_frames_and_values(name, level, large):
     guest, tally, count = GUESTS[name](level), Tally(), 0
     for seed in itertools.count():
@@ -44,8 +45,8 @@ def test_values_at_another_memory_base():
 
 
 @pytest.mark.parametrize("name, level, least_share", [
-    ("duktape", "-O0", 1), ("calculator", "-O0", 1), ("duktape", "-O2", 0.95),
-    ("calculator", "-O2", 0.95)])
+    ("duktape", "-O2", 0.95), ("calculator", "-O0", 1), ("duktape", "-O0", 1),
+    ("calculator", "-O2", 0.95)][:BUILD_COUNT])
 def test_steps(name, level, least_share):
     """After a difference, both start again from a common stop."""
     guest, agreed, differences = GUESTS[name](level), 0, []

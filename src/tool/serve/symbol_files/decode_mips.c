@@ -18,21 +18,6 @@ static struct instruction plain(enum operation operation)
     return (struct instruction){.operation = operation};
 }
 
-static struct instruction arithmetic(enum operation operation, uint8_t result, uint8_t first,
-                                     uint8_t second, int32_t immediate)
-{
-    return (struct instruction){.operation = operation,
-                                .result = result,
-                                .first = first,
-                                .second = second,
-                                .immediate = immediate};
-}
-
-static struct instruction computes(uint8_t result)
-{
-    return arithmetic(OP_COMPUTE, result, 0, 0, 0);
-}
-
 static struct instruction loads(const struct fields *fields, uint8_t size)
 {
     struct instruction load = arithmetic(OP_LOAD, fields->rt, fields->rs, 0, fields->immediate);

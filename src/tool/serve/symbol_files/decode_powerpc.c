@@ -22,21 +22,6 @@ static uint8_t register_at(uint32_t word, int shift)
     return number ? number : POWERPC_R0;
 }
 
-static struct instruction arithmetic(enum operation operation, uint8_t result, uint8_t first,
-                                     uint8_t second, int32_t immediate)
-{
-    return (struct instruction){.operation = operation,
-                                .result = result,
-                                .first = first,
-                                .second = second,
-                                .immediate = immediate};
-}
-
-static struct instruction computes(uint8_t result)
-{
-    return arithmetic(OP_COMPUTE, result, 0, 0, 0);
-}
-
 /* With a size of 1 it saves or restores no register, but a store can spoil a saved one. */
 static struct instruction accesses(const struct fields *fields, enum operation operation,
                                    uint8_t moved, uint8_t size, bool updates)

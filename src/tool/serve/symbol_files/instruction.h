@@ -62,4 +62,21 @@ struct convention {
 /* MIPS is understood up to release 5. */
 extern const struct convention mips_convention, powerpc32_convention, powerpc64_convention;
 
+/* For the decoders. */
+
+static inline struct instruction arithmetic(enum operation operation, uint8_t result, uint8_t first,
+                                            uint8_t second, int32_t immediate)
+{
+    return (struct instruction){.operation = operation,
+                                .result = result,
+                                .first = first,
+                                .second = second,
+                                .immediate = immediate};
+}
+
+static inline struct instruction computes(uint8_t result)
+{
+    return arithmetic(OP_COMPUTE, result, 0, 0, 0);
+}
+
 #endif
