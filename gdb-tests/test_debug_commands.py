@@ -133,8 +133,9 @@ def test_a_crash_stops_with_its_callers(emulator, mishap, level):
 
 
 @on_each
-def test_a_guest_goes_on_once_the_cause_of_its_crash_is_mended(emulator):
-    output = on_mishaps(["set var mishap = WILD_STORE", "continue", "return", "signal 0",
+def test_a_return_from_a_crash_lets_the_guest_go_on(emulator):
+    """On the console, this fault comes inside a helper."""
+    output = on_mishaps(["set var mishap = WILD_UNALIGNED", "continue", "return", "signal 0",
                          "print $_exitcode"], emulator)
     assert values(output) == ["1"]
 

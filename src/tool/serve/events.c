@@ -122,11 +122,37 @@ static void take_system_call(struct target *target, struct thread *thread)
     traced(thread)->event = EVENT_STEP;
 }
 
+/*
+ * The debugger has moved the guest away from a fault in a helper, and the handler has returned to
+ * the access. So the helper can never end, and the thread leaves its block from the call.
+ */
+static bool abandons_helper(struct target *target, struct thread *thread)
+{
+    struct runner *runner = runner_of(thread);
+    if (!runner->leave_from || !signal_is_fault(thread->signal.si_signo) ||
+        thread->signal.si_code <= 0)
+        return false;
+    const struct block_frame frame = stack_find_block(&target->cpus.walker, thread);
+    if (frame.kind != FRAME_CALLING || frame.pc != runner->leave_from || !frame.known)
+        return false;
+    for (unsigned number = 0; number < host_cpu->dwarf_count; number++) {
+        if (frame.known >> number & 1)
+            tracee_set_register(traced(thread), host_cpu->by_dwarf_number[number],
+                                frame.registers[number]);
+    }
+    tracee_set_register(traced(thread), host_cpu->pc, runner->leave);
+    runner->leave_from = 0;
+    thread->signal.si_signo = 0;
+    return true;
+}
+
 /* The emulator's own signals, such as timers and the faults of fast memory, pass unseen. */
 static void take_signal(struct target *target, struct thread *thread)
 {
     struct runner *runner = runner_of(thread);
     int number = thread->signal.si_signo;
+    if (abandons_helper(target, thread))
+        return;
     if (target->phase == PHASE_HAS_GUEST && number != runner->approved_signal &&
         !(target->passed_signals >> (number - 1) & 1) &&
         tracee_would_die_of(target->tracee, number))
