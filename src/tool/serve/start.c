@@ -44,9 +44,7 @@ static char *explain_no_guest(struct target *target, struct stop stop)
         cause =
             format_text("the emulator %s, and has not run the guest %s", end, target->files.wanted);
     else
-        cause = format_text("the emulator %s before it has run a block with guest PCs; if it has, "
-                            "its JITSYM_RECORDS output is off",
-                            end);
+        cause = format_text("the emulator %s before it has run a block with guest PCs", end);
     free(end);
     return cause;
 }
