@@ -139,6 +139,23 @@ def test_run_redirects(errands):
     assert "cannot open missing" in output and "cannot enter missing" in output
 
 
+def test_a_shell_reads_the_arguments_that_were_set(errands):
+    Path("one.txt").touch()
+    output = debug([f"set args {errands} show *.txt '>kept' $((6 * 7)) >out", "run"],
+                   [rvjit(), errands])
+    assert all(word in Path("out").read_text() for word in ("one.txt", ">kept", "42")), output
+    assert not Path("kept").exists()
+
+
+def test_an_argument_that_has_lost_its_quotes_overwrites_no_file(errands):
+    Path("kept").write_text("precious")
+    output = debug([tried(f"run {errands} show '>kept'"), "echo @again\\n", "run"],
+                   [rvjit(), errands])
+    refusal, _, second_run = output.partition("@again")
+    assert "not clear that kept is to be overwritten" in refusal and ">kept" in second_run
+    assert Path("kept").read_text() == "precious"
+
+
 def test_a_guest_that_is_rebuilt_before_the_first_run():
     for name, lines in ("guest", ""), ("newer", "int other(void) { return 2; }\n"):
         Path(f"{name}.c").write_text(f'{lines}const char *word = "{name}";\nint main(void) {{}}\n')

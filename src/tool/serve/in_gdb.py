@@ -102,12 +102,27 @@ the emulator's callers. Each command starts in the innermost frame, so write
             gdb.write(f"#{level:<2} {frame}")
 
 
+def setting(name: str) -> str:
+    """In gdb 13, gdb.parameter() misses a value that an option, MI or `run` has set."""
+    try:
+        shown = gdb.execute(f"show {name}", to_string=True) or ""
+    except UnicodeError:
+        return ""
+    return shown.partition('"')[2].rpartition('"')[0]
+
+
+def in_hex(*texts: str) -> str:
+    return ";".join(os.fsencode(text).hex() for text in texts)
+
+
 def before_run() -> None:
-    """Spares the user gdb's question whether to restart a guest that has not begun."""
-    # In gdb 13, gdb.parameter() misses a terminal that --tty or MI has set.
-    shown = gdb.execute("show inferior-tty", to_string=True) or ""
-    terminal = os.fsencode(shown.partition('"')[2].rpartition('"')[0])
-    if ask_server(f"Qjitsym.run:{terminal.hex()}") == "untouched":
+    """Tells the server what gdb's own packets leave out.
+
+    It also spares the user gdb's question whether to restart a guest that has not begun.
+    """
+    arguments = setting("args")
+    ask_server(f"Qjitsym.arguments:{in_hex(arguments, *gdb.string_to_argv(arguments))}")
+    if ask_server(f"Qjitsym.run:{in_hex(setting('inferior-tty'))}") == "untouched":
         gdb.execute("with confirm off -- kill", to_string=True)
 
 

@@ -38,9 +38,27 @@ static uint64_t hash_texts(uint64_t hash, const text_vector *texts)
     return hash_bytes(hash, &texts->count, sizeof texts->count);
 }
 
+static bool are_same(const text_vector *a, const text_vector *b)
+{
+    return hash_texts(EMPTY_HASH, a) == hash_texts(EMPTY_HASH, b);
+}
+
+/*
+ * gdb splits the arguments itself, and drops their quotes. A shell can have them as they were typed
+ * only if they were set before the `run`. Those of our own command line have been through one.
+ */
+static const char *arguments_for_shell(const struct launcher *launcher)
+{
+    return !launcher->avoids_shell && are_same(&launcher->arguments, &launcher->typed_words) &&
+                   !are_same(&launcher->arguments, &launcher->first_arguments)
+               ? launcher->typed_arguments
+               : NULL;
+}
+
 static uint64_t hash_settings(const struct launcher *launcher)
 {
-    const char *const texts[] = {launcher->folder, launcher->terminal_path};
+    const char *const texts[] = {arguments_for_shell(launcher), launcher->folder,
+                                 launcher->terminal_path};
     uint64_t hash = hash_texts(hash_texts(EMPTY_HASH, &launcher->arguments), &launcher->variables);
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         hash = hash_text(hash, texts[i] ? texts[i] : "");
@@ -109,8 +127,8 @@ static void put_quoted(struct buffer *out, const char *text)
 }
 
 /*
- * gdb splits the arguments itself and drops their quotes, so a redirection can only be told by its
- * looks: an operator alone, or before a plain file name. Returns the operator's length, or 0.
+ * Without its quotes, a redirection can only be told by its looks: an operator alone, or before a
+ * plain file name. Returns the operator's length, or 0.
  */
 static size_t measure_redirection(const char *word)
 {
@@ -132,22 +150,55 @@ static bool is_first_argument(const struct launcher *launcher, const char *word)
     return false;
 }
 
-/* NULL if it needs no shell. The words of our own command line have been through one already. */
+static size_t measure_in_arguments(const struct launcher *launcher, const char *word)
+{
+    return launcher->avoids_shell || is_first_argument(launcher, word) ? 0
+                                                                       : measure_redirection(word);
+}
+
+/* A file that would be emptied on no more than a guess, or NULL. */
+static const char *file_at_risk(const struct launcher *launcher)
+{
+    const text_vector *words = &launcher->arguments;
+    for (size_t i = 0; i < words->count && !arguments_for_shell(launcher); i++) {
+        const char *word = words->items[i];
+        size_t length = measure_in_arguments(launcher, word);
+        if (!length || word[length - 1] != '>' || strstr(word, ">>"))
+            continue;
+        const char *name =
+            word[length] || i + 1 == words->count ? word + length : words->items[i + 1];
+        char *path = format_text("%s/%s",
+                                 *name == '/'       ? ""
+                                 : launcher->folder ? launcher->folder
+                                                    : ".",
+                                 name);
+        struct stat status;
+        bool has_contents = stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size;
+        free(path);
+        if (has_contents)
+            return name;
+    }
+    return NULL;
+}
+
+/* NULL if it needs no shell. */
 static char *make_shell_command(const struct launcher *launcher)
 {
+    const char *typed = arguments_for_shell(launcher);
     struct buffer command = {0};
-    bool needs_shell = false;
+    bool needs_shell = typed;
     put_text(&command, "exec ");
     put_quoted(&command, launcher->program);
-    FOR_EACH (word, &launcher->arguments) {
-        size_t length = launcher->avoids_shell || is_first_argument(launcher, *word)
-                            ? 0
-                            : measure_redirection(*word);
+    put_u8(&command, ' ');
+    put_text(&command, typed ? typed : "");
+    for (size_t i = 0; !typed && i < launcher->arguments.count; i++) {
+        const char *word = launcher->arguments.items[i];
+        size_t length = measure_in_arguments(launcher, word);
         needs_shell |= length;
+        put_bytes(&command, word, length);
+        if (!length || word[length])
+            put_quoted(&command, word + length);
         put_u8(&command, ' ');
-        put_bytes(&command, *word, length);
-        if (!length || (*word)[length])
-            put_quoted(&command, *word + length);
     }
     put_u8(&command, 0);
     require_memory(!command.failed);
@@ -162,6 +213,11 @@ char *launcher_start(struct launcher *launcher, struct target *target, struct st
                             .has_random_addresses = launcher->has_random_addresses};
     if (!launcher->program)
         return format_text("a core has no command line to run again");
+    if (file_at_risk(launcher))
+        return format_text(
+            "gdb has dropped the quotes of the arguments, so it is not clear that %s is to be "
+            "overwritten; type `run` alone, which takes them as they were typed",
+            file_at_risk(launcher));
     if (!terminal_open_streams(&launcher->terminal, launcher->terminal_path, launch.streams))
         return format_text("cannot open %s for the emulator: %s",
                            launcher->terminal_path ? launcher->terminal_path

@@ -11,6 +11,10 @@ typedef VECTOR(char *) text_vector;
 struct launcher {
     char *program; /* NULL: not known, as for a core */
     text_vector first_arguments, arguments;
+    /* What gdb's `show args` has said just before a `run`, and the words that gdb splits that into.
+     */
+    char *typed_arguments; /* may be NULL */
+    text_vector typed_words;
     text_vector variables;        /* each "NAME=VALUE" to set, or "NAME" to unset */
     char *folder, *terminal_path; /* may be NULL */
     bool has_random_addresses, avoids_shell;

@@ -132,6 +132,23 @@ static void prepare_return(void *view, struct cursor *arguments, struct buffer *
     put_text(reply, "OK");
 }
 
+/* Our script sends this too: the text of `show args`, and then its words. */
+static void note_typed_arguments(void *view, struct cursor *arguments, struct buffer *reply)
+{
+    struct launcher *launcher = ((struct guest_view *)view)->launcher;
+    free(launcher->typed_arguments);
+    texts_clear(&launcher->typed_words);
+    launcher->typed_arguments = take_hex_text(arguments);
+    while (take_if(arguments, ";"))
+        append(&launcher->typed_words, take_hex_text(arguments));
+    arguments->overrun |= bytes_left(arguments);
+    if (arguments->overrun) {
+        free(launcher->typed_arguments);
+        launcher->typed_arguments = NULL;
+    }
+    put_text(reply, "OK");
+}
+
 static void set_folder(void *view, struct cursor *arguments, struct buffer *reply)
 {
     set_text(&((struct guest_view *)view)->launcher->folder, arguments);
@@ -174,6 +191,7 @@ const struct handler guest_process_handlers[] = {
     {"vRun;", .answer = run_anew},
     {"vAttach;", .answer = attach},
     {"Qjitsym.run:", .answer = prepare_run},
+    {"Qjitsym.arguments:", .answer = note_typed_arguments},
     {"Qjitsym.return", .answer = prepare_return},
     {"QSetWorkingDir:", .answer = set_folder},
     {"QEnvironmentHexEncoded:", .answer = change_variable},
