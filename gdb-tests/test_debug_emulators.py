@@ -58,6 +58,13 @@ def test_each_run_of_an_instruction_is_one_hit(traits):
     assert hits(output) == [total, total, total // 4]
 
 
+@pytest.mark.parametrize("traits", ["turns", "threads"])
+def test_no_hit_is_lost_while_gdb_steps_another_cpu_out_of_its_block(traits):
+    output = debug(["break *store + 4", NEVER_STOP, "break *again + 8", NEVER_STOP, "break *store",
+                    NEVER_STOP, "continue", HITS], oddjit(traits))
+    assert hits(output) == 3 * [sum(counted(output))] == 3 * [2 * ROUNDS]
+
+
 @pytest.mark.parametrize("traits", ["", "flush", "move", "patch", "faults timer", "no-pc",
                                     "anonymous", "turns", "threads"])
 def test_a_step_crosses_helpers_and_the_dispatcher(traits):

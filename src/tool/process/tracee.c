@@ -107,7 +107,7 @@ bool signal_is_fault(int number)
 {
     sigset_t others;
     signals_fill_but_faults(&others);
-    return !sigismember(&others, number);
+    return sigismember(&others, number) == 0 && number > 0;
 }
 
 /* The kernel queues a signal again, whole, if the thread blocks it by the time that it goes on. */

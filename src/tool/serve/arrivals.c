@@ -46,6 +46,9 @@ static bool stops_at(struct target *target, struct cpu *cpu, const struct breakp
 static bool meets_breakpoint(struct target *target, struct cpu *cpu)
 {
     static breakpoint_vector found;
+    /* gdb would crash at the stop of a thread that it takes for stopped. */
+    if (cpu_is_locked(cpu))
+        return false;
     breakpoints_covering(&target->breakpoints, cpu->self.context, cpu->self.space, cpu->position.pc,
                          &found);
     FOR_EACH (breakpoint, &found) {
@@ -171,4 +174,20 @@ bool arrivals_depart(struct target *target, struct cpu *cpu)
     return (position->kind == POSITION_START && !is_stepping &&
             meets_breakpoint_again(target, cpu)) ||
            pass_starts(target, cpu, &block->head, position->instruction + 1);
+}
+
+bool arrivals_end_turn(struct target *target, struct thread *thread)
+{
+    struct cpu *cpu = target->stepper;
+    uint64_t pc;
+    if (!cpu || runner_of(thread)->seek != SEEK_STEP || cpu->self.is_waiting ||
+        !cpus_has_locked_sibling(&target->cpus, cpu) ||
+        blocks_at(&target->library, thread_pc(thread)) ||
+        !cpus_read_stored_pc(&target->cpus, cpu, &pc) || pc == target->reentry_pc ||
+        (target->is_probing && !breakpoints_find(&target->breakpoints, pc)) ||
+        stack_find_block(&target->cpus.walker, thread).kind != FRAME_NONE)
+        return false;
+    runner_stop(target, thread,
+                (struct stop){.kind = target->is_probing ? STOP_BREAKPOINT : STOP_STEP});
+    return true;
 }

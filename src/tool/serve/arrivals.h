@@ -14,4 +14,11 @@ void arrivals_receive(struct target *target, struct thread *thread);
  */
 bool arrivals_depart(struct target *target, struct cpu *cpu);
 
+/*
+ * gdb takes a breakpoint out to step one CPU past it, and expects the others to stand still. So
+ * where they take turns, that step ends in the dispatcher, before the next CPU can pass the
+ * breakpoint unseen. Returns whether the thread has such a stop now.
+ */
+bool arrivals_end_turn(struct target *target, struct thread *thread);
+
 #endif

@@ -183,7 +183,12 @@ static struct cpu *cpu_in_frame(struct cpus *cpus, struct thread *thread,
     struct cpu *cpu = cpus_of_thread(cpus, thread->id);
     if (!model_fits(cpus->memory->model, context))
         return NULL;
-    if (base == NO_BASE || read_frame_register(frame, base, &address))
+    /* An epilogue may have restored that register, so just anywhere it brings no new CPU. */
+    bool may_be_new = frame->kind != FRAME_INNERMOST || signal_is_fault(thread->signal.si_signo) ||
+                      instruction_starting_at(&block->head, frame->pc, 0) != NO_INSTRUCTION ||
+                      (!cpu && !cpus->memory->tracee);
+    if ((base == NO_BASE || read_frame_register(frame, base, &address)) &&
+        (may_be_new || find_cpu(cpus, context, address)))
         cpu = find_or_add_cpu(cpus, context, address);
     if (!cpu || cpu->self.context != context)
         return NULL;
@@ -306,6 +311,15 @@ void cpus_update(struct cpus *cpus)
             cpu->run_count = run_count_of(cpus, cpu->self.thread);
         }
     }
+}
+
+bool cpus_has_locked_sibling(const struct cpus *cpus, const struct cpu *cpu)
+{
+    FOR_EACH (other, cpus) {
+        if ((*other)->thread_id == cpu->thread_id && cpu_is_locked(*other))
+            return true;
+    }
+    return false;
 }
 
 struct cpu *cpus_with_id(const struct cpus *cpus, uint32_t id)

@@ -90,6 +90,15 @@ void cpus_move_to(struct cpus *cpus, struct cpu *cpu, uint32_t instruction);
 /* Into the instruction that has the host code at an address of its frame's block. */
 void cpus_move_inside(struct cpus *cpus, struct cpu *cpu, uint64_t address);
 
+/* The debugger has not let it go, but it runs all the same if its thread has another CPU to run. */
+static inline bool cpu_is_locked(const struct cpu *cpu)
+{
+    return cpu->action == ACTION_NONE && !cpu->is_new;
+}
+
+/* Whether a CPU that is locked takes turns with this one. */
+bool cpus_has_locked_sibling(const struct cpus *cpus, const struct cpu *cpu);
+
 /* Each may be NULL. */
 struct cpu *cpus_with_id(const struct cpus *cpus, uint32_t id);
 struct cpu *cpus_of_thread(const struct cpus *cpus, pid_t thread_id);

@@ -1,6 +1,8 @@
 #include "tool/serve/drive.h"
 
+#include "tool/serve/arrivals.h"
 #include "tool/serve/events.h"
+#include "tool/serve/instructions.h"
 #include "tool/serve/net.h"
 #include "util/hash.h"
 
@@ -25,7 +27,7 @@ static bool can_start(struct thread *thread)
 
 static bool has_fault(const struct thread *thread)
 {
-    return thread->signal.si_signo && signal_is_fault(thread->signal.si_signo);
+    return signal_is_fault(thread->signal.si_signo);
 }
 
 static const struct cpu *sought_by(struct target *target, struct thread *thread)
@@ -40,9 +42,13 @@ static bool must_walk(struct target *target, struct thread *thread)
     const struct runner *runner = runner_of(thread);
     const struct translation *block =
         runner_seeks(runner) ? blocks_at(&target->library, thread_pc(thread)) : NULL;
-    return block && !has_fault(thread) &&
-           (runner->seek != SEEK_STEP || !block->head.insn_count || !target->stepper ||
-            cpus_is_in_block(target->stepper, thread, block));
+    if (!block || has_fault(thread))
+        return false;
+    /* An epilogue may have restored the register that points to the CPU. */
+    bool goes_on = runner->is_walking &&
+                   instruction_starting_at(&block->head, thread_pc(thread), 0) == NO_INSTRUCTION;
+    return runner->seek != SEEK_STEP || !block->head.insn_count || !target->stepper || goes_on ||
+           cpus_is_in_block(target->stepper, thread, block);
 }
 
 static void start_thread(struct target *target, struct thread *thread)
@@ -74,8 +80,8 @@ static void step_over(struct target *target, struct thread *thread, struct plant
         return;
     }
     struct runner *runner = runner_of(thread);
-    runner->is_walking = true;
     runner->has_net &= !must_walk(target, thread);
+    runner->is_walking = true;
     net_set_watches(target, thread);
     traps_lift(&target->traps, trap);
     tracee_run_alone(target->tracee, traced(thread), MOTION_STEP);
@@ -87,6 +93,8 @@ static bool start_threads(struct target *target)
 {
     FOR_EACH (each, &target->process->threads) {
         struct thread *thread = *each;
+        if (can_start(thread) && arrivals_end_turn(target, thread))
+            return false;
         bool has_passed = can_start(thread) && runner_of(thread)->passed == thread_pc(thread) &&
                           !has_fault(thread);
         struct planted_trap *trap = has_passed ? traps_at(&target->traps, thread_pc(thread)) : NULL;

@@ -135,14 +135,14 @@ void program_show(struct files *files, const struct remote_guest *guest)
     struct shown_file *program = &files->program;
     *program = guest ? program_show_guest(files, guest, NULL)
                      : (struct shown_file){.code = {0, UINT64_MAX}};
-    if (names.count || !guest) {
-        struct file_job job = {files, guest, guest ? program->file->path : NULL, 0, &names};
-        const struct elf_identity *identity = &files->model->identity;
-        const uint64_t facts[] = {(uintptr_t)program->file, program->bias, identity->machine,
-                                  identity->word_size, identity->is_big_endian};
+    if (names.count || !program->file) {
+        struct file_job job = {files, guest, program->file ? program->file->path : NULL, 0, &names};
+        const struct buffer *processor = &files->model->description;
+        uint64_t key = hash_bytes(names_key(&names), processor->data, processor->size) +
+                       files->model->identity.is_big_endian;
+        key = hash_text(key + program->bias + (uintptr_t)program->file, "program");
         struct stored_file *named =
-            file_store_made(files->store, hash_bytes(names_key(&names), facts, sizeof facts),
-                            guest ? guest->name : "guest", write_program, &job);
+            file_store_made(files->store, key, guest ? guest->name : "guest", write_program, &job);
         program->file = named ? named : program->file;
     }
     names_free(&names);

@@ -67,7 +67,8 @@ static bool keep_unreported_stops(struct target *target)
 
 /*
  * On some guests gdb steps by a breakpoint at the next instruction. In a space with another program
- * that would not apply, so such a CPU makes one step first, after which any breakpoint counts.
+ * that would not apply, so such a CPU makes one step first, after which any breakpoint counts. So
+ * does one that arrivals_end_turn() may have to stop.
  */
 static bool needs_probe(const struct target *target, const struct cpu *cpu)
 {
@@ -77,11 +78,13 @@ static bool needs_probe(const struct target *target, const struct cpu *cpu)
                                  (*breakpoint)->address))
             return true;
     }
-    return false;
+    return cpu->action == ACTION_CONTINUE && cpus_has_locked_sibling(&target->cpus, cpu);
 }
 
 static void choose_stepper(struct target *target, struct cpu *selected)
 {
+    for (size_t i = 0; selected && cpu_is_locked(selected) && i < target->cpus.count; i++)
+        selected = target->cpus.items[i];
     target->is_probing = selected && needs_probe(target, selected);
     target->stepper = target->is_probing ? selected : NULL;
     FOR_EACH (cpu, &target->cpus) {

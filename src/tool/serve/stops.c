@@ -90,7 +90,7 @@ struct stop stops_of_signal(struct target *target, struct thread *thread, int nu
     }
     if (is_reported)
         runner_of(thread)->notice_ends_call = stop.kind == STOP_BREAKPOINT;
-    cpu = cpu ? cpu : any_cpu(target);
+    cpu = cpu && !cpu_is_locked(cpu) ? cpu : any_cpu(target);
     if (cpu)
         cpu->signalled_thread = thread->id;
     return give_to(cpu, stop);
@@ -104,7 +104,7 @@ static struct stop take_from(struct target *target, struct thread *thread)
     runner->stop = (struct stop){0};
     if (stop.kind == STOP_SIGNAL)
         return stops_of_signal(target, thread, stop.number, runner->open_notice);
-    if (!cpu)
+    if (!cpu || cpu_is_locked(cpu))
         return stops_of_any_cpu(target, stop);
     struct position *position = &cpu->position;
     /* A watch fires after its host instruction, which may have been the last of the guest's. */
