@@ -67,5 +67,5 @@ void execute(struct cpu *cpu, uint64_t pc)
     if (has_trait("faults"))
         mprotect(guard_page, PAGE, PROT_NONE);
     if (has_trait("crash") && (word & 0x7f) == STORE)
-        *(volatile char *)(uintptr_t)cpu->x[0] = 0;
+        *(volatile char *)(uintptr_t)cpu->x[0] = 0; /* NOLINT: this trait is the crash */
 }
