@@ -111,4 +111,6 @@ AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [have_cmocka=yes],
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes && test "$with_libdw" != no])
 
 AC_CONFIG_FILES([Makefile libjitsym.pc])
+AC_CONFIG_LINKS([src/python/jitsym-gdb.py:src/python/jitsym-gdb.py
+                 src/python/jitsym-debug.py:src/python/jitsym-debug.py])
 AC_OUTPUT

@@ -38,7 +38,7 @@ def test_a_ring_takes_few_notifications():
 
 
 def test_the_script_can_be_sourced_twice():
-    source = f"source {built('src/tool/jitsym-gdb.py')}"
+    source = f"source {built('src/python/jitsym-gdb.py')}"
     output = gdb([source, source, *COUNT_ARRIVALS, "break block_4999", "run", PRINT_ARRIVALS],
                  scriptjit("add-and-run 0-4999"))
     assert stops(output) == [("block_4999", 49991)] and arrivals_in(output) < 100
@@ -46,7 +46,7 @@ def test_the_script_can_be_sourced_twice():
 
 @pytest.mark.parametrize("version", ["10.2", "Red Hat Enterprise Linux 8.2-20.el8"])
 def test_an_old_gdb_is_left_plain(version):
-    source = f"source {built('src/tool/jitsym-gdb.py')}"
+    source = f"source {built('src/python/jitsym-gdb.py')}"
     output = gdb([f"python gdb.VERSION = '{version}'", source, source, *COUNT_ARRIVALS,
                   "break block_199", "run", PRINT_ARRIVALS, "bt"], scriptjit("add-and-run 0-199"))
     assert output.count("jitsym: the helper needs gdb 11") == 1
@@ -55,7 +55,7 @@ def test_an_old_gdb_is_left_plain(version):
 
 
 def test_a_gdb_that_misplaces_breakpoints_is_warned_of_and_still_helped():
-    output = gdb(["python gdb.VERSION = '12.1'", f"source {built('src/tool/jitsym-gdb.py')}",
+    output = gdb(["python gdb.VERSION = '12.1'", f"source {built('src/python/jitsym-gdb.py')}",
                   *COUNT_ARRIVALS, "break block_199", "run", PRINT_ARRIVALS],
                  scriptjit("add-and-run 0-199"))
     assert output.count("jitsym: before gdb 13, a breakpoint may stop") == 1

@@ -88,7 +88,7 @@ def test_breakpoint_backtrace_and_jitdump(cpu):
 def test_the_helper_reads_a_32_bit_host():
     """ARM aligns 64-bit fields to 8 bytes, as i686 does not."""
     program = cross_build("arm")
-    commands = ["source src/tool/jitsym-gdb.py", "break answer", "continue", "jitsym blocks",
+    commands = ["source src/python/jitsym-gdb.py", "break answer", "continue", "jitsym blocks",
                 "jitsym where $pc + 64", "continue"]
     output = debug_emulated("arm", program, commands)
     assert re.search(r"^0x\w+ +4 +0x123456789 +guest-0x123456789$", output, re.M), output

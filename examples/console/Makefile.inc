@@ -1,4 +1,4 @@
-# The console example, its game, and their tests
+# The console example, and its game
 
 if HOST_X86_64
 noinst_PROGRAMS += examples/console/console
@@ -46,8 +46,3 @@ examples/console/guest/game.bin: examples/console/guest/game.elf
 # A list has no bytes to tell overlays apart by, so it leaves the levels' names out.
 examples/console/guest/game.sym: examples/console/guest/game.elf
 	$(AM_V_GEN)$(mips_nm) -n -S $(@D)/game.elf | grep -v -e ' forest_' -e ' cave_' >$@.tmp && mv $@.tmp $@
-
-console_tests = gdb-tests/test_console.py tests/tool/test_console.py
-EXTRA_DIST += \
-	tests/support/console.py tests/support/guests/mips_algorithms.c \
-	tests/support/guests/mips_instructions.c

@@ -16,7 +16,6 @@ static const struct {
     {"debug", "debug an emulator's guest in gdb", command_debug},
     {"serve", "offer an emulator's guest to an IDE or another debugger", command_serve},
     {"gdb", "debug a program, with its generated code named", command_gdb},
-    {"shadow", "rewrite a guest's debug info; the gdb helper runs it", command_shadow},
 };
 
 static void print_usage(FILE *out)

@@ -114,17 +114,19 @@ const char *temporary_folder(void)
     return access(folder, W_OK | X_OK) == 0 ? folder : "/tmp";
 }
 
-/* Beside the program in the build tree, or in its prefix, wherever that has been moved. */
+/* In the program's build tree, or in its prefix, wherever that has been moved. */
 char *find_script(const char *name)
 {
-    static const char *const folders[] = {".", "../share/libjitsym"};
+    static const char *const folders[] = {"../python", "../share/libjitsym"};
     char *self = realpath("/proc/self/exe", NULL);
     const char *own_folder = self ? dirname(self) : "/";
     char *script = NULL;
     for (size_t i = 0; !script && i < COUNT_OF(folders); i++) {
         char *path = format_text("%s/%s/%s", own_folder, folders[i], name);
-        script = realpath(path, NULL);
-        free(path);
+        if (access(path, R_OK) == 0)
+            script = path;
+        else
+            free(path);
     }
     free(self);
     script = script ? script : format_text("%s/%s", SCRIPT_FOLDER, name);

@@ -20,7 +20,6 @@ int command_symbols(int argc, char **argv);
 int command_gdb(int argc, char **argv);
 int command_debug(int argc, char **argv);
 int command_serve(int argc, char **argv);
-int command_shadow(int argc, char **argv);
 
 /* One line on stderr, with control characters escaped. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
