@@ -12,7 +12,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from measure import ROUNDS, TIME_LIMIT, Cost, show_ratio
-from support.debug import SETTINGS, debug, values
+from support.debug import SETTINGS, debug
+from support.debugger import values
 from support.examples import CONSOLE, RVJIT
 from support.guests import build_guest, functions
 from support.oracle import counting, counts_of, natively, source_lines

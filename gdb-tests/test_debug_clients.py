@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 from support.console import console, mips_guest_of
-from support.conversations import RESULT, Adapter, Program, Server
-from support.debug import values
+from support.conversations import RESULT, Adapter, MachineInterface, Program, Server
+from support.debugger import values
 from support.guests import line_of
 from support.tools import GUESTS, SOURCE, jitsym, need, run, rvjit
 
@@ -15,19 +15,7 @@ ADDING = line_of("errands.c", "adding")
 MI_RECORD = re.compile(r'\d*[\^*=+][a-z-]+(,.*)?|[~@&]".*"|\(gdb\) ')
 
 
-class Machine(Program):
-    """A gdb that speaks its machine interface, MI."""
-
-    def ask(self, command, outcome="done"):
-        self.send(f"7{command}\n")
-        result = self.expect(r"^7\^(.*)\n")[1]
-        assert result.startswith(outcome), self.text
-        return result
-
-    def until_stop(self, command, outcome="running"):
-        self.ask(command, outcome)
-        return self.expect(r"^\*stopped(.*)\n")[1]
-
+class Machine(MachineInterface):
     def leave(self):
         """Returns what the emulator has written."""
         self.ask("-gdb-exit", "exit")

@@ -3,7 +3,8 @@ import re
 
 import pytest
 
-from support.debug import debug, tried, values
+from support.debug import debug
+from support.debugger import part, section, tried, values
 from support.examples import CONSOLE, RVJIT, example
 from support.guests import build_guest, counts_in, line_of
 from support.oracle import IS_LARGE, counting, counts_of
@@ -24,14 +25,6 @@ class Vector:
         return str([int(start[i]) for i in range(self.parts["_M_finish"] - start)])
 gdb.pretty_printers.append(lambda v: Vector(v) if "std::vector" in str(v.type.tag) else None)
 end"""
-
-
-def section(name):
-    return f"echo @{name}\\n"
-
-
-def part(output, name):
-    return output.partition(f"@{name}\n")[2].partition("\n@")[0]
 
 
 def frames(text):

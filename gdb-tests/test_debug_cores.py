@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from support.console import build_mips_guest, console
-from support.debug import debug_target, tried, values
-from support.debugger import frames, gdb
+from support.debug import debug_target
+from support.debugger import dump_core, frames, tried, values
 from support.oracle import natively
 from support.tools import need, run, rvjit
 
@@ -31,20 +31,11 @@ def crashing(emulator, level):
     return [rvjit(), "--relocate", "guest"], "riscv64"
 
 
-def dump_core(command):
-    """With no output but the records. gdb's is slower, as it writes out all that is reserved."""
-    if Path("/proc/sys/kernel/core_pattern").read_text().strip() == "core":
-        run(["sh", "-c", 'ulimit -c unlimited; timeout 60 "$@"; mv core.* core', "sh", *command],
-            None)
-    if not Path("core").exists():
-        gdb(["run", "generate-core-file core"], command, words="records")
-
-
 @pytest.mark.parametrize("emulator, level", [("rvjit", "-O2"), ("rvjit", "-O0"),
                                              ("console", "-O2")])
 def test_a_core_has_the_guests_callers_and_variables(emulator, level):
     command, architecture = crashing(emulator, level)
-    dump_core(command)
+    dump_core(command, "records")
     ours = debug_target([*LOOK, "emulator bt", tried("set var first.value = 1")], "--core", "core")
     theirs = natively(["continue", *LOOK], ["guest"], architecture)
     assert frames(ours)[:5] == frames(theirs) and values(ours) == values(theirs) == ["22", "22"]
@@ -54,7 +45,7 @@ def test_a_core_has_the_guests_callers_and_variables(emulator, level):
 
 def test_a_guest_that_was_rebuilt_keeps_its_old_names_and_gets_no_wrong_lines():
     command, _ = crashing("rvjit", "-O0")
-    dump_core(command)
+    dump_core(command, "records")
     crashing("rvjit", "-O2")
     output = debug_target(["bt 1"], "--core", "core")
     assert "has changed or gone" in output and frames(output) == [("sum", "", 0)]

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from support.debug import debug, debug_target, tried, values
-from support.debugger import gdb
+from support.debug import debug, debug_target
+from support.debugger import gdb, tried, values
 from support.tools import GUESTS, Waiting, built, need, run
 
 ROUNDS = 40

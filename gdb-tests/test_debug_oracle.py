@@ -5,10 +5,11 @@ import re
 
 import pytest
 
-from support.debug import SETTINGS, debug, tried
+from support.debug import SETTINGS, debug
+from support.debugger import tried
 from support.examples import example
 from support.oracle import IS_LARGE, TUNABLES, natively, sample_size, source_lines
-from support.real_guests import calculator
+from support.real_guests import calculator, duktape, tree
 from support.tools import GUESTS
 
 MODES = ["rvjit", "console", "rvjit --relocate --cache-size=2000",
@@ -146,9 +147,25 @@ end"""
     assert_same([*PRELUDE, everywhere, *script_of(commands)], emulator, [emulator.build("tour.c")])
 
 
-@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + sample_size(1, 6)))
-def test_random_commands_in_a_program_with_libraries_and_exceptions(seed):
-    guest, chance = calculator(["-O0", "-O2"][seed % 2]), random.Random(seed)
+def test_results_of_each_type_and_dprintf():
+    """The guest's stack is elsewhere under each emulator, so no address is shown."""
+    commands = [r'dprintf depth,"n is %d\n", n', "tbreak bottom", "continue", "up 2", "finish",
+                "up", "set var n = 40", "print n", "down", "next", "break", "continue", "bt",
+                "delete", "tbreak split", "tbreak half", "continue", "finish", "continue", "finish",
+                "print total", "next", "next"]
+    found = assert_same(["set print address off", *script_of(commands)],
+                        example("rvjit --relocate --cache-size=400"), [tree()])
+    assert re.findall(r"Value returned is \$\d = (.*)", "\n".join(found)) == \
+        ["15", "{low = 8, high = 1}", "9"]
+
+
+REAL_PROGRAMS = [(calculator, "-O0"), (duktape, "-O2"), (calculator, "-O2"), (duktape, "-O0")]
+
+
+@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + sample_size(2, 12)))
+def test_random_commands_in_a_real_program(seed):
+    program, level = REAL_PROGRAMS[seed % len(REAL_PROGRAMS)]
+    guest, chance = program(level), random.Random(seed)
     places = [f"tbreak {place}" for place in source_lines(guest[0], seed, 30)]
     commands = chance.choices(["continue", "next", "next 3", "step", "step 3", "stepi", "finish",
                                "until", "bt", "info locals", "info args", "up"],

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 from support.conversations import (RESULT, Console, Server, build_with_libc, exchange, only_child,
                                    packet, reply_on, status_of, wait_until)
-from support.debug import debug, tried, values
+from support.debug import debug
+from support.debugger import tried, values
 from support.guests import line_of
 from support.oracle import IS_LARGE
 from support.tools import jitsym, run, rvjit

@@ -5,6 +5,7 @@ import pytest
 
 from support.debugger import count_hits, frames, gdb, stops
 from support.guests import build_guest, counts_in, line_of
+from support.stacks import RVJIT_FRAMES, marked, names_in
 from support.tools import rvjit
 
 
@@ -33,9 +34,8 @@ def test_breakpoints_stop_as_often_as_the_guest_counts(level, cache, helper):
 def test_backtrace_goes_from_the_guest_to_main(helper):
     output = gdb(["break leaf", "run", "bt", "list"], counted(), helper)
     assert frames(output)[0] == ("leaf", "counted.c", line("leaf first"))
-    guests = ["branches", "main", "<the emulator runs the guest>"] if helper else []
-    assert [name for name, _, _ in frames(output)[1:]] == \
-        [*guests, "cache_run", "run_guest", "main"]
+    guest = marked("leaf", "branches", "main") if helper else ["leaf"]
+    assert names_in(output) == [*guest, *RVJIT_FRAMES]
     assert "/* leaf last */" in output
 
 

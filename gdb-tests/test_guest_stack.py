@@ -1,105 +1,147 @@
-"""The guest's callers and variables, wherever gdb meets the process."""
+"""In `jitsym gdb`, `bt` shows one stack: helpers, the guest's frames, and the emulator's."""
+import os
 import re
-import shutil
-import subprocess
-import time
+from pathlib import Path
 
 import pytest
 
-from support.debugger import gdb, gdb_command, stops
+from support.conversations import build_with_libc
+from support.debug import debug
+from support.debugger import gdb, part, section, stops, tried, values
+from support.examples import CONSOLE, RVJIT
 from support.guests import functions, line_of
 from support.real_guests import tree
-from support.stacks import frames_in
-from support.tools import GUESTS, built, environment, need, run, rvjit
+from support.stacks import RVJIT_FRAMES, frames_in, guest_frames_in, marked, names_in, names_of
+from support.tools import GUESTS, built, need, run, rvjit, scriptjit
+from support.tree import CALLERS_OF_BOTTOM, WHOLE_STACK, at, on_tree
 
-WHOLE = "<the emulator runs the guest>"
-CALLERS = ["bottom", *["depth"] * 5, "main", WHOLE]
-HOST = ["cache_run", "run_guest", "main"]
-
-
-def at(marker):
-    return f"tree.c:{line_of('tree.c', marker)}"
+TO_THE_HELPER = [f"tbreak {at('divide')}", "run", "tbreak helper_float", "continue"]
+on_both_emulators = pytest.mark.parametrize("emulator", [RVJIT, CONSOLE], ids=str)
 
 
-def names_in(output):
-    return [name for name, _ in frames_in(output)]
+def each_in_a_section(*commands):
+    return [line for command in commands for line in (section(command), command)]
 
 
-def values_in(output):
-    return re.findall(r"^\$\d+ = (.*)", output, re.M)
+@pytest.fixture(scope="module")
+def in_a_helper(tmp_path_factory):
+    """One session, in which each command has a part of the output to itself."""
+    commands = ["bt", "bt -no-filters", "jitsym bt", "bt full", "bt 3", "bt -2", "where",
+                "frame apply all -q print/x $pc", *(f"frame {level}" for level in range(5)),
+                "down", "guest bt"]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(tmp_path_factory.mktemp("helper"))
+        return on_tree([*TO_THE_HELPER, *each_in_a_section(*commands), section("end")],
+                       options=["--relocate"])
 
 
-def debug(commands, *arguments, options=(), **settings):
-    return gdb(commands, [rvjit(), *options, tree(), *arguments], helper=True, **settings)
+def test_from_a_helper_to_the_emulators_main(in_a_helper):
+    stack = part(in_a_helper, "bt")
+    assert names_in(stack) == ["helper_float", *WHOLE_STACK]
+    assert re.search(rf"^#1  \[guest\] bottom \(s1=14\) at \S*{at('divide')}$", stack, re.M)
+    assert re.findall(r"depth \(node=0x\w+, n=(\d)\)", stack) == list("43210")
+    assert part(in_a_helper, "jitsym bt") == part(in_a_helper, "where") == stack
 
 
-@pytest.fixture(params=[[], ["--relocate"]], ids=["base 0", "another base"])
-def options(request):
-    return request.param
+def test_without_filters_it_is_the_hosts_alone(in_a_helper):
+    assert names_in(part(in_a_helper, "bt -no-filters")) == \
+        ["helper_float", "bottom", *RVJIT_FRAMES]
 
 
-def test_one_backtrace_from_a_helper_to_the_emulators_main(options):
-    output = debug([f"tbreak {at('divide')}", "run", "tbreak helper_float", "continue", "bt",
-                    "echo @end\\n", "up", "print s1", "up", "print n", "down", "down",
-                    "print word != 0"], options=options)
-    assert names_in(output.partition("@end")[0]) == ["helper_float", *CALLERS, *HOST]
-    assert values_in(output) == ["14", "4", "1"]
+def test_each_number_is_the_one_that_the_command_frame_takes(in_a_helper):
+    numbered = [frame for frame in frames_in(part(in_a_helper, "bt")) if frame.level is not None]
+    assert [frame.level for frame in numbered] == list(range(5))
+    for frame in numbered:
+        [selected] = frames_in(part(in_a_helper, f"frame {frame.level}"))
+        assert (selected.level, selected.name) == (frame.level, frame.name)
+    assert names_in(part(in_a_helper, "down")) == ["run_guest"]
 
 
-def test_frames_by_number_and_their_arguments(options):
-    output = debug([f"break {at('divide')}", "run", "bt 3", "frame 5", "print n", "print node->key",
-                    "print node->label == 0", "ptype *node", "print cache", "print visits"],
-                   options=options)
-    assert re.search(r"^Breakpoint 1\S*, bottom \(s1=14\) at", output, re.M)
-    assert re.search(r"^#4 .* in depth \(node=0x\w+, n=3\) at", output, re.M)
-    assert values_in(output)[:3] == ["2", "12", "0"] and values_in(output)[4] == "5"
-    assert "struct node *left;" in output and "the guest's" in values_in(output)[3]
+def test_each_address_is_that_of_a_real_frame(in_a_helper):
+    hosts = [int(pc, 16) for pc in values(part(in_a_helper, "frame apply all -q print/x $pc"))]
+    code = functions(tree())
+    for frame in frames_in(part(in_a_helper, "bt")):
+        if frame.is_guest and frame.address is not None:
+            assert code[frame.name].start < frame.address <= code[frame.name].stop, frame
+        elif frame.address is not None:
+            assert frame.address == hosts[frame.level], frame
 
 
-def test_a_second_pointer_hop(options):
-    output = debug(["break depth", "run", "print $host(node->left)->key", "print node[2].key",
-                    "print $host($host(node)->label)"], options=options)
-    assert values_in(output)[:2] == ["11", "12"] and values_in(output)[2].endswith('"inner"')
+def test_a_count_takes_frames_from_either_end(in_a_helper):
+    assert names_in(part(in_a_helper, "bt 3")) == ["helper_float", *CALLERS_OF_BOTTOM[:2]]
+    assert names_in(part(in_a_helper, "bt -2")) == RVJIT_FRAMES[-2:]
 
 
-def test_registers_and_variables_of_one_name():
-    output = debug(["break bottom", "run", "print s1", "print a0", "print guest_s1 != 14",
-                    "print guest_sp == sp", "frame 0", "print guest_s1"], status=1)
-    assert values_in(output) == ["14", "14", "1", "1"] and "Cannot access memory" in output
+def test_bt_full_has_the_locals_of_both_sides(in_a_helper):
+    frames = frames_in(part(in_a_helper, "bt full"))
+    assert names_in(part(in_a_helper, "bt full")) == ["helper_float", *WHOLE_STACK]
+    guests_main = [frame for frame in frames if frame.is_guest][-1]
+    assert "count = 5" in guests_main.variables and "relocates = true" in frames[-1].variables
 
 
-@pytest.mark.parametrize("level", ["-O0", "-Og"])
-def test_set_var_in_a_callers_frame(level, options):
-    commands = [f"tbreak {at('add')}", "run", "set var below = 100", "continue"]
-    assert "total=104 " in gdb(commands, [rvjit(), *options, tree(level)], helper=True)
-    commands = ["tbreak half", "run", "up", "set var digits.low = 7", "print digits",
-                "set var total = 40",
-                "print total"]
-    assert values_in(debug(commands, options=options)) == ["{low = 7, high = 1}", "40"]
+def test_guest_bt_has_the_guests_frames_alone(in_a_helper):
+    assert [frame.text for frame in frames_in(part(in_a_helper, "guest bt"))] == \
+        [frame.text for frame in guest_frames_in(part(in_a_helper, "bt"))]
 
 
-@pytest.mark.parametrize("first", [[], ["tbreak cache_run", "run"], ["tbreak depth", "run"]],
-                         ids=["pending", "in the emulator", "in the guest"])
-def test_conditions(first, options):
-    commands = [*first, "break depth if n == 3 && node->key > 0", "continue" if first else "run",
-                "print n", "condition $bpnum n == 4", "continue", "print n", "continue"]
-    output = debug(commands, options=options)
-    assert values_in(output) == ["3", "4"] and "exited normally" in output
+def test_inlined_calls_have_the_numbers_of_the_blocks_inline_frames():
+    commands = ["break clamp", "run", *each_in_a_section("bt", "frame 0", "frame 1", "frame 2")]
+    output = gdb(commands, RVJIT.command(RVJIT.build("tour.c", "-O2")), helper=True)
+    found = [(frame.level, frame.name) for frame in frames_in(part(output, "bt"))]
+    assert found[:5] == [(0, "clamp"), (1, "moved"), (None, "play"), (None, "main"),
+                         (2, "cache_run")]
+    assert [names_in(part(output, f"frame {level}")) for level in range(3)] == \
+        [["clamp"], ["moved"], ["cache_run"]]
 
 
-def test_dprintf_and_commands_see_variables():
-    output = debug(['dprintf depth,"n is %d\\n", n', "break bottom", "commands", "silent",
-                    "print s1",
-                    "continue", "end", "run"])
-    assert re.findall(r"n is (\d)", output) == list("01234") and values_in(output) == ["14"]
-    assert "warning" not in output
+def test_in_a_system_call():
+    output = on_tree(["tbreak half", "run", "tbreak syscalls_run", "continue", "bt"])
+    names = names_in(output)
+    assert names[:2] == ["syscalls_run", "run_guest"] and names[-2:] == ["[guest] main", "main"]
+    assert "[guest] printf" in names and names[2:-1] == marked(*names_of(guest_frames_in(output)))
+    assert [frame.level for frame in frames_in(output) if not frame.is_guest] == [0, 1, 2]
 
 
-def test_watching_a_global(options):
-    output = debug(["tbreak tree.c:main", "run", "watch visits", "continue", "continue", "bt 2"],
-                   options=options)
-    assert re.findall(r"New value = (\d+)", output) == ["1", "2"]
-    assert re.search(r"^#\d+ +depth \(.*n=1\).*\n#\d+ .* depth \(.*n=0\)", output, re.M)
+def test_after_a_failed_assert():
+    names = names_in(on_tree(["run", "bt"], "assert"))
+    first = names.index("[guest] bottom")
+    assert {"syscalls_run", *marked("abort", "__assert_fail")} <= set(names[:first])
+    assert names[first:] == [*CALLERS_OF_BOTTOM, "main"]
+
+
+def test_in_the_translator():
+    output = on_tree([f"tbreak {at('start')}", "run",
+                      f"tbreak jitsym_add_block if block->insns[0].guest_pc == "
+                      f"{functions(tree())['split'][0]}", "continue", "bt"])
+    assert names_in(output)[0] == "jitsym_add_block"
+    assert names_in(output)[-4:] == ["run_guest", *marked("split", "main"), "main"]
+
+
+def after_a_mishap(emulator, mishap):
+    """The guest of mishaps.c, changed so that it has one without a debugger's help."""
+    source = (GUESTS / "mishaps.c").read_text().replace("} mishap;", f"}} mishap = {mishap};")
+    Path("mishaps.c").write_text(source)
+    guest = emulator.build(Path("mishaps.c").absolute(), "-O2")
+    return gdb(["run", "bt"], emulator.command(guest), helper=True)
+
+
+@on_both_emulators
+def test_at_a_crash(emulator):
+    frames = guest_frames_in(after_a_mishap(emulator, "WILD_STORE"))
+    assert names_of(frames) == ["inner", "outer", "main"]
+    assert frames[0].text.endswith(f"mishaps.c:{line_of('mishaps.c', 'WILD_STORE')}")
+
+
+def test_a_call_through_a_null_pointer_shows_who_made_it():
+    frames = guest_frames_in(after_a_mishap(RVJIT, "JUMP_TO_ZERO"))
+    assert names_of(frames) == ["??", "inner", "outer", "main"]
+
+
+def test_at_a_crash_in_a_helper_of_the_console():
+    names = names_in(after_a_mishap(CONSOLE, "WILD_UNALIGNED"))
+    first = names.index("[guest] inner")
+    assert names[first - 1].startswith("helper")
+    assert names[first:first + 4] == [*marked("inner", "outer", "main"), "cache_run"]
 
 
 def test_rvjit_says_where_its_guest_crashed():
@@ -107,157 +149,131 @@ def test_rvjit_says_where_its_guest_crashed():
     assert re.fullmatch(rf"rvjit: the guest crashed at PC 0x\w+ in \w+, \S*{at('crash')}\n", said)
 
 
-def test_at_a_crash():
-    output = debug(["run", "bt", "print s1"], "crash")
-    assert names_in(output) == [*CALLERS, *HOST] and values_in(output) == ["14"]
-    assert frames_in(output)[0][1] == at("crash")
+def test_a_wild_stack_ends_with_a_reason_and_the_emulators_frames_follow():
+    output = on_tree([f"break {at('divide')}", "run", "set var s0 = 8", "bt"])
+    assert names_in(output) == ["[guest] bottom", *RVJIT_FRAMES]
+    assert "[guest] Backtrace stopped: Cannot access memory" in output
 
 
-def test_after_a_failed_assert():
-    output = debug(["run", "bt", "echo @guest\\n", "jitsym bt", "echo @end\\n",
-                    "frame function bottom", "print s1", "up", "print n"], "assert")
-    plain, _, with_guest = output.partition("@guest\n")
-    assert "bottom" not in names_in(plain)
-    names = names_in(with_guest.partition("@end")[0])
-    assert {"abort", "__assert_fail"} <= set(names[:names.index("bottom")])
-    assert names[names.index("bottom"):] == [*CALLERS, *names_in(plain)]
-    assert values_in(output) == ["14", "4"]
+def test_two_contexts_on_two_threads():
+    output = gdb(["break all_have_met", "run", section("outside"), "thread apply all bt",
+                  section("inside"), f"break {at('divide')}", "continue", "bt", "continue", "bt"],
+                 [built("tests/support/twinjit"), tree()], helper=True)
+    for text in part(output, "outside"), part(output, "inside"):
+        assert sorted(re.findall(r"\[guest\] .*bottom \(s1=(\d+)\)", text)) == ["14", "15"], text
+        assert names_in(text).count("[guest] depth") == 5 + 6
+        assert names_in(text).count("run_twin") == 2
+    assert "[guest]" not in part(output, "outside").partition("\nThread 1 ")[2]
 
 
-def test_after_an_attach():
-    with subprocess.Popen([rvjit(), tree(), "loop"], env=environment(JITSYM="gdb")) as process:
-        try:
-            commands = [f"attach {process.pid}", "bt", "print s1", "detach"]
-            for _ in range(100):
-                output = run(gdb_command(commands, helper=True), None, merge_output=True).stdout
-                if "bottom" in output:
-                    break
-                time.sleep(0.1)
-        finally:
-            process.kill()
-    assert names_in(output) == [*CALLERS, *HOST] and values_in(output) == ["14"]
-
-
-def in_core(commands):
-    return run([*gdb_command(commands, helper=True), rvjit(), "core"], None,
-               merge_output=True).stdout
-
-
-def test_a_core_file_that_never_met_a_debugger():
-    shutil.copy(tree(), "guest")
-    run(["sh", "-c", 'ulimit -c unlimited; exec "$@"', "sh", rvjit(), "guest", "crash"], -11,
-        JITSYM="gdb")
-    output = in_core(["print s1", "echo @bt\\n", "bt", "up", "print *node"])
-    assert names_in(output.partition("@bt")[2])[:-1] == [*CALLERS, *HOST]
-    assert values_in(output)[0] == "14" and "key = 14" in values_in(output)[1]
-
-    shutil.copy(tree("-Og"), "guest")
-    output = in_core(["bt", "echo @again\\n", f"jitsym guest-file {tree()}", "bt"])
-    before, _, after = output.partition("@again")
-    assert "is not the file that the emulator loaded" in before and "depth" not in before
-    assert names_in(after) == [*CALLERS, *HOST]
+def test_a_guest_that_calls_into_a_second_file():
+    compiler = need("riscv64-linux-gnu-gcc")
+    run([compiler, "-shared", "-nostdlib", "-g", "-o", "relay", GUESTS / "relay.c"])
+    relay = 0x400000 + functions("relay")["relay"][0]
+    run([compiler, "-static", "-g", "-o", "guest", GUESTS / "tree.c",
+         f"-Wl,--defsym=relay={relay}"])
+    output = gdb(["tbreak bottom", "run", "bt", section("end"), "guest up",
+                  "guest print doubled == factor * value", f"jitsym symbol {relay} + 4"],
+                 [built("tests/support/twinjit"), "guest", "relay"], helper=True)
+    assert names_in(output)[:3] == marked("bottom", "relay", "depth")
+    assert "run_twin" in names_in(output) and values(output) == ["1"]
+    assert re.search(r"^0x\w+ is relay \+ 4 at .*relay.c:", output, re.M)
 
 
 def test_a_guest_without_dwarf():
     run([need("riscv64-linux-gnu-gcc"), "-static", "-fasynchronous-unwind-tables", "-o", "guest",
          GUESTS / "tree.c"])
     output = gdb(["break bottom", "run", "print a0", "bt"], [rvjit(), "guest"], helper=True)
-    assert names_in(output) == [*CALLERS, *HOST] and values_in(output) == ["14"]
-
-
-@pytest.mark.parametrize("damage, reason, count", [
-    ("set var s0 = 8", "it cannot be read", 1),
-    ("set var *(long *)(s0 - 8) = 12", "the return address is in no guest's code", 1),
-    ("set var *(long *)(s0 - 16) = s0", "the caller's frame is not above this one", 2)])
-def test_a_wild_stack_ends_with_a_reason(damage, reason, count):
-    output = debug([f"break {at('divide')}", "run", damage, "bt"])
-    assert names_in(output) == [*CALLERS[:count], f"<guest stack ends: {reason}>", *HOST]
-
-
-def test_two_machines_on_two_threads():
-    output = gdb(["break all_have_met", "run", "thread apply 2 3 jitsym bt", "echo @blocks\\n",
-                  f"break {at('divide')}", "continue", "bt", "continue", "bt"],
-                 [built("tests/support/twinjit"), tree()], helper=True)
-    outside, _, inside = output.partition("@blocks")
-    for text in (outside, inside):
-        keys = re.findall(r"^#\d+ .*bottom \(s1=(\d+)\)", text, re.M)
-        assert sorted(keys) == ["14", "15"] and names_in(text).count("depth") == 5 + 6
-        assert names_in(text).count("run_twin") == 2
-
-
-def test_a_guest_that_calls_into_a_second_file():
-    library = "relay"
-    run([need("riscv64-linux-gnu-gcc"), "-shared", "-nostdlib", "-g", "-o", library,
-         GUESTS / "relay.c"])
-    relay = 0x400000 + functions(library)["relay"][0]
-    run([need("riscv64-linux-gnu-gcc"), "-static", "-g", "-o", "guest", GUESTS / "tree.c",
-         f"-Wl,--defsym=relay={relay}"])
-    output = gdb(["tbreak bottom", "run", "bt", "up", "print doubled == factor * value", "finish",
-                  f"jitsym symbol {relay} + 4"], [built("tests/support/twinjit"), "guest", library],
-                 helper=True)
-    assert names_in(output)[:3] == ["bottom", "relay", "depth"] and "run_twin" in names_in(output)
-    assert values_in(output) == ["1"] and re.search(r"Value returned is \$2 = 1[45]\n", output)
-    assert re.search(r"^0x\w+ is relay \+ 4 at .*relay.c:", output, re.M)
-
-
-def test_jitsym_symbol(options):
-    output = debug(["break bottom", "run", "jitsym symbol ra", "jitsym symbol &visits",
-                    "jitsym symbol (long)&sink + 2", "jitsym symbol 3"], options=options, status=1)
-    found = re.findall(r"^0x\w+ is (.*)", output, re.M)
-    assert re.fullmatch(r"depth \+ \d+ at .*tree.c:\d+", found[0]) and found[1:] == \
-        ["visits", "sink + 2"]
-    assert "No symbol of a guest covers 0x3." in output
-
-
-def test_a_guest_is_rewritten_once_and_only_when_needed():
-    count = "python print('written', len(jitsym_helper.guests.shadows.written))"
-    output = debug(["break cache_open", "run", "bt", count, "delete", "break bottom", "continue",
-                    count,
-                    "run", "continue", "run", "print s1", count])
-    assert re.findall(r"written (\d)", output) == ["0", "1", "1"] and values_in(output) == ["14"]
-    assert [name for name, _ in stops(output)] == ["cache_open", "bottom", "bottom", "bottom"]
-
-
-def test_return_is_refused_in_the_guests_frames():
-    assert "would move the emulator" in debug(["break bottom", "run", "return"], status=1)
-
-
-def test_a_watchpoint_on_the_emulators_local_outlasts_stops_in_the_guest():
-    output = debug(["tbreak depth", "run", "frame function run_guest",
-                    "watch machine->path", "break depth", "continue", "continue"])
-    assert "deleted" not in output and len(stops(output)) == 3
-
-
-def test_a_hardware_breakpoint_takes_no_place_in_the_shadow():
-    output = debug(["tbreak tree.c:main", "run", "hbreak bottom", "continue"], status=None)
-    if "No hardware breakpoint support" in output:
-        pytest.skip("this machine has no debug registers")
-    assert stops(output)[-1][0] == "bottom"
+    names = names_in(output)
+    assert names[:7] == CALLERS_OF_BOTTOM and names[-3:] == RVJIT_FRAMES
+    assert values(output) == ["14"]
 
 
 @pytest.mark.parametrize("flags, afterwards", [
-    ("-gdwarf-2", ""), ("-gdwarf-4 -fdebug-types-section", ""), ("-gz", ""),
-    ("-flto", ""), ("", "cp guest twin && dwz -m shared guest twin"),
+    ("-gdwarf-2", ""), ("-gdwarf-4 -fdebug-types-section", ""), ("-gz", ""), ("-flto", ""),
+    ("-gsplit-dwarf -mno-relax", ""), ("", "cp guest twin && dwz -m shared guest twin"),
     ("", "riscv64-linux-gnu-objcopy --only-keep-debug guest guest.debug && "
          "riscv64-linux-gnu-objcopy -S --add-gnu-debuglink=guest.debug guest")])
-def test_every_form_of_debug_info(flags, afterwards):
+def test_every_form_of_debug_info_in_both_debuggers(flags, afterwards):
     run([need("riscv64-linux-gnu-gcc"), "-static", "-g", *flags.split(), "-o", "guest",
          GUESTS / "tree.c"])
     run(["sh", "-ec", afterwards])
-    output = gdb([f"break {at('divide')}", "run", "bt", "echo @end\\n", "up",
-                  "print node->key + n"],
-                 [rvjit(), "guest"], helper=True)
-    assert names_in(output.partition("@end")[0]) == [*CALLERS, *HOST] and values_in(output) == \
-        ["18"]
+    start = [f"break {at('divide')}", "run", *each_in_a_section("bt"), section("end")]
+    output = gdb([*start, "guest up", "guest print node->key + n"], [rvjit(), "guest"], helper=True)
+    assert names_in(part(output, "bt")) == WHOLE_STACK and values(output) == ["18"]
+    output = debug([*start, "up", "print node->key + n"], [rvjit(), "guest"])
+    assert marked(*names_in(part(output, "bt"))) == CALLERS_OF_BOTTOM and values(output) == ["18"]
+
+
+def test_debug_info_that_gdb_cannot_read_does_not_end_the_session():
+    """gdb 13 knows no supplementary files of DWARF 5, and may crash on one."""
+    build_with_libc(GUESTS / "tree.c", "guest")
+    run(["sh", "-ec", f"cp guest twin; {need('dwz')} -5 -m shared guest twin"])
+    output = gdb(["break bottom", "run", "bt", "print a0"], [rvjit(), "guest"], helper=True)
+    assert names_of(frames_in(output))[0] == "bottom" and names_in(output)[-3:] == RVJIT_FRAMES
+    assert values(output) == ["14"]
+
+
+@pytest.mark.parametrize("name, locale", [(b"caf\xc3\xa9.c", "C"), (b"caf\xe9.c", "C.UTF-8")],
+                         ids=["utf-8 without a locale", "latin-1 with one"])
+def test_a_sources_name_need_not_suit_the_locale(name, locale):
+    source = Path(os.fsdecode(name))
+    source.write_text("int twice(int x)\n{\n    return x * 2;\n}\n"
+                      "int main(void) { return twice(21); }\n")
+    output = gdb(["break twice", "run", "bt", "guest info source"],
+                 [rvjit(), build_with_libc(source, "guest")], helper=True, LC_ALL=locale)
+    texts = [frame.text for frame in guest_frames_in(output)]
+    assert [re.sub(r"caf.+\.c", "FILE", text) for text in texts] == \
+        ["twice (x=21) at FILE:3", "main () at FILE:5"]
+    assert "Current source file is caf" in output
+
+
+def test_control_characters_in_the_guests_names_stay_text():
+    Path("guest.c").write_text('#line 1 "a\\033]0;title\\a\\n#7  forged () at b.c"\n'
+                               "int XXXXXXXX(void) { return 0; }\n"
+                               "int YYYYYYYY(void) { return XXXXXXXX(); }\n"
+                               "int main(void) { return YYYYYYYY(); }\n")
+    guest = Path(build_with_libc("guest.c", "guest"))
+    guest.write_bytes(guest.read_bytes().replace(b"YYYYYYYY", b"y\033[2J\ay2"))
+    output = gdb(["break XXXXXXXX", "run", "bt", "bt full", "guest bt"], [rvjit(), guest], True)
+    assert output.count(r"y\x1b[2J\x07y2 ()") == 3 and not re.search("[\033\a]", output)
+    assert not re.search("^#7  forged", output.rpartition("relocates")[0], re.M)
+
+
+def test_jitsym_bt_says_why_there_are_no_guest_frames():
+    output = gdb(["break block_0", "run", *each_in_a_section("bt"), section("why"),
+                  tried("jitsym bt")], scriptjit("add-and-run 0"), helper=True)
+    assert names_in(part(output, "bt"))[0] == "block_0" and "machine" not in part(output, "bt")
+    assert "machine" in part(output, "why") and "[guest]" not in output
+
+
+def test_jitsym_symbol():
+    code = functions(tree())
+    listing = run([need("riscv64-linux-gnu-nm"), tree()]).stdout
+    visits, sink = (int(re.search(rf"(\w+) . {name}$", listing, re.M)[1], 16)
+                    for name in ("visits", "sink"))
+    output = on_tree(["break bottom", "run", "jitsym symbol ra", f"jitsym symbol {visits}",
+                      f"jitsym symbol {sink} + 2", f"jitsym symbol {code['half'][0]}",
+                      "jitsym symbol 3"], options=["--relocate"], status=1)
+    found = re.findall(r"^0x\w+ is (.*)", output, re.M)
+    assert re.fullmatch(r"depth \+ \d+ at .*tree.c:\d+", found[0])
+    assert found[1:3] == ["visits", "sink + 2"] and found[3].startswith("half at ")
+    assert "No symbol of a guest covers 0x3." in output
+
+
+def test_a_watchpoint_on_the_emulators_local_outlasts_backtraces_in_the_guest():
+    output = on_tree(["tbreak depth", "run", "frame function run_guest", "watch machine->path",
+                      "break depth", "continue", "bt", "continue"])
+    assert "deleted" not in output and len(stops(output)) == 3
+
+
+def test_a_hardware_breakpoint():
+    output = on_tree(["tbreak tree.c:main", "run", "hbreak bottom", "continue", "bt"], status=None)
+    if "No hardware breakpoint support" in output:
+        pytest.skip("this machine has no debug registers")
+    assert stops(output)[-1][0] == "bottom" and names_in(output) == WHOLE_STACK
 
 
 def test_an_emulator_behind_a_script():
     program = ["/bin/sh", "-c", 'exec "$@"', "sh", rvjit(), tree()]
-    assert values_in(gdb(["break bottom if s1 == 14", "run", "print s1"], program, True)) == ["14"]
-
-
-def test_a_stop_after_ignored_hits():
-    output = debug(["break depth", "run", "ignore 1 2", "continue", "print n", "ignore 1 5", "next",
-                    "print n", "bt"])
-    assert values_in(output) == ["3", "3"] and names_in(output) == [*CALLERS[2:], *HOST]
-    assert "warning" not in output
+    assert names_in(gdb(["break bottom", "run", "bt"], program, helper=True)) == WHOLE_STACK

@@ -44,22 +44,14 @@ def test_the_script_can_be_sourced_twice():
     assert stops(output) == [("block_4999", 49991)] and arrivals_in(output) < 100
 
 
-@pytest.mark.parametrize("version", ["10.2", "Red Hat Enterprise Linux 8.2-20.el8"])
+@pytest.mark.parametrize("version", ["12.1", "Red Hat Enterprise Linux 8.2-20.el8"])
 def test_an_old_gdb_is_left_plain(version):
     source = f"source {built('src/python/jitsym-gdb.py')}"
     output = gdb([f"python gdb.VERSION = '{version}'", source, source, *COUNT_ARRIVALS,
                   "break block_199", "run", PRINT_ARRIVALS, "bt"], scriptjit("add-and-run 0-199"))
-    assert output.count("jitsym: the helper needs gdb 11") == 1
+    assert output.count("jitsym: the helper needs gdb 13") == 1
     assert stops(output) == [("block_199", 1991)] and arrivals_in(output) >= 200
     assert frames(output)[-1][0] == "main"
-
-
-def test_a_gdb_that_misplaces_breakpoints_is_warned_of_and_still_helped():
-    output = gdb(["python gdb.VERSION = '12.1'", f"source {built('src/python/jitsym-gdb.py')}",
-                  *COUNT_ARRIVALS, "break block_199", "run", PRINT_ARRIVALS],
-                 scriptjit("add-and-run 0-199"))
-    assert output.count("jitsym: before gdb 13, a breakpoint may stop") == 1
-    assert stops(output) == [("block_199", 1991)] and arrivals_in(output) < 100
 
 
 def test_breakpoints_added_at_a_stop(helper):
@@ -185,9 +177,11 @@ def test_break_at_a_translated_guest_pc_with_a_condition():
     assert f"guest PC {pc + 4:#x}," in output
 
 
-@pytest.mark.parametrize("command", ["blocks", "where", "break"])
-def test_help(command):
-    assert f"Usage: jitsym {command}" in gdb([f"help jitsym {command}"], ["true"], helper=True)
+def test_help():
+    commands = ["guest", *(f"jitsym {name}" for name in "blocks where break bt symbol".split()),
+                "jitsym guest-file"]
+    output = gdb([f"help {command}" for command in commands], ["true"], helper=True)
+    assert [command for command in commands if f"Usage: {command} " not in output] == []
 
 
 def test_a_missing_gdb_is_named():

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support.debugger import count_hits, frames, gdb, gdb_command, stops
+from support.debugger import count_hits, frames, gdb, gdb_command, stops, values
 from support.tools import built, run, scriptjit
 
 LIBRARY = """square(x) =
@@ -23,10 +23,6 @@ def langjit(*arguments):
     return [built("tests/support/langjit"), *arguments]
 
 
-def printed(output):
-    return re.findall(r"^\$\d+ = (.*)", output, re.M)
-
-
 def test_inlined_calls_are_frames_with_variables_of_their_own(helper):
     output = gdb(["break square", "run", "bt", "print x", "up", "print n", "list"],
                  calc(LIBRARY, "fib(3)"), helper)
@@ -34,7 +30,7 @@ def test_inlined_calls_are_frames_with_variables_of_their_own(helper):
                                   ("fib", "<eval 1>", 5), ("fib", "<eval 1>", 5),
                                   ("toplevel", "<eval 2>", 1)]
     assert re.findall(r"^#\d.* fib \(n=(\d)\)", output, re.M)[:3] == ["1", "2", "3"]
-    assert printed(output) == ["1", "1"] and "main (" in output
+    assert values(output) == ["1", "1"] and "main (" in output
 
 
 def test_breakpoints_and_conditions_count_exactly(helper):
@@ -85,7 +81,7 @@ def test_a_stale_variable_or_register_has_no_value_and_the_others_keep_theirs(he
     output = gdb([*(f"break script:{line}" for line in (2, 3, 4)), "run", *look * 3],
                  langjit("stale"), helper)
     gone = "<optimized out>"
-    assert printed(output) == ["1", "100", "200", gone, "100", gone, "1", "100", "200"]
+    assert values(output) == ["1", "100", "200", gone, "100", gone, "1", "100", "200"]
 
 
 def test_a_variable_can_be_set(helper):

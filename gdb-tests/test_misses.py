@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support.debugger import count_hits, gdb, gdb_command, runs_in, stops
+from support.debugger import READ_HOST_DEBUG_FILES, count_hits, gdb, gdb_command, runs_in, stops
 from support.guests import write_guest_blocks
 from support.tools import GUESTS, SOURCE, Waiting, built, need, run, rvjit, scriptjit
 
@@ -111,8 +111,8 @@ def test_unless_it_names_the_library():
 
 @pytest.mark.parametrize("declaration", ["uint32_t show = 1;", "typedef int show; show used;"])
 def test_a_typedef_of_the_hosts_hides_no_function(declaration):
-    output = gdb(["tbreak show if 1", "commands", "echo commands ran\\n", "end", "run"],
-                 host_with(declaration), helper=True)
+    output = gdb([READ_HOST_DEBUG_FILES, "tbreak show if 1", "commands", "echo commands ran\\n",
+                  "end", "run"], host_with(declaration), helper=True)
     assert stops(output) == [("show", 60)] and "Temporary breakpoint" in output
     assert "commands ran" in output
 

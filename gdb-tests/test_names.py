@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support.debugger import count_hits, frames, gdb, stops
+from support.debugger import READ_HOST_DEBUG_FILES, count_hits, frames, gdb, stops
 from support.guests import build_guest, line_of, write_guest_blocks
 from support.tools import GUESTS, need, run, rvjit, scriptjit
 
@@ -48,15 +48,16 @@ def test_break_stops_in_the_hosts_main_and_the_guests(helper):
 
 
 def test_print_calls_the_hosts_functions(helper):
-    output = gdb(["break shadows.c:main", "run", 'print (int)atoi("42")', "frame 0",
+    output = gdb([READ_HOST_DEBUG_FILES, "break shadows.c:main", "run", 'print (int)atoi("42")',
                   "print memory_fetch", "continue"], shadows(), helper)
     assert "$1 = 42\n" in output and "sum=2" in output
     assert re.search(r"\$2 = \{uint32_t \(const struct machine", output)
 
 
 def test_break_finds_the_guests_malloc(helper):
-    output = gdb(["break shadows.c:main", "run", 'break malloc if $_caller_is("cache_run")',
-                  "continue", "bt 1"], shadows(), helper)
+    output = gdb([READ_HOST_DEBUG_FILES, "break shadows.c:main", "run",
+                  'break malloc if $_caller_is("cache_run")', "continue", "bt 1"], shadows(),
+                 helper)
     assert frames(output)[0][:2] == ("malloc", "shadows.c")
 
 

@@ -89,7 +89,7 @@ def show():
     while frames[-1].type() == gdb.INLINE_FRAME:
         frames.append(frames[-1].older())
     print("@frames", ", inlined into ".join(frame.name() for frame in frames))
-    if "jitsym_helper" in globals():
+    if gdb.execute("complete jitsym", to_string=True):
         gdb.execute("jitsym where")
 gdb.events.stop.connect(lambda event: show())
 end"""

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support.debugger import count_hits, frames, gdb
+from support.debugger import count_hits, frames, gdb, values
 from support.shapes import (MIPS_MACHINE, RUNS, block, compile_mips, link_mips, mips, shapejit)
 from support.tools import built, need, run
 
@@ -138,9 +138,9 @@ def test_a_debugger_follows_a_machine_that_comes_late_and_moves():
         Path(f"{value}.bin").write_bytes(value.to_bytes(4, "little"))
         turns += f"copy {base + score:x},{value}.bin machine 3e,2,0,{base:x}"
         turns += block(boot, boot + 6)
-    output = gdb(["break boot", "run", "print score", f"continue {RUNS}", "print score"],
-                 shapejit(f"elf game {turns}"), helper=True)
-    assert "$1 = 11\n" in output and "$2 = 22\n" in output
+    output = gdb(["break boot", "run", "guest print score", f"continue {RUNS}",
+                  "guest print score"], shapejit(f"elf game {turns}"), helper=True)
+    assert values(output) == ["11", "22"]
 
 
 @pytest.mark.parametrize("owner", ["context", "block"])

@@ -1,12 +1,12 @@
 # The JITs, guests and modules that the tests share
 
 test_files += \
-	tests/support/__init__.py tests/support/console.py tests/support/conversations.py \
-	tests/support/debug.py tests/support/debugger.py tests/support/dynamic_guests.py \
-	tests/support/examples.py tests/support/fixtures.py tests/support/frame_rules.py \
-	tests/support/guests.py tests/support/guests/arithmetic.c tests/support/guests/busy.c \
-	tests/support/guests/busy_twin.c tests/support/guests/calculator.cc \
-	tests/support/guests/callers.cc tests/support/guests/chain.c \
+	tests/support/__init__.py tests/support/architectures.py tests/support/console.py \
+	tests/support/conversations.py tests/support/debug.py tests/support/debugger.py \
+	tests/support/dynamic_guests.py tests/support/examples.py tests/support/fixtures.py \
+	tests/support/frame_rules.py tests/support/guests.py tests/support/guests/arithmetic.c \
+	tests/support/guests/busy.c tests/support/guests/busy_twin.c \
+	tests/support/guests/calculator.cc tests/support/guests/callers.cc \
 	tests/support/guests/counted.c tests/support/guests/dynamic_library.c \
 	tests/support/guests/dynamic_main.c tests/support/guests/dynamic_plugin.c \
 	tests/support/guests/errands.c tests/support/guests/hosted.c \
@@ -27,11 +27,11 @@ test_files += \
 	tests/support/programs/unwinding.cc tests/support/programs/unwinding_blocks.h \
 	tests/support/real_guests.py tests/support/record_trace.py tests/support/run-pytest \
 	tests/support/shapes.py tests/support/small_stack.h tests/support/split_dwarf.py \
-	tests/support/stacks.py tests/support/steps.py tests/support/symbol_files.py \
-	tests/support/toolchains.py tests/support/tools.py
+	tests/support/stacks.py tests/support/symbol_files.py tests/support/toolchains.py \
+	tests/support/tools.py tests/support/tree.py
 
 if HOST_X86_64
-check_PROGRAMS += tests/support/scriptjit/scriptjit tests/support/frozenjit tests/support/twinjit \
+check_PROGRAMS += tests/support/scriptjit/scriptjit tests/support/twinjit \
 	tests/support/fixedjit tests/support/langjit tests/support/patchjit tests/support/shapejit \
 	tests/support/oddjit/oddjit tests/support/replayjit
 endif
@@ -47,7 +47,6 @@ tests_support_scriptjit_scriptjit_SOURCES = \
 tests_support_scriptjit_scriptjit_CFLAGS = $(AM_CFLAGS) -fno-omit-frame-pointer -fno-optimize-sibling-calls
 tests_support_scriptjit_scriptjit_LDADD = libinternal.la
 
-tests_support_frozenjit_LDADD = libinternal.la
 tests_support_twinjit_SOURCES = tests/support/twinjit.c examples/rvjit/chain.c $(rvjit_sources)
 tests_support_twinjit_CFLAGS = $(examples_rvjit_rvjit_CFLAGS)
 tests_support_twinjit_LDADD = $(examples_rvjit_rvjit_LDADD)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from support.real_guests import build_once
 from support.tools import GUESTS, environment, jitsym, need, run
 
 PATIENCE = 60
@@ -23,8 +24,8 @@ def build_with_libc(source, output):
 
 
 @pytest.fixture(scope="session")
-def errands(tmp_path_factory):
-    return build_with_libc(GUESTS / "errands.c", tmp_path_factory.mktemp("guest") / "errands")
+def errands():
+    return build_once("errands", "gcc", "-O0", [GUESTS / "errands.c"])
 
 
 def wait_until(condition):
@@ -49,6 +50,13 @@ def has_ended(pid):
 def only_child(pid):
     [child] = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
     return int(child)
+
+
+def descendants(pid):
+    for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+        for child in map(int, listing.read_text().split()):
+            yield child
+            yield from descendants(child)
 
 
 class Program:
@@ -108,11 +116,11 @@ class Program:
 
 
 class Console(Program):
-    """`jitsym debug` on a terminal, at gdb's prompt."""
+    """`jitsym debug` or `jitsym gdb` on a terminal, at gdb's prompt."""
 
-    def __init__(self, *target, **variables):
+    def __init__(self, *target, command="debug", **variables):
         need("gdb-multiarch")
-        super().__init__([jitsym(), "debug", "-q", "-nx", "-iex", "set height 0", "-iex",
+        super().__init__([jitsym(), command, "-q", "-nx", "-iex", "set height 0", "-iex",
                           "set width 0", *target], on_terminal=True, **variables)
         self.greeting = self.until_prompt()
 
@@ -126,6 +134,20 @@ class Console(Program):
     def interrupt(self):
         self.send("\x03")
         return self.until_prompt()
+
+
+class MachineInterface(Program):
+    """A gdb that speaks MI."""
+
+    def ask(self, command, outcome="done"):
+        self.send(f"7{command}\n")
+        result = self.expect(r"^7\^(.*)\n")[1]
+        assert result.startswith(outcome), self.text
+        return result
+
+    def until_stop(self, command, outcome="running"):
+        self.ask(command, outcome)
+        return self.expect(r"^\*stopped(.*)\n")[1]
 
 
 class Server(Program):

@@ -1,5 +1,4 @@
 """Running `jitsym debug` on an emulator."""
-import re
 from pathlib import Path
 
 from support.debugger import TROUBLE
@@ -26,14 +25,3 @@ def debug_target(commands, *target, status=0, timeout=TIMEOUT, **variables):
 def debug(commands, emulator, **options):
     """The commands start before the guest's first instruction."""
     return debug_target(commands, "--", *emulator, **options)
-
-
-def tried(command):
-    """The same command, which prints its error and lets the script go on."""
-    return (f"python\ntry:\n    gdb.execute({command!r})\n"
-            "except gdb.error as error:\n    print('error:', error)\nend")
-
-
-def values(output):
-    """What each `print` has shown."""
-    return re.findall(r"^\$\d+ = (.*)", output, re.M)

@@ -1,4 +1,4 @@
-"""One gdb script, run on a guest under rvjit and on the same file under qemu's own gdb stub.
+"""One gdb script, run on a guest under an emulator and on the same file under qemu's own gdb stub.
 
 The second is the oracle: gdb-multiarch debugs the guest natively there, without this project.
 """
@@ -31,7 +31,9 @@ def natively(commands, guest, architecture="riscv64"):
     """The commands start before the guest's first instruction. Returns gdb's output."""
     socket = Path("stub")
     socket.unlink(missing_ok=True)
-    with subprocess.Popen([need(f"qemu-{architecture}"), "-g", socket, *guest],
+    # With SVE, which qemu has by default, its stub shows other vector registers.
+    model = ["-cpu", "cortex-a57"] if architecture.startswith("aarch64") else []
+    with subprocess.Popen([need(f"qemu-{architecture}"), *model, "-g", socket, *guest],
                           env=environment(GLIBC_TUNABLES=TUNABLES), stdin=subprocess.DEVNULL,
                           stdout=subprocess.DEVNULL,
                           stderr=subprocess.DEVNULL) as qemu:
@@ -45,12 +47,16 @@ def natively(commands, guest, architecture="riscv64"):
             qemu.kill()
 
 
-def emulated(commands, guest, cache=ROOMY, helper=True, options=(), host_debug_files=False):
-    """The same under rvjit. The host's separate debug files slow each line breakpoint down."""
-    settings = SETTINGS if host_debug_files else [*SETTINGS, "set debug-file-directory"]
-    return gdb([*settings, f"set environment GLIBC_TUNABLES {TUNABLES}", "tbreak cache_run", "run",
-                *commands],
-               [rvjit(), "--cache-size", str(cache), *options, *guest], helper, timeout=TIMEOUT)
+def from_guests_start(commands, emulator, helper=True, settings=(), **options):
+    """The same in a gdb on one of the example emulators, whose command this takes."""
+    return gdb([*SETTINGS, *settings, f"set environment GLIBC_TUNABLES {TUNABLES}",
+                "tbreak cache_run", "run", *commands], emulator, helper, timeout=TIMEOUT, **options)
+
+
+def emulated(commands, guest, cache=ROOMY, helper=True, options=(), settings=()):
+    """The same under rvjit."""
+    return from_guests_start(commands, [rvjit(), "--cache-size", str(cache), *options, *guest],
+                             helper, settings)
 
 
 def counting(commands):

@@ -67,15 +67,16 @@ def memory_in(ranges):
             yield f"write {start + offset:x}", content[offset:offset + PIECE]
 
 
-def record(declared, last_function, maps=None):
+def record(declared, last_function, maps=None, stack_top=0):
     """Steps from here to that function.
 
     `declared` has (the stub's name or *EXPRESSION, the emulator's name, DWARF number) for each
-    register. `maps` names a copy of the guest's /proc/self/maps, if it has libraries.
+    register. `maps` names a copy of the guest's /proc/self/maps, if it has libraries. The trace
+    has the stack up to `stack_top`, and at least its innermost frames.
     """
     registers, names = Registers(), [name for name, _, _ in declared]
     stack = value_of("$sp")
-    changing = [(stack - 768, stack + 128),
+    changing = [(stack - 768, max(stack + 128, stack_top)),
                 *((start, end) for start, end, name in sections()
                   if re.fullmatch(r"\.s?(data|bss)", name))]
     data, libraries = mapped(maps)

@@ -4,12 +4,15 @@
  *
  *     register NAME NUMBER SIZE   declares a register; they come first
  *     guest PATH BIAS             loads a guest's file
+ *     guest-bytes PATH BIAS       loads it from memory, so that the file may go
  *     map ADDRESS SIZE            makes guest memory
  *     write ADDRESS BYTES         changes it
  *     set INDEX BYTES             changes a register; the lowest byte is first
  *     run PC                      runs a block that stands for the instruction there
+ *     run-stale PC                the same, but says that the registers are not current
  */
 #include <err.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <jitsym.h>
 #include <stdbool.h>
@@ -17,6 +20,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum {
     MOST_REGISTERS = 128,
@@ -101,12 +105,21 @@ static void open_library(void)
     require(jitsym_open(&options, &js) == 0 && jitsym_set_cpu(js, &cpu, 0) == 0, "open jitsym");
 }
 
-static void load_guest(void)
+static void load_guest(bool from_memory)
 {
     if (!cache)
         open_library();
-    const char *path = next_word();
-    require(jitsym_load_elf(js, path, next_number()) == 0, "load the guest");
+    struct jitsym_guest guest = {.struct_size = sizeof guest, .path = next_word()};
+    guest.bias = next_number();
+    if (from_memory) {
+        int fd = open(guest.path, O_RDONLY);
+        require(fd >= 0, "open the guest");
+        guest.size = lseek(fd, 0, SEEK_END);
+        guest.bytes = mmap(NULL, guest.size, PROT_READ, MAP_PRIVATE, fd, 0);
+        require(guest.bytes != MAP_FAILED, "map the guest");
+        close(fd);
+    }
+    require(jitsym_load_guest(js, &guest) == 0, "load the guest");
 }
 
 static void map_memory(void)
@@ -118,9 +131,10 @@ static void map_memory(void)
 }
 
 /* Returns whether a debugger has made the block leave, perhaps with another PC. */
-static bool run_block(void)
+static bool run_block(bool is_stale)
 {
-    const struct jitsym_insn insn = {.guest_pc = cpu.pc};
+    const struct jitsym_insn insn = {.guest_pc = cpu.pc,
+                                     .flags = is_stale ? JITSYM_INSN_STALE_REGISTERS : 0};
     const struct jitsym_block block = {.struct_size = sizeof block,
                                        .code = emit(block_code, sizeof block_code),
                                        .code_size = sizeof block_code,
@@ -135,7 +149,9 @@ static void obey(const char *command)
     if (strcmp(command, "register") == 0) {
         declare_register();
     } else if (strcmp(command, "guest") == 0) {
-        load_guest();
+        load_guest(false);
+    } else if (strcmp(command, "guest-bytes") == 0) {
+        load_guest(true);
     } else if (strcmp(command, "map") == 0) {
         map_memory();
     } else if (strcmp(command, "write") == 0) {
@@ -143,9 +159,10 @@ static void obey(const char *command)
     } else if (strcmp(command, "set") == 0) {
         next_bytes(cpu.registers[next_number() % MOST_REGISTERS]);
     } else {
-        require(strcmp(command, "run") == 0 && cache, "obey a line of the trace");
+        bool is_stale = strcmp(command, "run-stale") == 0;
+        require((is_stale || strcmp(command, "run") == 0) && cache, "obey a line of the trace");
         cpu.pc = next_number();
-        while (run_block())
+        while (run_block(is_stale))
             continue;
     }
 }

@@ -1,112 +1,20 @@
-"""Each guest architecture of `jitsym debug`, against qemu's stub.
-
-The guest is stepped under qemu, and what each instruction changes is written to a trace.
-replayjit plays that back as an emulator would. One gdb script must then print the same on both.
-"""
+"""Each guest architecture, in both debuggers: one gdb script prints the same as under qemu."""
 import re
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 
-from support.debugger import gdb_command
+from support.architectures import NO_NUMBER, ROWS, build, numbered, record, replayjit
+from support.debug import debug
+from support.debugger import gdb, part, section, values
 from support.oracle import IS_LARGE, SETTINGS, natively
-from support.tools import GUESTS, SOURCE, built, jitsym, need, run
-
-NO_NUMBER = 0xffff
-BASE = 2**40
+from support.stacks import assert_guest_frames_are_true, names_in
+from support.tools import GUESTS, SOURCE, need, run
 
 
-def numbered(names, first):
-    """These get names that mean nothing, so only their DWARF numbers can identify them."""
-    return [(name, f"own_{number}", number) for number, name in enumerate(names.split(), first)]
-
-
-def bank(prefix, count, first_number, first_index=0):
-    return numbered(" ".join(f"{prefix}{first_index + i}" for i in range(count)), first_number)
-
-
-def named(**names):
-    """The stub's name, and the emulator's. These have no number."""
-    return [(stubs, ours, NO_NUMBER) for stubs, ours in names.items()]
-
-
-# Like many emulators, these declare few registers besides those that hold variables.
-RISCV = [*numbered("ra sp gp tp t0 t1 t2 fp s1 a0 a1 a2 a3 a4 a5 a6 a7", 1), *bank("s", 10, 18, 2),
-         *named(t3="x28", t4="T4"), *bank("ft", 8, 32), *bank("fs", 2, 40), *bank("fa", 8, 42)]
-AARCH64 = [*bank("x", 30, 0), *named(x30="LR"), *numbered("sp", 31), *bank("v", 10, 64)]
-ARM = [*bank("r", 13, 0), *named(sp="r13"), *numbered("lr", 14), *bank("d", 18, 256)]
-X86_64 = [*numbered("rax rdx rcx rbx rsi rdi rbp rsp", 0), *bank("r", 7, 8, 8), *named(r15="R15"),
-          *bank("xmm", 16, 17)]
-I386 = [*numbered("eax ecx edx ebx esp ebp esi", 0), *named(edi="EDI"), *bank("st", 8, 11),
-        *bank("xmm", 8, 21)]
-MIPS = [*bank("raw", 31, 0), *named(raw31="ra"), *numbered("raw34 raw33", 64),
-        *bank("raw", 32, 32, 38), *named(raw70="FCR31")]
-POWERPC = [*bank("r", 32, 0), *bank("f", 32, 32), *numbered("lr ctr", 108), *named(cr="CR")]
-SH = [*bank("r", 16, 0), *numbered("pr", 17), *named(macl="MACL"), *numbered("fpul", 23),
-      *bank("fr", 16, 25)]
-
-
-class Row(NamedTuple):
-    qemu: str
-    compiler: str
-    registers: list
-    is_default: bool = False
-
-
-def clang(target, options=""):
-    return f"clang --target={target} -fuse-ld=lld {options}"
-
-
-ARMV7 = "-march=armv7-a -mfpu=neon"
-ROWS = {
-    "riscv64": Row("riscv64", clang("riscv64-linux-gnu", "-mno-relax"), RISCV, True),
-    "riscv32": Row("riscv32", "riscv64-linux-gnu-gcc -march=rv32gc -mabi=ilp32d -mno-relax", RISCV),
-    "aarch64": Row("aarch64", clang("aarch64-linux-gnu"), AARCH64, True),
-    "aarch64_be": Row("aarch64_be", clang("aarch64_be-linux-gnu"), AARCH64),
-    "arm": Row("arm", clang("arm-linux-gnueabihf", ARMV7), ARM),
-    "thumb": Row("arm", clang("arm-linux-gnueabihf", f"{ARMV7} -mthumb"), ARM),
-    "mixed": Row("arm", clang("arm-linux-gnueabihf", f"{ARMV7} -DMIXED"), ARM, True),
-    "armeb": Row("armeb", f"arm-linux-gnueabihf-gcc -mbig-endian {ARMV7}", ARM),
-    # gdb cannot use the vector registers as qemu's stub describes them. See test_floats_of_x86_64.
-    "x86_64": Row("x86_64", "gcc -Ddouble=long", X86_64, True),
-    "i386": Row("i386", "gcc -m32", I386),
-    "mips": Row("mips", "mips-linux-gnu-gcc -mfp32", MIPS, True),
-    "mipsel": Row("mipsel", "mips-linux-gnu-gcc -EL -mfp32", MIPS),
-    "mipsn32": Row("mipsn32", "mips-linux-gnu-gcc -march=mips3 -mabi=n32", MIPS),
-    "mipsn32el": Row("mipsn32el", "mips-linux-gnu-gcc -EL -march=mips64r2 -mabi=n32", MIPS),
-    "mips64": Row("mips64", "mips-linux-gnu-gcc -march=mips64r2 -mabi=64 -mno-abicalls", MIPS),
-    "mips64el": Row("mips64el", "mips-linux-gnu-gcc -EL -march=mips3 -mabi=64 -mno-abicalls", MIPS),
-    "ppc": Row("ppc", "powerpc64-linux-gnu-gcc -m32", POWERPC, True),
-    "ppc64": Row("ppc64", "powerpc64-linux-gnu-gcc", POWERPC),
-    "ppc64le": Row("ppc64le", clang("powerpc64le-linux-gnu"), POWERPC),
-    "sh4": Row("sh4", "sh4-linux-gnu-gcc", SH),
-    "sh4eb": Row("sh4eb", "sh4-linux-gnu-gcc -mb -Wl,-EB,-m,shlelf_linux", SH)}
-
-
-@pytest.fixture(autouse=True)
-def plain_processor(request, monkeypatch):
-    """With SVE, which qemu has by default, its stub shows other vector registers."""
-    if "aarch64" in request.node.name:
-        monkeypatch.setenv("QEMU_CPU", "cortex-a57")
-
-
-def build(row, level):
-    compiler, *options = row.compiler.split()
-    run([need(compiler), *options, "-g", level, "-static", "-nostdlib", "-Wl,-e,entry", "-fno-pie",
-         "-fno-stack-protector", "-o", "guest", GUESTS / "portable.c"])
-
-
-def record(row, first_commands, arguments):
-    recorder = SOURCE / "tests" / "support" / "record_trace.py"
-    natively([f"source {recorder}", *first_commands, f"python record({arguments})"], ["guest"],
-             row.qemu)
-
-
-def replayed(commands, base=BASE):
-    options = gdb_command([*SETTINGS, *commands], False, "gdb-multiarch")[1:]
-    return run([jitsym(), "debug", *options, "--", built("tests/support/replayjit"), "trace",
-                f"{base:x}"], merge_output=True).stdout
+def replayed(commands):
+    return debug([*SETTINGS, *commands], replayjit())
 
 
 def command_to_show(name):
@@ -125,8 +33,10 @@ def shown(registers):
 
 LOOK = ["bt", "info args", "info locals"]
 SCRIPT = ["echo @start\\n", "break outer", "continue", *LOOK, "print *record->next",
-          "break innermost", "continue", *LOOK, "x/6i $pc", "up", *LOOK, "x/3i $pc", "down", "next",
-          "stepi", "bt", "finish", "step", *LOOK]
+          "break innermost", "continue", *LOOK, section("stack"), "bt full", section("pc"),
+          "output/x (unsigned long)$pc", "echo \\n", section("list"), "print first.next->small",
+          section("rest"), "x/6i $pc", "up", *LOOK, "x/3i $pc", "down", "next", "stepi", "bt",
+          "finish", "step", *LOOK]
 # The replay cannot run a call. It shows that gdb can set one up, and take it back.
 CALL = ["delete", "set print frame-arguments none", "break *innermost", """python
 try:
@@ -151,10 +61,17 @@ def test_the_same_as_the_stub(name, level):
     # qemu 7.2's stub loses writes to SuperH's r0 to r7, and reverses those to armeb's floats.
     arguments = [] if name in ("sh4", "sh4eb", "armeb") else shown(row.registers)
     commands = [*SCRIPT, *shown(row.registers), *CALL, *arguments, *TAKE_BACK, "echo @end\\n"]
-    truth = transcript(natively(commands, ["guest"], row.qemu))
+    true_output = natively(commands, ["guest"], row.qemu)
+    truth = transcript(true_output)
     assert "sum = 11" in truth and "#1  <function called from gdb>" in truth
     assert "scale = 3" in truth or name == "x86_64"
     assert transcript(replayed(commands)) == truth
+
+    output = gdb([f"jitsym break *{part(true_output, 'pc').strip()}", "run", section("stack"),
+                  "bt full", section("list"), "guest print first.next->small"], replayjit(), True)
+    assert_guest_frames_are_true(part(output, "stack"), part(true_output, "stack"))
+    assert values(output) == values(part(true_output, "list")) == ["{3, 4}"]
+    assert names_in(output)[-1] == "main"
 
 
 def test_floats_of_x86_64():
@@ -164,6 +81,69 @@ def test_floats_of_x86_64():
     output = replayed(["break innermost", "continue", "info args", "finish", *CALL, "info args"])
     assert re.findall(r"^(?:scale|Value returned is \$1) = (.*)", output, re.M) == \
         ["3", "4.5", "2.5"], output
+
+
+# Each guest stops in leaf(), below a frame that gdb unwinds in a special way.
+LEAF = "__attribute__((noinline)) int leaf(volatile char *a, volatile char *b) { return *a + *b; }"
+REALIGNED = LEAF + """
+    __attribute__((noinline)) int middle(int n)
+    { _Alignas(32) char fixed[32]; char sized[n]; *fixed = *sized = 2; return leaf(fixed, sized); }
+    void entry(void) { middle(5); }"""
+# Like the kernel's, the code that ends a handler has no frame rules. gdb knows its instructions.
+SIGNAL_HANDLER = LEAF + r"""
+    static long call(long number, long first, const void *second)
+    {
+        register long x8 __asm__("x8") = number, x0 __asm__("x0") = first;
+        register long x1 __asm__("x1") = (long)second, x2 __asm__("x2") = 0, x3 __asm__("x3") = 8;
+        __asm__ volatile("svc 0" : "+r"(x0) : "r"(x8), "r"(x1), "r"(x2), "r"(x3) : "memory");
+        return x0;
+    }
+    enum { KILL = 129, SIGACTION = 134, GETPID = 172, SIGALRM = 14, SA_RESTORER = 0x4000000 };
+    void __kernel_rt_sigreturn(void);
+    __asm__("nop; .globl __kernel_rt_sigreturn; __kernel_rt_sigreturn: mov x8, 139; svc 0");
+    static void handler(int number) { leaf("a", "b"); }
+    static const void *const action[4] = {handler, (void *)SA_RESTORER, __kernel_rt_sigreturn};
+    void middle(void) { call(KILL, call(GETPID, 0, 0), (void *)SIGALRM); }
+    void entry(void) { call(SIGACTION, SIGALRM, action); middle(); }"""
+PLAIN = LEAF + """
+    __attribute__((noinline)) int middle(int n) { char text[40]; return leaf(text, text + n) + n; }
+    void __aeabi_unwind_cpp_pr0(void) {}
+    void __aeabi_unwind_cpp_pr1(void) {}
+    volatile int sink;
+    void entry(void) { sink = middle(sink); }"""
+
+
+@pytest.mark.parametrize("name, source, flags", [
+    ("x86_64", REALIGNED, "-O0"), ("aarch64", SIGNAL_HANDLER, "-O0"),
+    ("thumb", PLAIN, "-O2 -g0 -funwind-tables")], ids=["realigned", "signal", "exidx"])
+def test_unusual_frames_in_jitsym_gdb(name, source, flags):
+    row = ROWS[name]
+    Path("guest.c").write_text(source)
+    build(row, flags, "guest.c")
+    truth = record(row, ["python top = value_of('$sp')", "break leaf", "continue", "bt",
+                         section("pc"), "output/x (unsigned long)$pc"],
+                   f"{row.registers}, 'leaf', stack_top=top")
+    assert {"leaf", "middle", "entry"} <= set(names_in(truth))
+    output = gdb([f"jitsym break *{part(truth, 'pc').split()[0]}", "run", "bt"], replayjit(), True)
+    assert_guest_frames_are_true(output, truth)
+
+
+@pytest.mark.parametrize("change", ["from memory", "stale"])
+def test_a_guest_without_a_file_or_without_registers_in_jitsym_gdb(change):
+    row = ROWS["aarch64"]
+    build(row, "-O0")
+    truth = record(row, ["break innermost", "continue", "bt"], f"{row.registers}, 'innermost'")
+    trace = Path("trace").read_text()
+    old, new = ("guest", "guest-bytes") if change == "from memory" else ("run", "run-stale")
+    Path("trace").write_text(trace.replace(f"\n{old} ", f"\n{new} "))
+    pc = trace.split()[-1]
+    remove = ["shell rm guest"] * (change == "from memory")
+    output = gdb([f"jitsym break *0x{pc}", "run", *remove, "bt"], replayjit(), helper=True)
+    if change == "from memory":
+        assert_guest_frames_are_true(output, truth)
+    else:
+        assert "innermost" in names_in(output)[0] and names_in(output)[-1] == "main"
+        assert "outer" not in output and "sum=11" not in output
 
 
 class Threaded(NamedTuple):
@@ -201,7 +181,7 @@ def test_thread_local_variables(case, monkeypatch):
            f"{row.registers + case.pointer}, 'the_end', 'maps'")
     output = replayed(["print &in_program == program_address", "print in_program",
                        "print &in_library == library_address", "print in_library"])
-    assert re.findall(r"^\$\d = (.*)", output, re.M) == ["1", "12", "1", "34"], output
+    assert values(output) == ["1", "12", "1", "34"], output
 
 
 DECODER = """
