@@ -25,8 +25,7 @@ static void assemble_sum(CodeHolder &code, std::vector<jitsym_line> &lines)
 int main()
 {
     jitsym *js = nullptr;
-    jitsym_options options = {};
-    options.struct_size = sizeof options;
+    jitsym_options options = JITSYM_INIT(jitsym_options);
     options.outputs = JITSYM_GDB;
     jitsym_open(&options, &js);
 
@@ -39,8 +38,7 @@ int main()
     if (runtime.add(&sum_up_to, &code) != kErrorOk)
         return 1;
 
-    jitsym_block block = {};
-    block.struct_size = sizeof block;
+    jitsym_block block = JITSYM_INIT(jitsym_block);
     block.code = reinterpret_cast<const void *>(sum_up_to);
     block.code_size = code.codeSize();
     block.name = "sum_up_to";

@@ -221,8 +221,7 @@ void compile(Function &function)
     if (out.offset() > cache_end - cache_next)
         throw std::runtime_error("the code cache is full");
 
-    jitsym_block block = {};
-    block.struct_size = sizeof block;
+    jitsym_block block = JITSYM_INIT(jitsym_block);
     block.code = function.code =
         memcpy(cache_next, out.code.data(), block.code_size = out.offset());
     block.name = function.name.c_str();
@@ -248,9 +247,10 @@ void define(Function function, const Node &head, uint32_t last_line)
     function.name = head.name;
     if (head.kind != 'f' || variables.size() > 2 || !functions.emplace(head.name, function).second)
         throw std::runtime_error("a function needs a new name, and one or two parameters");
-    const jitsym_function declared = {
-        sizeof declared,    head.name.c_str(), function.file.c_str(), nullptr,          0,
-        function.body.line, last_line,         variables.data(),      variables.size(), 0};
+    jitsym_function declared = JITSYM_INIT(jitsym_function);
+    declared.name = head.name.c_str(), declared.file = function.file.c_str();
+    declared.first_line = function.body.line, declared.last_line = last_line;
+    declared.variables = variables.data(), declared.variable_count = variables.size();
     jitsym_declare(js, &declared, nullptr);
 }
 

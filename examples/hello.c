@@ -17,19 +17,16 @@ int main(void)
         {__FILE__, first, 0}, {__FILE__, first + 1, 2}, {__FILE__, first + 2, 6}};
 
     struct jitsym *js;
-    struct jitsym_options options = {.struct_size = sizeof options, .outputs = JITSYM_GDB};
+    struct jitsym_options options = JITSYM_INIT(jitsym_options, .outputs = JITSYM_GDB);
     void *code =
         mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (code == MAP_FAILED || jitsym_open(&options, &js) != 0)
         return 1;
 
     memcpy(code, countdown, sizeof countdown);
-    struct jitsym_block block = {.struct_size = sizeof block,
-                                 .name = "countdown",
-                                 .code = code,
-                                 .code_size = sizeof countdown,
-                                 .lines = lines,
-                                 .line_count = 3};
+    struct jitsym_block block =
+        JITSYM_INIT(jitsym_block, .name = "countdown", .code = code, .code_size = sizeof countdown,
+                    .lines = lines, .line_count = 3);
     jitsym_add_block(js, &block);
 
     printf("%d\n", ((int (*)(int))code)(500000000));

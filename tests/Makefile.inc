@@ -17,24 +17,25 @@ python_tests = \
 	tests/guest/test_symbol_formats.py tests/guest/test_symbol_ghidra.py \
 	tests/guest/test_symbol_maps.py tests/guest/test_symbol_tools.py \
 	tests/guest/test_toolchains.py tests/install/test_build_systems.py \
-	tests/install/test_install.py tests/install/test_release.py \
-	tests/install/test_vendoring.py tests/tool/test_console.py tests/tool/test_dump.py \
-	tests/tool/test_examples.py tests/tool/test_folders.py tests/tool/test_layers.py \
-	tests/tool/test_real_guests.py tests/tool/test_rvjit.py tests/tool/test_symbols.py \
-	tests/tool/test_unwinding.py
+	tests/install/test_init_macro.py tests/install/test_install.py \
+	tests/install/test_release.py tests/install/test_vendoring.py tests/tool/test_console.py \
+	tests/tool/test_dump.py tests/tool/test_examples.py tests/tool/test_folders.py \
+	tests/tool/test_layers.py tests/tool/test_real_guests.py tests/tool/test_rvjit.py \
+	tests/tool/test_symbols.py tests/tool/test_unwinding.py
 test_files = \
 	tests/check-layers.sh tests/conftest.py tests/guest/samples/armips.sym \
 	tests/guest/samples/assignments.ld tests/guest/samples/codewarrior.map \
 	tests/guest/samples/decomp-toolkit.txt tests/guest/samples/dolphin.map \
 	tests/guest/samples/ghidra.csv tests/guest/samples/kallsyms.txt \
 	tests/guest/samples/ppsspp.sym tests/guest/samples/splat.txt tests/install/conftest.py \
-	tests/install/consumers/language_main.c tests/install/consumers/loader.c \
-	tests/install/consumers/manual_main.c tests/install/consumers/plain.c \
-	tests/install/consumers/portable.c tests/install/consumers/second_jit.c \
-	tests/install/consumers/static_cache.c tests/install/released/0.1.0/every_call.c \
-	tests/install/released/0.1.0/jitsym.h tests/install/released/0.2.0/every_call.c \
-	tests/install/released/0.2.0/jitsym.h tests/install/released/fence.h \
-	tests/tool/data/0.1.0-summary.json tests/tool/data/0.1.0.dump tests/tool/data/0.1.0.json
+	tests/install/consumers/init_macro.c tests/install/consumers/language_main.c \
+	tests/install/consumers/loader.c tests/install/consumers/manual_main.c \
+	tests/install/consumers/plain.c tests/install/consumers/portable.c \
+	tests/install/consumers/second_jit.c tests/install/consumers/static_cache.c \
+	tests/install/released/0.1.0/every_call.c tests/install/released/0.1.0/jitsym.h \
+	tests/install/released/0.2.0/every_call.c tests/install/released/0.2.0/jitsym.h \
+	tests/install/released/fence.h tests/tool/data/0.1.0-summary.json \
+	tests/tool/data/0.1.0.dump tests/tool/data/0.1.0.json
 
 include tests/support/Makefile.inc
 include tests/unit/Makefile.inc

@@ -50,7 +50,7 @@ bool symbols_debugger_withholds(int number)
 static void report_crash(int number, siginfo_t *info, void *context)
 {
     const uintptr_t address = (uintptr_t)info->si_addr - (uintptr_t)running_cpu->memory;
-    struct jitsym_location at = {.struct_size = sizeof at};
+    struct jitsym_location at = JITSYM_INIT(jitsym_location);
     bool is_guests_doing = info->si_code > 0 && address < ADDRESS_SPACE_SIZE;
     if (is_guests_doing && symbols_debugger_withholds(number))
         return;
@@ -88,18 +88,11 @@ static void describe_machine(const struct cpu *cpu, const void *leave)
         numbers[i] = i < REG_HI ? i : DWARF_HI + i - REG_HI;
     const uint32_t mmu = cpu->page_offsets ? JITSYM_MACHINE_MMU : 0;
     const struct jitsym_register pc = in_cpu(NULL, offsetof(struct cpu, pc));
-    const struct jitsym_machine machine = {.struct_size = sizeof machine,
-                                           .memory = (uintptr_t)cpu->memory,
-                                           .numbers = numbers,
-                                           .pc = &pc,
-                                           .flags = mmu | JITSYM_MACHINE_REPORTS_FAULTS,
-                                           .elf_machine = EM_MIPS,
-                                           .elf_class = ELFCLASS32,
-                                           .elf_data = ELFDATA2MSB,
-                                           .memory_size = RAM_END,
-                                           .leave = leave,
-                                           .translate = mmu ? translate_page : NULL,
-                                           .interrupt = interrupt};
+    const struct jitsym_machine machine = JITSYM_INIT(
+        jitsym_machine, .memory = (uintptr_t)cpu->memory, .numbers = numbers, .pc = &pc,
+        .flags = mmu | JITSYM_MACHINE_REPORTS_FAULTS, .elf_machine = EM_MIPS,
+        .elf_class = ELFCLASS32, .elf_data = ELFDATA2MSB, .memory_size = RAM_END, .leave = leave,
+        .translate = mmu ? translate_page : NULL, .interrupt = interrupt);
     jitsym_set_machine(js, &machine);
 }
 
@@ -108,16 +101,15 @@ void symbols_open(const struct cpu *cpu)
     struct jitsym_register registers[REG_COUNT];
     for (int i = 0; i < REG_COUNT; i++)
         registers[i] = in_cpu(register_names[i], offsetof(struct cpu, r) + i * sizeof *cpu->r);
-    const struct jitsym_options options = {.struct_size = sizeof options,
-                                           .outputs = JITSYM_RECORDS, /* for report_crash() */
-                                           .registers = registers,
-                                           .register_count = REG_COUNT,
-                                           .disassemble = write_instruction,
-                                           .disassemble_data = (void *)cpu};
+    /* report_crash() needs the records, even if the user asks for no output. */
+    const struct jitsym_options options =
+        JITSYM_INIT(jitsym_options, .outputs = JITSYM_RECORDS, .registers = registers,
+                    .register_count = REG_COUNT, .disassemble = write_instruction,
+                    .disassemble_data = (void *)cpu);
     jitsym_open(&options, &js);
-    describe_machine(cpu, NULL); /* before any guest, and again once there is a way out */
+    describe_machine(cpu, NULL); /* before any guest, and again once `leave` is emitted */
     jitsym_set_cpu(js, cpu, 0);
-    /* Code then has its name, its profile row and its breakpoints, through whichever it runs. */
+    /* Code then has the same name, profile row and breakpoints in every mirror. */
     for (int i = 1; i < MIRROR_COUNT; i++)
         jitsym_add_mirror(js, 0, mirror_bases[i], RAM_END, mirror_bases[0]);
 
@@ -168,13 +160,11 @@ void symbols_add_trampoline(const struct trampoline *trampoline)
         block_steps[i].host_offset = 0;
     }
 
-    const struct jitsym_frame frame = {sizeof frame, steps, 2 * STEPS_TO_ENTER};
-    const struct jitsym_block block = {.struct_size = sizeof block,
-                                       .code = trampoline->code,
-                                       .code_size = trampoline->end - trampoline->code,
-                                       .name = "console_trampoline",
-                                       .frame = &frame,
-                                       .flags = JITSYM_BLOCK_PERMANENT};
+    const struct jitsym_frame frame =
+        JITSYM_INIT(jitsym_frame, .steps = steps, .step_count = 2 * STEPS_TO_ENTER);
+    const struct jitsym_block block = JITSYM_INIT(
+        jitsym_block, .code = trampoline->code, .code_size = trampoline->end - trampoline->code,
+        .name = "console_trampoline", .frame = &frame, .flags = JITSYM_BLOCK_PERMANENT);
     jitsym_add_block(js, &block);
 }
 
@@ -202,18 +192,14 @@ void symbols_add_block(const struct translation *translation)
                                                 .reg = host_registers.slots[cached->slot]};
     }
 
-    const struct jitsym_frame frame = {sizeof frame, block_steps, STEPS_TO_ENTER};
-    const struct jitsym_block block = {.struct_size = sizeof block,
-                                       .code = translation->code,
-                                       .code_size = translation->size,
-                                       .insns = insns,
-                                       .insn_count = translation->mark_count,
-                                       .frame = &frame,
-                                       .flags =
-                                           JITSYM_BLOCK_PREAMBLE, /* the check for an interrupt */
-                                       .variables = variables,
-                                       .variable_count = translation->cached_count,
-                                       .variable_stride = sizeof *variables};
+    const struct jitsym_frame frame =
+        JITSYM_INIT(jitsym_frame, .steps = block_steps, .step_count = STEPS_TO_ENTER);
+    /* The preamble is the check for an interrupt, which comes before the first instruction. */
+    const struct jitsym_block block = JITSYM_INIT(
+        jitsym_block, .code = translation->code, .code_size = translation->size, .insns = insns,
+        .insn_count = translation->mark_count, .frame = &frame, .flags = JITSYM_BLOCK_PREAMBLE,
+        .variables = variables, .variable_count = translation->cached_count,
+        .variable_stride = sizeof *variables);
     jitsym_add_block(js, &block);
 }
 

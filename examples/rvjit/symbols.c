@@ -51,20 +51,19 @@ static void describe_registers(struct jitsym_register *registers)
     }
 }
 
-/* This gives gdb the guest's callers and variables, and with `leave`, calls and jumps. */
+/*
+ * This lets a debugger show the guest's callers and variables. With `leave`, `jitsym debug` can
+ * also call the guest's functions and change its PC.
+ */
 static void describe_machine(const struct machine *machine, const void *leave)
 {
     uint16_t numbers[DECLARED_COUNT];
     for (int i = 0; i < DECLARED_COUNT; i++)
         numbers[i] = i + 1;
     const struct jitsym_register pc = in_machine(NULL, offsetof(struct machine, pc), 0);
-    const struct jitsym_machine facts = {.struct_size = sizeof facts,
-                                         .memory = machine->memory,
-                                         .memory_size = MEMORY_SIZE,
-                                         .numbers = numbers,
-                                         .pc = &pc,
-                                         .flags = JITSYM_MACHINE_REPORTS_FAULTS,
-                                         .leave = leave};
+    const struct jitsym_machine facts = JITSYM_INIT(
+        jitsym_machine, .memory = machine->memory, .memory_size = MEMORY_SIZE, .numbers = numbers,
+        .pc = &pc, .flags = JITSYM_MACHINE_REPORTS_FAULTS, .leave = leave);
     jitsym_set_machine(js, &facts);
 }
 
@@ -89,7 +88,7 @@ bool symbols_debugger_withholds(int number)
 static void report_crash(int number, siginfo_t *info, void *context)
 {
     const void *pc = (const void *)((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
-    struct jitsym_location at = {.struct_size = sizeof at};
+    struct jitsym_location at = JITSYM_INIT(jitsym_location);
     bool was_sent = info->si_code <= 0;
     if (!was_sent && (uintptr_t)info->si_addr - guest_memory < MEMORY_SIZE + PAGE &&
         symbols_debugger_withholds(number))
@@ -107,26 +106,24 @@ static void report_crash(int number, siginfo_t *info, void *context)
 
 void symbols_open(const struct machine *machine)
 {
-    /* Blocks run inside the prologue's finished frame. It goes by rsp, as the chain takes rbp. */
+    /* Blocks run in the prologue's frame. The CFA counts from rsp, as rbp holds the call chain. */
     static const struct jitsym_frame_step steps[] = {
         {0, JITSYM_FRAME_CFA, DWARF_RSP, 32},
         {0, JITSYM_FRAME_SAVED, DWARF_RBP, -16},
         {0, JITSYM_FRAME_SAVED, DWARF_RBX, -24},
         {0, JITSYM_FRAME_SAVED, DWARF_R15, -32},
     };
-    const struct jitsym_frame frame = {sizeof frame, steps, sizeof steps / sizeof *steps};
+    const struct jitsym_frame frame =
+        JITSYM_INIT(jitsym_frame, .steps = steps, .step_count = sizeof steps / sizeof *steps);
 
     struct jitsym_register registers[DECLARED_COUNT];
     describe_registers(registers);
-    const struct jitsym_options options = {.struct_size = sizeof options,
-                                           .outputs = JITSYM_RECORDS,
-                                           .frame = &frame,
-                                           .registers = registers,
-                                           .register_count = DECLARED_COUNT,
-                                           .disassemble = write_instruction,
-                                           .disassemble_data = (void *)machine};
+    const struct jitsym_options options =
+        JITSYM_INIT(jitsym_options, .outputs = JITSYM_RECORDS, .frame = &frame,
+                    .registers = registers, .register_count = DECLARED_COUNT,
+                    .disassemble = write_instruction, .disassemble_data = (void *)machine);
     jitsym_open(&options, &js);
-    describe_machine(machine, NULL); /* before any guest, and again once there is a way out */
+    describe_machine(machine, NULL); /* before any guest, and again once `leave` is emitted */
     jitsym_set_cpu(js, machine, 0);
 
     guest_memory = machine->memory;
@@ -143,12 +140,9 @@ void symbols_add_guest(const char *path, uint64_t bias)
 /* The guest has mapped a part of a file as code. The library works out the bias from that. */
 void symbols_add_mapping(int fd, uint64_t address, uint64_t size, uint64_t offset)
 {
-    const struct jitsym_guest guest = {.struct_size = sizeof guest,
-                                       .flags = JITSYM_GUEST_FD | JITSYM_GUEST_MAPPING,
-                                       .fd = fd,
-                                       .map_address = address,
-                                       .map_offset = offset,
-                                       .map_size = size};
+    const struct jitsym_guest guest =
+        JITSYM_INIT(jitsym_guest, .flags = JITSYM_GUEST_FD | JITSYM_GUEST_MAPPING, .fd = fd,
+                    .map_address = address, .map_offset = offset, .map_size = size);
     jitsym_load_guest(js, &guest);
 }
 
@@ -183,13 +177,11 @@ void symbols_add_prologue(const struct machine *machine, const struct prologue *
         {size - EPILOGUE_POPPED_RBP, JITSYM_FRAME_CFA, DWARF_RSP, 8},
         {size - EPILOGUE_POPPED_RBP, JITSYM_FRAME_RESTORED, DWARF_RBP, 0},
     };
-    const struct jitsym_frame frame = {sizeof frame, steps, sizeof steps / sizeof *steps};
-    const struct jitsym_block block = {.struct_size = sizeof block,
-                                       .code = prologue->start,
-                                       .code_size = size,
-                                       .name = "rvjit_prologue",
-                                       .frame = &frame,
-                                       .flags = JITSYM_BLOCK_PERMANENT};
+    const struct jitsym_frame frame =
+        JITSYM_INIT(jitsym_frame, .steps = steps, .step_count = sizeof steps / sizeof *steps);
+    const struct jitsym_block block =
+        JITSYM_INIT(jitsym_block, .code = prologue->start, .code_size = size,
+                    .name = "rvjit_prologue", .frame = &frame, .flags = JITSYM_BLOCK_PERMANENT);
     jitsym_add_block(js, &block);
 }
 
@@ -199,20 +191,19 @@ void symbols_add_block(const struct translation *translation)
     for (size_t i = 0; i < translation->count; i++)
         insns[i] = (struct jitsym_insn){.guest_pc = translation->pcs[i],
                                         .host_offset = translation->offsets[i]};
-    const struct jitsym_block block = {.struct_size = sizeof block,
-                                       .code = translation->code,
-                                       .code_size = translation->size,
-                                       .insns = insns,
-                                       .insn_count = translation->count};
+    const struct jitsym_block block =
+        JITSYM_INIT(jitsym_block, .code = translation->code, .code_size = translation->size,
+                    .insns = insns, .insn_count = translation->count);
     jitsym_add_block(js, &block);
 }
 
-/* Before the cache is overwritten, so that gdb takes its breakpoints out first. */
+/* The code has run, so a debugger may have a breakpoint in it, which a plain write would lose. */
 void symbols_patch(const uint8_t *code, const void *bytes, size_t size)
 {
     jitsym_patch(js, code, bytes, size, NULL);
 }
 
+/* Before the cache is overwritten, so that a debugger takes its breakpoints out first. */
 void symbols_flush(void)
 {
     jitsym_flush(js);

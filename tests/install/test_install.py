@@ -112,7 +112,7 @@ def test_a_second_jit_in_the_process(install, link):
 
 def test_every_call_has_a_manual_page(install):
     pages = {path.name for path in install.root.rglob("man?/*")}
-    names = declared_calls() | {"jitsym_gdb_link", "__jit_debug_register_code"}
+    names = declared_calls() | {"JITSYM_INIT", "jitsym_gdb_link", "__jit_debug_register_code"}
     assert pages == {f"{name}.3" for name in names} | {"jitsym.1", "libjitsym.7"}
     need("groff")
     for page in install.root.rglob("man?/*"):
