@@ -104,7 +104,7 @@ def test_no_breakpoint_stops_in_the_librarys_own_code(form, place):
 
 
 def test_unless_it_names_the_library():
-    output = gdb(["break jitsym_add_block", f"break {SOURCE}/src/output/set.c:show", "run",
+    output = gdb(["break jitsym_add_block", f"break {SOURCE}/src/output/output_set.c:show", "run",
                   "continue"], host_with(""), helper=True)
     assert [function for function, _ in stops(output)] == ["jitsym_add_block", "show"]
 

@@ -30,6 +30,7 @@ endif
 include src/util/Makefile.inc
 include src/block/Makefile.inc
 include src/elf/Makefile.inc
+include src/dwarf/Makefile.inc
 include src/guest/Makefile.inc
 include src/output/Makefile.inc
 include src/gdb/Makefile.inc

@@ -1,6 +1,6 @@
 #include "baseline.h"
 
-#include "perf/jitdump_format.h"
+#include "perf/jitdump/jitdump_format.h"
 
 #include <elfutils/libdwfl.h>
 #include <err.h>

@@ -1,9 +1,9 @@
 /* The calls that add, change and remove blocks. */
 #include "api/call.h"
 #include "api/check.h"
-#include "api/describe.h"
-#include "gdb/debugger.h"
-#include "gdb/patches.h"
+#include "api/describe/describe.h"
+#include "gdb/breakpoints/patches.h"
+#include "gdb/list/debugger.h"
 #include "util/locks.h"
 
 #include <errno.h>

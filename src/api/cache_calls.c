@@ -1,8 +1,7 @@
 /* The calls that map and unmap code caches. */
-#include "api/caches.h"
 #include "api/call.h"
-#include "api/process.h"
-#include "api/regions.h"
+#include "api/internal_calls.h"
+#include "api/registry.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -34,13 +33,13 @@ static bool overlaps(const struct cache *cache, struct range range)
 /* Forgets any cache there that has no context and that the program has unmapped by itself. */
 static const struct cache *live_cache_in(struct range range)
 {
-    for (const struct jitsym *js = jitsym__process.contexts; js; js = js->next) {
+    for (const struct jitsym *js = jitsym__registry.contexts; js; js = js->next) {
         for (const struct cache *cache = js->outputs.caches; cache; cache = cache->next) {
             if (overlaps(cache, range))
                 return cache;
         }
     }
-    for (struct cache **link = &jitsym__process.caches; *link;) {
+    for (struct cache **link = &jitsym__registry.caches; *link;) {
         struct cache *cache = *link;
         if (!overlaps(cache, range)) {
             link = &cache->next;
@@ -61,7 +60,7 @@ static int clear_the_way(const struct jitsym *caller, struct range range)
         return LOG_FAILURE(log_of(caller), -EEXIST,
                            "jitsym_cache_map: a cache is already at %p; unmap it first",
                            (void *)in_the_way->start);
-    for (struct jitsym *js = jitsym__process.contexts; js; js = js->next)
+    for (struct jitsym *js = jitsym__registry.contexts; js; js = js->next)
         jitsym__output_set_yield(&js->outputs, range);
     return 0;
 }
@@ -72,8 +71,8 @@ static int list_cache(struct jitsym *js, struct cache *cache)
         js->has_had_caches = true;
         return jitsym__output_set_add_cache(&js->outputs, cache);
     }
-    cache->next = jitsym__process.caches;
-    jitsym__process.caches = cache;
+    cache->next = jitsym__registry.caches;
+    jitsym__registry.caches = cache;
     return 0;
 }
 
@@ -102,7 +101,7 @@ static int map_locked(struct jitsym *js, struct cache *cache)
     return error;
 }
 
-int jitsym__caches_map(struct jitsym *js, void *at, size_t size, int prot, void **code)
+int jitsym__cache_calls_map(struct jitsym *js, void *at, size_t size, int prot, void **code)
 {
     struct cache *cache = malloc(sizeof *cache);
     if (!cache)
@@ -126,10 +125,10 @@ static int map_cache(struct jitsym *js, void *at, size_t size, int prot, void **
     if ((uintptr_t)at % page)
         return LOG_FAILURE(log_of(js), -EINVAL, "jitsym_cache_map: at is not a page's start");
 
-    if (jitsym__process_init() != 0)
+    if (jitsym__registry_init() != 0)
         return -ENOMEM;
     jitsym__locks_take(LOCK_OUTPUTS);
-    int error = jitsym__caches_map(js, at, align_up(size, page), prot, code);
+    int error = jitsym__cache_calls_map(js, at, align_up(size, page), prot, code);
     jitsym__locks_release(LOCK_OUTPUTS);
     return error;
 }
@@ -148,10 +147,10 @@ static struct cache **link_to_cache(struct cache **link, const void *code)
     return link;
 }
 
-int jitsym__caches_unmap(struct jitsym *js, void *code)
+int jitsym__cache_calls_unmap(struct jitsym *js, void *code)
 {
     struct cache *own = js ? *link_to_cache(&js->outputs.caches, code) : NULL;
-    struct cache **link = link_to_cache(&jitsym__process.caches, code);
+    struct cache **link = link_to_cache(&jitsym__registry.caches, code);
     struct cache *cache = own ? own : *link;
     if (!cache)
         return LOG_FAILURE(log_of(js), -EINVAL,
@@ -176,10 +175,10 @@ int jitsym__caches_unmap(struct jitsym *js, void *code)
 PUBLIC int jitsym_cache_unmap(struct jitsym *js, void *code)
 {
     struct call call = enter_call();
-    int error = jitsym__process_init();
+    int error = jitsym__registry_init();
     if (!error) {
         jitsym__locks_take(LOCK_OUTPUTS);
-        error = jitsym__caches_unmap(js, code);
+        error = jitsym__cache_calls_unmap(js, code);
         jitsym__locks_release(LOCK_OUTPUTS);
     }
     return leave_call(call, error);

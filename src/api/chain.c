@@ -1,8 +1,7 @@
-#include "api/chain.h"
-
-#include "api/caches.h"
+/* The chain of guest calls, which gives a profile the guest's callers. */
 #include "api/call.h"
-#include "api/describe.h"
+#include "api/describe/describe.h"
+#include "api/internal_calls.h"
 #include "util/hash.h"
 #include "util/host.h"
 #include "util/locks.h"
@@ -76,8 +75,8 @@ static uint64_t new_token_address(struct jitsym *js, uint64_t key)
     struct call_chain *chain = &js->chain;
     if (!chain->room) {
         if (!vector_reserve(&chain->caches, 1) ||
-            jitsym__caches_map(js, NULL, TOKEN_CACHE_SIZE, PROT_READ | PROT_EXEC,
-                               &chain->caches.items[chain->caches.count]) != 0)
+            jitsym__cache_calls_map(js, NULL, TOKEN_CACHE_SIZE, PROT_READ | PROT_EXEC,
+                                    &chain->caches.items[chain->caches.count]) != 0)
             return 0;
         chain->caches.count++;
         chain->room = TOKEN_CACHE_SIZE;
@@ -145,7 +144,7 @@ void jitsym__chain_free(struct call_chain *chain)
         spare_tables = chain->table;
     }
     FOR_EACH (cache, &chain->caches)
-        jitsym__caches_unmap(NULL, *cache);
+        jitsym__cache_calls_unmap(NULL, *cache);
     vector_free(&chain->caches);
     jitsym__map_free(&chain->tokens);
 }

@@ -2,15 +2,23 @@
 #ifndef JITSYM_API_CONTEXT_H
 #define JITSYM_API_CONTEXT_H
 
-#include "api/chain.h"
 #include "gdb/region_entries.h"
+#include "guest/guest_set.h"
 #include "guest/listing.h"
-#include "guest/set.h"
-#include "output/server.h"
-#include "output/set.h"
+#include "output/output_set.h"
+#include "output/server_notices.h"
+#include "util/map.h"
 
 /* The library is built with hidden visibility; the version script names these too. */
 #define PUBLIC __attribute__((visibility("default")))
+
+/* The table for the chain of guest calls, and a token for each call site. All zero is empty. */
+struct call_chain {
+    struct call_table *table;
+    struct map tokens;     /* from the hash of a token's record to its address */
+    VECTOR(void *) caches; /* that hold the tokens; the last has `room` bytes left */
+    size_t room;
+};
 
 struct jitsym {
     struct output_set outputs;
@@ -40,7 +48,7 @@ static inline uint32_t outputs_of(const struct jitsym *js)
 
 static inline bool has_server(const struct jitsym *js)
 {
-    return jitsym__server.is_attached && outputs_of(js);
+    return jitsym__server_wishes.is_attached && outputs_of(js);
 }
 
 /*

@@ -1,25 +1,23 @@
 /* The calls that concern a context as a whole. */
 #include "api/call.h"
 #include "api/check.h"
-#include "api/guests.h"
-#include "api/machine.h"
-#include "api/process.h"
-#include "api/regions.h"
-#include "api/settings.h"
-#include "gdb/cpus.h"
-#include "gdb/output.h"
+#include "api/internal_calls.h"
+#include "api/registry.h"
+#include "api/setup.h"
+#include "gdb/gdb_output.h"
+#include "gdb/link/thread_cpus.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
 static void free_context(struct jitsym *js)
 {
-    jitsym__cpus_forget_owner(&js->settings.owner);
+    jitsym__thread_cpus_forget_owner(&js->settings.owner);
     jitsym__output_set_free(&js->outputs);
     jitsym__guest_set_free(&js->guests);
     jitsym__sources_free(&js->sources);
     jitsym__map_free(&js->listing.lines);
-    jitsym__settings_free(&js->settings);
+    jitsym__setup_free_settings(&js->settings);
     free(js);
 }
 
@@ -32,28 +30,28 @@ static int open_context(const struct jitsym_options *options, struct jitsym **ou
     js->settings.machine.guests = &js->guests;
     js->settings.sources = js->listing.sources = &js->sources;
     const struct jitsym_machine *machine = NULL;
-    int error = jitsym__settings_read(&js->settings, options, &machine);
+    int error = jitsym__setup_read_settings(&js->settings, options, &machine);
     js->settings.guest.listing = js->settings.guest.shows_listing ? &js->listing : NULL;
     if (!error && !out)
         error = LOG_FAILURE(&js->settings.log, -EINVAL, "jitsym_open: out is NULL");
     if (!error)
-        error = jitsym__process_init();
+        error = jitsym__registry_init();
     if (!error && machine)
         error = jitsym__machine_set(js, machine, "options.machine");
     if (!error)
-        error = jitsym__output_set_init(&js->outputs, jitsym__process_outputs, &js->settings);
+        error = jitsym__output_set_init(&js->outputs, jitsym__registry_outputs, &js->settings);
     if (!error) {
         jitsym__locks_take(LOCK_OUTPUTS);
-        error = jitsym__process_set_outputs(js, js->settings.outputs);
+        error = jitsym__registry_set_outputs(js, js->settings.outputs);
         if (!error)
-            jitsym__process_add_context(js);
+            jitsym__registry_add_context(js);
         jitsym__locks_release(LOCK_OUTPUTS);
     }
     if (error) {
         free_context(js);
         return error;
     }
-    jitsym__guests_load_users(js);
+    jitsym__guest_calls_load_users(js);
     *out = js;
     return 0;
 }
@@ -71,8 +69,8 @@ PUBLIC void jitsym_close(struct jitsym *js)
     struct call call = enter_call();
     jitsym__locks_take(LOCK_OUTPUTS);
     jitsym__regions_forget(js, (struct range){0, UINT64_MAX});
-    jitsym__process_set_outputs(js, 0);
-    jitsym__process_remove_context(js);
+    jitsym__registry_set_outputs(js, 0);
+    jitsym__registry_remove_context(js);
     jitsym__chain_free(&js->chain);
     jitsym__locks_release(LOCK_OUTPUTS);
     free_context(js);
@@ -95,7 +93,7 @@ PUBLIC int jitsym_set_cpu(struct jitsym *js, const void *cpu, uint32_t space)
     if (!js)
         return 0;
     struct call call = enter_call();
-    int error = jitsym__cpus_set(&js->settings.owner, cpu, space);
+    int error = jitsym__thread_cpus_set(&js->settings.owner, cpu, space);
     if (error)
         jitsym__log(&js->settings.log, JITSYM_LOG_ERROR, "cannot note this thread's CPU: %s",
                     strerror(-error));
@@ -105,7 +103,7 @@ PUBLIC int jitsym_set_cpu(struct jitsym *js, const void *cpu, uint32_t space)
 static int set_outputs_locked(struct jitsym *js, uint32_t outputs)
 {
     jitsym__context_forget_if_off(js);
-    int error = jitsym__process_set_outputs(js, outputs);
+    int error = jitsym__registry_set_outputs(js, outputs);
     FOR_EACH (module, &js->guests.modules)
         (*module)->told_outputs &= outputs_of(js);
     return error;
@@ -125,7 +123,7 @@ PUBLIC int jitsym_set_outputs(struct jitsym *js, uint32_t outputs)
         jitsym__locks_release(LOCK_OUTPUTS);
         jitsym__context_tell_modules(js);
         jitsym__locks_release(LOCK_GUESTS_EXCLUSIVE);
-        jitsym__guests_load_users(js);
+        jitsym__guest_calls_load_users(js);
     }
     return leave_call(call, error);
 }

@@ -3,7 +3,7 @@
  * for each line, at the end of its own record, where the debugger can put its breakpoints.
  */
 #include "api/call.h"
-#include "api/describe.h"
+#include "api/describe/describe.h"
 #include "api/fields.h"
 #include "util/bounds.h"
 #include "util/host.h"

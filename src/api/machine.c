@@ -1,11 +1,10 @@
 /* The calls that say what the guest's processor and memory are like. */
-#include "api/machine.h"
+#include "api/internal_calls.h"
 
 #include "api/call.h"
 #include "api/check.h"
 #include "api/fields.h"
-#include "api/guests.h"
-#include "output/server.h"
+#include "output/server_notices.h"
 #include "util/bounds.h"
 #include "util/locks.h"
 
@@ -147,7 +146,7 @@ PUBLIC int jitsym_set_machine(struct jitsym *js, const struct jitsym_machine *ma
     if (error == -ENOMEM)
         jitsym__log(&js->settings.log, JITSYM_LOG_ERROR, "cannot set the machine: %s",
                     strerror(ENOMEM));
-    jitsym__guests_load_users(js);
+    jitsym__guest_calls_load_users(js);
     return leave_call(call, error);
 }
 

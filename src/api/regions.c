@@ -1,10 +1,9 @@
 /* The calls that begin and end unwinding regions. */
-#include "api/regions.h"
+#include "api/internal_calls.h"
 
 #include "api/call.h"
-#include "api/guests.h"
-#include "api/process.h"
-#include "unwind/output.h"
+#include "api/registry.h"
+#include "unwind/unwind_output.h"
 #include "util/bounds.h"
 #include "util/locks.h"
 
@@ -41,10 +40,10 @@ void jitsym__regions_forget(struct jitsym *js, struct range range)
 static int begin_region(struct jitsym *js, struct range range, const struct unwinders *unwinders)
 {
     const struct logger *log = &js->settings.log;
-    if (jitsym__process.is_torn_copy)
+    if (jitsym__registry.is_torn_copy)
         return LOG_FAILURE(log, -ENOTRECOVERABLE,
                            "jitsym_unwind_region: this child was forked in the middle of a call");
-    for (const struct jitsym *other = jitsym__process.contexts; other; other = other->next) {
+    for (const struct jitsym *other = jitsym__registry.contexts; other; other = other->next) {
         const struct range found = first_region_in(other, range);
         if (other == js && found.start == range.start && found.end == range.end)
             return 0;
@@ -92,7 +91,7 @@ static int add_region(struct jitsym *js, const void *code, size_t size, struct u
         begin_region(js, (struct range){(uintptr_t)code, (uintptr_t)code + size}, &unwinders);
     jitsym__locks_release(LOCK_OUTPUTS);
     jitsym__locks_release(LOCK_GUESTS_EXCLUSIVE);
-    jitsym__guests_load_users(js);
+    jitsym__guest_calls_load_users(js);
     return error;
 }
 

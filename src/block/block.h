@@ -148,7 +148,8 @@ struct block {
     uint32_t mark_count;
     uint16_t step_count, variable_count, flags;
     uint8_t own_traps; /* breakpoint instructions that the emulator itself has put in it */
-    bool is_hidden_from_debugger; /* see gdb/lifting.h; the one field that can change later */
+    bool is_hidden_from_debugger; /* see gdb/breakpoints/lifting.h; the one field that can change
+                                     later */
     union {
         const struct block_owner *owner;
         _Alignas(uint64_t) uint64_t same_size_on_every_host;

@@ -1,6 +1,6 @@
 #include "block/draft.h"
 
-#include "util/heap.h"
+#include "util/host_memory.h"
 
 #include <errno.h>
 #include <stdlib.h>

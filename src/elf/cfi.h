@@ -2,7 +2,9 @@
 #ifndef JITSYM_ELF_CFI_H
 #define JITSYM_ELF_CFI_H
 
-#include "block/list.h"
+#include "block/block.h"
+#include "block/block_list.h"
+#include "util/cursor.h"
 #include "util/ranges.h"
 
 /* .debug_frame, for debuggers: one CIE, then an FDE for each block, each aligned to a word. */
@@ -44,5 +46,15 @@ enum {
 
 /* What .eh_frame_hdr has before its rows. Those, and `to_eh_frame`, count from its start. */
 void jitsym__cfi_store_search_head(unsigned char *at, int32_t to_eh_frame, uint32_t count);
+
+/* cfi_reader.c: turns the call frame information that another JIT has written into frame steps. */
+
+/*
+ * Reads entries as in .eh_frame, and adds the steps for a block. Of several FDEs it takes the one
+ * that covers the address. An only one that does not is taken to begin there. Returns NULL, or what
+ * is wrong, as the end of a sentence.
+ */
+const char *jitsym__cfi_reader_read(struct cursor entries, uint64_t address, uint32_t size,
+                                    step_vector *steps);
 
 #endif

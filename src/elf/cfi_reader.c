@@ -1,4 +1,4 @@
-#include "elf/cfi_reader.h"
+#include "elf/cfi.h"
 
 #include "elf/encoding.h"
 #include "util/bounds.h"

@@ -1,8 +1,8 @@
 #include "gdb/region_entries.h"
 
-#include "elf/bare_file.h"
-#include "gdb/descriptor.h"
-#include "gdb/helper.h"
+#include "gdb/breakpoints/helper.h"
+#include "gdb/list/descriptor.h"
+#include "gdb/symfile/bare_file.h"
 
 #include <errno.h>
 
@@ -18,10 +18,10 @@ static void show_region(struct region_entry *region, bool shown)
     jitsym__helper_catch_up();
     if (shown) {
         jitsym__descriptor_acquire();
-        jitsym__descriptor_link(&region->entry);
+        jitsym__descriptor_insert(&region->entry);
         jitsym__descriptor_announce(&region->entry);
     } else {
-        jitsym__descriptor_unlink(&region->entry);
+        jitsym__descriptor_remove(&region->entry);
         jitsym__descriptor_retire(&region->entry);
         jitsym__descriptor_release();
     }

@@ -1,8 +1,8 @@
 #include "gdb/static_cache.h"
 
-#include "gdb/descriptor.h"
+#include "gdb/list/descriptor.h"
+#include "gdb/list/state.h"
 #include "gdb/program_section.h"
-#include "gdb/state.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -41,7 +41,7 @@ int jitsym__static_cache_check(const struct block *block, const struct logger *l
             (struct jit_code_entry){.symfile_addr = cache->file,
                                     .symfile_size = jitsym__bare_file_write(
                                         cache->file, section.range.start - 1, section.range.end)};
-        jitsym__descriptor_link(&cache->cover);
+        jitsym__descriptor_insert(&cache->cover);
         jitsym__descriptor_announce(&cache->cover);
     } else {
         jitsym__log(log, JITSYM_LOG_WARNING,
@@ -59,7 +59,7 @@ void jitsym__static_cache_drop_all(void)
         struct static_cache *cache = jitsym__gdb.static_caches;
         jitsym__gdb.static_caches = cache->next;
         if (cache->cover.link.symfile_addr) {
-            jitsym__descriptor_unlink(&cache->cover);
+            jitsym__descriptor_remove(&cache->cover);
             jitsym__descriptor_retire(&cache->cover);
         }
         free(cache);

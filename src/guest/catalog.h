@@ -5,9 +5,9 @@
 #ifndef JITSYM_GUEST_CATALOG_H
 #define JITSYM_GUEST_CATALOG_H
 
-#include "block/list.h"
+#include "block/block_list.h"
+#include "guest/guest_options.h"
 #include "guest/module.h"
-#include "guest/options.h"
 
 /* All zero is empty. */
 struct catalog {

@@ -3,7 +3,7 @@
 #define JITSYM_GUEST_LISTING_H
 
 #include "block/sources.h"
-#include "guest/options.h"
+#include "guest/guest_options.h"
 #include "guest/place.h"
 
 #define LISTING_NAME "guest-listing.s"

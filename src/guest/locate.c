@@ -95,7 +95,7 @@ static bool is_usable(const char *text)
 static void ask_caller(const struct locator *locator, struct place *place)
 {
     const struct guest_options *options = locator->options;
-    uint64_t pc = guest_view_original(&locator->guests, place->pc);
+    uint64_t pc = module_finder_original(&locator->guests, place->pc);
     struct jitsym_place answer = {.struct_size = sizeof answer, .function_start = pc};
     options->resolve(options->resolve_data, locator->guests.space, pc, &answer);
     if (is_usable(answer.function) && answer.function_start <= pc) {
@@ -117,7 +117,7 @@ struct place jitsym__locate(struct locator *locator, uint64_t pc)
     struct place place = {.pc = pc};
     const struct mapping *only = locator->only_mapping;
     const struct guest_hit hit = only ? (struct guest_hit){only, only->module, pc - only->bias}
-                                      : jitsym__guest_view_find(&locator->guests, pc);
+                                      : jitsym__module_finder_find(&locator->guests, pc);
     if (hit.module)
         ask_module(locator, hit, &place);
     if (!place.name && locator->options->resolve)

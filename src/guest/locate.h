@@ -3,15 +3,15 @@
 #define JITSYM_GUEST_LOCATE_H
 
 #include "block/draft.h"
-#include "guest/options.h"
+#include "guest/guest_options.h"
+#include "guest/module_finder.h"
 #include "guest/place.h"
-#include "guest/view.h"
 
 /* For the PCs of one block, whose draft learns of any lack of memory. */
 struct locator {
     struct draft *draft;
     const struct guest_options *options;
-    struct guest_view guests;
+    struct module_finder guests;
     const struct mapping *only_mapping; /* in place of `guests`, unless it is NULL */
     /* The next PC is mostly in the same function, and in the same row or the next. */
     const struct module *last_module;

@@ -5,7 +5,7 @@
 #ifndef JITSYM_GUEST_OVERLAYS_H
 #define JITSYM_GUEST_OVERLAYS_H
 
-#include "guest/memory.h"
+#include "guest/guest_memory.h"
 #include "guest/space.h"
 
 /* Which module has the code at some PC. All zero: none has. */

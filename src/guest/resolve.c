@@ -70,7 +70,8 @@ static void open_stretch(const struct resolver *resolver, const struct place *pl
         scope.identity = jitsym__locate_unnamed_identity(&resolver->locator, place);
         struct buffer name = BUFFER_IN(storage);
         put_text(&name, "guest-0x");
-        jitsym__text_put_hex(&name, guest_view_plain_address(&resolver->locator.guests, place->pc));
+        jitsym__text_put_hex(&name,
+                             module_finder_plain_address(&resolver->locator.guests, place->pc));
         put_u8(&name, 0);
     }
     scope.name =
@@ -228,7 +229,7 @@ static void follow_trailing(struct resolver *resolver, const struct place *place
         jitsym__details_add_line(resolver->draft, place, offset);
 }
 
-static void resolve(struct guest_view guests, const struct mapping *only_mapping,
+static void resolve(struct module_finder guests, const struct mapping *only_mapping,
                     const struct jitsym_block *block, bool lists_instructions, struct draft *draft,
                     const struct guest_options *options)
 {
@@ -276,7 +277,7 @@ void jitsym__resolve(struct guest_set *guests, const void *cpu, const struct jit
                      bool lists_instructions, struct draft *draft,
                      const struct guest_options *options)
 {
-    resolve(jitsym__guest_view_begin(guests, block->space, cpu, options->log), NULL, block,
+    resolve(jitsym__module_finder_begin(guests, block->space, cpu, options->log), NULL, block,
             lists_instructions, draft, options);
 }
 
@@ -284,6 +285,6 @@ void jitsym__resolve_in_module(struct module *module, uint64_t bias,
                                const struct jitsym_block *block, struct draft *draft,
                                const struct guest_options *options)
 {
-    resolve((struct guest_view){0}, &(struct mapping){.module = module, .bias = bias}, block, true,
-            draft, options);
+    resolve((struct module_finder){0}, &(struct mapping){.module = module, .bias = bias}, block,
+            true, draft, options);
 }

@@ -3,8 +3,8 @@
 #define JITSYM_GUEST_RESOLVE_H
 
 #include "block/draft.h"
-#include "guest/options.h"
-#include "guest/set.h"
+#include "guest/guest_options.h"
+#include "guest/guest_set.h"
 
 /*
  * Fills the draft from the block's instructions. If the block has a name, its stretch is open.

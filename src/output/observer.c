@@ -1,4 +1,4 @@
-#include "output/observer.h"
+#include "output/output.h"
 
 /* For each stretch: its lines, then its name. */
 static void observer_encode(const struct output *output, const struct change *change,

@@ -75,4 +75,7 @@ struct output_type {
     bool (*resumes_in_child)(struct output *output);
 };
 
+/* observer.c: the output that calls the program's own jitsym_observer. */
+extern const struct output_type jitsym__observer_output;
+
 #endif

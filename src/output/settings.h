@@ -4,7 +4,7 @@
 
 #include "block/block.h"
 #include "block/sources.h"
-#include "guest/options.h"
+#include "guest/guest_options.h"
 
 /* As in `struct jitsym_machine`. Only a debugger reads it. */
 struct guest_machine {

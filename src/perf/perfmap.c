@@ -1,4 +1,4 @@
-#include "perf/perfmap.h"
+#include "perf/perf_outputs.h"
 
 #include "perf/held_file.h"
 #include "perf/leftovers.h"

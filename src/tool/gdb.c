@@ -1,5 +1,5 @@
 /* jitsym gdb */
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 #include <errno.h>
 #include <stdio.h>

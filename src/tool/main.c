@@ -1,4 +1,4 @@
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 #include <errno.h>
 #include <jitsym.h>

@@ -2,8 +2,7 @@
 
 #include "block/machine_code.h"
 #include "elf/cfi.h"
-#include "unwind/rules.h"
-#include "util/memory.h"
+#include "util/host_memory.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -50,7 +49,7 @@ static void back_slots_ahead(struct region *region, size_t used_size)
     const size_t batch = 64 << 10;
     size_t start = used_size / batch * batch;
     if (start >= region->backed_size && start && start + batch <= size_of_slots(region->range)) {
-        jitsym__memory_populate((char *)region->slots + start, batch);
+        jitsym__host_memory_populate((char *)region->slots + start, batch);
         region->backed_size = start + batch;
     }
 }

@@ -40,4 +40,9 @@ void jitsym__region_set_block(struct region *region, const struct block *block,
 /* For a block that was set. Releases its layouts. */
 void jitsym__region_clear_block(struct region *region, const struct block *block);
 
+/* rules.c: the rules of a region's FDE: DWARF expressions that read its slots and the table of
+ * layouts. */
+void jitsym__rules_put(struct buffer *out, const struct region *region,
+                       const struct layouts *layouts, bool for_debugger);
+
 #endif

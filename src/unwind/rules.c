@@ -1,4 +1,4 @@
-#include "unwind/rules.h"
+#include "unwind/region.h"
 
 #include "elf/expression.h"
 

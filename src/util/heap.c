@@ -1,6 +1,4 @@
-#include "util/heap.h"
-
-#include "util/memory.h"
+#include "util/host_memory.h"
 
 #include <stdlib.h>
 
@@ -16,7 +14,7 @@ static void warm_heap(void)
 {
     char *room = malloc(WARM_SIZE);
     if (room)
-        jitsym__memory_populate(room, WARM_SIZE);
+        jitsym__host_memory_populate(room, WARM_SIZE);
     free(room);
 }
 

@@ -59,3 +59,9 @@ const struct host *jitsym__host(void)
     }
     return NULL;
 }
+
+size_t jitsym__host_trap_size(const unsigned char *code, size_t available)
+{
+    const struct host *host = jitsym__host();
+    return host ? host_trap_size(host, code, available) : 0;
+}

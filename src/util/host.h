@@ -2,11 +2,14 @@
 #ifndef JITSYM_UTIL_HOST_H
 #define JITSYM_UTIL_HOST_H
 
+#include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 enum {
     LONGEST_TRAP = 4, /* of any host */
     NOP_SIZE = 4,
+    MOST_TRAP_KINDS = 2,
     MOST_KEPT_REGISTERS = 20
 };
 
@@ -18,7 +21,7 @@ struct host {
     /* The breakpoint instructions that debuggers write, smallest first. */
     struct trap {
         uint8_t size, bytes[LONGEST_TRAP];
-    } traps[2];
+    } traps[MOST_TRAP_KINDS];
     uint8_t nop[NOP_SIZE];
     uint8_t pc_register; /* as debuggers number it */
     /*
@@ -30,6 +33,21 @@ struct host {
 
 /* NULL on an architecture that has no row: it gets names and lines, but no frames. */
 const struct host *jitsym__host(void);
+
+/* The size of the breakpoint instruction that starts at `code`, or 0 if none does. */
+static inline size_t host_trap_size(const struct host *host, const unsigned char *code,
+                                    size_t available)
+{
+    for (const struct trap *trap = host->traps; trap < host->traps + MOST_TRAP_KINDS; trap++) {
+        if (code[0] == trap->bytes[0] && trap->size && trap->size <= available &&
+            memcmp(code, trap->bytes, trap->size) == 0)
+            return trap->size;
+    }
+    return 0;
+}
+
+/* The same for this host. Always 0 on one that has no row. */
+size_t jitsym__host_trap_size(const unsigned char *code, size_t available);
 
 /*
  * The bits of a return address that are left without its signature, which AArch64 puts into the

@@ -1,7 +1,6 @@
 #include "util/large_stack.h"
 
 #include "util/signals.h"
-#include "util/stack_switch.h"
 
 #include <errno.h>
 #include <stdatomic.h>

@@ -1,6 +1,6 @@
 #include "util/locks.h"
 
-#include "util/memory.h"
+#include "util/host_memory.h"
 #include "util/signals.h"
 
 #include <errno.h>

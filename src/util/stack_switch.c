@@ -1,4 +1,4 @@
-#include "util/stack_switch.h"
+#include "util/large_stack.h"
 
 /*
  * Each calls %1 with the stack pointer set to %0, and comes back. A register that calls preserve

@@ -4,7 +4,7 @@
 
 #include "api/check.h"
 #include "block/machine_code.h"
-#include "elf/cfi_reader.h"
+#include "elf/cfi.h"
 
 #include <stdlib.h>
 

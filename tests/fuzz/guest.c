@@ -4,8 +4,8 @@
  */
 #include "target.h"
 
-#include "api/process.h"
-#include "elf/debugger_growth.h"
+#include "api/registry.h"
+#include "gdb/symfile/debugger_growth.h"
 #include "guest/catalog.h"
 #include "guest/formats/format.h"
 
@@ -66,7 +66,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const struct guest_options options = {.log = &(struct logger){check_message, &request, false}};
     struct guest_load load = {&request, &options, &(struct guest_set){0}, jitsym__module_new(NULL),
                               .placement.bounds = {0, UINT64_MAX}};
-    if (data && jitsym__process_init() == 0 && jitsym__elf_module_read(&load) == 0)
+    if (data && jitsym__registry_init() == 0 && jitsym__elf_module_read(&load) == 0)
         describe(load.module, &options);
     jitsym__module_release(load.module);
     return 0;

@@ -1,7 +1,7 @@
 /* A jitdump, from its bytes to the ELF file that inject would write. */
 #include "target.h"
 
-#include "elf/profiler_file.h"
+#include "perf/profiler_file.h"
 #include "tool/inject/load_record.h"
 
 #include <stdlib.h>

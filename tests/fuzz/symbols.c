@@ -1,7 +1,7 @@
 /* A text symbol file. Each function must be found at its own address, and no data lie in code. */
 #include "target.h"
 
-#include "api/process.h"
+#include "api/registry.h"
 #include "guest/formats/format.h"
 
 static void check_data(const struct module *module)
@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                               .options = &(struct guest_options){.log = &(struct logger){0}},
                               .set = &(struct guest_set){0},
                               .module = jitsym__module_new(NULL)};
-    if (data && jitsym__process_init() == 0 && jitsym__text_module_read(&load) == 0) {
+    if (data && jitsym__registry_init() == 0 && jitsym__text_module_read(&load) == 0) {
         FOR_EACH (symbol, &load.module->symbols) {
             if (symbol->start != UINT64_MAX &&
                 jitsym__symbols_find(&load.module->symbols, symbol->start) != symbol)

@@ -7,8 +7,8 @@
  * `copy` adds the names to GUEST. `names` and `frames` take only its processor and its code, as if
  * it had been loaded without a file.
  */
+#include "tool/common/tool.h"
 #include "tool/serve/symbol_files/elf_draft.h"
-#include "tool/tool.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* The reader of callers' CFI against libdw, on a real library's .eh_frame. */
 #include "support.h"
 
-#include "elf/cfi_reader.h"
+#include "elf/cfi.h"
 #include "util/host.h"
 
 #include <dlfcn.h>

@@ -1,6 +1,6 @@
 /* What jitsym_set_cpu() leaves for a debugger: never a CPU of a thread or context that has gone. */
 #include "expect.h"
-#include "gdb/cpus.h"
+#include "gdb/link/thread_cpus.h"
 
 #include <pthread.h>
 #include <sys/wait.h>
@@ -11,7 +11,7 @@ static pthread_barrier_t barrier;
 static size_t slots_with(const void *cpu)
 {
     size_t count = 0;
-    for (const struct thread_cpu *slot = jitsym__cpus; slot; slot = slot->next)
+    for (const struct thread_cpu *slot = jitsym__thread_cpus; slot; slot = slot->next)
         count += slot->owner && slot->cpu == cpu;
     return count;
 }
@@ -20,7 +20,7 @@ static size_t slots_with(const void *cpu)
 static size_t waits_of(const void *cpu)
 {
     size_t count = 0;
-    for (const struct thread_cpu *slot = jitsym__cpus; slot; slot = slot->next) {
+    for (const struct thread_cpu *slot = jitsym__thread_cpus; slot; slot = slot->next) {
         for (size_t i = 0; i < MOST_WAITING_CPUS; i++)
             count += slot->waiting[i].owner && (!cpu || slot->waiting[i].cpu == cpu);
     }
@@ -75,9 +75,9 @@ static void cpus_that_take_turns_each_wait_once_in_their_own_space(void)
         jitsym_set_cpu(js, &second_cpu, 2);
     }
     assert_int_equal(waits_of(NULL), 1);
-    assert_ptr_equal(jitsym__cpus->waiting[0].cpu, &first_cpu);
-    assert_int_equal(jitsym__cpus->waiting[0].space, 1);
-    assert_int_equal(jitsym__cpus->space, 2);
+    assert_ptr_equal(jitsym__thread_cpus->waiting[0].cpu, &first_cpu);
+    assert_int_equal(jitsym__thread_cpus->waiting[0].space, 1);
+    assert_int_equal(jitsym__thread_cpus->space, 2);
 }
 
 static void past_the_limit_a_cpu_is_known_only_while_it_runs(void)
@@ -126,7 +126,7 @@ static void threads_that_end_leave_no_cpu_and_no_memory(void)
         end_thread(thread);
         assert_int_equal(slots_with(&second_cpu) + waits_of(NULL), 0);
     }
-    assert_null(jitsym__cpus->next);
+    assert_null(jitsym__thread_cpus->next);
 }
 
 static void a_child_keeps_only_its_own_threads_cpu(void)

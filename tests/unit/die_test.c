@@ -2,7 +2,7 @@
 #include "support.h"
 
 #include "elf/die.h"
-#include "elf/growing_elf.h"
+#include "gdb/symfile/growing_elf.h"
 
 #include <elfutils/libdw.h>
 

@@ -1,5 +1,5 @@
 /* What a list tells the rest of the library besides names: its variables and its architecture. */
-#include "api/process.h"
+#include "api/registry.h"
 #include "guest/formats/format.h"
 #include "guest/formats/list.h"
 
@@ -156,5 +156,5 @@ int main(void)
         cmocka_unit_test(the_machine_decides_on_the_mode_bit),
         cmocka_unit_test(a_64_bit_machine_keeps_both_forms_of_an_address),
         cmocka_unit_test(readings_for_two_machines_share_a_label_but_no_module)};
-    return jitsym__process_init() != 0 || cmocka_run_group_tests(tests, NULL, NULL);
+    return jitsym__registry_init() != 0 || cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,8 +5,8 @@
 #ifndef JITSYM_GUEST_FORMATS_FORMAT_H
 #define JITSYM_GUEST_FORMATS_FORMAT_H
 
-#include "guest/options.h"
-#include "guest/set.h"
+#include "guest/guest_options.h"
+#include "guest/guest_set.h"
 
 struct guest_load {
     const struct jitsym_guest *request;
@@ -47,5 +47,10 @@ static inline struct guest_load begin_guest_load(const struct jitsym_guest *requ
     return (struct guest_load){request, options, set, jitsym__module_new(request->path),
                                .placement = {request->space, request->bias, {0, UINT64_MAX}}};
 }
+
+/* other_binaries.c: the executables of other systems, which the library does not read. */
+
+/* If the file is one, logs how to make a list of its symbols, and returns true. */
+bool jitsym__other_binaries_refuse(const struct guest_load *load);
 
 #endif

@@ -1,5 +1,5 @@
 /* Takes the place of the folder elf/ under --without-libdw. */
-#include "guest/formats/other_binaries.h"
+#include "guest/formats/format.h"
 
 #include <errno.h>
 

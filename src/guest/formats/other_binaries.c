@@ -1,4 +1,4 @@
-#include "guest/formats/other_binaries.h"
+#include "guest/formats/format.h"
 
 #include "guest/formats/source_file.h"
 

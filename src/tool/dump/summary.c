@@ -1,8 +1,7 @@
-#include "tool/dump/summary.h"
+#include "tool/dump/printer.h"
 
-#include "tool/dump/fields.h"
-#include "tool/progress.h"
-#include "tool/tool.h"
+#include "tool/common/progress.h"
+#include "tool/common/tool.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,11 +1,11 @@
 #include "tool/inject/code_file.h"
 
-#include "elf/profiler_file.h"
-#include "tool/files.h"
+#include "perf/profiler_file.h"
+#include "tool/common/progress.h"
+#include "tool/common/safe_files.h"
+#include "tool/common/tool.h"
 #include "tool/inject/load_record.h"
 #include "tool/inject/namesakes.h"
-#include "tool/progress.h"
-#include "tool/tool.h"
 #include "util/hash.h"
 
 #include <inttypes.h>
@@ -99,7 +99,7 @@ static void write_hashed(const void *bytes, size_t size, FILE *out, uint64_t *ha
 static char *save(struct profiler_file *elf, const struct placed_block *blocks, size_t count,
                   const char *folder)
 {
-    struct output output = begin_output(folder);
+    struct output_file output = begin_output(folder);
     uint64_t hash = hash_bytes(EMPTY_HASH, elf->bytes.data, elf->head_size);
     fseeko(output.stream, (off_t)blocks->record->start, SEEK_SET);
     for (size_t i = 0; i < count; i++)

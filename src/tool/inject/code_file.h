@@ -2,9 +2,9 @@
 #ifndef JITSYM_TOOL_INJECT_CODE_FILE_H
 #define JITSYM_TOOL_INJECT_CODE_FILE_H
 
-#include "elf/profiler_file.h"
+#include "perf/profiler_file.h"
 #include "tool/inject/dump_loader.h"
-#include "tool/inject/symbol_files.h"
+#include "tool/inject/user_symbols.h"
 
 struct code_file {
     char *path;

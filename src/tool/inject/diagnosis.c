@@ -1,6 +1,6 @@
 #include "tool/inject/diagnosis.h"
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #ifndef JITSYM_TOOL_INJECT_DIAGNOSIS_H
 #define JITSYM_TOOL_INJECT_DIAGNOSIS_H
 
-#include "tool/dump_reader.h"
+#include "tool/dump/dump_reader.h"
 #include "tool/inject/processes.h"
 
 bool is_running(const struct process *process);

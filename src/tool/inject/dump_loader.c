@@ -1,10 +1,10 @@
 #include "tool/inject/dump_loader.h"
 
-#include "perf/image_name.h"
-#include "tool/files.h"
+#include "perf/perf_outputs.h"
+#include "tool/common/progress.h"
+#include "tool/common/safe_files.h"
+#include "tool/common/tool.h"
 #include "tool/inject/diagnosis.h"
-#include "tool/progress.h"
-#include "tool/tool.h"
 
 #include <elf.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "tool/inject/dump_sources.h"
 
-#include "tool/files.h"
-#include "tool/tool.h"
+#include "tool/common/safe_files.h"
+#include "tool/common/tool.h"
 #include "util/hash.h"
 #include "util/sorted.h"
 
@@ -42,7 +42,7 @@ void add_source_part(struct dump_sources *sources, const struct source_part *par
 static char *write_version(const struct source_version *version, const char *name,
                            const char *folder)
 {
-    struct output output = begin_output(folder);
+    struct output_file output = begin_output(folder);
     uint64_t hash = hash_text(EMPTY_HASH, name);
     FOR_EACH (part, &version->parts) {
         hash = hash_bytes(hash, part->at, bytes_left(part));

@@ -2,7 +2,7 @@
 #ifndef JITSYM_TOOL_INJECT_DUMP_SOURCES_H
 #define JITSYM_TOOL_INJECT_DUMP_SOURCES_H
 
-#include "tool/dump_reader.h"
+#include "tool/dump/dump_reader.h"
 #include "util/map.h"
 #include "util/vector.h"
 

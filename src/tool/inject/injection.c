@@ -1,11 +1,11 @@
 #include "tool/inject/injection.h"
 
-#include "tool/files.h"
+#include "tool/common/progress.h"
+#include "tool/common/safe_files.h"
+#include "tool/common/tool.h"
 #include "tool/inject/code_file.h"
 #include "tool/inject/diagnosis.h"
 #include "tool/inject/sample.h"
-#include "tool/progress.h"
-#include "tool/tool.h"
 #include "util/ranges.h"
 
 #include <sys/mman.h>
@@ -146,7 +146,7 @@ static uint64_t write_events(FILE *out)
 
 static void write_recording(const char *folder, const char *path)
 {
-    struct output output = begin_output(folder);
+    struct output_file output = begin_output(folder);
     fseeko(output.stream, (off_t)job.data.header.data.offset, SEEK_SET);
     uint64_t growth = write_events(output.stream);
     write_outside_events(&job.data, true, growth, output.stream);

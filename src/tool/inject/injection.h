@@ -5,7 +5,7 @@
 #ifndef JITSYM_TOOL_INJECT_INJECTION_H
 #define JITSYM_TOOL_INJECT_INJECTION_H
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 struct injection {
     const char *input, *output; /* may be the same file */

@@ -1,8 +1,8 @@
 #include "tool/inject/load_record.h"
 
 #include "block/draft.h"
-#include "tool/inject/frame_reader.h"
-#include "tool/tool.h"
+#include "tool/common/tool.h"
+#include "tool/dump/dump_reader.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "tool/inject/namesakes.h"
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 #include "util/sorted.h"
 
 struct source_place {

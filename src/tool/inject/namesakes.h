@@ -3,7 +3,7 @@
 #define JITSYM_TOOL_INJECT_NAMESAKES_H
 
 #include "block/block.h"
-#include "tool/dump_reader.h"
+#include "tool/dump/dump_reader.h"
 #include "util/vector.h"
 
 typedef VECTOR(struct namesake) namesake_vector;

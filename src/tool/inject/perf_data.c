@@ -1,6 +1,6 @@
 #include "tool/inject/perf_data.h"
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 enum {
     PIPE_HEADER_SIZE = 16,

@@ -1,7 +1,7 @@
-#include "tool/inject/perf_map.h"
+#include "tool/inject/timeline.h"
 
-#include "tool/files.h"
-#include "tool/tool.h"
+#include "tool/common/safe_files.h"
+#include "tool/common/tool.h"
 
 enum {
     SHORTEST_NAME = 3 /* perf drops a line with less */

@@ -1,8 +1,8 @@
 #include "tool/inject/processes.h"
 
-#include "tool/inject/perf_map.h"
-#include "tool/progress.h"
-#include "tool/tool.h"
+#include "tool/common/progress.h"
+#include "tool/common/tool.h"
+#include "tool/inject/timeline.h"
 
 #include <inttypes.h>
 

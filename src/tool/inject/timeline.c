@@ -1,6 +1,6 @@
 #include "tool/inject/timeline.h"
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 void timeline_add(struct timeline *timeline, uint64_t time, uint64_t start, uint64_t size,
                   uint32_t value)

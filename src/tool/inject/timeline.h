@@ -27,4 +27,9 @@ const struct span *timeline_find(const struct timeline *timeline, uint64_t addre
 
 void timeline_free(struct timeline *timeline);
 
+/* perf_map.c: what perf itself can name from /tmp/perf-PID.map. */
+
+/* Fills and indexes an empty timeline with the map's ranges, all at time 0. */
+void read_perf_map(struct timeline *ranges, uint32_t pid);
+
 #endif

@@ -1,7 +1,7 @@
 #include "tool/process/blocks.h"
 
 #include "api/context.h"
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 #include "util/bounds.h"
 
 struct keyed_block {
@@ -24,7 +24,7 @@ struct translation *blocks_read_one(const struct library *library, const void *r
         return NULL;
     size_t insns_size = head.insn_count * sizeof(struct jitsym_insn);
     struct translation *copy = allocate(1, sizeof *copy + insns_size);
-    *copy = (struct translation){(uintptr_t)record, library_context_of(library, head.owner), head};
+    *copy = (struct translation){(uintptr_t)record, remote_context_of(library, head.owner), head};
     if (copy->context &&
         process_read(library->process, copy->record + sizeof head, copy + 1, insns_size))
         return copy;

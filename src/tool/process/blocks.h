@@ -5,7 +5,7 @@
 #ifndef JITSYM_TOOL_PROCESS_BLOCKS_H
 #define JITSYM_TOOL_PROCESS_BLOCKS_H
 
-#include "tool/process/library.h"
+#include "tool/process/remote.h"
 
 /* The start of a block's record. It lasts until the next update. */
 struct translation {

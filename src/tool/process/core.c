@@ -1,8 +1,8 @@
 /* A process in a core file, as the kernel and gdb's `gcore` write them. */
 #include "tool/process/process.h"
 
-#include "tool/files.h"
-#include "tool/tool.h"
+#include "tool/common/safe_files.h"
+#include "tool/common/tool.h"
 #include "util/host.h"
 
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 /* The guests that a context in another process has loaded. */
 #include "tool/process/library.h"
 
-#include "guest/set.h"
-#include "tool/tool.h"
+#include "guest/guest_set.h"
+#include "tool/common/tool.h"
 #include "util/map.h"
 
 static struct remote_overlay read_overlay(struct process *process, const void *pointer,

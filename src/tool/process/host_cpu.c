@@ -2,7 +2,7 @@
 
 #ifdef __x86_64__
 
-#include "tool/hex.h"
+#include "tool/common/hex.h"
 
 #include <elf.h>
 #include <sys/ptrace.h>

@@ -1,10 +1,10 @@
 #include "tool/process/library.h"
 
 #include "api/context.h"
-#include "gdb/cpus.h"
-#include "gdb/link.h"
+#include "gdb/link/link.h"
+#include "gdb/link/thread_cpus.h"
+#include "tool/common/tool.h"
 #include "tool/process/blocks.h"
-#include "tool/tool.h"
 #include "util/bounds.h"
 
 #include <fcntl.h>
@@ -215,15 +215,6 @@ bool library_is_changing(const struct library *library)
     return is_changing;
 }
 
-struct remote_context *library_context_of(const struct library *library, const void *owner)
-{
-    FOR_EACH (context, &library->contexts) {
-        if ((*context)->address + offsetof(struct jitsym, settings.owner) == (uintptr_t)owner)
-            return *context;
-    }
-    return NULL;
-}
-
 static struct thread *thread_by_pthread_id(const struct process *process, uintptr_t id)
 {
     FOR_EACH (thread, &process->threads) {
@@ -246,11 +237,11 @@ void library_read_cpus(const struct library *library, noted_cpu_vector *cpus)
     for (size_t count = 0; address && count < LONGEST_LIST; count++) {
         process_read(library->process, address, &slot, sizeof slot);
         struct thread *thread = thread_by_pthread_id(library->process, slot.thread);
-        note_cpu(cpus, (struct noted_cpu){library_context_of(library, slot.owner),
+        note_cpu(cpus, (struct noted_cpu){remote_context_of(library, slot.owner),
                                           (uintptr_t)slot.cpu, slot.space, thread, false});
         for (const struct waiting_cpu *each = slot.waiting; each < slot.waiting + MOST_WAITING_CPUS;
              each++)
-            note_cpu(cpus, (struct noted_cpu){library_context_of(library, each->owner),
+            note_cpu(cpus, (struct noted_cpu){remote_context_of(library, each->owner),
                                               (uintptr_t)each->cpu, each->space, thread, true});
         address = (uintptr_t)slot.next;
     }

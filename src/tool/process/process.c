@@ -1,6 +1,6 @@
 #include "tool/process/process.h"
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 #include "util/bounds.h"
 #include "util/cursor.h"
 

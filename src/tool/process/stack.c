@@ -1,6 +1,6 @@
 #include "tool/process/stack.h"
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 #include "util/hash.h"
 #include "util/host.h"
 

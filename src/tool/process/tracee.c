@@ -1,7 +1,7 @@
 /* Stopping a process's threads, and letting them go. */
 #include "tool/process/tracee.h"
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 #include "util/signals.h"
 
 #include <elf.h>

@@ -1,7 +1,7 @@
 /* What /proc knows of a live process. */
 #include "tool/process/tracee.h"
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 #include <elf.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* How a process comes under ptrace, and how it leaves. */
 #include "tool/process/tracee.h"
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 #include <dirent.h>
 #include <errno.h>

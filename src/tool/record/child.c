@@ -1,6 +1,6 @@
 #include "tool/record/child.h"
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 #include <errno.h>
 #include <signal.h>

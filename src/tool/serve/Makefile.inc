@@ -1,13 +1,12 @@
 # src/tool/serve/no_libdw.c stands in for all of these.
 server_sources += \
-	src/tool/serve/announcements.c src/tool/serve/announcements.h \
-	src/tool/serve/architectures/architecture.c src/tool/serve/architectures/architecture.h \
+	src/tool/serve/announcements.c src/tool/serve/architectures/architecture.h \
 	src/tool/serve/architectures/arm.c src/tool/serve/architectures/description.c \
 	src/tool/serve/architectures/mips.c src/tool/serve/architectures/powerpc.c \
-	src/tool/serve/architectures/riscv.c src/tool/serve/architectures/rows.h \
-	src/tool/serve/architectures/sh.c src/tool/serve/architectures/x86.c \
-	src/tool/serve/arrivals.c src/tool/serve/arrivals.h src/tool/serve/blocks_file.c \
-	src/tool/serve/blocks_file.h src/tool/serve/breakpoints.c src/tool/serve/breakpoints.h \
+	src/tool/serve/architectures/riscv.c src/tool/serve/architectures/row_reader.c \
+	src/tool/serve/architectures/rows.h src/tool/serve/architectures/sh.c \
+	src/tool/serve/architectures/x86.c src/tool/serve/arrivals.c src/tool/serve/arrivals.h \
+	src/tool/serve/blocks_file.c src/tool/serve/breakpoints.c src/tool/serve/breakpoints.h \
 	src/tool/serve/changes.c src/tool/serve/changes.h src/tool/serve/conditions.c \
 	src/tool/serve/conditions.h src/tool/serve/cpus.c src/tool/serve/cpus.h \
 	src/tool/serve/debug.c src/tool/serve/drive.c src/tool/serve/drive.h \
@@ -29,20 +28,20 @@ server_sources += \
 	src/tool/serve/protocol/packets.c src/tool/serve/protocol/packets.h \
 	src/tool/serve/registers.c src/tool/serve/registers.h src/tool/serve/run.c \
 	src/tool/serve/run.h src/tool/serve/serve.c src/tool/serve/server.c \
-	src/tool/serve/server.h src/tool/serve/start.c src/tool/serve/start.h \
-	src/tool/serve/stops.c src/tool/serve/stops.h src/tool/serve/symbol_files/code_flow.c \
-	src/tool/serve/symbol_files/code_flow.h src/tool/serve/symbol_files/decode_mips.c \
-	src/tool/serve/symbol_files/decode_powerpc.c src/tool/serve/symbol_files/dwarf_patches.c \
-	src/tool/serve/symbol_files/dwarf_patches.h src/tool/serve/symbol_files/elf_draft.c \
-	src/tool/serve/symbol_files/elf_draft.h src/tool/serve/symbol_files/frame_entries.c \
-	src/tool/serve/symbol_files/frame_entries.h src/tool/serve/symbol_files/frame_rules.c \
-	src/tool/serve/symbol_files/frame_state.c src/tool/serve/symbol_files/frame_state.h \
-	src/tool/serve/symbol_files/instruction.h src/tool/serve/symbol_files/names.c \
+	src/tool/serve/server.h src/tool/serve/shown_files.h src/tool/serve/start.c \
+	src/tool/serve/start.h src/tool/serve/stops.c src/tool/serve/stops.h \
+	src/tool/serve/symbol_files/code_flow.c src/tool/serve/symbol_files/code_flow.h \
+	src/tool/serve/symbol_files/decode_mips.c src/tool/serve/symbol_files/decode_powerpc.c \
+	src/tool/serve/symbol_files/dwarf_patches.c src/tool/serve/symbol_files/dwarf_patches.h \
+	src/tool/serve/symbol_files/elf_draft.c src/tool/serve/symbol_files/elf_draft.h \
+	src/tool/serve/symbol_files/frame_entries.c src/tool/serve/symbol_files/frame_entries.h \
+	src/tool/serve/symbol_files/frame_rules.c src/tool/serve/symbol_files/frame_state.c \
+	src/tool/serve/symbol_files/frame_state.h src/tool/serve/symbol_files/instruction.h \
 	src/tool/serve/symbol_files/overlay.c src/tool/serve/symbol_files/overlay.h \
 	src/tool/serve/symbol_files/overlay_frames.c src/tool/serve/symbol_files/overlay_lines.c \
 	src/tool/serve/symbol_files/overlay_parts.c src/tool/serve/symbol_files/overlay_units.c \
-	src/tool/serve/symbol_files/symbol_files.h src/tool/serve/target.c src/tool/serve/target.h \
-	src/tool/serve/terminal.c src/tool/serve/terminal.h src/tool/serve/tls.c \
-	src/tool/serve/tls.h src/tool/serve/traps.c src/tool/serve/traps.h src/tool/serve/turns.c \
-	src/tool/serve/watchpoints.c src/tool/serve/watchpoints.h src/tool/serve/wishes.c \
-	src/tool/serve/wishes.h
+	src/tool/serve/symbol_files/symbol_files.h src/tool/serve/symbol_files/symbol_table.c \
+	src/tool/serve/target.c src/tool/serve/target.h src/tool/serve/terminal.c \
+	src/tool/serve/terminal.h src/tool/serve/tls.c src/tool/serve/traps.c \
+	src/tool/serve/traps.h src/tool/serve/turns.c src/tool/serve/watchpoints.c \
+	src/tool/serve/watchpoints.h src/tool/serve/wishes.c src/tool/serve/wishes.h

@@ -1,4 +1,4 @@
-#include "tool/serve/announcements.h"
+#include "tool/serve/target.h"
 
 /* gdb has a breakpoint in the dynamic linker, and so learns of libraries once they are relocated.
  */

@@ -1,8 +1,8 @@
-#include "tool/serve/blocks_file.h"
+#include "tool/serve/file_store.h"
 
-#include "elf/debugger_growth.h"
+#include "gdb/symfile/debugger_growth.h"
+#include "tool/common/tool.h"
 #include "tool/process/blocks.h"
-#include "tool/tool.h"
 #include "util/hash.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "tool/serve/breakpoints.h"
 
+#include "tool/common/tool.h"
 #include "tool/serve/instructions.h"
-#include "tool/tool.h"
 
 static struct breakpoint *noted_at(const struct breakpoints *breakpoints, uint64_t address)
 {

@@ -1,7 +1,7 @@
 #include "tool/serve/cpus.h"
 
+#include "tool/common/tool.h"
 #include "tool/serve/instructions.h"
-#include "tool/tool.h"
 
 enum {
     NO_BASE = -1,

@@ -1,6 +1,6 @@
 /* jitsym debug */
+#include "tool/common/tool.h"
 #include "tool/serve/options.h"
-#include "tool/tool.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "tool/serve/elf_facts.h"
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 #include <fcntl.h>
 #include <gelf.h>

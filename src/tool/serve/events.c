@@ -1,8 +1,8 @@
 #include "tool/serve/events.h"
 
+#include "tool/common/tool.h"
 #include "tool/serve/arrivals.h"
 #include "tool/serve/notices.h"
-#include "tool/tool.h"
 
 #include <sys/syscall.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "tool/serve/false_hits.h"
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 enum {
     UNUSED_ADDRESS_BITS_START = 48

@@ -1,6 +1,6 @@
 #include "tool/serve/file_store.h"
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 #include "util/hash.h"
 #include "util/text.h"
 

@@ -37,4 +37,11 @@ struct stored_file *file_store_made(struct file_store *store, uint64_t key, cons
 /* Removes the folder too. */
 void file_store_free(struct file_store *store);
 
+/* blocks_file.c: lets a gdb that looks at the emulator name and unwind blocks, where the gdb output
+ * is off. */
+
+/* The path of an ELF file for the blocks that may be on some thread's stack. NULL if there is none.
+ */
+const char *blocks_file_make(const struct library *library, struct file_store *store);
+
 #endif

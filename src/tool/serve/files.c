@@ -1,7 +1,8 @@
-#include "tool/serve/files_parts.h"
+#include "tool/serve/files.h"
 
-#include "guest/set.h"
-#include "tool/tool.h"
+#include "guest/guest_set.h"
+#include "tool/common/tool.h"
+#include "tool/serve/files_parts.h"
 #include "util/text.h"
 
 char *files_open(struct files *files, struct remote_context *context, uint32_t space)

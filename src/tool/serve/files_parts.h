@@ -2,7 +2,7 @@
 #ifndef JITSYM_TOOL_SERVE_FILES_PARTS_H
 #define JITSYM_TOOL_SERVE_FILES_PARTS_H
 
-#include "tool/serve/files.h"
+#include "tool/serve/shown_files.h"
 
 static inline struct range hull_of(const struct files *files, const struct ranges *code)
 {

@@ -1,7 +1,7 @@
 #include "tool/serve/launcher.h"
 
+#include "tool/common/tool.h"
 #include "tool/serve/start.h"
-#include "tool/tool.h"
 #include "util/hash.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "tool/serve/memory.h"
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 enum {
     UNMAPPED = 1 /* in the map of pages, which cannot hold 0 */

@@ -1,6 +1,6 @@
 #include "tool/serve/model.h"
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 #include <stdio.h>
 #include <strings.h>

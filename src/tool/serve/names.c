@@ -1,8 +1,8 @@
 /* The names that the library has from lists, as files for the debugger. */
 #include "tool/serve/files_parts.h"
 
-#include "guest/set.h"
-#include "tool/tool.h"
+#include "guest/guest_set.h"
+#include "tool/common/tool.h"
 #include "util/hash.h"
 
 static int by_start_and_name(const void *left, const void *right)

@@ -1,5 +1,5 @@
 /* Takes the place of this folder under --without-libdw. */
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 int command_serve(int argc, char **argv)
 {

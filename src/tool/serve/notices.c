@@ -1,8 +1,8 @@
 #include "tool/serve/notices.h"
 
-#include "gdb/patches.h"
+#include "gdb/breakpoints/patches.h"
+#include "tool/common/tool.h"
 #include "tool/serve/net.h"
-#include "tool/tool.h"
 #include "util/bounds.h"
 
 enum {
@@ -50,7 +50,7 @@ static void see_off_blocks(struct target *target, const struct change *change)
         process_read_object(target->process, change->moved, &moved);
     traps_remove(&target->traps,
                  &(struct trap_removal){
-                     .context = library_context_of(&target->library, change->owner),
+                     .context = remote_context_of(&target->library, change->owner),
                      .range = {change->low, change->high},
                      .overwritten = {added.start, block_end(&added)},
                      .spares_permanent = change->flush,

@@ -1,4 +1,4 @@
-/* What the library tells the server, by a trap of its own. See output/server.h. */
+/* What the library tells the server, by a trap of its own. See output/server_notices.h. */
 #ifndef JITSYM_TOOL_SERVE_NOTICES_H
 #define JITSYM_TOOL_SERVE_NOTICES_H
 

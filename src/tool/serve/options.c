@@ -1,6 +1,6 @@
 #include "tool/serve/options.h"
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 #include <errno.h>
 

@@ -1,8 +1,9 @@
 /* Chooses the guest that the debugger takes for the program, and gets a file for any guest. */
 #include "tool/serve/files_parts.h"
 
-#include "guest/set.h"
-#include "tool/tool.h"
+#include "guest/guest_set.h"
+#include "tool/common/tool.h"
+#include "tool/serve/files.h"
 #include "util/hash.h"
 
 static struct stored_file *original_of(const struct files *files, const struct remote_guest *guest)

@@ -1,7 +1,7 @@
 #include "tool/serve/registers.h"
 
+#include "tool/common/tool.h"
 #include "tool/serve/instructions.h"
-#include "tool/tool.h"
 
 #include <elf.h>
 

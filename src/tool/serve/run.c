@@ -1,6 +1,5 @@
 #include "tool/serve/run.h"
 
-#include "tool/serve/announcements.h"
 #include "tool/serve/arrivals.h"
 #include "tool/serve/changes.h"
 #include "tool/serve/drive.h"
@@ -8,6 +7,7 @@
 #include "tool/serve/net.h"
 #include "tool/serve/notices.h"
 #include "tool/serve/stops.h"
+#include "tool/serve/target.h"
 
 void run_rest(struct target *target)
 {

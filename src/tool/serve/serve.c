@@ -1,6 +1,6 @@
 /* jitsym serve */
+#include "tool/common/tool.h"
 #include "tool/serve/options.h"
-#include "tool/tool.h"
 
 #include <getopt.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
 #include "tool/serve/server.h"
 
+#include "tool/common/tool.h"
 #include "tool/serve/protocol/guest_view.h"
 #include "tool/serve/run.h"
 #include "tool/serve/start.h"
-#include "tool/tool.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -1,11 +1,11 @@
 #include "tool/serve/start.h"
 
+#include "tool/common/tool.h"
 #include "tool/serve/drive.h"
 #include "tool/serve/events.h"
 #include "tool/serve/notices.h"
 #include "tool/serve/run.h"
 #include "tool/serve/stops.h"
-#include "tool/tool.h"
 
 void start_kill(struct target *target)
 {

@@ -1,6 +1,6 @@
 #include "tool/serve/target.h"
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 void target_init(struct target *target, struct file_store *store, const char *wanted_program)
 {

@@ -137,4 +137,17 @@ static inline bool runner_seeks(const struct runner *runner)
     return runner->seek != SEEK_NOTHING || runner->leave_from;
 }
 
+/* announcements.c: when the debugger must be stopped to read the list of libraries. */
+
+/* True once for each change of the files that it would not learn of by itself. */
+bool announcements_are_due(struct target *target);
+
+/* tls.c: the guest's thread-local variables. gdb has no other way to find them on a remote target.
+ */
+
+/* Where a CPU has those of the program or of a library. False if it has none yet, or it is not
+ * known. */
+bool tls_find_block(struct target *target, struct cpu *cpu, const struct shown_file *file,
+                    uint64_t *address);
+
 #endif

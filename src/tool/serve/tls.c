@@ -1,4 +1,4 @@
-#include "tool/serve/tls.h"
+#include "tool/serve/target.h"
 
 #include "tool/serve/registers.h"
 

@@ -1,7 +1,7 @@
 #include "tool/serve/traps.h"
 
 #include "block/machine_code.h"
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 #include <inttypes.h>
 #include <unistd.h>

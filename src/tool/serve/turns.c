@@ -1,8 +1,9 @@
 /* Which of the overlays and rival files at an address has its turn. */
 #include "tool/serve/files_parts.h"
 
-#include "guest/set.h"
-#include "tool/tool.h"
+#include "guest/guest_set.h"
+#include "tool/common/tool.h"
+#include "tool/serve/files.h"
 
 bool turns_is_of(const struct files *files, const struct remote_context *context,
                  uint32_t module_id)

@@ -1,6 +1,6 @@
 #include "tool/serve/watchpoints.h"
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 #include "tool/serve/wishes.h"
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 #include <unistd.h>
 

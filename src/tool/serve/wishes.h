@@ -1,8 +1,8 @@
-/* What the server has asked the library to tell it. See output/server.h. */
+/* What the server has asked the library to tell it. See output/server_notices.h. */
 #ifndef JITSYM_TOOL_SERVE_WISHES_H
 #define JITSYM_TOOL_SERVE_WISHES_H
 
-#include "output/server.h"
+#include "output/server_notices.h"
 #include "tool/process/library.h"
 #include "tool/process/tracee.h"
 #include "util/map.h"

@@ -3,7 +3,7 @@
 #define JITSYM_GUEST_FORMATS_ELF_DEBUG_SEARCH_H
 
 #include "guest/formats/elf/elf_file.h"
-#include "guest/options.h"
+#include "guest/guest_options.h"
 
 struct debug_search {
     const struct jitsym_guest *guest;

@@ -58,4 +58,13 @@ static inline const char *text_attribute(Dwarf_Die *die, unsigned name)
     return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
 }
 
+/* dwarf_scopes.c: a unit's functions, inlined calls and lexical blocks. */
+void jitsym__dwarf_scopes_read(struct decoder *decoder, Dwarf_Die *unit);
+
+/* dwarf_unit.c: copies one unit's lines, functions and inlined calls out of libdw. */
+
+/* Keeps what can be read. Returns 0 or -ENOMEM; free the unit in either case. */
+int jitsym__dwarf_unit_decode(Dwarf_Die *die, const struct module *module, struct unit *unit,
+                              struct dwarf_loss *loss);
+
 #endif

@@ -1,6 +1,6 @@
 #include "guest/formats/elf/dwarf_index.h"
 
-#include "guest/formats/elf/dwarf_unit.h"
+#include "guest/formats/elf/dwarf_decoder.h"
 #include "guest/formats/elf/elf_file.h"
 #include "jitsym.h"
 #include "util/large_stack.h"

@@ -32,4 +32,10 @@ int jitsym__dwarf_index_find_unit(struct dwarf_index *index, const unit_range_ve
                                   uint64_t address, const struct logger *log,
                                   const struct unit **out);
 
+/* dwarf_overlays.c: DWARF does not say which section an address is in. So an overlay takes the
+ * units whose functions are its own symbols. */
+
+/* Gives the overlay its source. The index, which may be NULL, stays its file's. */
+int jitsym__dwarf_overlays_attach(struct module *overlay, struct dwarf_index *index);
+
 #endif

@@ -1,4 +1,4 @@
-#include "guest/formats/elf/dwarf_overlays.h"
+#include "guest/formats/elf/dwarf_index.h"
 
 #include "util/map.h"
 

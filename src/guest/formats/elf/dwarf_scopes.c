@@ -1,4 +1,4 @@
-#include "guest/formats/elf/dwarf_scopes.h"
+#include "guest/formats/elf/dwarf_decoder.h"
 
 #include "guest/formats/elf/dwarf_lines.h"
 #include "util/bounds.h"

@@ -1,7 +1,6 @@
-#include "guest/formats/elf/dwarf_unit.h"
+#include "guest/formats/elf/dwarf_decoder.h"
 
 #include "guest/formats/elf/dwarf_lines.h"
-#include "guest/formats/elf/dwarf_scopes.h"
 
 #include <errno.h>
 

@@ -1,4 +1,4 @@
-#include "guest/formats/elf/elf_dynamic.h"
+#include "guest/formats/elf/elf_readers.h"
 
 /* The 32-bit words at the start of each kind of hash table. */
 enum {

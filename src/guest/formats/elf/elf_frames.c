@@ -1,4 +1,4 @@
-#include "guest/formats/elf/elf_frames.h"
+#include "guest/formats/elf/elf_readers.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>

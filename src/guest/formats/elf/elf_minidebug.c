@@ -1,4 +1,4 @@
-#include "guest/formats/elf/elf_minidebug.h"
+#include "guest/formats/elf/elf_readers.h"
 
 #include "util/bounds.h"
 #include "util/buffer.h"

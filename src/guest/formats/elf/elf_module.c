@@ -1,14 +1,10 @@
 /* A module from an ELF file. */
 #include "guest/formats/elf/debug_search.h"
 #include "guest/formats/elf/dwarf_index.h"
-#include "guest/formats/elf/dwarf_overlays.h"
 #include "guest/formats/elf/elf_code.h"
-#include "guest/formats/elf/elf_frames.h"
-#include "guest/formats/elf/elf_minidebug.h"
 #include "guest/formats/elf/elf_overlays.h"
-#include "guest/formats/elf/elf_plt.h"
-#include "guest/formats/elf/elf_symbols.h"
-#include "guest/formats/other_binaries.h"
+#include "guest/formats/elf/elf_readers.h"
+#include "guest/formats/format.h"
 #include "guest/formats/source_file.h"
 #include "util/text.h"
 

@@ -1,4 +1,4 @@
-#include "guest/formats/elf/elf_plt.h"
+#include "guest/formats/elf/elf_readers.h"
 
 #include "guest/formats/elf/plt_code.h"
 #include "util/bounds.h"

@@ -1,6 +1,5 @@
-#include "guest/formats/elf/elf_symbols.h"
+#include "guest/formats/elf/elf_readers.h"
 
-#include "guest/formats/elf/elf_dynamic.h"
 #include "guest/formats/elf/elf_overlays.h"
 #include "guest/formats/list_addresses.h"
 #include "util/bounds.h"

@@ -204,12 +204,13 @@ static void note_overlay_of(struct assignment_list *list, const struct assignmen
     uint64_t address = function->statement.value;
     const char *segment = list->is_relocatable ? function->statement.section : attributes->segment;
     if (segment)
-        jitsym__overlays_note(&list->by_segment,
-                              hash_bytes(EMPTY_HASH, segment, word_length(segment)), address,
-                              attributes->size);
+        jitsym__overlay_check_note(&list->by_segment,
+                                   hash_bytes(EMPTY_HASH, segment, word_length(segment)), address,
+                                   attributes->size);
     if (attributes->has_rom_offset)
-        jitsym__overlays_note(&list->by_rom_offset, (uint32_t)(address - attributes->rom_offset),
-                              address, attributes->size);
+        jitsym__overlay_check_note(&list->by_rom_offset,
+                                   (uint32_t)(address - attributes->rom_offset), address,
+                                   attributes->size);
 }
 
 static int add_assigned(struct assignment_list *list, const struct assignment *assignment)
@@ -254,8 +255,8 @@ static int read_assignment_list(struct text_file *file)
     for (size_t i = 0; !error && i < list.count; i++)
         error = add_assigned(&list, &list.items[i]);
     vector_free(&list);
-    error = jitsym__overlays_finish(&list.by_segment, file, error);
-    error = jitsym__overlays_finish(&list.by_rom_offset, file, error);
+    error = jitsym__overlay_check_finish(&list.by_segment, file, error);
+    error = jitsym__overlay_check_finish(&list.by_rom_offset, file, error);
     return error ? error : jitsym__list_finish(file->module);
 }
 

@@ -1,5 +1,3 @@
-#include "guest/formats/text/csv.h"
-
 #include "guest/formats/text/words.h"
 
 static char *skip_field_padding(char *text, char separator)

@@ -5,10 +5,10 @@
  *      "Name","Location","Type","Namespace","Source"
  *      "draw","ram:80003100","Function","Screen","User Defined"
  */
-#include "guest/formats/text/csv.h"
 #include "guest/formats/text/marks.h"
-#include "guest/formats/text/overlays.h"
+#include "guest/formats/text/overlay_check.h"
 #include "guest/formats/text/script_line.h"
+#include "guest/formats/text/words.h"
 #include "util/buffer.h"
 #include "util/hash.h"
 
@@ -248,8 +248,8 @@ static int read_ghidra_row(struct ghidra_table *table, const struct text_line *l
     if (!table->knows_code_space || !is_overlay)
         table->code_space = space;
     table->knows_code_space = true;
-    jitsym__overlays_note(&table->functions_by_space, space, entry.address,
-                          entry.bound ? entry.bound - entry.address : 0);
+    jitsym__overlay_check_note(&table->functions_by_space, space, entry.address,
+                               entry.bound ? entry.bound - entry.address : 0);
     return jitsym__text_file_add(table->file, line, entry);
 }
 
@@ -289,7 +289,7 @@ static int read_ghidra(struct text_file *file)
     }
     vector_free(&table.variables);
     buffer_free(&table.scratch);
-    error = jitsym__overlays_finish(&table.functions_by_space, file, error);
+    error = jitsym__overlay_check_finish(&table.functions_by_space, file, error);
     return error ? error : jitsym__list_finish(file->module);
 }
 

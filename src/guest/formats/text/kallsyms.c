@@ -1,5 +1,5 @@
 /* Linux's /proc/kallsyms: nm's format, with "[module]" after the names of each module. */
-#include "guest/formats/text/plain.h"
+#include "guest/formats/text/list_line.h"
 
 /* The kernel's names have no blanks. */
 static bool has_module_column(const char *name)

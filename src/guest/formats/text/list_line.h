@@ -2,6 +2,8 @@
 #ifndef JITSYM_GUEST_FORMATS_TEXT_LIST_LINE_H
 #define JITSYM_GUEST_FORMATS_TEXT_LIST_LINE_H
 
+#include "guest/formats/text/text_file.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -17,5 +19,13 @@ struct symbol_line {
 
 /* Cuts comments and blanks off the text. Returns NULL, or what is wrong with it. */
 const char *jitsym__list_line_parse(char *text, struct symbol_line *line);
+
+/* plain.c */
+
+/* May change the symbol. Returns the address at which it ends at the latest, or 0. */
+typedef uint64_t list_line_hook(struct symbol_line *line);
+
+/* For a format that is nm's with more. The hook may be NULL. */
+int jitsym__plain_read(struct text_file *file, list_line_hook *hook);
 
 #endif

@@ -1,5 +1,5 @@
 /* nm's output, a System.map, or lines of ADDRESS [SIZE] NAME. */
-#include "guest/formats/text/plain.h"
+#include "guest/formats/text/list_line.h"
 
 #include "guest/formats/text/columns.h"
 #include "guest/formats/text/numbers.h"

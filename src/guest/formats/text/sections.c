@@ -47,7 +47,7 @@ void jitsym__sections_enter(struct map_sections *sections, const char *name, uin
     sections->current = (struct range){address, has_symbols ? address + size : address};
     /* Sections that are not loaded all lie at 0, so only those that are surely code count. */
     if (has_symbols && begins_with(name, ".text"))
-        jitsym__overlays_note(&sections->code, sections->code.count, address, size);
+        jitsym__overlay_check_note(&sections->code, sections->code.count, address, size);
 }
 
 /* Linkers for MIPS may extend the sign of a section's address and not of its symbols'. */
@@ -84,6 +84,6 @@ int jitsym__sections_add_symbol(const struct map_sections *sections, struct text
 
 int jitsym__sections_finish(struct map_sections *sections, struct text_file *file, int error)
 {
-    error = jitsym__overlays_finish(&sections->code, file, error);
+    error = jitsym__overlay_check_finish(&sections->code, file, error);
     return error ? error : jitsym__list_finish(file->module);
 }

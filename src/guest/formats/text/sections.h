@@ -2,7 +2,7 @@
 #ifndef JITSYM_GUEST_FORMATS_TEXT_SECTIONS_H
 #define JITSYM_GUEST_FORMATS_TEXT_SECTIONS_H
 
-#include "guest/formats/text/overlays.h"
+#include "guest/formats/text/overlay_check.h"
 
 /* By the first word. Firmware gives its code any name, so only the usual names of data are not. */
 bool jitsym__sections_is_code(const char *name);

@@ -62,4 +62,18 @@ extern const struct text_format jitsym__assignments_format, jitsym__dolphin_form
     jitsym__ghidra_format, jitsym__gnu_ld_format, jitsym__lld_format, jitsym__nocash_format,
     jitsym__ppsspp_format, jitsym__kallsyms_format, jitsym__plain_format;
 
+/* machine_hints.c */
+
+/*
+ * Sets the module's machine and the width of its addresses where the file shows them. That counts
+ * for more than what the load knows, since a console may have processors of several kinds.
+ */
+void jitsym__machine_hints_learn(const struct text_file *file);
+
+/* other_formats.c: listings that people bring and that we do not read. Each is refused by its name.
+ */
+
+/* 0 if the file is none of them. One row is enough, so they may be cut down. */
+int jitsym__other_formats_refuse(const struct text_file *file);
+
 #endif

@@ -1,9 +1,7 @@
 /* A module from a text symbol file: reads and decodes it, and has the first format that fits. */
 #include "guest/formats/format.h"
-#include "guest/formats/other_binaries.h"
 #include "guest/formats/source_file.h"
-#include "guest/formats/text/architecture.h"
-#include "guest/formats/text/other_listings.h"
+#include "guest/formats/text/text_file.h"
 #include "util/bounds.h"
 
 #include <errno.h>
@@ -107,8 +105,8 @@ static int read_in_its_format(struct text_file *file)
     if (coloured)
         return jitsym__text_file_refuse(
             file, coloured, "it has a terminal's colour code; save the file without colours");
-    jitsym__architecture_learn(file);
-    int error = format ? 0 : jitsym__other_listings_refuse(file);
+    jitsym__machine_hints_learn(file);
+    int error = format ? 0 : jitsym__other_formats_refuse(file);
     format = format ? format : &jitsym__plain_format;
     file->module->format = format->name;
     if (!error)

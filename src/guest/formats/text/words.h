@@ -64,4 +64,12 @@ char *jitsym__words_last(const char *text);
 void jitsym__words_cut(char *text, char *end);
 void jitsym__words_cut_comment(char *text);
 
+/* csv.c: the fields in a line of CSV, as Ghidra writes it or as a spreadsheet saves it again. */
+
+/*
+ * Cuts the next field out of the text, without its quotes, escapes and outer blanks, and moves on.
+ * After the last field *text is NULL. Returns NULL if the field's quotes do not pair up.
+ */
+char *jitsym__csv_take_field(char **text, char separator);
+
 #endif

@@ -1,6 +1,6 @@
 /* Writes target.xml: see "Target Description Format" in gdb's manual. */
+#include "tool/common/tool.h"
 #include "tool/serve/architectures/rows.h"
-#include "tool/tool.h"
 
 #include <ctype.h>
 #include <limits.h>

@@ -1,6 +1,6 @@
 #include "tool/serve/protocol/connection.h"
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 #include <ctype.h>
 #include <errno.h>

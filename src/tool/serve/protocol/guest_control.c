@@ -1,9 +1,9 @@
 /* The packets that run and stop the guest. */
 #include "tool/serve/protocol/guest_view.h"
 
+#include "tool/common/tool.h"
 #include "tool/serve/run.h"
 #include "tool/serve/start.h"
-#include "tool/tool.h"
 
 static void tell_last_stop(void *data, struct cursor *arguments, struct buffer *reply)
 {

@@ -1,10 +1,10 @@
 /* The packets for registers, memory, breakpoints and watchpoints. */
 #include "tool/serve/protocol/guest_view.h"
 
+#include "tool/common/tool.h"
 #include "tool/serve/conditions.h"
 #include "tool/serve/instructions.h"
 #include "tool/serve/registers.h"
-#include "tool/tool.h"
 
 enum {
     NEAR_THE_STACK = 4096, /* gdb puts the code for a call's return there */

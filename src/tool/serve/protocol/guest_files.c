@@ -1,8 +1,8 @@
 /* The packets that ask for the guest's files, and where they are loaded. */
 #include "tool/serve/protocol/guest_view.h"
 
-#include "tool/serve/tls.h"
-#include "tool/tool.h"
+#include "tool/common/tool.h"
+#include "tool/serve/target.h"
 #include "util/hash.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 /* The packets that start and end the emulator's process. */
 #include "tool/serve/protocol/guest_view.h"
 
+#include "tool/common/tool.h"
 #include "tool/serve/start.h"
-#include "tool/tool.h"
 
 static void kill_process(void *data, struct cursor *arguments, struct buffer *reply)
 {

@@ -1,7 +1,7 @@
 /* The packets that ask what the guest is: its processor and its threads. */
 #include "tool/serve/protocol/guest_view.h"
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 #include <inttypes.h>
 

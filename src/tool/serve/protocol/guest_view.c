@@ -1,7 +1,7 @@
 #include "tool/serve/protocol/guest_view.h"
 
+#include "tool/common/tool.h"
 #include "tool/serve/registers.h"
-#include "tool/tool.h"
 
 #include <inttypes.h>
 

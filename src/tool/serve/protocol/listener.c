@@ -1,6 +1,6 @@
 #include "tool/serve/protocol/listener.h"
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 #include <arpa/inet.h>
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "tool/serve/protocol/packets.h"
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 #include <signal.h>
 #include <stdarg.h>

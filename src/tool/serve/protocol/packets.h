@@ -2,7 +2,7 @@
 #ifndef JITSYM_TOOL_SERVE_PROTOCOL_PACKETS_H
 #define JITSYM_TOOL_SERVE_PROTOCOL_PACKETS_H
 
-#include "tool/hex.h"
+#include "tool/common/hex.h"
 
 enum {
     LARGEST_PACKET = 64 << 10 /* of its contents, as they are sent */

@@ -1,6 +1,6 @@
 #include "tool/serve/symbol_files/code_flow.h"
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 enum {
     MOST_VISITS_PER_STEP = 200, /* bounds the time that data or strange code can take */

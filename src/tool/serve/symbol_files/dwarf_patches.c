@@ -3,7 +3,7 @@
 #include <dwarf.h>
 
 #include "elf/encoding.h"
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 enum {
     LEB128_MORE = 0x80,

@@ -3,7 +3,7 @@
 #include <dwarf.h>
 
 #include "elf/encoding.h"
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 static int dwarf_number(const struct frame_writer *writer, int number)
 {

@@ -2,7 +2,7 @@
  */
 #include "tool/serve/symbol_files/frame_entries.h"
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 #include "util/cursor.h"
 
 enum {

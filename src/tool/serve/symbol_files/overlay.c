@@ -1,7 +1,7 @@
 /* Hides the sections and symbols of other parts, and has their DWARF hidden. */
 #include "tool/serve/symbol_files/overlay.h"
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 /* Indexes would still list what is hidden, and the rest lead to files that have all the parts. */
 static const char *const dropped_sections[] = {

@@ -1,7 +1,7 @@
 /* Hides the frame entries that describe another part's code. gdb drops one whose length is 0. */
 #include "tool/serve/symbol_files/overlay.h"
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>

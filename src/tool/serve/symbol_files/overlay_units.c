@@ -1,7 +1,7 @@
 /* Hides the functions and variables of other parts, unit by unit. */
 #include "tool/serve/symbol_files/dwarf_patches.h"
 
-#include "tool/tool.h"
+#include "tool/common/tool.h"
 
 #include <dwarf.h>
 

@@ -1,0 +1,51 @@
+/* The steps that describe.c takes to turn the caller's description of a block into its record. */
+#ifndef JITSYM_API_DESCRIBE_PARTS_H
+#define JITSYM_API_DESCRIBE_PARTS_H
+
+#include "api/context.h"
+#include "block/draft.h"
+
+/* frames.c: from the several ways to give a block's frame to the one that records have. */
+
+/*
+ * Sets the head's flags and count of steps, and points `steps` at those. They may lie in `storage`.
+ * Returns 0, -ENOMEM, or the error of bad CFI.
+ */
+int jitsym__frames_choose(const struct jitsym *js, const struct jitsym_block *given,
+                          struct block *head, step_vector *storage,
+                          const struct jitsym_frame_step **steps);
+
+/* inlines.c: the calls that the JIT itself has inlined into a block. */
+
+/* Checks them, and adds them to the draft's one open stretch. */
+int jitsym__inlines_describe(struct draft *draft, const struct jitsym_block *given,
+                             const struct logger *log);
+
+/* locals.c: the variables of a block. */
+
+/*
+ * Checks them, and adds them to a draft that has all its scopes. Those of a declared function have
+ * no place, and last for all of it.
+ */
+int jitsym__locals_describe(struct draft *draft, const struct jitsym_block *given, bool is_declared,
+                            const struct settings *settings);
+
+/* pieces.c: finds the later pieces of an instruction where the emulator has not marked them. */
+
+typedef VECTOR(struct jitsym_insn) piece_vector;
+
+/*
+ * If the block has any, this points its `insns` to a copy in `marked`, where they have
+ * JITSYM_INSN_CONTINUES. The guest's ELF machine may be 0. Returns 0 or -ENOMEM.
+ */
+int jitsym__pieces_mark(struct jitsym_block *block, uint16_t elf_machine, piece_vector *marked);
+
+/* source_files.c: real files for the sources from memory, under JITSYM_SOURCE_FILES. */
+
+/*
+ * Writes the sources that a new record names, and makes it name their files. A source that cannot
+ * be written keeps its name. Needs LOCK_OUTPUTS. Returns 0, or -ENOMEM with the record freed.
+ */
+int jitsym__source_files_redirect(const struct settings *settings, struct block **block);
+
+#endif

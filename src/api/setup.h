@@ -1,0 +1,13 @@
+/* Reads the options and the JITSYM variable. */
+#ifndef JITSYM_API_SETUP_H
+#define JITSYM_API_SETUP_H
+
+#include "output/settings.h"
+
+/* The settings start all zero, and must not move. Free them after a failure too.
+ * The machine is left to the caller. */
+int jitsym__setup_read_settings(struct settings *settings, const struct jitsym_options *given,
+                                const struct jitsym_machine **machine);
+void jitsym__setup_free_settings(struct settings *settings);
+
+#endif

@@ -1,0 +1,39 @@
+/* One unit's part of .debug_line: a header that ends with its files, then the line program. */
+#ifndef JITSYM_DWARF_LINES_H
+#define JITSYM_DWARF_LINES_H
+
+#include "dwarf/naming.h"
+
+enum {
+    FILE_SLOTS = 32,
+    LINE_HEADER_SIZE = 29, /* before the files */
+    /* Offsets of the header's two lengths, each of what follows it. */
+    LINE_TABLE_LENGTH = 0,
+    LINE_HEADER_LENGTH = 6
+};
+
+/* All zero is empty. */
+struct line_files {
+    struct buffer table; /* as in the header, without the zero that ends it */
+    uint32_t count;
+    /* A cache by hash; a miss only lists a file twice. */
+    struct file_slot {
+        uint32_t offset, number;
+    } last, slots[FILE_SLOTS];
+};
+
+/* The file's number; 0 for an empty path. Without memory, marks `user` as failed. */
+uint32_t jitsym__lines_file(struct line_files *files, const char *path, struct buffer *user);
+
+/* Adds a stretch's rows and marks to the program. */
+void jitsym__lines_put_rows(struct buffer *program, struct line_files *files,
+                            const struct block *block, const struct stretch *stretch,
+                            enum naming naming);
+
+/* The LINE_HEADER_SIZE bytes of a table of `size` bytes, whose files and their zero follow. */
+void jitsym__lines_store_header(unsigned char *at, size_t files_size, size_t size);
+
+/* Moves the rows in a part of a program to address 0, where readers take them for discarded. */
+void jitsym__lines_blank(unsigned char *at, const unsigned char *end);
+
+#endif

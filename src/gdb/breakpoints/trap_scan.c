@@ -1,0 +1,45 @@
+#include "gdb/breakpoints/trap_scan.h"
+
+#include <errno.h>
+
+enum {
+    /* Without lines, gdb steps over what looks like a prologue before it sets a breakpoint. */
+    PROLOGUE_SIZE = 12,
+    USUAL_BLOCK_SIZE = 2048
+};
+
+static inline bool trap_at(const struct host *host, const struct block *block,
+                           const unsigned char *code, uint32_t offset)
+{
+    return offset < block->size && host_trap_size(host, code + offset, block->size - offset);
+}
+
+uint8_t jitsym__trap_scan_count(const struct block *block, const unsigned char *code)
+{
+    const struct host *host = jitsym__host();
+    if (!host)
+        return 0;
+    size_t count = 0;
+    for (uint32_t i = 0; i < block_place_count(block); i++)
+        count += trap_at(host, block, code, block_place(block, i));
+    for (struct stretch stretch = {0}; next_stretch(block, &stretch);) {
+        uint32_t entry = stretch.scope->start ? stretch.scope->start : block->entry;
+        for (uint32_t offset = entry; !stretch.row_count && offset < entry + PROLOGUE_SIZE;
+             offset++)
+            count += trap_at(host, block, code, offset);
+    }
+    return count < UINT8_MAX ? count : UINT8_MAX;
+}
+
+bool jitsym__trap_scan_finds_breakpoint(const struct block *block)
+{
+    unsigned char storage[USUAL_BLOCK_SIZE];
+    struct buffer code = BUFFER_IN(storage);
+    int error = buffer_reserve(&code, block->size)
+                    ? jitsym__host_memory_read(code.data, block->start, block->size)
+                    : -ENOMEM;
+    bool found =
+        error ? error != -EFAULT : jitsym__trap_scan_count(block, code.data) > block->own_traps;
+    buffer_free(&code);
+    return found;
+}

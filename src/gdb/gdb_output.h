@@ -1,0 +1,15 @@
+/* The output that keeps the debugger's list in step with the blocks. */
+#ifndef JITSYM_GDB_GDB_OUTPUT_H
+#define JITSYM_GDB_GDB_OUTPUT_H
+
+#include "output/output.h"
+
+extern const struct output_type jitsym__gdb_output;
+
+/* Before the first context starts it. Takes the dynamic linker's lock, so hold none of ours. */
+void jitsym__gdb_output_init(void);
+
+/* Whether a debugger shows, or the settings say to expect one. Needs no lock. */
+bool jitsym__gdb_output_has_debugger(const struct settings *settings);
+
+#endif

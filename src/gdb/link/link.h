@@ -1,0 +1,48 @@
+/*
+ * The memory that the helper script reads and writes. The script never calls into the process. It
+ * takes every offset from the table in link.c, so only a change of meaning needs a new version.
+ */
+#ifndef JITSYM_GDB_LINK_LINK_H
+#define JITSYM_GDB_LINK_LINK_H
+
+#include "gdb/breakpoints/mailbox.h"
+#include "gdb/list/entry.h"
+
+enum {
+    LINK_VERSION = 3
+};
+
+/* A struct's member, a whole struct, or with a size of 0 a constant, which is in `offset`. */
+struct published {
+    char name[32];
+    uint32_t offset, size;
+};
+
+/* Where all that the helper and the server read and write begins. */
+struct roots {
+    struct entry *first, *last;
+    struct helper_request *request;
+    struct helper_report *report;
+    void (*hook)(void);
+    struct jit_descriptor *descriptor;
+    const void *catalogs, *cpus; /* each the address of a list's head */
+    const void *const *contexts;
+    struct server_wishes *server;
+};
+
+/* The helper knows these members, each a word, and learns the rest from the table. */
+struct gdb_link {
+    uintptr_t version;
+    const struct gdb_link *self; /* wrong until the dynamic linker has relocated us */
+    const struct published *table;
+    uintptr_t table_count;
+    const struct roots *roots;
+    uintptr_t reserved; /* the size of an exported variable is part of the ABI */
+};
+
+__attribute__((visibility("default"))) extern const struct gdb_link jitsym_gdb_link;
+
+/* Takes the address of the variable that heads the list of contexts. */
+void jitsym__link_set_contexts(const void *head);
+
+#endif

@@ -1,0 +1,38 @@
+/* The guest CPU that each thread runs, for a debugger to find while no block is on its stack. */
+#ifndef JITSYM_GDB_LINK_THREAD_CPUS_H
+#define JITSYM_GDB_LINK_THREAD_CPUS_H
+
+#include "block/block.h"
+
+enum {
+    MOST_WAITING_CPUS = 31 /* of one thread */
+};
+
+/* A CPU that has had a turn on a thread, which has then gone on to another. */
+struct waiting_cpu {
+    const struct block_owner *_Atomic owner; /* NULL: the rest means nothing */
+    const void *_Atomic cpu;
+    uint32_t space;
+};
+
+/* Never freed: a later thread takes over the one of a thread that has ended. */
+struct thread_cpu {
+    struct thread_cpu *next;
+    _Atomic uintptr_t thread;                /* its pthread_t; 0: free */
+    const struct block_owner *_Atomic owner; /* NULL: the rest means nothing */
+    const void *cpu;
+    uint32_t space;
+    struct waiting_cpu waiting[MOST_WAITING_CPUS];
+};
+
+extern struct thread_cpu *_Atomic jitsym__thread_cpus;
+
+/* For the calling thread; a NULL cpu is none. Returns 0 or a negative errno. Needs no lock. */
+int jitsym__thread_cpus_set(const struct block_owner *owner, const void *cpu, uint32_t space);
+
+/* The calling thread's CPU if it is the owner's and in that space, or else NULL. */
+const void *jitsym__thread_cpus_present(const struct block_owner *owner, uint32_t space);
+
+void jitsym__thread_cpus_forget_owner(const struct block_owner *owner);
+
+#endif

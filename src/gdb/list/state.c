@@ -1,0 +1,3 @@
+#include "gdb/list/state.h"
+
+struct gdb_state jitsym__gdb;

@@ -1,3 +1,0 @@
-#include "gdb/state.h"
-
-struct gdb_state jitsym__gdb;

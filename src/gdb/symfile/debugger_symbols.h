@@ -1,0 +1,16 @@
+/* A block's ELF symbols, for a debugger. */
+#ifndef JITSYM_GDB_SYMFILE_DEBUGGER_SYMBOLS_H
+#define JITSYM_GDB_SYMFILE_DEBUGGER_SYMBOLS_H
+
+#include "dwarf/naming.h"
+
+struct symbol_writer {
+    struct buffer *symbols, *names;
+    size_t names_before; /* the size of the string table without `names` */
+    size_t section;
+    enum naming naming;
+};
+
+void jitsym__debugger_symbols_put(const struct symbol_writer *writer, const struct block *block);
+
+#endif

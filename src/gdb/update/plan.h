@@ -1,0 +1,34 @@
+/*
+ * Takes one change to the table of entries: first a plan, which allocates and shows nothing, and
+ * then its steps. Entries that no debugger has read change in place, and the others are replaced.
+ */
+#ifndef JITSYM_GDB_UPDATE_PLAN_H
+#define JITSYM_GDB_UPDATE_PLAN_H
+
+#include "gdb/list/entry.h"
+
+/* All zero between changes, but for the memory that the addition keeps. */
+struct plan {
+    struct entry *touched; /* a chain of those that lose blocks or are replaced */
+    /* The added block grows an entry in place, joins a successor, or gets its own entry. */
+    struct entry *grown;
+    struct file_addition addition;
+    struct entry *rebuilt_with_added;
+    struct entry *added;
+    bool is_added_unseen; /* no debugger will hear of it now */
+};
+
+/* Returns 0 or -ENOMEM. */
+int jitsym__plan_make(struct plan *plan, const struct change *change, bool never_merges);
+
+void jitsym__plan_cancel(struct plan *plan);
+
+/*
+ * The steps, in this order. A block that no debugger hears of comes first, so that a core file has
+ * it throughout a move. Any other comes last, once gdb has lifted the old breakpoints.
+ */
+void jitsym__plan_add_unseen(struct plan *plan);
+void jitsym__plan_remove(struct plan *plan, const struct change *change);
+void jitsym__plan_add_seen(struct plan *plan, const struct change *change);
+
+#endif

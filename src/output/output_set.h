@@ -1,0 +1,91 @@
+/* A context's live blocks and caches, and the outputs that hear of each change to them. */
+#ifndef JITSYM_OUTPUT_OUTPUT_SET_H
+#define JITSYM_OUTPUT_OUTPUT_SET_H
+
+#include "output/output.h"
+
+#include <stdatomic.h>
+
+enum {
+    MOST_OUTPUTS = 8
+};
+
+struct output_set {
+    _Atomic uint32_t on; /* the bits of those that work; read with no lock too */
+    const struct settings *settings;
+    struct output *outputs[MOST_OUTPUTS];
+    size_t count;
+    struct index blocks; /* read behind util/gate.h too */
+    bool is_changing;    /* tells a server that has stopped the process to wait */
+    struct cache *caches;
+};
+
+/* What the outputs have encoded of one change. */
+struct encoding {
+    struct buffer bytes;
+    uint32_t done; /* output bits */
+    struct {
+        size_t start, end;
+    } parts[MOST_OUTPUTS];
+    uint64_t storage[256];
+};
+
+static inline uint32_t outputs_on(const struct output_set *set)
+{
+    return atomic_load_explicit(&set->on, memory_order_relaxed);
+}
+
+/*
+ * These need no lock.
+ */
+
+/* The types end with NULL, and hear of each change in that order. Free the set in any case. */
+int jitsym__output_set_init(struct output_set *set, const struct output_type *const *types,
+                            const struct settings *settings);
+void jitsym__output_set_free(struct output_set *set);
+
+/* The output of that bit, whether it is on or off. */
+struct output *jitsym__output_set_find(const struct output_set *set, uint32_t bit);
+
+/* The work on a new block that can be done before the lock. An apply must follow. */
+void jitsym__output_set_encode(const struct output_set *set, struct block *block,
+                               const struct change *change, struct encoding *encoding);
+
+/* The bits of the outputs that would take modules now. */
+uint32_t jitsym__output_set_wanting_modules(const struct output_set *set);
+
+/*
+ * These need LOCK_GUESTS_EXCLUSIVE alone.
+ */
+
+void jitsym__output_set_module_loaded(struct output_set *set, uint32_t bits, struct module *module);
+void jitsym__output_set_module_unloaded(struct output_set *set, const struct module *module);
+
+/*
+ * These need LOCK_OUTPUTS. Only -ENOMEM is an error, and then nothing has changed.
+ */
+
+/* Starts and stops outputs. */
+int jitsym__output_set_switch(struct output_set *set, uint32_t bits);
+
+/*
+ * Makes the change and takes its block. Returns how many blocks it removed, or the error.
+ * `encoding` may be NULL.
+ */
+ptrdiff_t jitsym__output_set_apply(struct output_set *set, struct change *change,
+                                   struct encoding *encoding);
+
+/* Tells no output, so all must be off. */
+void jitsym__output_set_forget_blocks(struct output_set *set);
+
+int jitsym__output_set_reread(struct output_set *set, const struct block *block, const void *bytes);
+int jitsym__output_set_sync(struct output_set *set);
+
+/* The set lists the cache, which stays the caller's to free. */
+int jitsym__output_set_add_cache(struct output_set *set, struct cache *cache);
+void jitsym__output_set_remove_cache(struct output_set *set, const struct cache *cache);
+void jitsym__output_set_yield(struct output_set *set, struct range range);
+
+void jitsym__output_set_resume_in_child(struct output_set *set);
+
+#endif

@@ -1,0 +1,55 @@
+#include "output/server_notices.h"
+
+#include "guest/guest_set.h"
+#include "output/settings.h"
+
+struct server_wishes jitsym__server_wishes;
+
+/* The second register tells this trap from any that the emulator has. */
+int jitsym__server_notices_give(struct notice notice)
+{
+#ifdef __x86_64__
+    __asm__ volatile("int3" : : "D"(&notice), "S"(&jitsym__server_wishes) : "memory");
+#endif
+    return notice.answer;
+}
+
+static bool server_wants(const struct block *block)
+{
+    const struct server_wishes *wishes = &jitsym__server_wishes;
+    const struct mirrors *mirrors = &settings_of(block->owner)->machine.guests->mirrors;
+    for (uint32_t i = 0; i < block->insn_count; i++) {
+        uint64_t key = mirrors_key(mirrors, block->space, block_insns(block)[i].guest_pc);
+        size_t bit = server_filter_bit(key);
+        if (wishes->filter[bit / 8] >> bit % 8 & 1 ||
+            (key >= wishes->keys.start && key < wishes->keys.end))
+            return true;
+    }
+    return wishes->wants_every_block;
+}
+
+void jitsym__server_notices_before_change(const struct change *change)
+{
+    struct index_cursor cursor = jitsym__index_seek(change->index, change->low);
+    const struct block *block;
+    while ((block = jitsym__index_next(change->index, &cursor)) && block->start < change->high) {
+        if (change_removes(change, block) && server_wants(block)) {
+            jitsym__server_notices_give((struct notice){NOTICE_REMOVING, .change = change});
+            return;
+        }
+    }
+}
+
+void jitsym__server_notices_after_change(const struct change *change)
+{
+    if (change->added ? server_wants(change->added) : jitsym__server_wishes.wants_every_block)
+        jitsym__server_notices_give((struct notice){NOTICE_ADDED, .change = change});
+}
+
+bool jitsym__server_notices_after_reread(const struct block *block)
+{
+    bool is_wanted = server_wants(block);
+    if (is_wanted)
+        jitsym__server_notices_give((struct notice){NOTICE_REREAD, .block = block});
+    return is_wanted;
+}

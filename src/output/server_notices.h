@@ -1,0 +1,71 @@
+/*
+ * The library's side of `jitsym debug` and `jitsym serve`. Their server traces the process, and
+ * reads the records and the guests from outside. So all that it needs from here is to hear of the
+ * changes that touch its breakpoints. For each of those the thread runs a trap instruction, with a
+ * *notice* in a register, and the server lets it go on.
+ */
+#ifndef JITSYM_OUTPUT_SERVER_NOTICES_H
+#define JITSYM_OUTPUT_SERVER_NOTICES_H
+
+#include "block/index.h"
+#include "util/ranges.h"
+
+enum {
+    SERVER_FILTER_BITS = 1 << 20
+};
+
+/* The server writes this only while every thread stands still, or while one gives a notice. */
+struct server_wishes {
+    bool is_attached;
+    bool wants_every_block, wants_every_patch;
+    /* It wants the blocks with a guest PC whose mirrors_key() is in the range, or has its bit. */
+    struct range keys;
+    uint8_t filter[SERVER_FILTER_BITS / 8];
+};
+
+extern struct server_wishes jitsym__server_wishes;
+
+/* Nearly all guests have their instructions at even addresses. */
+static inline size_t server_filter_bit(uint64_t key)
+{
+    return key / 2 % SERVER_FILTER_BITS;
+}
+
+enum notice_kind {
+    NOTICE_REMOVING, /* before a change, while the code of the blocks that go is still there */
+    NOTICE_ADDED,    /* after a change */
+    NOTICE_PATCH,    /* in place of a patch, which the server writes if it answers 1 */
+    NOTICE_REREAD,   /* after the emulator has patched a block by itself */
+    NOTICE_MACHINE,  /* the machine, a mirror or the outputs have changed */
+    NOTICE_FILES,    /* a guest has been loaded or unloaded */
+    NOTICE_NAMES,    /* a list of symbols has been loaded */
+    NOTICE_SIGNAL    /* from jitsym_report_signal(); the answer starts as the signal's number */
+};
+
+struct notice {
+    enum notice_kind kind;
+    int answer;
+    union {
+        const struct change *change;
+        const struct patch *patch;
+        const struct block *block;
+    };
+};
+
+/* Async-signal-safe. Returns the answer. */
+int jitsym__server_notices_give(struct notice notice);
+
+static inline int server_tell(struct notice notice)
+{
+    return jitsym__server_wishes.is_attached ? jitsym__server_notices_give(notice) : notice.answer;
+}
+
+/*
+ * Each gives its notice if the server wants the block, and the last returns whether it has. They
+ * need LOCK_OUTPUTS.
+ */
+void jitsym__server_notices_before_change(const struct change *change);
+void jitsym__server_notices_after_change(const struct change *change);
+bool jitsym__server_notices_after_reread(const struct block *block);
+
+#endif

@@ -1,0 +1,272 @@
+#include "perf/jitdump/dump_records.h"
+
+#include "elf/cfi.h"
+#include "elf/encoding.h"
+#include "perf/jitdump/jitdump_format.h"
+#include "util/host.h"
+
+enum {
+    RECORD_ALIGNMENT = 8
+};
+
+struct load {
+    const struct block *block;
+    struct stretch stretch;
+    uint64_t address;
+    uint32_t size;
+    struct record_options options;
+};
+
+/* Leaves room for the prefix and the fixed fields, which end_record() fills in. */
+static inline size_t begin_record(struct buffer *out, size_t fields_size)
+{
+    size_t record = out->size;
+    put_zeros(out, sizeof(struct jitdump_prefix) + fields_size);
+    return record;
+}
+
+static inline void end_record(struct buffer *out, size_t record, uint32_t id, const void *fields,
+                              size_t fields_size)
+{
+    const struct jitdump_prefix prefix = {id, out->size - record, 0};
+    patch_bytes(out, record, &prefix, sizeof prefix);
+    patch_bytes(out, record + sizeof prefix, fields, fields_size);
+}
+
+struct text {
+    const char *start;
+    size_t size; /* with the terminator */
+};
+
+static inline void put_line(struct buffer *out, uint64_t address, uint32_t line, struct text file)
+{
+    const struct jitdump_line entry = {.code_addr = address, .line = line};
+    unsigned char *at = buffer_room(out, sizeof entry + file.size);
+    if (at)
+        buffer_end_at(out,
+                      store_bytes(store_bytes(at, &entry, sizeof entry), file.start, file.size));
+}
+
+/* Returns the number of entries. */
+static uint64_t put_lines(struct buffer *out, const struct load *load)
+{
+    const struct row *previous = NULL;
+    struct text file = {"", 1};
+    uint64_t count = 0;
+    const struct row *rows_end = load->stretch.rows + load->stretch.row_count;
+    for (const struct row *row = load->stretch.rows; row < rows_end; row++) {
+        bool same_file = previous && previous->file == row->file;
+        if (same_file && previous->line == row->line)
+            continue;
+        if (row->line && !same_file) {
+            file.start = block_string(load->block, row->file);
+            file.size = strlen(file.start) + 1;
+        }
+        put_line(out, load->block->start + row->offset, row->line, file);
+        previous = row;
+        count++;
+    }
+    /* perf ends the line table at the last entry, which would lose the last line. */
+    if (previous)
+        put_line(out, load->address + load->size, previous->line, file);
+    return count + (previous != NULL);
+}
+
+static void put_call(struct buffer *out, const struct load *load, const struct scope *scope)
+{
+    uint32_t origin = load->stretch.scope->start;
+    const struct jitdump_call call = {scope->start - origin, scope->end - origin, scope->depth,
+                                      scope->call_line};
+    put_bytes(out, &call, sizeof call);
+    put_string(out, block_string(load->block, scope->name));
+    put_string(out, block_string(load->block, scope->linkage));
+    put_string(out, block_string(load->block, scope->call_file));
+}
+
+/* The steps that hold in the stretch. */
+static struct frame frame_of(const struct load *load)
+{
+    struct frame frame = block_frame(load->block);
+    while (frame.count && frame.steps[frame.count - 1].host_offset >= load->stretch.scope->end)
+        frame.count--;
+    return frame;
+}
+
+static void put_frame(struct buffer *out, struct frame frame, uint32_t origin)
+{
+    for (size_t i = 0; i < frame.count; i++) {
+        struct jitsym_frame_step step = frame.steps[i];
+        step.host_offset = step.host_offset > origin ? step.host_offset - origin : 0;
+        put_bytes(out, &step, sizeof step);
+    }
+}
+
+/* Their size in bytes, then the steps from one to the next, which mostly take two bytes. */
+static void put_instructions(struct buffer *out, const struct stretch *stretch, uint64_t pc)
+{
+    size_t start = out->size;
+    put_u32(out, 0);
+    uint32_t offset = stretch->scope->start;
+    for (size_t i = 0; i < stretch->insn_count; i++) {
+        const struct jitsym_insn *insn = &stretch->insns[i];
+        bool has_pc = !(insn->flags & JITSYM_INSN_NO_PC);
+        put_uleb(out, (uint64_t)(insn->host_offset - offset) << 1 | !has_pc);
+        if (has_pc)
+            put_sleb(out, (int64_t)(insn->guest_pc - pc));
+        offset = insn->host_offset;
+        pc = has_pc ? insn->guest_pc : pc;
+    }
+    const uint32_t size = out->size - start - sizeof size;
+    patch_bytes(out, start, &size, sizeof size);
+}
+
+static void put_module(struct buffer *out, const struct load *load, struct scope_detail detail)
+{
+    const struct module_label label = block_module_label(load->block, detail.module_name);
+    const struct jitdump_module module = {
+        label.id, label.bias,
+        load->stretch.scope->flags & SCOPE_UNNAMED ? detail.function_offset : 0};
+    put_bytes(out, &module, sizeof module);
+    put_string(out, block_string(load->block, detail.module_name));
+}
+
+static void put_tail(struct buffer *out, const struct load *load)
+{
+    const struct stretch *stretch = &load->stretch;
+    const struct scope_detail detail = block_detail(load->block, stretch->scope);
+    struct jitdump_tail tail = {
+        .magic = TAIL_MAGIC,
+        .version = TAIL_VERSION,
+        .flags = (stretch->scope->flags & SCOPE_CONTINUES ? TAIL_CONTINUES : 0) |
+                 (stretch->scope->flags & SCOPE_UNNAMED ? TAIL_UNNAMED : 0) |
+                 (load->block->flags & BLOCK_TOKEN ? TAIL_TOKEN : 0) |
+                 (detail.module_name ? TAIL_HAS_MODULE : 0) |
+                 (load->options.repeats ? TAIL_REPEATS : 0),
+        .guest_offset = stretch->scope->guest_offset,
+        .identity = stretch->scope->identity,
+        .call_count = stretch->inline_count,
+    };
+    const struct jitsym_insn *first = block_insns(load->block) + detail.first_insn;
+    for (const struct jitsym_insn *insn = first > stretch->insns ? first : stretch->insns;
+         insn < stretch->insns + stretch->insn_count && !(tail.flags & TAIL_HAS_GUEST_PC); insn++) {
+        if (!(insn->flags & JITSYM_INSN_NO_PC)) {
+            tail.flags |= TAIL_HAS_GUEST_PC;
+            tail.guest_pc = insn->guest_pc;
+        }
+    }
+    struct frame frame = {0};
+    if (!load->options.has_unwinding && jitsym__host() &&
+        !(load->block->flags & BLOCK_UNKNOWN_FRAME)) {
+        frame = frame_of(load);
+        tail.flags |= TAIL_HAS_FRAME;
+        tail.step_count = frame.count;
+    }
+    put_bytes(out, &tail, sizeof tail);
+    put_instructions(out, stretch, tail.guest_pc);
+    if (detail.module_name)
+        put_module(out, load, detail);
+    put_string(out, block_string(load->block, stretch->scope->linkage));
+    for (size_t i = 1; i <= stretch->inline_count; i++)
+        put_call(out, load, &stretch->scope[i]);
+    put_frame(out, frame, stretch->scope->start);
+}
+
+/* Without a tail, readers take a name such as `fn+0x18` for a part of `fn`. */
+static bool needs_tail(const struct block *block, struct record_options options)
+{
+    return block->insn_count || block->scope_count > 1 || options.repeats ||
+           !options.has_unwinding || strchr(block_name(block), '+');
+}
+
+static void put_debug_record(struct buffer *out, const struct load *load, bool with_tail)
+{
+    struct jitdump_debug debug = {.code_addr = load->address};
+    size_t record = begin_record(out, sizeof debug);
+    debug.nr_entry = put_lines(out, load);
+    /* samply gives no name to a load whose debug record is empty. */
+    if (!debug.nr_entry) {
+        put_line(out, load->address, 0, (struct text){"", 1});
+        debug.nr_entry = 1;
+    }
+    if (with_tail)
+        put_tail(out, load);
+    put_padding(out, record, RECORD_ALIGNMENT);
+    end_record(out, record, JIT_CODE_DEBUG_INFO, &debug, sizeof debug);
+}
+
+/*
+ * perf puts the tables right after the code. A mapped_size of 0 stops it from claiming that memory,
+ * which holds the next block.
+ */
+static void put_unwinding_record(struct buffer *out, const struct load *load)
+{
+    struct jitdump_unwinding unwinding = {0};
+    size_t record = begin_record(out, sizeof unwinding);
+    const struct frame_range range = {block_frame(load->block), load->stretch.scope->start,
+                                      load->size, load->address};
+    size_t tables = out->size;
+    unwinding.eh_frame_hdr_size =
+        jitsym__cfi_put_eh_frame(out, load->address + align_up(load->size, 8), &range, 1);
+    unwinding.unwinding_size = out->size - tables;
+    put_padding(out, record, RECORD_ALIGNMENT);
+    end_record(out, record, JIT_CODE_UNWINDING_INFO, &unwinding, sizeof unwinding);
+    if (!unwinding.unwinding_size)
+        out->size = record; /* a host without frames */
+}
+
+/* No padding: perf finds the code by counting back from the record's end. */
+static void put_load_record(struct buffer *out, const struct load *load, const unsigned char *code)
+{
+    size_t record = begin_record(out, sizeof(struct jitdump_load));
+    jitsym__block_put_scope_name(out, load->block, load->stretch.scope);
+    put_bytes(out, code + load->stretch.scope->start, load->size);
+    const struct jitdump_load fields = {
+        .vma = load->address,
+        .code_addr = load->address,
+        .code_size = load->size,
+    };
+    end_record(out, record, JIT_CODE_LOAD, &fields, sizeof fields);
+}
+
+void jitsym__dump_records_put(struct buffer *out, const struct block *block,
+                              const unsigned char *code, struct record_options options)
+{
+    bool with_tail = needs_tail(block, options);
+    for (struct stretch stretch = {0}; next_stretch(block, &stretch);) {
+        const struct load load = {block, stretch, block->start + stretch.scope->start,
+                                  stretch.scope->end - stretch.scope->start, options};
+        if (stretch.row_count || with_tail)
+            put_debug_record(out, &load, with_tail);
+        if (options.has_unwinding && !(block->flags & BLOCK_UNKNOWN_FRAME))
+            put_unwinding_record(out, &load);
+        put_load_record(out, &load, code);
+    }
+}
+
+void jitsym__dump_records_put_source(struct buffer *out, uint64_t address,
+                                     const struct source *source, size_t offset)
+{
+    const struct jitdump_debug debug = {address, 1};
+    const struct jitdump_source part = {SOURCE_MAGIC, offset, source->text.size - offset};
+    size_t record = begin_record(out, sizeof debug);
+    put_line(out, address, 0, (struct text){source->name, strlen(source->name) + 1});
+    put_bytes(out, &part, sizeof part);
+    put_bytes(out, source->text.data + offset, part.size);
+    put_padding(out, record, RECORD_ALIGNMENT);
+    end_record(out, record, JIT_CODE_DEBUG_INFO, &debug, sizeof debug);
+}
+
+void jitsym__dump_records_stamp(unsigned char *records, size_t size, struct record_stamp *stamp)
+{
+    struct jitdump_prefix prefix;
+    for (unsigned char *at = records; at < records + size; at += prefix.total_size) {
+        memcpy(&prefix, at, sizeof prefix);
+        store_u64(at + offsetof(struct jitdump_prefix, timestamp), stamp->timestamp);
+        if (prefix.id != JIT_CODE_LOAD)
+            continue;
+        unsigned char *load = at + sizeof prefix;
+        store_u32(load + offsetof(struct jitdump_load, pid), stamp->pid);
+        store_u32(load + offsetof(struct jitdump_load, tid), stamp->tid);
+        store_u64(load + offsetof(struct jitdump_load, code_index), stamp->next_index++);
+    }
+}

@@ -1,0 +1,32 @@
+/* A block as jitdump records: debug, unwinding and load for each of its stretches. */
+#ifndef JITSYM_PERF_JITDUMP_DUMP_RECORDS_H
+#define JITSYM_PERF_JITDUMP_DUMP_RECORDS_H
+
+#include "block/block.h"
+#include "block/sources.h"
+
+struct record_options {
+    bool repeats; /* the block is not a new translation */
+    bool has_unwinding;
+};
+
+/* Leaves out what the stamp gives, so it needs no lock. */
+void jitsym__dump_records_put(struct buffer *out, const struct block *block,
+                              const unsigned char *code, struct record_options options);
+
+/*
+ * A source's text from the offset on, for the block at the address. It goes in a debug record,
+ * which other readers drop when that block's own arrives.
+ */
+void jitsym__dump_records_put_source(struct buffer *out, uint64_t address,
+                                     const struct source *source, size_t offset);
+
+struct record_stamp {
+    uint64_t timestamp, next_index;
+    uint32_t pid, tid;
+};
+
+/* Completes the records just before they are written. Advances stamp->next_index. */
+void jitsym__dump_records_stamp(unsigned char *records, size_t size, struct record_stamp *stamp);
+
+#endif

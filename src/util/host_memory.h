@@ -1,0 +1,30 @@
+/* This process's own memory: touching it without a fault, and getting more of it quickly. */
+#ifndef JITSYM_UTIL_HOST_MEMORY_H
+#define JITSYM_UTIL_HOST_MEMORY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    CACHE_LINE = 64
+};
+
+/*
+ * For memory that the emulator may have unmapped or protected. As for a debugger, a protection is
+ * no obstacle. Each returns 0 or a negative errno.
+ */
+int jitsym__host_memory_read(void *out, uint64_t address, size_t size)
+    __attribute__((warn_unused_result));
+int jitsym__host_memory_write(uint64_t address, const void *bytes, size_t size)
+    __attribute__((warn_unused_result));
+
+/* Backs the range with writable pages, for half the cost of a fault in each. Only a hint. */
+void jitsym__host_memory_populate(void *start, size_t size);
+
+/* heap.c */
+
+/* malloc(), for the many small records that make the heap grow. */
+void *jitsym__heap_allocate(size_t size);
+
+#endif
