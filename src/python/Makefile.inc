@@ -3,26 +3,29 @@
 dist_pkgdata_DATA = src/python/jitsym-gdb.py src/python/jitsym-debug.py
 
 helper_modules = \
-	src/python/jitsym/__init__.py src/python/jitsym/blocks.py src/python/jitsym/breakpoints.py \
-	src/python/jitsym/commands.py src/python/jitsym/conditions.py src/python/jitsym/copies.py \
-	src/python/jitsym/elf.py src/python/jitsym/frames.py src/python/jitsym/guard.py \
-	src/python/jitsym/guest_commands.py src/python/jitsym/guest_symbols.py \
-	src/python/jitsym/guests.py src/python/jitsym/helper.py src/python/jitsym/hooks.py \
-	src/python/jitsym/host_frames.py src/python/jitsym/install.py \
-	src/python/jitsym/instructions.py src/python/jitsym/language.py \
-	src/python/jitsym/library.py src/python/jitsym/library_code.py \
-	src/python/jitsym/listener.py src/python/jitsym/machine.py src/python/jitsym/markers.py \
-	src/python/jitsym/mirrors.py src/python/jitsym/motion.py src/python/jitsym/names.py \
-	src/python/jitsym/patterns.py src/python/jitsym/plan.py src/python/jitsym/pruner.py \
-	src/python/jitsym/replacements.py src/python/jitsym/results.py \
-	src/python/jitsym/reviver.py src/python/jitsym/runner.py src/python/jitsym/session.py \
-	src/python/jitsym/shadow.py src/python/jitsym/shadows.py src/python/jitsym/sites.py \
-	src/python/jitsym/sources.py src/python/jitsym/spots.py src/python/jitsym/stale_stop.py \
-	src/python/jitsym/step_commands.py src/python/jitsym/stepping.py \
-	src/python/jitsym/stripped.py src/python/jitsym/symbol_files.py \
-	src/python/jitsym/terminal.py src/python/jitsym/traps.py \
-	src/python/jitsym/undescribed_frames.py src/python/jitsym/unwinder.py \
-	src/python/jitsym/version.py src/python/jitsym/x86_frames.py
+	src/python/jitsym/__init__.py src/python/jitsym/breakpoints/__init__.py \
+	src/python/jitsym/breakpoints/guard.py src/python/jitsym/breakpoints/library_code.py \
+	src/python/jitsym/breakpoints/patterns.py src/python/jitsym/breakpoints/pruner.py \
+	src/python/jitsym/breakpoints/replacements.py src/python/jitsym/breakpoints/reviver.py \
+	src/python/jitsym/breakpoints/session.py src/python/jitsym/breakpoints/sites.py \
+	src/python/jitsym/breakpoints/stale_stop.py src/python/jitsym/breakpoints/table.py \
+	src/python/jitsym/commands/__init__.py src/python/jitsym/commands/base.py \
+	src/python/jitsym/commands/blocks.py src/python/jitsym/commands/guest.py \
+	src/python/jitsym/commands/symbol.py src/python/jitsym/elf_writer.py \
+	src/python/jitsym/events.py src/python/jitsym/guest/__init__.py \
+	src/python/jitsym/guest/backtrace.py src/python/jitsym/guest/child.py \
+	src/python/jitsym/guest/debugger.py src/python/jitsym/guest/host_place.py \
+	src/python/jitsym/guest/in_child.py src/python/jitsym/guest/protections.py \
+	src/python/jitsym/guest/server.py src/python/jitsym/guest/shown_frames.py \
+	src/python/jitsym/helper.py src/python/jitsym/hooks.py src/python/jitsym/language.py \
+	src/python/jitsym/process/__init__.py src/python/jitsym/process/blocks.py \
+	src/python/jitsym/process/contexts.py src/python/jitsym/process/copies.py \
+	src/python/jitsym/process/frames.py src/python/jitsym/process/guest_symbols.py \
+	src/python/jitsym/process/instructions.py src/python/jitsym/process/library.py \
+	src/python/jitsym/process/mirrors.py src/python/jitsym/process/sources.py \
+	src/python/jitsym/process/stripped.py src/python/jitsym/process/undescribed_frames.py \
+	src/python/jitsym/process/x86_frames.py src/python/jitsym/symbol_files.py \
+	src/python/jitsym/terminal.py
 EXTRA_DIST += $(helper_modules)
 
 # nobase_ would keep src/python/ in the installed names.

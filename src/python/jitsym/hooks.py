@@ -1,7 +1,6 @@
 """gdb's command hooks, which run at moments that Python has no event for."""
 import contextlib
-import functools
-from typing import Any, Iterator, List
+from typing import Callable, Dict, Iterator, List
 
 import gdb
 
@@ -10,7 +9,7 @@ suspensions: List[bool] = []
 
 @contextlib.contextmanager
 def hooks_suspended() -> Iterator[None]:
-    """For a command that the helper runs for its own ends."""
+    """Keeps the helper's hooks away from a command that the helper itself runs."""
     suspensions.append(True)
     try:
         yield
@@ -18,31 +17,39 @@ def hooks_suspended() -> Iterator[None]:
         suspensions.pop()
 
 
-class HookCommand(gdb.Command):  # type: ignore[misc]
-    """Used by the helper's hooks, which can end their command with an error this way."""
+class Hooks(gdb.Command):  # type: ignore[misc]
+    """Used by the helper's hooks, to call into the helper."""
 
-    def __init__(self, helper: object) -> None:
+    def __init__(self) -> None:
         super().__init__("jitsym hook", gdb.COMMAND_MAINTENANCE)
-        self.helper = helper
+        self.handlers: Dict[str, Callable[[], None]] = {}  # by the hook's name
+        self.are_defined = False
+
+    def connect(self, names: List[str], handler: Callable[[], None]) -> None:
+        self.handlers.update(dict.fromkeys(names, handler))
 
     def invoke(self, argument: str, _from_tty: bool) -> None:
-        method, *words = argument.split()
-        action: Any = functools.reduce(getattr, method.split("."), self.helper)
         if not suspensions:
-            action(*words)
+            self.handlers[argument]()
 
+    def define(self) -> None:
+        """Defines the hooks in gdb, each with our line before what the user has in it.
 
-def install_hook(name: str, call: str) -> None:
-    """Puts a call of the helper before what the user has in the hook.
+        Call it only while the process runs: at a stop, it would run a breakpoint's commands early.
+        Users often define hook-stop anew, so that one is checked every time.
+        """
+        for name in ["hook-stop"] if self.are_defined else self.handlers:
+            self.define_one(name)
+        self.are_defined = True
 
-    Never use it at a stop, where it would run the breakpoint's commands early.
-    """
-    line = f"jitsym hook {call}"
-    body = ""
-    if name in gdb.execute(f"complete {name}", to_string=True).splitlines():
-        body = gdb.execute(f"show user {name}", to_string=True).partition("\n")[2]
-    if line in body:
-        return
-    confirm = "on" if gdb.parameter("confirm") else "off"
-    gdb.execute(f"set confirm off\ndefine {name}\n{line}\n{body.rstrip()}\nend\n"
-                f"set confirm {confirm}", to_string=True)
+    @staticmethod
+    def define_one(name: str) -> None:
+        line = f"jitsym hook {name}"
+        body = ""
+        if name in gdb.execute(f"complete {name}", to_string=True).splitlines():
+            body = gdb.execute(f"show user {name}", to_string=True).partition("\n")[2]
+        if line in body:
+            return
+        confirm = "on" if gdb.parameter("confirm") else "off"
+        gdb.execute(f"set confirm off\ndefine {name}\n{line}\n{body.rstrip()}\nend\n"
+                    f"set confirm {confirm}", to_string=True)

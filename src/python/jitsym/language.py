@@ -14,10 +14,11 @@ def syntax_error() -> str:
 
 
 def execute_alone(commands: List[str], at_stop: bool) -> None:
-    """After its commands, gdb.execute() runs those of the breakpoint that the thread is at.
+    """Runs commands without setting off those of the breakpoint that the thread is at.
 
-    Only an error keeps it from that, and only one outside any command leaves them for later.
-    While the process runs, such an error would make gdb give the prompt back.
+    gdb.execute() runs a breakpoint's commands after its own, unless it meets an error. So at a
+    stop we end with a syntax error, in an `if`, since an error inside a command would discard
+    them. While the process runs there are none, and an error would make gdb give the prompt back.
     """
     ending = ["if )", "end"] if at_stop else []
     try:
@@ -28,8 +29,8 @@ def execute_alone(commands: List[str], at_stop: bool) -> None:
 
 
 def pointer_to(symbol: str) -> Any:
-    """Of one that may have no debug info. Raises gdb.error if there is none."""
-    if getattr(gdb, "current_language", lambda: "c")() in ("c", "c++", "asm"):
+    """The address of a C symbol, with or without debug info. Raises gdb.error if it has none."""
+    if gdb.current_language() in ("c", "c++", "asm"):
         return gdb.parse_and_eval(f"&{symbol}")
     chosen = gdb.parameter("language")
     thread = gdb.selected_thread()

@@ -3,12 +3,12 @@ import contextlib
 import os
 import re
 import tempfile
-from typing import Any, Iterator, List, Optional, Sequence, Set
+from typing import Any, Iterator, List, Optional, Sequence
 
 import gdb
 
-from .language import execute_alone
-from .terminal import say_once
+from jitsym.language import execute_alone
+from jitsym.terminal import say_once
 
 
 @contextlib.contextmanager
@@ -36,7 +36,6 @@ class SymbolFiles:
         self.folder: Optional["tempfile.TemporaryDirectory[str]"] = None
         self.count = 0
         self.unwanted: List[str] = []
-        self.kept: Set[str] = set()
         self.is_busy = False  # gdb's events are then of our own making
 
     def new_path(self, kind: str) -> str:
@@ -63,13 +62,8 @@ class SymbolFiles:
         finally:
             self.is_busy = False
 
-    def load_kept(self, paths: Sequence[str], at_stop: bool) -> None:
-        """These files stay on disk when they are unloaded."""
-        self.kept.update(paths)
-        self.execute("add-symbol-file", paths, at_stop)
-
     def load(self, files: Sequence[bytes], at_stop: bool) -> List[str]:
-        """Returns a path for each, or none at all."""
+        """Returns a path for each file, or an empty list if they cannot be saved."""
         try:
             paths = [self.save(data) for data in files]
         except OSError as error:
@@ -79,13 +73,13 @@ class SymbolFiles:
         return paths
 
     def unload(self, paths: Sequence[str], at_stop: bool) -> None:
-        """One that belongs to another inferior goes once that is selected."""
+        """gdb unloads files of the selected inferior only, so any other waits for its turn."""
         self.unwanted += paths
         if not self.unwanted:
             return
         self.execute("remove-symbol-file", self.loaded_in([gdb.current_progspace()]), at_stop)
         remaining = self.loaded_in(gdb.progspaces())
-        for path in set(self.unwanted) - set(remaining) - self.kept:
+        for path in set(self.unwanted) - set(remaining):
             os.unlink(path)
         self.unwanted = remaining
 

@@ -1,0 +1,1 @@
+"""The commands and the function that the helper adds to gdb."""

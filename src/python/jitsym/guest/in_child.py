@@ -1,0 +1,123 @@
+"""The script that the child gdb runs: it answers the requests of child.py until that has gone.
+
+A request is a line of JSON with a method of Requests and its arguments. The reply has the method's
+value and its error. What gdb prints meanwhile goes to its own streams, which the parent reads.
+"""
+import json
+import os
+from typing import Any, Dict, Union
+
+import gdb
+
+READ_ONLY = "The guest is shown read-only here. `jitsym debug` can run it and set its breakpoints."
+SETTINGS = ("may-write-memory off", "may-write-registers off", "may-call-functions off",
+            "breakpoint pending off", "remotetimeout 86400")
+NUMBER_CODES = (gdb.TYPE_CODE_INT, gdb.TYPE_CODE_BOOL, gdb.TYPE_CODE_CHAR, gdb.TYPE_CODE_ENUM,
+                gdb.TYPE_CODE_PTR, gdb.TYPE_CODE_FLAGS)
+
+
+class Requests:
+    def __init__(self) -> None:
+        self.connection_key = ""  # says which program of which process the server was showing
+        self.libraries_key = ""
+        self.has_resumed = False
+        gdb.events.cont.connect(self.note_resumption)
+
+    def note_resumption(self, _event: object) -> None:
+        self.has_resumed = True
+
+    def refresh(self, address: str, connection_key: str, libraries_key: str,
+                parameters: Dict[str, Any]) -> int:
+        """Forgets what gdb has read of the guest. Returns the count of inlined calls at its PC."""
+        for name, value in parameters.items():
+            gdb.set_parameter(name, value)
+        if connection_key != self.connection_key or not gdb.selected_thread():
+            if gdb.selected_inferior().connection:
+                gdb.execute("disconnect")
+            gdb.execute(f"target remote {address}")
+        else:
+            gdb.execute("maintenance flush dcache")
+            gdb.execute("maintenance flush register-cache")
+            if libraries_key != self.libraries_key:
+                gdb.execute("sharedlibrary")
+        self.connection_key, self.libraries_key = connection_key, libraries_key
+        frame = gdb.newest_frame()
+        while frame.type() == gdb.INLINE_FRAME:
+            frame = frame.older()
+        return int(frame.level())
+
+    @staticmethod
+    def select(level: int) -> None:
+        frame = gdb.newest_frame()
+        while frame.level() < level and frame.older():
+            frame = frame.older()
+        frame.select()
+
+    @staticmethod
+    def run(command: str) -> None:
+        gdb.execute(command)
+
+    def run_for_user(self, command: str, level: int) -> int:
+        """Starts in the frame at that level, and returns the level that is selected afterwards."""
+        if gdb.selected_frame().level() != level:
+            self.select(level)
+        self.has_resumed = False
+        try:
+            gdb.execute(command)
+        finally:
+            self.refuse_run_control()
+        return int(gdb.selected_frame().level()) if gdb.selected_thread() else level
+
+    def refuse_run_control(self) -> None:
+        """The server never runs the guest, so a breakpoint or a step would quietly do nothing."""
+        breakpoints = gdb.breakpoints()
+        if not breakpoints and not self.has_resumed:
+            return
+        gdb.execute("delete")
+        self.connection_key = ""
+        gdb.flush(gdb.STDOUT)
+        gdb.flush(gdb.STDERR)
+        for descriptor in (1, 2):
+            os.ftruncate(descriptor, 0)
+        raise gdb.GdbError(READ_ONLY)
+
+    def evaluate(self, expression: str, level: int) -> Union[int, float, str]:
+        self.select(level)
+        value = gdb.parse_and_eval(expression)
+        if value.type.strip_typedefs().code in (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF):
+            value = value.referenced_value()
+        kind = value.type.strip_typedefs()
+        if kind.code in NUMBER_CODES:
+            return int(value)
+        if kind.code == gdb.TYPE_CODE_ARRAY and kind.target().sizeof == 1:
+            text = value.string("utf-8", "surrogateescape", kind.sizeof)
+            return str(text.partition("\0")[0])
+        return float(value) if kind.code == gdb.TYPE_CODE_FLT else str(value)
+
+    @staticmethod
+    def line_at(pc: int) -> str:
+        place = gdb.find_pc_line(pc)
+        return f"{place.symtab.filename}:{place.line}" if place.symtab and place.line else ""
+
+
+def serve_parent() -> None:
+    # The socket leaves our standard input, where a user's `shell` command could read from it.
+    socket = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    for setting in SETTINGS:
+        gdb.execute(f"set {setting}")
+    requests = Requests()
+    with open(socket, "rb") as lines, open(socket, "wb", closefd=False) as replies:
+        for line in lines:
+            name, *arguments = json.loads(line)
+            try:
+                reply = [getattr(requests, name)(*arguments), ""]
+            except (gdb.error, gdb.GdbError, UnicodeError) as error:
+                reply = [None, str(error) or "The guest's gdb has failed."]
+            gdb.flush(gdb.STDOUT)
+            gdb.flush(gdb.STDERR)
+            replies.write(json.dumps(reply).encode() + b"\n")
+            replies.flush()
+
+
+serve_parent()

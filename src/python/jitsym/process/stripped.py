@@ -1,0 +1,75 @@
+"""Gives gdb the symbols of its JIT interface in a program that has no symbol table at all.
+
+That is one linked with -static and then stripped. The library's link has a section of its own,
+whose name and address outlast `strip`.
+"""
+import re
+from typing import Any, List
+
+import gdb
+
+from jitsym.elf_writer import ET_EXEC, GLOBAL_FUNCTION, GLOBAL_OBJECT, LARGEST_HEADER_SIZE
+from jitsym.elf_writer import SHT_STRTAB, SHT_SYMTAB, ElfWriter, Section, described_memory
+from jitsym.events import is_new_program
+from jitsym.language import pointer_to
+from jitsym.process.library import Library
+from jitsym.symbol_files import SymbolFiles
+
+LINK_SECTION = ".jitsym_link"
+
+
+def interface_file(elf: ElfWriter, library: Library, lowest_section: int) -> bytes:
+    symbols = [("__jit_debug_register_code", library.roots.get("hook"), True),
+               ("__jit_debug_descriptor", library.roots.get("descriptor"), False),
+               ("jitsym_gdb_link", library.address, False)]
+    # gdb looks the hook up by its address too, and so only in the lowest section that holds it.
+    starts = [lowest_section - 1 if is_code else address for _, address, is_code in symbols]
+    sections = [described_memory(start, address + 1 - start, is_code)
+                for start, (_, address, is_code) in zip(starts, symbols)]
+    table, names = bytes(len(elf.symbol(0, 0, 0, 0))), b"\0"
+    entry_size = len(table)
+    for section, (name, address, is_code) in enumerate(symbols, 1):
+        table += elf.symbol(len(names), GLOBAL_FUNCTION if is_code else GLOBAL_OBJECT, section,
+                            address)
+        names += name.encode() + b"\0"
+    return elf.file([*sections, Section(".strtab", SHT_STRTAB, names),
+                     Section(".symtab", SHT_SYMTAB, table, link=len(sections) + 1, info=1,
+                             entry_size=entry_size)])
+
+
+class StrippedProgram:
+    def __init__(self, files: SymbolFiles) -> None:
+        self.files = files
+        self.paths: List[str] = []
+        self.inspect()
+
+    def on_new_objfile(self, event: Any) -> None:
+        if is_new_program(event):
+            self.inspect()
+
+    def inspect(self) -> None:
+        self.files.unload(self.paths, at_stop=False)
+        self.paths = []
+        program = gdb.current_progspace().filename
+        if not program:
+            return
+        try:
+            pointer_to("jitsym_gdb_link")
+            return
+        except gdb.error:
+            sections = {name: int(start, 16) for start, name in re.findall(
+                r"(0x\w+) - 0x\w+ is (\S+)$", gdb.execute("info files", to_string=True), re.M)}
+        if LINK_SECTION not in sections:
+            return
+        try:
+            with open(program, "rb") as file:
+                elf = ElfWriter(file.read(LARGEST_HEADER_SIZE))
+        except OSError:
+            return  # it is on a remote target
+        # Any other kind of program moves, and has dynamic symbols that serve.
+        if elf.model_type != ET_EXEC:
+            return
+        library = Library.at(sections[LINK_SECTION], elf.size_of("W"))
+        if library:
+            file_data = interface_file(elf, library, min(sections.values()))
+            self.paths = self.files.load([file_data], at_stop=False)
