@@ -134,7 +134,8 @@ def code_in(document):
 def test_the_manuals_code_compiles_and_works(install):
     built("examples/hello")
     assert code_in("README.md") in (SOURCE / "examples/hello.c").read_text()
-    Path("manual.c").write_text(code_in("docs/integrating.md") + code_in("docs/translators.md"))
+    pages = ("docs/integrating.md", "docs/call-chain.md", "docs/translators.md")
+    Path("manual.c").write_text("".join(map(code_in, pages)))
     run([need("cc"), "-g", "-Wall", "-Wextra", "-Werror", "manual.c", CONSUMERS / "manual_main.c",
          "-no-pie", "-o", "manual", *install.flags()])
     expect_in_gdb("guest_function", ["./manual"], install)
