@@ -51,3 +51,8 @@ def tree(level="-O0"):
 def callers(rounds):
     return [build_once("callers", "g++", "-O2", [GUESTS / "callers.cc"], ["-fomit-frame-pointer"]),
             str(rounds)]
+
+
+if __name__ == "__main__":  # Builds those that take longest, ahead of the tests.
+    duktape("-O2")
+    duktape("-O0")

@@ -31,7 +31,8 @@ EXTRA_DIST += tests/unit/no-cmocka.sh
 test_files += \
 	tests/unit/glibc_names.c tests/unit/musl-root.sh
 
-check-unit:
-	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(unit_tests)' check_PROGRAMS='$(unit_tests)'
+# Unlike `check`, this builds neither the command nor the examples.
+check-unit: $(unit_tests)
+	$(MAKE) $(AM_MAKEFLAGS) check-TESTS TESTS='$(unit_tests)' check_PROGRAMS='$(unit_tests)'
 
 .PHONY: check-unit

@@ -4,7 +4,8 @@
 set -eu
 host=$(gcc -print-multiarch)
 mkdir -p "$1/include" "$1/lib"
-for name in linux asm-generic "$host/asm" elfutils cmocka.h dwarf.h gelf.h libelf.h lzma.h lzma; do
+for name in linux asm-generic "$host/asm" elfutils cmocka.h dwarf.h gelf.h libelf.h lzma.h lzma \
+    zlib.h zconf.h; do
     ln -sfn "/usr/include/$name" "$1/include"
 done
 for name in libcmocka.so libcmocka.so.0 libgcc_s.so.1 libz.a libbz2.a liblzma.a libzstd.a; do
