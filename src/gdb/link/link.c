@@ -170,6 +170,7 @@ static const struct published layout_table[] = {
     MEMBER(settings, guest.shows_listing),
     MEMBER(settings, sources),
     MEMBER(settings, machine.numbers),
+    MEMBER(settings, machine.is_declared),
     MEMBER(settings, machine.memory),
     MEMBER(settings, machine.flags),
     MEMBER(settings, machine.serial),
