@@ -17,7 +17,7 @@ python_tests = \
 	tests/guest/test_symbol_formats.py tests/guest/test_symbol_ghidra.py \
 	tests/guest/test_symbol_maps.py tests/guest/test_symbol_tools.py \
 	tests/guest/test_toolchains.py tests/install/test_build_systems.py \
-	tests/install/test_init_macro.py tests/install/test_install.py \
+	tests/install/test_docs.py tests/install/test_init_macro.py tests/install/test_install.py \
 	tests/install/test_release.py tests/install/test_vendoring.py tests/tool/test_console.py \
 	tests/tool/test_dump.py tests/tool/test_examples.py tests/tool/test_folders.py \
 	tests/tool/test_layers.py tests/tool/test_real_guests.py tests/tool/test_rvjit.py \

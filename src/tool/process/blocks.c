@@ -15,6 +15,7 @@ struct leaf_copy {
     VECTOR(struct translation *) blocks; /* by address */
     VECTOR(struct keyed_block) keys;     /* sorted; made at their first use */
     bool has_keys;
+    const struct library *unread_in; /* NULL once its blocks have been copied */
 };
 
 struct translation *blocks_read_one(const struct library *library, const void *record)
@@ -82,13 +83,14 @@ static void note_displacement(const struct translation *translation)
 }
 
 /* Records never change, so those of `earlier` are taken over. It is NULL if any may have gone. */
-static struct leaf_copy *read_leaf(const struct library *library, const struct leaf_link *link,
-                                   struct leaf_copy *earlier)
+static void read_leaf(struct leaf_copy *copy, struct leaf_copy *earlier)
 {
+    const struct library *library = copy->unread_in;
     struct leaf leaf;
-    process_read_object(library->process, link->leaf, &leaf);
-    struct leaf_copy *copy = allocate(1, sizeof *copy);
-    *copy = (struct leaf_copy){link->leaf, link->serial, .end = link->end};
+    if (!library)
+        return;
+    copy->unread_in = NULL;
+    process_read_object(library->process, copy->original, &leaf);
     size_t next = 0;
     for (size_t i = 0; i < leaf.count && i < LEAF_SLOTS; i++) {
         struct translation *block = NULL;
@@ -102,7 +104,6 @@ static struct leaf_copy *read_leaf(const struct library *library, const struct l
         if (block)
             append(&copy->blocks, block);
     }
-    return copy;
 }
 
 /* Both lists are in address order. Returns the place of the link's earlier copy, or NULL. */
@@ -136,7 +137,12 @@ static bool update_context(const struct library *library, struct remote_context 
             append(&leaves, *earlier);
             *earlier = NULL;
         } else {
-            append(&leaves, read_leaf(library, link, earlier && !may_have_lost ? *earlier : NULL));
+            struct leaf_copy *copy = allocate(1, sizeof *copy);
+            *copy = (struct leaf_copy){link->leaf, link->serial, link->end, .unread_in = library};
+            /* Only the blocks say through which mirrors code has run. */
+            if (!library->is_slow_to_read || context->mirrors.count)
+                read_leaf(copy, earlier && !may_have_lost ? *earlier : NULL);
+            append(&leaves, copy);
         }
     }
     vector_free(&index.leaves);
@@ -178,7 +184,8 @@ const struct translation *blocks_at(const struct library *library, uint64_t addr
         size_t number = vector_first_above(&(*context)->leaves, &address, leaf_ends_after);
         if (number == (*context)->leaves.count)
             continue;
-        const struct leaf_copy *leaf = (*context)->leaves.items[number];
+        struct leaf_copy *leaf = (*context)->leaves.items[number];
+        read_leaf(leaf, NULL);
         size_t slot = vector_first_above(&leaf->blocks, &address, block_ends_after);
         if (slot < leaf->blocks.count && leaf->blocks.items[slot]->head.start <= address)
             return leaf->blocks.items[slot];
@@ -188,6 +195,7 @@ const struct translation *blocks_at(const struct library *library, uint64_t addr
 
 static void make_keys(struct leaf_copy *leaf)
 {
+    read_leaf(leaf, NULL);
     FOR_EACH (block, &leaf->blocks) {
         const struct block *head = &(*block)->head;
         for (uint32_t i = 0; i < head->insn_count; i++) {
@@ -219,6 +227,7 @@ void blocks_visit_key(struct remote_context *context, uint64_t key, translation_
 void blocks_visit_all(const struct remote_context *context, translation_visitor *visit, void *data)
 {
     FOR_EACH (leaf, &context->leaves) {
+        read_leaf(*leaf, NULL);
         FOR_EACH (block, &(*leaf)->blocks)
             visit(data, *block);
     }

@@ -108,6 +108,7 @@ static void take_thread(struct core *core, struct cursor note)
     /* Every thread's note names the signal, and the first thread is the one that got it. */
     added->thread.signal.si_signo = core->process.threads.count ? 0 : status.pr_cursig;
     memcpy(&added->thread.registers, &status.pr_reg, host_cpu->word_count * sizeof(uint64_t));
+    added->thread.pointer = added->thread.registers.words[host_cpu->thread_pointer];
     append(&core->process.threads, &added->thread);
 }
 
@@ -176,7 +177,8 @@ static bool take_segment(struct core *core, struct cursor file, const GElf_Phdr 
 
 struct process *process_open_core(const char *path)
 {
-    static const struct process_type type = {read_core, list_core_areas, read_core_floats};
+    static const struct process_type type = {read_core, list_core_areas, read_core_floats,
+                                             process_read_vector_from_floats};
     struct cursor file;
     const char *cause = map_input(path, &file);
     if (cause)

@@ -3,6 +3,7 @@
 
 #include "guest/guest_set.h"
 #include "tool/common/tool.h"
+#include "util/hash.h"
 #include "util/map.h"
 
 static struct remote_overlay read_overlay(struct process *process, const void *pointer,
@@ -95,6 +96,21 @@ void guests_free(struct remote_context *context)
         free(guest->path);
     }
     vector_free(&context->guests);
+}
+
+uint64_t guests_hash(uint64_t hash, const struct remote_context *context)
+{
+    hash = hash_bytes(hash, &context->address, sizeof context->address);
+    hash = hash_bytes(hash, context->mirrors.items,
+                      context->mirrors.count * sizeof *context->mirrors.items);
+    FOR_EACH (guest, &context->guests) {
+        const uint64_t facts[] = {guest->identity, guest->space, guest->bias, guest->order,
+                                  guest->has_rivals};
+        hash = hash_bytes(hash, facts, sizeof facts);
+        hash = hash_bytes(hash, guest->code.items, guest->code.count * sizeof(struct range));
+        hash = hash_bytes(hash, guest->visible.items, guest->visible.count * sizeof(struct range));
+    }
+    return hash;
 }
 
 static void add_symbol(remote_symbol_vector *symbols, struct remote_symbol symbol)

@@ -88,7 +88,7 @@ static const struct host_cpu x86_64 = {
     .arguments = {RDI, RSI},
     .result = RAX,
     .system_call = ORIG_RAX,
-    .thread_id = offsetof(struct user_regs_struct, fs_base) / sizeof(uint64_t),
+    .thread_pointer = offsetof(struct user_regs_struct, fs_base) / sizeof(uint64_t),
     .dwarf_count = 17,
     .by_dwarf_number = {RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP, R8, R9, R10, R11, R12, R13, R14,
                         R15, RIP},

@@ -33,8 +33,7 @@ struct watches {
 struct host_cpu {
     uint8_t word_count;
     /* Each of these is an index into the words. */
-    uint8_t pc, sp, arguments[2], result, system_call;
-    uint8_t thread_id; /* holds the thread's pthread_t */
+    uint8_t pc, sp, arguments[2], result, system_call, thread_pointer;
     uint8_t dwarf_count, by_dwarf_number[MOST_DWARF_REGISTERS];
 
     uint8_t pc_after_trap; /* how far the PC has moved when a trap is reported */

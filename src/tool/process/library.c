@@ -6,6 +6,7 @@
 #include "tool/common/tool.h"
 #include "tool/process/blocks.h"
 #include "util/bounds.h"
+#include "util/hash.h"
 
 #include <fcntl.h>
 #include <gelf.h>
@@ -83,9 +84,15 @@ enum library_search library_find(struct library *library)
         else
             append(&library->searched, (struct range){area->start, area->end});
     }
+    return library->link ? library_open_at(library, library->link) : LIBRARY_ABSENT;
+}
+
+enum library_search library_open_at(struct library *library, uint64_t address)
+{
+    struct process *process = library->process;
     struct gdb_link link;
     struct roots roots;
-    if (!library->link || !process_read(process, library->link, &link, sizeof link))
+    if (!process_read(process, address, &link, sizeof link))
         return LIBRARY_ABSENT;
     if (!is_our_version(process, &link) || !process_read_object(process, link.roots, &roots))
         return LIBRARY_OF_ANOTHER_VERSION;
@@ -102,6 +109,8 @@ static void free_description(struct remote_context *context)
     free((void *)context->owner.registers);
     free((void *)context->owner.frame.steps);
     free(context->machine.numbers);
+    free(context->sysroot);
+    context->sysroot = NULL;
     vector_free(&context->mirrors);
     guests_free(context);
     context->owner = (struct block_owner){0};
@@ -141,6 +150,7 @@ static void read_context(struct process *process, struct remote_context *context
     context->machine = js->settings.machine;
     context->machine.numbers = process_read_array(process, js->settings.machine.numbers,
                                                   context->owner.register_count, sizeof(uint16_t));
+    context->sysroot = process_read_text(process, js->settings.guest.sysroot);
     context->elf_machine = js->guests.declared.elf_machine;
     context->address_bits = js->guests.declared.address_bits;
     context->mirrors.any = js->guests.mirrors.any;
@@ -201,6 +211,9 @@ void library_read_contexts(struct library *library)
     }
     close_contexts(library);
     library->contexts = open;
+    library->hash_of_guests = EMPTY_HASH;
+    FOR_EACH (context, &open)
+        library->hash_of_guests = guests_hash(library->hash_of_guests, *context);
     library->serial++;
 }
 
@@ -215,10 +228,11 @@ bool library_is_changing(const struct library *library)
     return is_changing;
 }
 
+/* A pthread_t points to the thread pointer's place on x86, and a little below it on other hosts. */
 static struct thread *thread_by_pthread_id(const struct process *process, uintptr_t id)
 {
     FOR_EACH (thread, &process->threads) {
-        if ((*thread)->registers.words[host_cpu->thread_id] == id)
+        if (id && (*thread)->pointer - id < HOST_PAGE)
             return *thread;
     }
     return NULL;
@@ -254,5 +268,7 @@ void library_free(struct library *library)
         free(*context);
     vector_free(&library->closed);
     vector_free(&library->searched);
-    *library = (struct library){.process = library->process, .serial = library->serial + 1};
+    *library = (struct library){.process = library->process,
+                                .is_slow_to_read = library->is_slow_to_read,
+                                .serial = library->serial + 1};
 }

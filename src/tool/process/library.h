@@ -12,6 +12,13 @@ enum library_search {
 
 enum library_search library_find(struct library *library);
 
+/* For a caller that knows the address of jitsym_gdb_link. */
+enum library_search library_open_at(struct library *library, uint64_t address);
+
+#define ADVICE_ON_ANOTHER_VERSION                                                                  \
+    "the emulator has another version of libjitsym than this command's " JITSYM_VERSION_STRING     \
+    "; use the command that came with it, or link it with this one"
+
 /*
  * Reads the contexts and their guests anew. A context that has been closed keeps its struct until
  * the library's is freed, with no outputs and no blocks.
@@ -41,6 +48,9 @@ typedef VECTOR(struct remote_symbol) remote_symbol_vector;
 void guests_read(struct process *process, const struct guest_set *copy,
                  struct remote_context *context);
 void guests_free(struct remote_context *context);
+
+/* Continues a hash with all that says where the context's guests are. */
+uint64_t guests_hash(uint64_t hash, const struct remote_context *context);
 
 /* Appends a list's functions and data. The caller frees their names. */
 void guests_read_symbols(struct process *process, const struct remote_guest *guest,

@@ -5,6 +5,8 @@
 #include "util/cursor.h"
 
 #include <elf.h>
+#include <stdio.h>
+#include <sys/stat.h>
 
 enum {
     CACHED_PAGES = 64,
@@ -60,7 +62,7 @@ bool process_read(struct process *process, uint64_t address, void *out, size_t s
 
 uint64_t process_read_word(struct process *process, uint64_t address)
 {
-    uint64_t word;
+    uintptr_t word;
     process_read(process, address, &word, sizeof word);
     return word;
 }
@@ -165,6 +167,33 @@ const char *process_program(struct process *process)
             return area->path;
     }
     return NULL;
+}
+
+bool process_read_vector_from_floats(struct process *process, const struct thread *thread,
+                                     unsigned number, void *out, size_t size)
+{
+    unsigned char floats[LARGEST_FLOAT_STATE];
+    number -= host_cpu->vectors.first_number;
+    if (number >= host_cpu->vectors.count || size > host_cpu->vectors.size ||
+        !process->type->read_floats(process, thread, floats))
+        return false;
+    memcpy(out, floats + host_cpu->vectors.offset + number * host_cpu->vectors.size, size);
+    return true;
+}
+
+bool is_same_file(const char *path, const char *other_path)
+{
+    struct stat one;
+    struct stat other;
+    return stat(path, &one) == 0 && stat(other_path, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}
+
+void process_find_root(struct process *process, pid_t thread_id)
+{
+    snprintf(process->root, sizeof process->root, "/proc/%d/root", thread_id);
+    if (is_same_file(process->root, "/"))
+        *process->root = '\0';
 }
 
 struct thread *process_thread(const struct process *process, pid_t id)

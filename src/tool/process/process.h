@@ -1,4 +1,4 @@
-/* Another process's threads and memory, whether it is live or in a core file. */
+/* Another process's threads and memory: a live one, a core file, or one that a gdb reads for us. */
 #ifndef JITSYM_TOOL_PROCESS_PROCESS_H
 #define JITSYM_TOOL_PROCESS_PROCESS_H
 
@@ -14,6 +14,7 @@ enum {
 struct thread {
     pid_t id;
     struct host_registers registers; /* while it is stopped */
+    uint64_t pointer;                /* the register by which it finds its thread-local data */
     siginfo_t signal;                /* that it gets when it goes on; si_signo 0: none */
 };
 
@@ -36,6 +37,9 @@ struct process_type {
     /* Its NT_FPREGSET. */
     bool (*read_floats)(struct process *process, const struct thread *thread,
                         unsigned char out[LARGEST_FLOAT_STATE]);
+    /* The first bytes of a vector register, by its DWARF number. False for any other number. */
+    bool (*read_vector)(struct process *process, const struct thread *thread, unsigned number,
+                        void *out, size_t size);
 };
 
 /* The struct of each type begins with this one. */
@@ -60,7 +64,7 @@ bool process_read(struct process *process, uint64_t address, void *out, size_t s
 #define process_read_object(process, pointer, out)                                                 \
     process_read(process, (uintptr_t)(pointer), out, sizeof *(out))
 
-/* 0 if it cannot be read. */
+/* A pointer, or 0 if it cannot be read. */
 uint64_t process_read_word(struct process *process, uint64_t address);
 
 /* A copy for the caller to free, or NULL if there is none or it cannot be read. */
@@ -83,6 +87,15 @@ void process_find_aliases(struct process *process, uint64_t address, bool must_b
 
 /* The path of its executable, or NULL. It lasts as the areas do. */
 const char *process_program(struct process *process);
+
+/* The `read_vector` of each type that has `read_floats`. */
+bool process_read_vector_from_floats(struct process *process, const struct thread *thread,
+                                     unsigned number, void *out, size_t size);
+
+/* Sets its root from that of one of its threads, which must be alive on this machine. */
+void process_find_root(struct process *process, pid_t thread_id);
+
+bool is_same_file(const char *path, const char *other_path);
 
 /* NULL if it has none of that id. */
 struct thread *process_thread(const struct process *process, pid_t id);

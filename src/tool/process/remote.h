@@ -45,6 +45,7 @@ struct remote_context {
     struct guest_machine machine;
     uint16_t elf_machine; /* this and the next are as declared, and 0 where the files decide */
     uint8_t address_bits;
+    char *sysroot; /* may be NULL */
     struct mirrors mirrors;
     VECTOR(struct remote_guest) guests; /* oldest first in each space */
 
@@ -70,7 +71,9 @@ struct library {
     uint64_t server_wishes;                   /* their address; 0 until the library is found */
     VECTOR(struct remote_context *) contexts; /* oldest first; only those with an output on */
     VECTOR(struct remote_context *) closed;
-    uint64_t serial; /* changes with the contexts and their guests */
+    uint64_t serial;         /* changes whenever the contexts are read */
+    uint64_t hash_of_guests; /* changes only if that finds other guests or mirrors */
+    bool is_slow_to_read;    /* so a leaf's blocks are copied only once they are needed */
 
     /* Private. */
     uint64_t link, contexts_root, cpus_root;
@@ -79,6 +82,9 @@ struct library {
 
 /* By the other process's pointer. NULL if it is of none. */
 struct remote_context *remote_context_of(const struct library *library, const void *owner);
+
+/* The pointer by which the other process's blocks refer to it. */
+uint64_t remote_context_owner(const struct remote_context *context);
 
 /* The same number for all addresses of one byte of guest memory. */
 static inline uint64_t context_key(const struct remote_context *context, uint32_t space,

@@ -148,6 +148,8 @@ static int visit_frame(Dwfl_Frame *state, void *data)
 
 struct block_frame stack_find_block(struct stack_walker *walker, struct thread *thread)
 {
+    if (walker->given_frame)
+        return *walker->given_frame;
     struct walk walk = {walker->library, .frame = innermost_frame(thread)};
     if (has_guest_code(walker->library, walk.frame.pc))
         return walk.frame;

@@ -20,6 +20,7 @@ struct block_frame {
 /* All zero but the library is ready for use. */
 struct stack_walker {
     const struct library *library;
+    const struct block_frame *given_frame; /* if not NULL, a gdb has unwound the stack for us */
     struct Dwfl *files;
     uint64_t hash_of_files;
     struct thread *thread; /* during a walk */

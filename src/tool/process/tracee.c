@@ -75,7 +75,9 @@ void tracee_free_ended_threads(struct tracee *tracee)
 static long move_registers(struct traced_thread *thread, int request)
 {
     struct iovec words = {&thread->thread.registers, host_cpu->word_count * sizeof(uint64_t)};
-    return ptrace(request, thread->thread.id, NT_PRSTATUS, &words);
+    long result = ptrace(request, thread->thread.id, NT_PRSTATUS, &words);
+    thread->thread.pointer = thread->thread.registers.words[host_cpu->thread_pointer];
+    return result;
 }
 
 void tracee_set_register(struct traced_thread *thread, size_t word, uint64_t value)

@@ -42,14 +42,6 @@ static bool read_live(struct process *process, uint64_t address, void *out, size
     return is_forced && pread(memory, out, size, (off_t)address) == (ssize_t)size;
 }
 
-static bool is_same_file(const char *path, const char *other_path)
-{
-    struct stat one;
-    struct stat other;
-    return stat(path, &one) == 0 && stat(other_path, &other) == 0 && one.st_dev == other.st_dev &&
-           one.st_ino == other.st_ino;
-}
-
 /* The process may have a root of its own, and its program may have been rebuilt since it started.
  */
 static char *path_from_here(const struct process *process, const char *path)
@@ -105,7 +97,8 @@ static bool read_live_floats(struct process *process, const struct thread *threa
 
 struct tracee *tracee_new(pid_t id)
 {
-    static const struct process_type type = {read_live, list_live_areas, read_live_floats};
+    static const struct process_type type = {read_live, list_live_areas, read_live_floats,
+                                             process_read_vector_from_floats};
     struct tracee *tracee = allocate(1, sizeof *tracee);
     *tracee = (struct tracee){.process = {.type = &type, .id = id}, .memory = -1};
     return tracee;
@@ -118,9 +111,7 @@ void tracee_open_memory(struct tracee *tracee)
         close(tracee->memory);
     tracee->memory = open_in_proc(live_id(process), "mem", O_RDWR);
     process_forget_memory(process);
-    snprintf(process->root, sizeof process->root, "/proc/%d/root", live_id(process));
-    if (is_same_file(process->root, "/"))
-        *process->root = '\0';
+    process_find_root(process, live_id(process));
 
     unsigned char vector[HOST_PAGE];
     int fd = open_in_proc(live_id(process), "auxv", O_RDONLY);

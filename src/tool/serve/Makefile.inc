@@ -13,12 +13,13 @@ server_sources += \
 	src/tool/serve/elf_facts.c src/tool/serve/elf_facts.h src/tool/serve/events.c \
 	src/tool/serve/events.h src/tool/serve/false_hits.c src/tool/serve/false_hits.h \
 	src/tool/serve/file_store.c src/tool/serve/file_store.h src/tool/serve/files.c \
-	src/tool/serve/files.h src/tool/serve/files_parts.h src/tool/serve/instructions.h \
-	src/tool/serve/launcher.c src/tool/serve/launcher.h src/tool/serve/memory.c \
-	src/tool/serve/memory.h src/tool/serve/model.c src/tool/serve/model.h \
-	src/tool/serve/names.c src/tool/serve/net.c src/tool/serve/net.h src/tool/serve/notices.c \
-	src/tool/serve/notices.h src/tool/serve/options.c src/tool/serve/options.h \
-	src/tool/serve/program.c src/tool/serve/protocol/connection.c \
+	src/tool/serve/files.h src/tool/serve/files_parts.h src/tool/serve/for_gdb.c \
+	src/tool/serve/for_gdb.h src/tool/serve/gdb_settings.c src/tool/serve/gdb_settings.h \
+	src/tool/serve/instructions.h src/tool/serve/launcher.c src/tool/serve/launcher.h \
+	src/tool/serve/memory.c src/tool/serve/memory.h src/tool/serve/model.c \
+	src/tool/serve/model.h src/tool/serve/names.c src/tool/serve/net.c src/tool/serve/net.h \
+	src/tool/serve/notices.c src/tool/serve/notices.h src/tool/serve/options.c \
+	src/tool/serve/options.h src/tool/serve/program.c src/tool/serve/protocol/connection.c \
 	src/tool/serve/protocol/connection.h src/tool/serve/protocol/guest_control.c \
 	src/tool/serve/protocol/guest_data.c src/tool/serve/protocol/guest_files.c \
 	src/tool/serve/protocol/guest_process.c src/tool/serve/protocol/guest_queries.c \

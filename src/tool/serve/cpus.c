@@ -340,6 +340,17 @@ struct cpu *cpus_of_thread(const struct cpus *cpus, pid_t thread_id)
     return NULL;
 }
 
+void cpus_keep_only(struct cpus *cpus, struct cpu *kept)
+{
+    FOR_EACH (cpu, cpus) {
+        if (*cpu != kept)
+            free_cpu(*cpu);
+    }
+    cpus->count = 0;
+    append(cpus, kept);
+    cpus->last_id = kept->id = 1;
+}
+
 void cpus_clear(struct cpus *cpus)
 {
     FOR_EACH (cpu, cpus)

@@ -28,6 +28,9 @@ struct position {
     bool is_changed;  /* all its state is in memory, and it must go on through the dispatcher */
 };
 
+#define REMARK_ON_APPROXIMATE_PC                                                                   \
+    "The host is in code of no guest instruction, so the guest's PC is that of one nearby."
+
 enum action {
     ACTION_NONE,
     ACTION_CONTINUE,
@@ -109,6 +112,9 @@ bool cpus_home_of(const struct cpu *cpu, const struct jitsym_register *declared,
 
 /* False if the machine has none. */
 bool cpus_read_stored_pc(const struct cpus *cpus, const struct cpu *cpu, uint64_t *pc);
+
+/* Drops all the others, and makes this one the debugger's first thread. */
+void cpus_keep_only(struct cpus *cpus, struct cpu *kept);
 
 void cpus_clear(struct cpus *cpus);
 

@@ -1,11 +1,11 @@
 /* jitsym debug */
 #include "tool/common/tool.h"
+#include "tool/serve/gdb_settings.h"
 #include "tool/serve/options.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <getopt.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -100,25 +100,19 @@ static void parse_options(int argc, char **argv, struct server_options *options,
 enum fact {
     FACT_PROGRAM,
     FACT_ADDRESS,
-    FACT_ROOT,
-    FACT_SEARCH_PATH,
-    FACT_COUNT
+    FACT_SETTINGS,
+    FACT_COUNT = FACT_SETTINGS + GDB_SETTING_COUNT
 };
 
-/*
- * We name each library by its path on the host. gdb looks for the dynamic linker by the guest's own
- * name for it, and needs it to follow `dlopen`. A sysroot would hide all the libraries, since gdb
- * puts it before their paths too. So the linker's folder is searched instead.
- */
 static void tell_facts(FILE *parent, const struct target *target, const char *address)
 {
-    const struct stored_file *program = target->files.program.file;
-    const struct shown_file *linker = files_interpreter(&target->files);
-    char *path = format_text("%s", linker ? linker->file->path : "/");
-    const char *const facts[FACT_COUNT] = {program->path, address, "/", dirname(path)};
-    for (size_t i = 0; i < FACT_COUNT; i++)
+    char *facts[FACT_COUNT] = {format_text("%s", target->files.program.file->path),
+                               format_text("%s", address)};
+    gdb_settings_make(&target->files, facts + FACT_SETTINGS);
+    for (size_t i = 0; i < FACT_COUNT; i++) {
         fwrite(facts[i], strlen(facts[i]) + 1, 1, parent);
-    free(path);
+        free(facts[i]);
+    }
 }
 
 static void become_server(const struct server_options *options, int parent)
@@ -179,10 +173,6 @@ int command_debug(int argc, char **argv)
      */
     const char *const start[] = {gdb,
                                  "-iex",
-                                 format_text("set sysroot %s", facts[FACT_ROOT]),
-                                 "-iex",
-                                 format_text("set solib-search-path %s", facts[FACT_SEARCH_PATH]),
-                                 "-iex",
                                  "set breakpoint pending on",
                                  "-iex",
                                  "set breakpoint always-inserted on",
@@ -193,6 +183,8 @@ int command_debug(int argc, char **argv)
                                  "-ex",
                                  format_text("target extended-remote %s", facts[FACT_ADDRESS])};
     require_memory(vector_splice(&command, 0, 0, start, COUNT_OF(start)));
+    for (size_t i = FACT_SETTINGS; i < FACT_COUNT; i++)
+        require_memory(vector_splice(&command, 1, 0, ((const char *[]){"-iex", facts[i]}), 2));
     append(&command, "--args");
     append(&command, facts[FACT_PROGRAM]);
     for (char **word = options.command; word && *++word;)

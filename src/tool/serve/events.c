@@ -86,10 +86,7 @@ void events_look_for_library(struct target *target)
 {
     enum library_search result = target->failure ? LIBRARY_ABSENT : library_find(&target->library);
     if (result == LIBRARY_OF_ANOTHER_VERSION) {
-        target->failure =
-            format_text("the emulator has another version of libjitsym than this "
-                        "command's " JITSYM_VERSION_STRING
-                        "; use the command that came with it, or link it with this one");
+        target->failure = format_text(ADVICE_ON_ANOTHER_VERSION);
         target->needs_pause = true;
     }
     if (result != LIBRARY_FOUND)

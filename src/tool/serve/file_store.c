@@ -131,15 +131,27 @@ static const char *write_image(const char *path, void *data)
     return file && fclose(file) == 0 && is_written ? NULL : strerror(errno);
 }
 
-static bool is_as_loaded(const struct remote_guest *guest)
+static bool has_contents_of(const char *path, const struct remote_guest *guest)
 {
     struct digest digest = {0};
-    int fd = open(guest->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int fd = path ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
     if (fd < 0)
         return false;
     int error = jitsym__digest_add_file(&digest, fd);
     close(fd);
     return !error && memcmp(&digest, &guest->digest, sizeof digest) == 0;
+}
+
+/* NULL if no file has the contents that the emulator has loaded. */
+static const char *find_original(const struct file_store *store, const struct remote_guest *guest)
+{
+    if (has_contents_of(guest->path, guest))
+        return guest->path;
+    for (char *const *path = store->other_paths; path && *path; path++) {
+        if (has_contents_of(*path, guest))
+            return *path;
+    }
+    return NULL;
 }
 
 struct stored_file *file_store_original(struct file_store *store, struct process *process,
@@ -154,12 +166,15 @@ struct stored_file *file_store_original(struct file_store *store, struct process
     if (file)
         return file->path ? file : NULL;
     file = add_file(store, key);
-    if (guest->path && is_as_loaded(guest) && elf_facts_read(guest->path, &file->facts)) {
-        file->path = format_text("%s", guest->path);
+    const char *path = find_original(store, guest);
+    if (path && elf_facts_read(path, &file->facts)) {
+        file->path = format_text("%s", path);
         return file;
     }
-    say("warning: %s has changed or gone since the emulator loaded it, so only its names are known",
-        guest->path ? guest->path : guest->name);
+    say("warning: %s has changed or gone since the emulator loaded it, so only its names are "
+        "known%s",
+        guest->path ? guest->path : guest->name,
+        store->other_paths ? "; `jitsym guest-file PATH` says where it is now" : "");
     return NULL;
 }
 

@@ -20,6 +20,9 @@ struct file_store {
     char *folder; /* made at its first use */
     VECTOR(struct stored_file *) files;
     struct map by_key;
+    /* Where else a guest's file may be, up to a NULL. NULL where the user has no way to say that.
+     */
+    char *const *other_paths;
 };
 
 /* A guest's ELF file as it was loaded. NULL, with a warning once, if that has changed or gone. */

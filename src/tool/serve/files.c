@@ -148,8 +148,8 @@ static bool has_program(const struct files *files)
 
 bool files_update(struct files *files, const struct noted_cpu *cpu)
 {
-    bool has_changed = files->library_serial != files->library->serial;
-    files->library_serial = files->library->serial;
+    bool has_changed = files->hash_of_guests != files->library->hash_of_guests;
+    files->hash_of_guests = files->library->hash_of_guests;
     if (has_changed) {
         turns_find_contested_keys(files);
         names_update_file(files);

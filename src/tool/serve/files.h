@@ -22,6 +22,9 @@ char *files_open(struct files *files, struct remote_context *context, uint32_t s
 /* For a new block. Returns whether another overlay has its turn now. */
 bool files_note_block(struct files *files, const struct translation *block);
 
+/* The same for every block, where we have not heard of them as they came. */
+void files_note_all_blocks(struct files *files);
+
 /* At a stop. `cpu` gives the memory, and may be NULL. False if another program has replaced ours.
  */
 bool files_update(struct files *files, const struct noted_cpu *cpu);

@@ -46,19 +46,6 @@ static bool next_cached(struct target *target, const struct cpu *cpu, size_t *ne
     return false;
 }
 
-static bool read_vector_register(struct target *target, const struct cpu *cpu, unsigned number,
-                                 unsigned char *out, size_t size)
-{
-    unsigned char floats[LARGEST_FLOAT_STATE];
-    number -= host_cpu->vectors.first_number;
-    if (cpu->position.frame.kind != FRAME_INNERMOST || number >= host_cpu->vectors.count ||
-        size > host_cpu->vectors.size ||
-        !target->process->type->read_floats(target->process, cpu->self.thread, floats))
-        return false;
-    memcpy(out, floats + host_cpu->vectors.offset + number * host_cpu->vectors.size, size);
-    return true;
-}
-
 static bool read_cached(struct target *target, const struct cpu *cpu,
                         const struct variable *variable, unsigned char *out, size_t size)
 {
@@ -66,10 +53,10 @@ static bool read_cached(struct target *target, const struct cpu *cpu,
     bool is_in_memory = variable->flags & JITSYM_VARIABLE_IN_MEMORY;
     if (variable->flags & JITSYM_VARIABLE_STALE)
         return false;
-    if (variable->reg >= host_cpu->dwarf_count)
-        return !is_in_memory && read_vector_register(target, cpu, variable->reg, out, size);
-    if (!(frame->known >> variable->reg & 1))
-        return false;
+    if (variable->reg >= MOST_DWARF_REGISTERS || !(frame->known >> variable->reg & 1))
+        return !is_in_memory && frame->kind == FRAME_INNERMOST &&
+               target->process->type->read_vector(target->process, cpu->self.thread, variable->reg,
+                                                  out, size);
     const uint64_t *value = &frame->registers[variable->reg];
     if (is_in_memory)
         return process_read(target->process, *value + variable->offset, out, size);

@@ -1,5 +1,6 @@
 /* jitsym serve */
 #include "tool/common/tool.h"
+#include "tool/serve/for_gdb.h"
 #include "tool/serve/options.h"
 
 #include <getopt.h>
@@ -49,12 +50,16 @@ static int serve(const struct server_options *options, const char *where)
 
 int command_serve(int argc, char **argv)
 {
-    static const struct option known[] = {
-        {"listen", required_argument, NULL, 'l'}, {"pid", required_argument, NULL, 'p'},
-        {"core", required_argument, NULL, 'c'},   {"guest", required_argument, NULL, 'g'},
-        {"help", no_argument, NULL, 'h'},         {0}};
+    static const struct option known[] = {{"listen", required_argument, NULL, 'l'},
+                                          {"pid", required_argument, NULL, 'p'},
+                                          {"core", required_argument, NULL, 'c'},
+                                          {"guest", required_argument, NULL, 'g'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {"for-gdb", no_argument, NULL, 'f'},
+                                          {0}};
     struct server_options options = {0};
     const char *where = NULL;
+    bool is_for_gdb = false;
     for (int option; (option = getopt_long(argc, argv, "+:p:c:h", known, NULL)) != -1;) {
         if (option == 'h') {
             fputs(usage, stdout);
@@ -64,9 +69,13 @@ int command_serve(int argc, char **argv)
             die_of_option(argv, option);
         if (option == 'l')
             where = optarg;
+        else if (option == 'f')
+            is_for_gdb = true;
         else
             options_take(&options, option, optarg);
     }
+    if (is_for_gdb)
+        for_gdb_run(argv + optind);
     options_finish(&options, argv[0], argv + optind);
     if (!where)
         die(EXIT_USAGE, "serve: say where to --listen; see `jitsym serve --help`");

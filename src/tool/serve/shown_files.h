@@ -47,7 +47,7 @@ struct files {
     named_range_vector names; /* from all lists */
     uint64_t names_key, code_key;
     struct shown_file names_file, rules_file;
-    uint64_t library_serial, blocks_serial;
+    uint64_t hash_of_guests, blocks_serial;
     size_t displacement_count;
     bool have_turns_changed;
 };

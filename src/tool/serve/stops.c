@@ -9,8 +9,6 @@ static const char crash_remark[] =
 static const char raise_remark[] =
     "The emulator has sent itself this signal, and has not reported it as the "
     "guest's. `emulator bt` shows where.";
-static const char approximate_remark[] =
-    "The host is in code of no guest instruction, so the guest's PC is that of one nearby.";
 
 static struct cpu *any_cpu(const struct target *target)
 {
@@ -33,7 +31,7 @@ static struct stop give_to(struct cpu *cpu, struct stop stop)
     stop.cpu_id = cpu->id;
     cpu->position.is_reported |= stop.kind != STOP_FILES;
     if (!stop.remark && cpu->position.is_approximate && stop.kind == STOP_SIGNAL)
-        stop.remark = approximate_remark;
+        stop.remark = REMARK_ON_APPROXIMATE_PC;
     return stop;
 }
 

@@ -69,6 +69,14 @@ static void visit_block(void *files, const struct translation *block)
     files_note_block(files, block);
 }
 
+void files_note_all_blocks(struct files *files)
+{
+    FOR_EACH (context, &files->library->contexts) {
+        if (files->contested_keys.end)
+            blocks_visit_all(*context, visit_block, files);
+    }
+}
+
 static void widen(struct range *keys, const struct remote_context *context, uint32_t space,
                   struct range code)
 {
@@ -93,6 +101,5 @@ void turns_find_contested_keys(struct files *files)
     if (keys.start == files->contested_keys.start && keys.end == files->contested_keys.end)
         return;
     files->contested_keys = keys;
-    FOR_EACH (context, &files->library->contexts)
-        blocks_visit_all(*context, visit_block, files);
+    files_note_all_blocks(files);
 }

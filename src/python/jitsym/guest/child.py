@@ -22,6 +22,7 @@ def take_text(file: IO[bytes]) -> str:
     file.seek(0)
     text = file.read().decode(errors="surrogateescape")
     file.truncate(0)
+    file.seek(0)  # the child shares this position
     return text
 
 
@@ -35,7 +36,7 @@ class Child(Peer):
         self.program, self.settings = program, settings
         try:
             # gdb's Python cannot capture output that is not UTF-8, so it goes through files.
-            self.output, self.warnings = (tempfile.TemporaryFile("a+b", 0) for _ in range(2))
+            self.output, self.warnings = (tempfile.TemporaryFile("w+b", 0) for _ in range(2))
         except OSError as error:
             raise Failure(f"TMPDIR cannot hold the output of {name}: {error.strerror}") from None
         super().__init__(name, [name, "-q", "-nx", "-batch", *(f"-iex={each}" for each in settings),

@@ -14,6 +14,7 @@ from jitsym.process.library import Library
 class Host(NamedTuple):
     """gdb's names for a host's registers."""
     general: List[str]  # by their DWARF numbers
+    preserved: List[int]  # the numbers of those that a call leaves as they were
     first_vector: int  # a DWARF number
     vector_prefix: str
     thread_pointer: str
@@ -26,11 +27,11 @@ def numbered(prefix: str, first: int, end: int) -> List[str]:
 # By gdb's name for the architecture.
 HOSTS = {
     "i386:x86-64": Host([*"rax rdx rcx rbx rsi rdi rbp rsp".split(), *numbered("r", 8, 16)],
-                        17, "xmm", "fs_base"),
-    "i386": Host("eax ecx edx ebx esp ebp esi edi".split(), 21, "xmm", "gs_base"),
-    "aarch64": Host([*numbered("x", 0, 31), "sp"], 64, "v", "tpidr"),
-    "riscv:rv64": Host(numbered("x", 0, 32), 32, "f", "tp")}
-UNKNOWN_HOST = Host([], 0, "", "")
+                        [3, 6, 7, *range(12, 16)], 17, "xmm", "fs_base"),
+    "i386": Host("eax ecx edx ebx esp ebp esi edi".split(), [*range(3, 8)], 21, "xmm", "gs_base"),
+    "aarch64": Host([*numbered("x", 0, 31), "sp"], [*range(19, 30), 31], 64, "v", "tpidr"),
+    "riscv:rv64": Host(numbered("x", 0, 32), [2, 8, 9, *range(18, 28)], 32, "f", "tp")}
+UNKNOWN_HOST = Host([], [], 0, "", "")
 
 
 class FrameKind(enum.IntEnum):
@@ -94,8 +95,10 @@ def place_in_block(frame: Any, block: Block) -> HostPlace:
     """Takes the innermost of the block's frames, of which inlined calls give it several."""
     kind = FrameKind.CALLING if is_caller(frame) else \
         FrameKind.INTERRUPTED if frame.level() else FrameKind.INNERMOST
-    values = {number: register_in(frame, name)
-              for number, name in enumerate(host_of(frame).general)}
+    host = host_of(frame)
+    # In a caller, gdb would give the callee's value for a register that no rule mentions.
+    values = {number: register_in(frame, name) for number, name in enumerate(host.general)
+              if kind != FrameKind.CALLING or number in host.preserved}
     may_hide_inlines = kind == FrameKind.INNERMOST and frame.function()
     depth = block.inline_depth(frame.pc()) if may_hide_inlines else 0
     return place_outside_blocks()._replace(

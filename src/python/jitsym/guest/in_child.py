@@ -5,11 +5,12 @@ value and its error. What gdb prints meanwhile goes to its own streams, which th
 """
 import json
 import os
+import re
 from typing import Any, Dict, Union
 
 import gdb
 
-READ_ONLY = "The guest is shown read-only here. `jitsym debug` can run it and set its breakpoints."
+READ_ONLY = "The guest is shown read-only here. `jitsym debug` can change it, run it and stop it."
 SETTINGS = ("may-write-memory off", "may-write-registers off", "may-call-functions off",
             "breakpoint pending off", "remotetimeout 86400")
 NUMBER_CODES = (gdb.TYPE_CODE_INT, gdb.TYPE_CODE_BOOL, gdb.TYPE_CODE_CHAR, gdb.TYPE_CODE_ENUM,
@@ -64,6 +65,9 @@ class Requests:
         self.has_resumed = False
         try:
             gdb.execute(command)
+        except gdb.error as error:
+            is_refusal = re.match(r"Writing to \w+ is not allowed|Cannot call functions", str(error))
+            raise gdb.GdbError(READ_ONLY) if is_refusal else error
         finally:
             self.refuse_run_control()
         return int(gdb.selected_frame().level()) if gdb.selected_thread() else level
@@ -79,6 +83,7 @@ class Requests:
         gdb.flush(gdb.STDERR)
         for descriptor in (1, 2):
             os.ftruncate(descriptor, 0)
+            os.lseek(descriptor, 0, os.SEEK_SET)
         raise gdb.GdbError(READ_ONLY)
 
     def evaluate(self, expression: str, level: int) -> Union[int, float, str]:

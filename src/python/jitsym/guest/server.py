@@ -1,7 +1,7 @@
 """Starts the server, and answers its reads of the emulator.
 
-The two talk in lines of words, with numbers and texts in hex. src/tool/serve/parent_gdb.h lists
-the requests of both sides.
+The two talk in lines of words, with numbers and texts in hex. src/tool/process/parent_gdb.h
+lists the server's requests, and src/tool/serve/for_gdb.h ours.
 """
 import contextlib
 import os

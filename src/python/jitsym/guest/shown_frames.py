@@ -28,8 +28,9 @@ def print_guest_text(value: Any) -> Optional[PlainText]:
         return None
     text = about_to_print.pop()
     # Under `print raw-frame-arguments` nobody has asked for the last one, so this may be another.
+    # Its address would tell, but gdb would call malloc in the emulator to give it one.
     is_ours = value.type.code == gdb.TYPE_CODE_ARRAY and value.type.target().sizeof == 1 and \
-        value.address is None and value.string(errors="replace") == text
+        value.string(errors="replace") == text
     return PlainText(text) if is_ours else None
 
 

@@ -5,6 +5,23 @@
 
 #include <inttypes.h>
 
+/* What a debugger that may only look gets for the packets that would change something. */
+static const struct handler read_only_handlers[] = {
+    {"vCont;", .fixed_reply = "E01"},
+    {"c", .fixed_reply = "E01"},
+    {"C", .fixed_reply = "E01"},
+    {"s", .fixed_reply = "E01"},
+    {"S", .fixed_reply = "E01"},
+    {"P", .fixed_reply = "E01"},
+    {"M", .fixed_reply = "E01"},
+    {"X", .fixed_reply = "E01"},
+    {"qjitsym.", .fixed_reply = "E01"},
+    /* gdb has breakpoints of its own in the dynamic linker, and warns if it cannot set them. */
+    {"Z", .fixed_reply = "OK"},
+    {"z", .fixed_reply = "OK"},
+    {"D", .fixed_reply = "OK"},
+    {0}};
+
 void guest_view_answer(struct guest_view *view, struct cursor packet)
 {
     static struct buffer reply;
@@ -12,9 +29,9 @@ void guest_view_answer(struct guest_view *view, struct cursor packet)
     view->sends_no_reply = false;
     if (!bytes_left(&packet) || !strchr("PHXMZzm", *packet.at))
         view->last_writes.count = 0;
-    static const struct handler *const tables[] = {guest_data_handlers, guest_control_handlers,
-                                                   guest_query_handlers, guest_file_handlers,
-                                                   guest_process_handlers};
+    const struct handler *const tables[] = {
+        view->launcher ? guest_process_handlers : read_only_handlers, guest_data_handlers,
+        guest_control_handlers, guest_query_handlers, guest_file_handlers};
     for (size_t i = 0;
          i < COUNT_OF(tables) && !connection_dispatch(tables[i], view, packet, &reply);)
         i++;

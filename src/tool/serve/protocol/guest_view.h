@@ -13,7 +13,7 @@ struct replaced_register {
 
 struct guest_view {
     struct target *target;
-    struct launcher *launcher;
+    struct launcher *launcher; /* NULL: the debugger may only look, and there is no host view */
     struct host_view *host_view;
     struct connection *connection; /* NULL until a debugger has come */
     bool arguments_may_be_empty;   /* gdb has been given the first ones, so none means none */
