@@ -85,22 +85,6 @@ static int copy_machine(struct guest_machine *copy, const struct jitsym_machine 
     return copy->numbers ? 0 : -ENOMEM;
 }
 
-/*
- * With a new serial the gdb helper drops what it has made for the guests, on which the conditions
- * of pending breakpoints depend. An emulator that only adds its `leave` must not cause that.
- */
-static bool is_same_for_helper(const struct guest_machine *a, const struct guest_machine *b,
-                               size_t register_count)
-{
-    bool have_same_numbers =
-        a->numbers && b->numbers
-            ? memcmp(a->numbers, b->numbers, register_count * sizeof *a->numbers) == 0
-            : a->numbers == b->numbers;
-    return have_same_numbers && a->is_declared == b->is_declared && a->memory == b->memory &&
-           a->flags == b->flags && a->elf_data == b->elf_data && a->pc.offset == b->pc.offset &&
-           a->pc.base == b->pc.base && a->pc.size == b->pc.size && a->pc.flags == b->pc.flags;
-}
-
 int jitsym__machine_set(struct jitsym *js, const struct jitsym_machine *given, const char *name)
 {
     struct settings *settings = &js->settings;
@@ -121,8 +105,6 @@ int jitsym__machine_set(struct jitsym *js, const struct jitsym_machine *given, c
     uint16_t *old_numbers = settings->machine.numbers;
     copy.is_declared = given;
     copy.guests = &js->guests;
-    copy.serial = settings->machine.serial +
-                  !is_same_for_helper(&copy, &settings->machine, settings->owner.register_count);
     settings->machine = copy;
     jitsym__locks_release(LOCK_OUTPUTS);
     bool has_memory = given && (machine.translate || !(machine.flags & JITSYM_MACHINE_MMU));

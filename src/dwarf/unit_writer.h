@@ -56,7 +56,7 @@ static inline bool has_registers(const struct unit_writer *writer, const struct 
 
 /* functions.c: the entries of one stretch: its function, and the calls that are inlined into it. */
 
-/* The outer function in which another is hidden from `break`. gdb/script/spots.py knows it too. */
+/* The outer function in which another is hidden from `break`. */
 #define COVER_FUNCTION "jitsym_block"
 
 void jitsym__functions_put(const struct unit_writer *writer, const struct block *block,

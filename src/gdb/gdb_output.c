@@ -84,7 +84,7 @@ static void see_off(const struct entry *entry, const struct change *change,
                     const struct settings *settings)
 {
     bool is_known_to_gdb = jitsym__entry_status_may_hold_breakpoints(entry);
-    /* While it steps, the helper has breakpoints in blocks that gdb lacks. */
+    /* `jitsym break` also puts breakpoints into blocks that gdb has not been told of. */
     if (!is_known_to_gdb && !jitsym__mailbox.request.watched_count)
         return;
     struct file_cursor cursor = jitsym__debugger_file_seek(&entry->file, change->low);
@@ -176,9 +176,6 @@ static void gdb_module_loaded(struct output *output, struct module *module)
     if (!error) {
         jitsym__locks_take(LOCK_OUTPUTS);
         jitsym__helper_catch_up();
-        /* Lets the helper load the guest's variables before gdb reads a pending condition. */
-        if (settings->machine.numbers && jitsym__mailbox.request.armed)
-            jitsym__descriptor_wake_debugger();
         error = jitsym__catalog_entries_add(&gdb_of(output)->catalogs, module, &catalog);
         jitsym__locks_release(LOCK_OUTPUTS);
     }

@@ -11,7 +11,6 @@ struct guest_machine {
     uint16_t *numbers; /* one for each of the owner's registers; NULL: none were given */
     uintptr_t memory;
     uint32_t flags;
-    uint32_t serial;           /* changes with the part of the machine that the gdb helper uses */
     struct jitsym_register pc; /* size 0: none */
     bool is_declared;
     uint8_t elf_data; /* the guests have the rest of the architecture */

@@ -64,8 +64,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct jitsym_guest request = {.bytes = data, .size = size};
     const struct guest_options options = {.log = &(struct logger){check_message, &request, false}};
-    struct guest_load load = {&request, &options, &(struct guest_set){0}, jitsym__module_new(NULL),
-                              .placement.bounds = {0, UINT64_MAX}};
+    struct guest_load load = begin_guest_load(&request, &options, &(struct guest_set){0});
     if (data && jitsym__registry_init() == 0 && jitsym__elf_module_read(&load) == 0)
         describe(load.module, &options);
     jitsym__module_release(load.module);
