@@ -21,7 +21,7 @@ static void log_eviction(struct jitsym *js, const struct block *block, size_t co
 
 static void reset_protections(const struct jitsym *js)
 {
-    for (const struct cache *cache = js->outputs.caches; cache; cache = cache->next) {
+    for (const struct cache *cache = js->caches; cache; cache = cache->next) {
         if (mprotect(cache->start, cache->size, cache->prot) != 0)
             jitsym__log(&js->settings.log, JITSYM_LOG_ERROR,
                         "cannot reset the protection of the cache at %p: %s", (void *)cache->start,

@@ -2,6 +2,7 @@
 #include "api/call.h"
 #include "api/internal_calls.h"
 #include "api/registry.h"
+#include "perf/perf_outputs.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -12,6 +13,13 @@ static const struct logger *log_of(const struct jitsym *js)
 {
     static const struct logger silent;
     return js ? &js->settings.log : &silent;
+}
+
+/* NULL while that output is off. */
+static struct output *image_output_of(const struct jitsym *js)
+{
+    return outputs_of(js) & JITSYM_IMAGE ? jitsym__output_set_find(&js->outputs, JITSYM_IMAGE)
+                                         : NULL;
 }
 
 static bool is_unmapped(const struct cache *cache)
@@ -34,7 +42,7 @@ static bool overlaps(const struct cache *cache, struct range range)
 static const struct cache *live_cache_in(struct range range)
 {
     for (const struct jitsym *js = jitsym__registry.contexts; js; js = js->next) {
-        for (const struct cache *cache = js->outputs.caches; cache; cache = cache->next) {
+        for (const struct cache *cache = js->caches; cache; cache = cache->next) {
             if (overlaps(cache, range))
                 return cache;
         }
@@ -60,19 +68,25 @@ static int clear_the_way(const struct jitsym *caller, struct range range)
         return LOG_FAILURE(log_of(caller), -EEXIST,
                            "jitsym_cache_map: a cache is already at %p; unmap it first",
                            (void *)in_the_way->start);
-    for (struct jitsym *js = jitsym__registry.contexts; js; js = js->next)
-        jitsym__output_set_yield(&js->outputs, range);
+    for (struct jitsym *js = jitsym__registry.contexts; js; js = js->next) {
+        struct output *image = image_output_of(js);
+        if (image)
+            jitsym__image_vacate(image, range);
+    }
     return 0;
 }
 
 static int list_cache(struct jitsym *js, struct cache *cache)
 {
-    if (js) {
+    if (js)
         js->has_had_caches = true;
-        return jitsym__output_set_add_cache(&js->outputs, cache);
-    }
-    cache->next = jitsym__registry.caches;
-    jitsym__registry.caches = cache;
+    struct output *image = image_output_of(js);
+    if (image && jitsym__output_set_absorb_error(&js->outputs, image,
+                                                 jitsym__image_add_cache(image, cache)) != 0)
+        return -ENOMEM;
+    struct cache **list = js ? &js->caches : &jitsym__registry.caches;
+    cache->next = *list;
+    *list = cache;
     return 0;
 }
 
@@ -149,9 +163,10 @@ static struct cache **link_to_cache(struct cache **link, const void *code)
 
 int jitsym__cache_calls_unmap(struct jitsym *js, void *code)
 {
-    struct cache *own = js ? *link_to_cache(&js->outputs.caches, code) : NULL;
-    struct cache **link = link_to_cache(&jitsym__registry.caches, code);
-    struct cache *cache = own ? own : *link;
+    struct cache **link = js ? link_to_cache(&js->caches, code) : NULL;
+    if (!link || !*link)
+        link = link_to_cache(&jitsym__registry.caches, code);
+    struct cache *cache = *link;
     if (!cache)
         return LOG_FAILURE(log_of(js), -EINVAL,
                            "jitsym_cache_unmap: code is not a cache of this context");
@@ -161,10 +176,11 @@ int jitsym__cache_calls_unmap(struct jitsym *js, void *code)
     if (js && jitsym__output_set_apply(&js->outputs, &change, NULL) < 0)
         return -ENOMEM;
     jitsym__regions_forget(js, range);
-    if (own)
-        jitsym__output_set_remove_cache(&js->outputs, cache);
-    else
-        *link = cache->next;
+    struct output *image = image_output_of(js);
+    if (image)
+        jitsym__output_set_absorb_error(&js->outputs, image,
+                                        jitsym__image_remove_cache(image, cache));
+    *link = cache->next;
     if (munmap(code, cache->size) != 0)
         jitsym__log(log_of(js), JITSYM_LOG_ERROR, "the cache at %p stays mapped: %s", code,
                     strerror(errno));

@@ -32,6 +32,7 @@ struct jitsym {
     _Atomic bool lists_instructions; /* some block had more than one guest PC */
 
     /* Changed under LOCK_OUTPUTS. */
+    struct cache *caches;
     struct sources sources;
     struct listing listing;
     struct call_chain chain;

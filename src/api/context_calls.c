@@ -28,6 +28,7 @@ static int open_context(const struct jitsym_options *options, struct jitsym **ou
         return -ENOMEM;
     js->outputs_with_every_module = UINT32_MAX;
     js->settings.machine.guests = &js->guests;
+    js->settings.caches = &js->caches;
     js->settings.sources = js->listing.sources = &js->sources;
     const struct jitsym_machine *machine = NULL;
     int error = jitsym__setup_read_settings(&js->settings, options, &machine);

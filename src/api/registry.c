@@ -93,8 +93,8 @@ void jitsym__registry_remove_context(struct jitsym *js)
     while (*link != js)
         link = &(*link)->next;
     *link = js->next;
-    for (struct cache *cache; (cache = js->outputs.caches);) {
-        js->outputs.caches = cache->next;
+    for (struct cache *cache; (cache = js->caches);) {
+        js->caches = cache->next;
         cache->next = jitsym__registry.caches;
         jitsym__registry.caches = cache;
     }

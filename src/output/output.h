@@ -11,7 +11,6 @@
 
 #include "block/index.h"
 #include "guest/module.h"
-#include "output/cache.h"
 #include "output/settings.h"
 
 struct output {
@@ -33,7 +32,7 @@ struct output_type {
     bool needs_code;    /* if not, a replayed change has no bytes */
     bool takes_rereads; /* gets the changes of jitsym_reread() */
 
-    /* The live caches and blocks are replayed after a start. A stop cannot fail. */
+    /* The live blocks are replayed after a start. A stop cannot fail. */
     int (*start)(struct output *output);
     void (*stop)(struct output *output, const struct index *blocks);
 
@@ -54,12 +53,6 @@ struct output_type {
 
     /* Whether its tool has written into the block's code, as a debugger does. */
     bool (*has_patched)(const struct block *block);
-
-    /* May put other memory in a cache's place. A late cache was mapped before the start. */
-    int (*cache_mapped)(struct output *output, const struct cache *cache, bool is_late);
-    int (*cache_unmapping)(struct output *output, const struct cache *cache);
-    /* Gives up any memory of its own in a range that a cache of any context is about to take. */
-    void (*yield)(struct output *output, struct range range);
 
     /*
      * Each guest module is told once the output wants modules, which it is asked with no lock. The

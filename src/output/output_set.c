@@ -55,8 +55,7 @@ static void stop_output(struct output_set *set, struct output *output)
         output->type->stop(output, &set->blocks);
 }
 
-/* Passes only -ENOMEM on. Any other error stops the output. */
-static int absorb_error(struct output_set *set, struct output *output, int error)
+int jitsym__output_set_absorb_error(struct output_set *set, struct output *output, int error)
 {
     if (error && error != -ENOMEM)
         stop_output(set, output);
@@ -103,7 +102,8 @@ static int prepare_outputs(struct output_set *set, uint32_t bits, const struct c
     for (size_t i = 0; i < set->count; i++) {
         struct output *output = among(set, i, bits);
         if (!output || !output->type->prepare ||
-            absorb_error(set, output, output->type->prepare(output, change)) == 0)
+            jitsym__output_set_absorb_error(set, output, output->type->prepare(output, change)) ==
+                0)
             continue;
         while (i--) {
             output = among(set, i, bits & outputs_on(set));
@@ -222,45 +222,9 @@ int jitsym__output_set_sync(struct output_set *set)
     for (size_t i = 0; !error && i < set->count; i++) {
         struct output *output = among(set, i, outputs_on(set));
         if (output && output->type->sync)
-            error = absorb_error(set, output, output->type->sync(output));
+            error = jitsym__output_set_absorb_error(set, output, output->type->sync(output));
     }
     return error;
-}
-
-int jitsym__output_set_add_cache(struct output_set *set, struct cache *cache)
-{
-    for (size_t i = 0; i < set->count; i++) {
-        struct output *output = among(set, i, outputs_on(set));
-        if (output && output->type->cache_mapped &&
-            absorb_error(set, output, output->type->cache_mapped(output, cache, false)) != 0)
-            return -ENOMEM;
-    }
-    cache->next = set->caches;
-    set->caches = cache;
-    return 0;
-}
-
-void jitsym__output_set_remove_cache(struct output_set *set, const struct cache *cache)
-{
-    for (size_t i = 0; i < set->count; i++) {
-        struct output *output = among(set, i, outputs_on(set));
-        if (output && output->type->cache_unmapping &&
-            output->type->cache_unmapping(output, cache) != 0)
-            stop_output(set, output);
-    }
-    struct cache **link = &set->caches;
-    while (*link != cache)
-        link = &(*link)->next;
-    *link = cache->next;
-}
-
-void jitsym__output_set_yield(struct output_set *set, struct range range)
-{
-    for (size_t i = 0; i < set->count; i++) {
-        struct output *output = among(set, i, outputs_on(set));
-        if (output && output->type->yield)
-            output->type->yield(output, range);
-    }
 }
 
 uint32_t jitsym__output_set_wanting_modules(const struct output_set *set)
@@ -333,9 +297,7 @@ static int start_output(struct output_set *set, struct output *output)
     if (error)
         return error == -ENOMEM ? error : 0;
     set->on |= output->type->bit;
-    for (const struct cache *cache = set->caches; !error && cache; cache = cache->next)
-        error = output->type->cache_mapped ? output->type->cache_mapped(output, cache, true) : 0;
-    return error ? absorb_error(set, output, error) : replay_blocks(set, output->type);
+    return replay_blocks(set, output->type);
 }
 
 int jitsym__output_set_switch(struct output_set *set, uint32_t bits)

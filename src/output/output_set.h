@@ -1,4 +1,4 @@
-/* A context's live blocks and caches, and the outputs that hear of each change to them. */
+/* A context's live blocks, and the outputs that hear of each change to them. */
 #ifndef JITSYM_OUTPUT_OUTPUT_SET_H
 #define JITSYM_OUTPUT_OUTPUT_SET_H
 
@@ -17,7 +17,6 @@ struct output_set {
     size_t count;
     struct index blocks; /* read behind util/gate.h too */
     bool is_changing;    /* tells a server that has stopped the process to wait */
-    struct cache *caches;
 };
 
 /* What the outputs have encoded of one change. */
@@ -81,10 +80,9 @@ void jitsym__output_set_forget_blocks(struct output_set *set);
 int jitsym__output_set_reread(struct output_set *set, const struct block *block, const void *bytes);
 int jitsym__output_set_sync(struct output_set *set);
 
-/* The set lists the cache, which stays the caller's to free. */
-int jitsym__output_set_add_cache(struct output_set *set, struct cache *cache);
-void jitsym__output_set_remove_cache(struct output_set *set, const struct cache *cache);
-void jitsym__output_set_yield(struct output_set *set, struct range range);
+/* Takes the result of a call on an output. Any error but -ENOMEM stops the output, and becomes 0.
+ */
+int jitsym__output_set_absorb_error(struct output_set *set, struct output *output, int error);
 
 void jitsym__output_set_resume_in_child(struct output_set *set);
 

@@ -5,6 +5,7 @@
 #include "block/block.h"
 #include "block/sources.h"
 #include "guest/guest_options.h"
+#include "output/cache.h"
 
 /* As in `struct jitsym_machine`. Only a debugger reads it. */
 struct guest_machine {
@@ -37,7 +38,9 @@ struct settings {
     struct guest_options guest;
     VECTOR(struct users_file) users_files; /* from the JITSYM variable */
     struct guest_machine machine;
-    struct sources *sources; /* the context's, which do change */
+    /* The context's own, which change under LOCK_OUTPUTS. */
+    struct sources *sources;
+    struct cache *const *caches;
 };
 
 /* For a block of a context. */

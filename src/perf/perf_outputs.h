@@ -13,6 +13,16 @@ extern const struct output_type jitsym__jitdump_output;
 /* image.c: the output that makes each cache a mapped ELF file. */
 extern const struct output_type jitsym__image_output;
 
+/*
+ * While the image is on, it must hear of each cache that comes or goes. It maps its file in the
+ * place of the cache's memory. These need LOCK_OUTPUTS, and fail as the calls of any output do.
+ */
+int jitsym__image_add_cache(struct output *output, const struct cache *cache);
+int jitsym__image_remove_cache(struct output *output, const struct cache *cache);
+
+/* Unmaps the images' headers from a range that a cache of any context is about to take. */
+void jitsym__image_vacate(struct output *output, struct range range);
+
 /* The start of every image's name, by which the command tells them in a recording. */
 #define IMAGE_PREFIX "jit-image-"
 

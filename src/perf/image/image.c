@@ -99,7 +99,7 @@ static void image_drop(struct image **link)
 }
 
 /* A cache from before the output was on gets its first file at the next flush. */
-static int image_cache_mapped(struct output *output, const struct cache *cache, bool is_late)
+static int add_image(struct output *output, const struct cache *cache, bool is_late)
 {
     struct image_output *self = images_of(output);
     struct image *image = calloc(1, sizeof *image);
@@ -119,7 +119,12 @@ static int image_cache_mapped(struct output *output, const struct cache *cache, 
     return error ? image_fail(output->settings, error) : 0;
 }
 
-static int image_cache_unmapping(struct output *output, const struct cache *cache)
+int jitsym__image_add_cache(struct output *output, const struct cache *cache)
+{
+    return add_image(output, cache, false);
+}
+
+int jitsym__image_remove_cache(struct output *output, const struct cache *cache)
 {
     struct image **link = &images_of(output)->images;
     while (*link && (*link)->file.cache != cache)
@@ -141,13 +146,28 @@ static void expect_a_cache(struct image_output *self)
                 "JITSYM=jitdump works in any memory");
 }
 
+static void remove_images(struct image_output *self)
+{
+    while (self->images)
+        jitsym__image_remove_cache(&self->output, self->images->file.cache);
+}
+
+static int image_start(struct output *output)
+{
+    int error = 0;
+    for (const struct cache *cache = *output->settings->caches; !error && cache;
+         cache = cache->next)
+        error = add_image(output, cache, true);
+    if (error)
+        remove_images(images_of(output));
+    return error;
+}
+
 static void image_stop(struct output *output, const struct index *blocks)
 {
     (void)blocks;
-    struct image_output *self = images_of(output);
-    expect_a_cache(self);
-    while (self->images)
-        image_cache_unmapping(output, self->images->file.cache);
+    expect_a_cache(images_of(output));
+    remove_images(images_of(output));
 }
 
 static void image_cancel(struct output *output)
@@ -234,7 +254,7 @@ static int image_complete(struct output *output)
     return error ? image_fail(output->settings, error) : 0;
 }
 
-static void image_yield(struct output *output, struct range range)
+void jitsym__image_vacate(struct output *output, struct range range)
 {
     for (struct image *image = images_of(output)->images; image; image = image->next) {
         uintptr_t head = (uintptr_t)image->file.head;
@@ -258,13 +278,11 @@ const struct output_type jitsym__image_output = {
     .bit = JITSYM_IMAGE,
     .name = "the image",
     .size = sizeof(struct image_output),
+    .start = image_start,
     .stop = image_stop,
     .prepare = image_prepare,
     .cancel = image_cancel,
     .commit = image_commit,
     .sync = image_complete,
-    .cache_mapped = image_cache_mapped,
-    .cache_unmapping = image_cache_unmapping,
-    .yield = image_yield,
     .resumes_in_child = image_resumes_in_child,
 };
