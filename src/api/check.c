@@ -1,6 +1,7 @@
 #include "api/check.h"
 
 #include "api/fields.h"
+#include "api/switches.h"
 #include "guest/listing.h"
 #include "util/bounds.h"
 

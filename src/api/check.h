@@ -8,15 +8,6 @@
 #include "jitsym.h"
 #include "util/log.h"
 
-enum {
-    ALL_OUTPUTS = JITSYM_GDB | JITSYM_JITDUMP | JITSYM_PERFMAP | JITSYM_IMAGE | JITSYM_OBSERVER |
-                  JITSYM_UNWIND | JITSYM_RECORDS,
-    ALL_OPTION_FLAGS = JITSYM_IGNORE_ENV | JITSYM_FORCE_CATALOG | JITSYM_NO_MERGE | JITSYM_LLDB |
-                       JITSYM_MAPPED | JITSYM_NO_INHERIT | JITSYM_NO_UNWINDING | JITSYM_STACKS |
-                       JITSYM_LISTING | JITSYM_SOURCE_FILES | JITSYM_FRAME_POINTER |
-                       JITSYM_UNKNOWN_FRAME
-};
-
 /* Also points the logger at the options' callback, as soon as that is known. */
 int jitsym__check_options(struct jitsym_options *out, const struct jitsym_options *given,
                           struct logger *log);

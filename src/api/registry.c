@@ -1,6 +1,7 @@
 #include "api/registry.h"
 
 #include "api/call.h"
+#include "api/switches.h"
 #include "gdb/gdb_output.h"
 #include "gdb/link/link.h"
 #include "gdb/list/debugger.h"
@@ -13,10 +14,9 @@
 static const struct output_type records_output = {
     .bit = JITSYM_RECORDS, .name = "the records", .size = sizeof(struct output)};
 
-/* gdb lifts its breakpoints before the image copies the cache. */
-const struct output_type *const jitsym__registry_outputs[] = {
-    &jitsym__jitdump_output,  &jitsym__perfmap_output, &jitsym__gdb_output, &jitsym__image_output,
-    &jitsym__observer_output, &jitsym__unwind_output,  &records_output,     NULL};
+#define TYPE_OF_OUTPUT(name, word, type) &(type),
+
+const struct output_type *const jitsym__registry_outputs[] = {EACH_OUTPUT(TYPE_OF_OUTPUT) NULL};
 
 struct registry jitsym__registry;
 

@@ -1,5 +1,6 @@
 #include "api/variable.h"
 
+#include "api/switches.h"
 #include "util/buffer.h"
 
 #include <errno.h>
@@ -8,19 +9,13 @@
 
 static const char blanks[] = " \t\r\n";
 
+#define OUTPUT_SWITCH(name, word, type) {word, JITSYM_##name, 0},
+#define FLAG_SWITCH(name, word) {word, 0, JITSYM_##name},
+
 static const struct {
     const char *word;
     uint32_t output, flag;
-    bool flag_negates; /* the flag says "no-WORD" */
-} switches[] = {
-    {"gdb", JITSYM_GDB, 0, false},           {"jitdump", JITSYM_JITDUMP, 0, false},
-    {"perfmap", JITSYM_PERFMAP, 0, false},   {"image", JITSYM_IMAGE, 0, false},
-    {"records", JITSYM_RECORDS, 0, false},   {"catalog", 0, JITSYM_FORCE_CATALOG, false},
-    {"merge", 0, JITSYM_NO_MERGE, true},     {"mapped", 0, JITSYM_MAPPED, false},
-    {"inherit", 0, JITSYM_NO_INHERIT, true}, {"unwinding", 0, JITSYM_NO_UNWINDING, true},
-    {"lldb", 0, JITSYM_LLDB, false},         {"stacks", 0, JITSYM_STACKS, false},
-    {"listing", 0, JITSYM_LISTING, false},   {"source-files", 0, JITSYM_SOURCE_FILES, false},
-};
+} switches[] = {EACH_OUTPUT(OUTPUT_SWITCH) EACH_OPTION_FLAG(FLAG_SWITCH)};
 
 static char *trim(char *word)
 {
@@ -34,6 +29,12 @@ static char *trim(char *word)
 static const char *after(const char *word, const char *prefix)
 {
     return strncasecmp(word, prefix, strlen(prefix)) == 0 ? word + strlen(prefix) : NULL;
+}
+
+static const char *without_no(const char *word)
+{
+    const char *rest = after(word, "no-");
+    return rest ? rest : word;
 }
 
 static uint32_t with_bits(uint32_t value, uint32_t bits, bool set)
@@ -73,13 +74,12 @@ static bool apply_word(struct jitsym_options *options, const char *word)
     }
     if (after(word, "max-size="))
         return parse_size(after(word, "max-size="), &options->max_file_size);
-    const char *negated = after(word, "no-");
     for (size_t i = 0; i < COUNT_OF(switches); i++) {
-        if (strcasecmp(negated ? negated : word, switches[i].word) == 0) {
-            bool on = !negated;
+        const char *known = switches[i].word;
+        if (known && strcasecmp(without_no(word), without_no(known)) == 0) {
+            bool on = strcasecmp(word, known) == 0;
             options->outputs = with_bits(options->outputs, switches[i].output, on);
-            options->flags =
-                with_bits(options->flags, switches[i].flag, on != switches[i].flag_negates);
+            options->flags = with_bits(options->flags, switches[i].flag, on);
             return true;
         }
     }

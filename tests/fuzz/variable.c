@@ -1,7 +1,7 @@
 /* The JITSYM variable. It must set only known bits, and log only text. */
 #include "target.h"
 
-#include "api/check.h"
+#include "api/switches.h"
 #include "api/variable.h"
 
 #include <stdlib.h>
