@@ -50,11 +50,13 @@ AC_ARG_WITH([libdw], [AS_HELP_STRING([--without-libdw], [read no ELF guests, and
 AS_IF([test "$with_libdw" != no], [
     AC_CHECK_HEADER([elfutils/libdw.h], [],
         [AC_MSG_ERROR([libdw's headers are missing: install libdw-dev, or pass --without-libdw])])
-    AC_CHECK_LIB([dw], [dwarf_get_units], [AC_SUBST([LIBDW_LIBS], ["-ldw -lelf"])],
+    AC_CHECK_LIB([dw], [dwarf_get_units], [AC_SUBST([LIBDW_LIBS], ["-ldw -lelf -lz"])],
         [AC_MSG_ERROR([libdw 0.173 or later is missing: install it, or pass --without-libdw])],
         [-lelf])
+    AC_CHECK_HEADER([zlib.h], [],
+        [AC_MSG_ERROR([zlib's header is missing: install zlib1g-dev, or pass --without-libdw])])
     AC_DEFINE([JITSYM_WITH_LIBDW])
-    AC_SUBST([PC_REQUIRES], ["libdw libelf"])])
+    AC_SUBST([PC_REQUIRES], ["libdw libelf zlib"])])
 AM_CONDITIONAL([HAVE_LIBDW], [test "$with_libdw" != no])
 
 AC_ARG_WITH([lzma],

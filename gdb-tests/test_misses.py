@@ -97,7 +97,8 @@ def host_with(text, *link):
 @pytest.mark.parametrize("place", ["show", "set.c:60"])
 @pytest.mark.parametrize("form", ["shared", "static"])
 def test_no_breakpoint_stops_in_the_librarys_own_code(form, place):
-    link = [built(".libs/libjitsym.a"), "-ldw", "-lelf", "-llzma"] if form == "static" else []
+    static = [built(".libs/libjitsym.a"), "-ldw", "-lelf", "-lz", "-llzma"]
+    link = static if form == "static" else []
     output = gdb(["break set_up", "break add_block", f"break {place}", "run", "bt 1", "continue"],
                  host_with("", *link), helper=True)
     assert stops(output) == [("show", 60)] and "exited normally" in output

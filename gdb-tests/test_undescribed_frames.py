@@ -28,7 +28,7 @@ def callers_of(code, *settings):
     built("examples/hello")
     run([need("cc"), "-g", "-O0", f"-I{SOURCE}/include", f'-DCODE="{code}"',
          SOURCE / "tests/support/programs/undescribed.c", built(".libs/libjitsym.a"),
-         "-ldw", "-lelf", "-llzma"])
+         "-ldw", "-lelf", "-lz", "-llzma"])
     output = gdb([*settings, "break helper", "run", "bt"], ["./a.out"], helper=True)
     names = [function for function, _, _ in frames(output)]
     return names[names.index("block") + 1:]

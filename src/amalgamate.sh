@@ -5,8 +5,8 @@ set -eu
 cat <<'END'
 /*
  * libjitsym in one file, made by `make amalgamation`. It needs no flags, and jitsym.h beside it.
- * For ELF guests, define JITSYM_WITH_LIBDW and link with -ldw -lelf. For their MiniDebugInfo, also
- * define JITSYM_WITH_LZMA and link with -llzma.
+ * For ELF guests, define JITSYM_WITH_LIBDW and link with -ldw -lelf -lz. For their MiniDebugInfo,
+ * also define JITSYM_WITH_LZMA and link with -llzma.
  *
 END
 sed 's/^./ &/; s/^/ */' COPYING

@@ -96,7 +96,7 @@ def test_dlopen_and_dlclose_leave_nothing_dangling(install, words):
     assert stops(output) == [("generated", 1)] and "exited normally" in output
 
 
-@pytest.mark.parametrize("link", ["-ljitsym", "-l:libjitsym.a -ldw -lelf -llzma"])
+@pytest.mark.parametrize("link", ["-ljitsym", "-l:libjitsym.a -ldw -lelf -lz -llzma"])
 def test_a_second_jit_in_the_process(install, link):
     built("examples/hello")
     run([need("cc"), "-g", "-DWITH_SECOND_JIT", CONSUMERS / "plain.c", CONSUMERS / "second_jit.c",

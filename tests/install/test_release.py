@@ -70,7 +70,7 @@ def grown_library(tmp_path_factory):
     (folder / "jitsym.h").write_text(header)
     source = shutil.copy(BUILD / "amalgamation/jitsym.c", folder)
     run([need("cc"), "-DJITSYM_WITH_LIBDW", "-c", source, "-o", folder / "jitsym.o"])
-    return [folder / "jitsym.o", "-ldw", "-lelf"]
+    return [folder / "jitsym.o", "-ldw", "-lelf", "-lz"]
 
 
 @pytest.mark.parametrize("release", CHECKS)

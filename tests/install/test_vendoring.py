@@ -37,7 +37,7 @@ def test_it_needs_no_flags(compiler):
 @pytest.mark.parametrize("command", ["gcc -O2 -Wredundant-decls -std=c11", "clang"])
 def test_with_libdw_and_more_warnings(command):
     library = compile_quietly(f"{command} -Wall -Wextra -Wshadow {WITH_ALL}")
-    run(["cc", f"-I{FOLDER}", SOURCE / "tests/support/resolve.c", library, "-ldw", "-lelf",
+    run(["cc", f"-I{FOLDER}", SOURCE / "tests/support/resolve.c", library, "-ldw", "-lelf", "-lz",
          "-llzma"])
     wanted = expected(build("gcc -static"))
     output = run(["./a.out", "guest"], stdin_text="".join(f"{pc:x}\n" for pc in wanted)).stdout

@@ -57,7 +57,7 @@ def test_libgcc_takes_no_lock(compiled, name):
 
 
 def test_nor_with_the_static_library(compiled):
-    run(["g++", compiled, built(".libs/libjitsym.a"), "-ldw", "-lelf", "-llzma", "-pthread"])
+    run(["g++", compiled, built(".libs/libjitsym.a"), "-ldw", "-lelf", "-lz", "-llzma", "-pthread"])
     assert_all_right(["throw", "fork", "profile"], "off")
 
 
@@ -65,7 +65,7 @@ def test_a_constructor_may_throw_before_the_librarys_has_run(compiled):
     Path("early.cc").write_text("static int early = [] { try { throw 1; } catch (int n) { return n;"
                                 " } }();")
     run(["g++", "-shared", "-fPIC", "-o", "libearly.so", "early.cc"])
-    run(["g++", compiled, built(".libs/libjitsym.a"), "-ldw", "-lelf", "-llzma", "-pthread",
+    run(["g++", compiled, built(".libs/libjitsym.a"), "-ldw", "-lelf", "-lz", "-llzma", "-pthread",
          "-Wl,--no-as-needed", "./libearly.so"])
     assert_all_right(["throw"], "off")
 

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <zlib.h>
 
 enum {
     LONGEST_BUILD_ID = 64
@@ -27,17 +28,12 @@ struct hunt {
 /* The CRC-32 that .gnu_debuglink holds. */
 static uint32_t checksum_of(int fd)
 {
-    uint32_t sum = UINT32_MAX;
+    uLong sum = 0;
     unsigned char bytes[4096];
     off_t offset = 0;
-    for (ssize_t size; (size = pread(fd, bytes, sizeof bytes, offset)) > 0; offset += size) {
-        for (ssize_t i = 0; i < size; i++) {
-            sum ^= bytes[i];
-            for (int bit = 0; bit < CHAR_BIT; bit++)
-                sum = sum >> 1 ^ (sum & 1 ? 0xedb88320 : 0);
-        }
-    }
-    return ~sum;
+    for (ssize_t size; (size = pread(fd, bytes, sizeof bytes, offset)) > 0; offset += size)
+        sum = crc32(sum, bytes, size);
+    return sum;
 }
 
 static bool is_same_build(const struct hunt *hunt)
