@@ -79,7 +79,7 @@ ROWS = {
     "sh4eb": Row("sh4eb", "sh4-linux-gnu-gcc -mb -Wl,-EB,-m,shlelf_linux", SH)}
 
 
-def build(row, level, source=GUESTS / "portable.c"):
+def build(row, level, source=GUESTS / "few_calls.c"):
     compiler, *options = row.compiler.split()
     run([need(compiler), *options, "-g", *level.split(), "-static", "-nostdlib", "-Wl,-e,entry",
          "-fno-pie", "-fno-stack-protector", "-o", "guest", source])

@@ -1,55 +1,40 @@
-/* A few calls with integers, floats and pointers. It builds for any architecture, with no library.
- */
-struct record {
-    struct record *next;
-    long number;
-    char letter;
-    short small[2];
-};
+/* Builds for any architecture, with no library. */
+int entry(int count);
+int unused(int count);
+int alias(int count) __attribute__((weak, alias("entry")));
 
-#define OUT_OF_LINE __attribute__((noinline))
-/* With this, an ARM guest changes its instruction set at each call. */
-#ifdef MIXED
-#define THUMB __attribute__((target("thumb")))
-#else
-#define THUMB
-#endif
+static volatile int sink;
 
-double innermost(const struct record *record, long sum, double scale);
-long outer(const struct record *record, double scale);
-void entry(void);
-void the_end(void);
-
-struct record second = {0, -22, 'b', {3, 4}};
-struct record first = {&second, 11, 'a', {1, 2}};
-volatile long sink;
-volatile double factor = 1.5;
-
-OUT_OF_LINE double innermost(const struct record *record, long sum, double scale)
+static inline __attribute__((always_inline)) int inlined(int value)
 {
-    sink = sum;
-    if (scale > 2)
-        sink = record->number;
-    sink = sum + 1;
-    return scale * factor;
+    sink = value;
+    return sink ^ 5;
 }
 
-OUT_OF_LINE THUMB long outer(const struct record *record, double scale)
+#define TEN_TIMES(statement)                                                                       \
+    statement statement statement statement statement statement statement statement statement      \
+        statement
+
+/* Under --gc-sections, its rows stay at address 0. */
+int unused(int count)
 {
-    long own = sink + record->number;
-    double result = innermost(record->next, own, scale + scale);
-    factor = result + scale;
-    return own + record->letter;
+    TEN_TIMES(sink += count;)
+    TEN_TIMES(sink -= count;)
+    TEN_TIMES(sink ^= count;)
+    return sink;
 }
 
-OUT_OF_LINE void the_end(void)
+__attribute__((noinline)) static int local(int value)
 {
-    sink = 0;
+    if (value & 1)
+        return inlined(value) + 1;
+    return value * 3;
 }
 
-void entry(void)
+int entry(int count)
 {
-    sink = outer(&first, factor);
-    for (;;)
-        the_end();
+    int sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += local(i) + inlined(sum);
+    return sum;
 }
