@@ -45,4 +45,4 @@ includes | awk -F '[:"]' '
     END { exit failed || NR == 0 }'
 
 # A source file and its header count as one. tsort fails on a circle, and names the files in it.
-includes | sed 's/\.[ch]:[^"]*"/ /; s/\(\.[ch]\)\{0,1\}".*//' | tsort 2>&1 >/dev/null
+includes | sed 's/\.[ch]:[^"]*"/ /; s/\(\.[ch]\)\{0,1\}".*//' | { tsort >/dev/null; } 2>&1

@@ -23,8 +23,8 @@ seed_symbols_fuzzer() {
     local linker
     nm -S corpus/guest/1 >corpus/symbols/nm
     for linker in bfd lld; do
-        gcc -static -nostdlib -ffunction-sections -fuse-ld=$linker -o seed \
-            -Wl,-e,entry,-Map=corpus/symbols/$linker "$root/tests/support/guests/portable.c"
+        gcc -static -nostdlib -ffunction-sections -fuse-ld="$linker" -o seed \
+            -Wl,-e,entry,-Map=corpus/symbols/"$linker" "$root/tests/support/guests/portable.c"
     done
     cp "$root"/tests/guest/samples/* corpus/symbols/
 }

@@ -1,4 +1,5 @@
 """Driving the real perf."""
+import functools
 import re
 from collections import Counter, namedtuple
 
@@ -6,11 +7,13 @@ import pytest
 
 from support.tools import jitsym, need, run
 
-# A hardware counter may be missing, and kernel samples need privileges.
-SAMPLING = ["-e", "cpu-clock:u", "-F", "4000"]
+# A hardware counter may be missing, and kernel samples need privileges. Unless told not to
+# watch for BPF programs, perf waits up to a second at its end for the thread that does so.
+SAMPLING = ["-e", "cpu-clock:u", "-F", "4000", "--no-bpf-event"]
 Sample = namedtuple("Sample", "address symbol dso")
 
 
+@functools.cache
 def perf():
     if run([need("perf"), "record", *SAMPLING, "-o", "/dev/null", "true"], None).returncode:
         pytest.skip("perf may not record here: see kernel.perf_event_paranoid")
