@@ -9,17 +9,18 @@ test_files += \
 	tests/support/guests/calculator.cc tests/support/guests/callers.cc \
 	tests/support/guests/counted.c tests/support/guests/dynamic_library.c \
 	tests/support/guests/dynamic_main.c tests/support/guests/dynamic_plugin.c \
-	tests/support/guests/errands.c tests/support/guests/hosted.c \
-	tests/support/guests/hot_loop.c tests/support/guests/imports.c \
-	tests/support/guests/javascript.c tests/support/guests/library_user.cc \
-	tests/support/guests/mips_algorithms.c tests/support/guests/mips_frames.c \
-	tests/support/guests/mips_instructions.c tests/support/guests/mips_overlays.c \
-	tests/support/guests/mips_watched.c tests/support/guests/mishaps.c \
-	tests/support/guests/odd.S tests/support/guests/orders.js tests/support/guests/portable.c \
-	tests/support/guests/relay.c tests/support/guests/riscv_extensions.c \
-	tests/support/guests/riscv_start.S tests/support/guests/riscv_steady.c \
-	tests/support/guests/runtime.c tests/support/guests/runtime.h \
-	tests/support/guests/shadows.c tests/support/guests/shapes.cc tests/support/guests/steps.c \
+	tests/support/guests/errands.c tests/support/guests/few_calls.c \
+	tests/support/guests/hosted.c tests/support/guests/hot_loop.c \
+	tests/support/guests/imports.c tests/support/guests/javascript.c \
+	tests/support/guests/library_user.cc tests/support/guests/mips_algorithms.c \
+	tests/support/guests/mips_frames.c tests/support/guests/mips_instructions.c \
+	tests/support/guests/mips_overlays.c tests/support/guests/mips_watched.c \
+	tests/support/guests/mishaps.c tests/support/guests/odd.S tests/support/guests/orders.js \
+	tests/support/guests/portable.c tests/support/guests/relay.c \
+	tests/support/guests/riscv_extensions.c tests/support/guests/riscv_start.S \
+	tests/support/guests/riscv_steady.c tests/support/guests/runtime.c \
+	tests/support/guests/runtime.h tests/support/guests/shadows.c \
+	tests/support/guests/shapes.cc tests/support/guests/steps.c \
 	tests/support/guests/thread_local.c tests/support/guests/tour.c \
 	tests/support/guests/tree.c tests/support/install.py tests/support/jitdump.py \
 	tests/support/named_guests.py tests/support/oracle.py tests/support/profiler.py \
