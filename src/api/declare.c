@@ -1,10 +1,11 @@
 /*
- * A declared function is a permanent block that only a debugger hears of. Its code is a few bytes
- * for each line, at the end of its own record, where the debugger can put its breakpoints.
+ * A declared function is a permanent block that only a debugger hears of. Its code is an anchor,
+ * with room for one breakpoint on each line.
  */
 #include "api/call.h"
 #include "api/describe/describe.h"
 #include "api/fields.h"
+#include "block/anchor.h"
 #include "util/bounds.h"
 #include "util/host.h"
 #include "util/locks.h"
@@ -60,29 +61,17 @@ static int describe_function(struct jitsym *js, const struct jitsym_function *fu
     return error;
 }
 
-/* Takes the record. NULL without memory. */
-static struct block *with_room_for_traps(struct block *record)
-{
-    size_t size = align_up(jitsym__block_record_size(record), sizeof(uint64_t));
-    struct block *grown = realloc(record, size + record->size);
-    if (!grown) {
-        free(record);
-        return NULL;
-    }
-    grown->start = (uintptr_t)memset((char *)grown + size, 0, grown->size);
-    return grown;
-}
-
 static int declare(struct jitsym *js, const struct jitsym_function *given, const void **handle)
 {
     struct jitsym_function function;
-    struct block *record = NULL;
+    struct block *unplaced = NULL;
     int error = check_function(&function, given, &js->settings.log);
     if (!error)
-        error = describe_function(js, &function, &record);
+        error = describe_function(js, &function, &unplaced);
     if (error)
         return error;
-    record = with_room_for_traps(record);
+    struct block *record = jitsym__anchor_copy(unplaced);
+    free(unplaced);
     if (!record)
         return -ENOMEM;
     struct change change = {.added = record, .bytes = (const void *)(uintptr_t)record->start};

@@ -1,5 +1,6 @@
 #include "dwarf/unit_writer.h"
 
+#include "block/anchor.h"
 #include "dwarf/variables.h"
 #include "dwarf/zones.h"
 #include "util/bounds.h"
@@ -8,9 +9,6 @@
 enum {
     MOST_INDEXED_SCOPES = 32
 };
-
-/* Never runs. Breakpoints that must not stop in a block are sent here. */
-static _Alignas(uint64_t) unsigned char nowhere[16];
 
 /* The stretch whose entries are being written. */
 struct subject {
@@ -109,7 +107,7 @@ static void open_cover(const struct unit_writer *writer)
     struct die die;
     die_begin(&die, writer->info, DW_TAG_subprogram, true);
     die_string(&die, DW_AT_name, COVER_FUNCTION);
-    put_range(&die, (uintptr_t)nowhere, 1);
+    put_range(&die, (uintptr_t)jitsym__anchor, 1);
     end_uncallable(&die, writer);
 }
 
@@ -210,13 +208,14 @@ static void put_index_name(const struct subject *subject, const struct scope *sc
     close_entries(subject->writer, scope_count);
 }
 
-/* gdb takes every inlined call for an entry, and stops at the start of its first range. */
+/* gdb breaks at the start of each inlined call's first range, so that range is put on the anchor.
+ */
 static void put_range_without_entry(struct die *die, const struct unit_writer *writer,
                                     uint64_t address, uint32_t size)
 {
     put_u32(die_attribute(die, DW_AT_ranges, DW_FORM_sec_offset),
             writer->ranges_before + writer->ranges->size);
-    const uintptr_t first = (uintptr_t)nowhere;
+    const uintptr_t first = (uintptr_t)jitsym__anchor;
     /* The base address 0, the two ranges, and the end of the list. */
     const uintptr_t list[] = {UINTPTR_MAX, 0, first, first + 1, address, address + size, 0, 0};
     put_bytes(writer->ranges, list, sizeof list);

@@ -1,5 +1,39 @@
-/* The memory through which the helper and the library talk. The helper never calls into the
- * process. */
+/*
+ * How breakpoints in generated code work under gdb. (`jitsym debug` uses none of this: its server
+ * writes its own traps. See output/server_notices.h.)
+ *
+ * gdb sets the breakpoints itself. It looks a function or a line up in the symbol files that it has
+ * read, and writes a trap instruction at each address that it finds, which it calls a location. Our
+ * symbol files are the entries on its JIT list, and to announce one is to make gdb read it. Four
+ * things would go wrong if the library did no more than announce each block.
+ *
+ * 1. Code that is not translated yet, or was flushed, has no address. gdb would move its breakpoint
+ *    to another line, or disable it. So such code is also described on an anchor, which is memory
+ *    that never runs (block/anchor.h). A catalog does that for all of a guest's file (catalogs.h),
+ *    a declaration for a function that the JIT has named in advance (api/declare.c), and a stand-in
+ *    for a removed block that held a breakpoint and is in no catalog (standin.h).
+ *
+ * 2. Each announcement stops the process, which is far too slow for every block. So while the
+ *    process runs, the helper, which is the Python package that `jitsym gdb` loads, has the library
+ *    filter them (helper.h). Only a block that could hold a breakpoint is announced. The library
+ *    learns which those are from gdb's traps in the catalogs, and from patterns that the helper
+ *    makes of the breakpoints' text (wanted.h, patterns.py). The other entries stay quiet, and at a
+ *    stop the helper loads copies of them as ordinary symbol files (session.py).
+ *
+ * 3. gdb finds too many locations, or none. It finds more in the blocks than it would in the
+ * guest's own file, and the helper disables those (pruner.py). It knows nothing of guest PCs, so
+ * for `jitsym break` the helper writes a symbol file with a label at each translation of the PC,
+ * and one on the anchor. The library tells it when such a block comes or goes (sites.h, sites.py).
+ *
+ * 4. gdb remembers the byte under each trap and writes it back later, even if the emulator has put
+ *    other code there since. For a block that is replaced or moved, the library undoes that damage
+ *    (repair.h). For a patch, the helper corrects what gdb remembers (patches.h, guard.py). Without
+ *    the helper, the library makes gdb take its traps out for the moment (lifting.h).
+ *
+ * The Python files are in src/python/jitsym/breakpoints/. The helper never calls a function in the
+ * process. The two sides talk only through the mailbox below: the helper writes the request while
+ * the process is stopped, and reads the report at each stop and each announcement.
+ */
 #ifndef JITSYM_GDB_BREAKPOINTS_MAILBOX_H
 #define JITSYM_GDB_BREAKPOINTS_MAILBOX_H
 
@@ -43,7 +77,7 @@ struct helper_report {
     /* Constants that are known only at run time. The hook may be another JIT's. */
     void (*hook)(void);
     const struct host *host;
-    /* Room for one trap in memory that never runs. Each `jitsym break` always has a place there. */
+    /* jitsym__anchor, on which each `jitsym break` always has a location. */
     void *anchor;
 };
 

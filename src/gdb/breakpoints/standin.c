@@ -1,5 +1,6 @@
 #include "gdb/breakpoints/standin.h"
 
+#include "block/anchor.h"
 #include "gdb/breakpoints/trap_scan.h"
 #include "gdb/list/descriptor.h"
 #include "gdb/list/state.h"
@@ -14,7 +15,6 @@ struct standin {
     struct standin *next;
     struct block *block;
     struct entry *entry;
-    _Alignas(uint64_t) unsigned char memory[];
 };
 
 static bool same_name_and_lines(const struct block *a, const struct block *b)
@@ -63,10 +63,10 @@ void jitsym__standin_add(const struct settings *settings, const struct block *bl
         return;
     }
 
-    struct standin *standin = calloc(1, sizeof *standin + block->size);
+    struct standin *standin = calloc(1, sizeof *standin);
     if (!standin)
         return;
-    standin->block = jitsym__block_copy(block, (uintptr_t)standin->memory);
+    standin->block = jitsym__anchor_copy(block);
     if (standin->block)
         standin->entry = jitsym__entry_new((struct block_list){(void *)&standin->block, 1},
                                            (struct file_room){0});
@@ -94,7 +94,8 @@ void jitsym__standin_prune(const struct block *added)
 {
     for (struct standin **link = &jitsym__gdb.standins; *link;) {
         const struct standin *standin = *link;
-        if (!jitsym__trap_scan_count(standin->block, standin->memory) ||
+        if (!jitsym__trap_scan_count(standin->block,
+                                     (const void *)(uintptr_t)standin->block->start) ||
             (added && same_name_and_lines(standin->block, added) &&
              jitsym__trap_scan_finds_breakpoint(added)))
             drop(link);
