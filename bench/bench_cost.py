@@ -87,7 +87,7 @@ def with_guests():
     generated = link("generated", "-nostdlib", "-Wl,-e,main", "generated.c")
     with_guest("stdio and libdwfl / ours, generated guest", generated, 100)
 
-    sources = [path for path in sorted(SOURCE.glob("src/**/*.c")) if path.name != "no_libdw.c"]
+    sources = [path for path in sorted(SOURCE.glob("src/**/*.c")) if "no_libdw" not in path.name]
     real = link("real", "-O2", "-D_GNU_SOURCE", '-DHELPER_PATH=""', '-DPACKAGE_VERSION=""',
                 f"-I{SOURCE}/include", f"-I{SOURCE}/src", *sources,
                 *run(["pkg-config", "--static", "--libs", "libdw"]).stdout.split())

@@ -23,7 +23,7 @@ libinternal_la_SOURCES = $(library_sources)
 if HAVE_LIBDW
 libinternal_la_SOURCES += $(libdw_sources)
 else
-libinternal_la_SOURCES += src/guest/formats/no_libdw.c
+libinternal_la_SOURCES += src/guest/formats/no_libdw_guests.c
 endif
 endif
 
@@ -43,7 +43,7 @@ include src/api/Makefile.inc
 EXTRA_DIST += src/amalgamate.sh
 CLEANFILES += amalgamated.c
 
-amalgamated.c: src/amalgamate.sh $(library_sources) $(libdw_sources) src/guest/formats/no_libdw.c
+amalgamated.c: src/amalgamate.sh $(library_sources) $(libdw_sources) src/guest/formats/no_libdw_guests.c
 	$(AM_V_GEN)(cd $(srcdir) && $(SHELL) src/amalgamate.sh $(library_sources) -- $(libdw_sources)) \
 		>$@.tmp && mv $@.tmp $@
 

@@ -62,7 +62,7 @@ BEGIN {
             write_out(ARGV[i])
         if (ARGV[i] == "--") {
             print "\n#ifndef JITSYM_WITH_LIBDW"
-            write_out("src/guest/formats/no_libdw.c")
+            write_out("src/guest/formats/no_libdw_guests.c")
             print "#else"
         }
     }

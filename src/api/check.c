@@ -17,7 +17,7 @@ enum {
     ALL_REGISTER_FLAGS = JITSYM_REGISTER_SIGNED | JITSYM_REGISTER_FLOAT | JITSYM_REGISTER_ABSOLUTE
 };
 
-/* An instruction may be empty, at the very end too, but the entry needs a byte. */
+/* An instruction may be empty, at the very end too, but the entry point needs a byte. */
 static int check_offset(const char *array, size_t i, uint32_t offset, uint32_t previous,
                         size_t code_size, const struct logger *log)
 {

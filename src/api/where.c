@@ -79,8 +79,8 @@ static void describe_place(struct jitsym_location *location, const struct block 
         location->flags |= cut ? JITSYM_LOCATION_CUT : 0;
         location->line = row->line;
     }
-    if (block->flags & BLOCK_PREAMBLE && offset < block->entry)
-        offset = block->entry;
+    if (block->flags & BLOCK_PREAMBLE && offset < block->entry_point)
+        offset = block->entry_point;
     const struct jitsym_insn *insn = last_not_above(block_insns(block), block->insn_count,
                                                     sizeof *insn, &offset, instruction_is_after);
     if (insn && !(insn->flags & JITSYM_INSN_NO_PC)) {

@@ -23,7 +23,7 @@ struct block_owner {
 };
 
 enum {
-    SCOPE_CONTINUES = 1,    /* does not begin at its function's entry */
+    SCOPE_CONTINUES = 1,    /* does not begin at its function's entry point */
     SCOPE_SHADOWS_HOST = 2, /* the process has a function of this name */
     SCOPE_CXX = 4,          /* from a guest with C++ code */
     /* A breakpoint on a function stops after its prologue, which can be in a later block. */
@@ -32,7 +32,7 @@ enum {
     SCOPE_UNNAMED = 32, /* no symbol covers it, so its name is made of its guest PC */
     /* Another function's instructions have no code, and so stop where this stretch starts. */
     SCOPE_SHARES_START = 64,
-    SCOPE_HAS_OTHERS_ENTRY = 128 /* and a breakpoint on that function does, by an alias */
+    SCOPE_ENTERS_ALIAS = 128 /* and a breakpoint on that function does, by an alias */
 };
 
 /*
@@ -42,7 +42,7 @@ enum {
 struct scope {
     uint32_t start, end;
     uint32_t name, linkage; /* strings; linkage is the mangled name, or 0 */
-    uint32_t guest_offset;  /* from the function's entry */
+    uint32_t guest_offset;  /* from the function's entry point */
     uint32_t module;        /* the id of the module that named it; 0: none */
     uint32_t call_file;     /* for a stretch: where its function is declared, or 0 */
     union {
@@ -66,7 +66,7 @@ struct scope_detail {
     uint32_t module_name; /* a string that follows a `struct module_label`; 0: no module */
     union {
         uint32_t symbol;          /* its function's number in the module */
-        uint32_t function_offset; /* with SCOPE_UNNAMED: from the entry that .eh_frame gives */
+        uint32_t function_offset; /* with SCOPE_UNNAMED: from the start that .eh_frame gives */
     };
     uint32_t body;       /* with SCOPE_HAS_BODY: the offset at which a breakpoint on it stops */
     uint32_t line;       /* of its declaration */
@@ -103,7 +103,7 @@ enum {
 
 /* In struct variable's flags, beside the public ones. */
 enum {
-    /* It is described anew for each run of code, since one entry of its function cannot say it. */
+    /* It is described anew for each run of code, since one DIE of its function cannot say it. */
     VARIABLE_IN_ZONES = 256
 };
 
@@ -126,7 +126,7 @@ enum {
     BLOCK_OWN_FRAME = 2,
     BLOCK_CONTINUES = 4,
     BLOCK_UNKNOWN_FRAME = 8,
-    BLOCK_PREAMBLE = 16,        /* the code before `entry` has the first line */
+    BLOCK_PREAMBLE = 16,        /* the code before `entry_point` has the first line */
     BLOCK_STALE_REGISTERS = 32, /* at some of its instructions */
     /* It shares no unit of a debugger's file with the block before it, or with any other. */
     BLOCK_STARTS_UNIT = 64,
@@ -142,7 +142,7 @@ enum {
  */
 struct block {
     uint64_t start;
-    uint32_t size, entry;
+    uint32_t size, entry_point;
     uint32_t insn_count, scope_count, row_count;
     uint32_t space; /* the guest address space of its PCs */
     uint32_t mark_count;
@@ -182,7 +182,7 @@ static inline struct scope_detail block_detail(const struct block *block, const 
                              : (struct scope_detail){0};
 }
 
-/* Each time that the guest runs an instruction, the host passes exactly one such entry. */
+/* Each time that the guest runs an instruction, the host passes exactly one such place. */
 static inline bool insn_is_start(const struct jitsym_insn *insn)
 {
     return !(insn->flags & (JITSYM_INSN_NO_PC | JITSYM_INSN_CONTINUES));

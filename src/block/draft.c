@@ -235,14 +235,14 @@ static int assemble(const struct draft *draft, struct block head, const struct j
     return 0;
 }
 
-/* Gives the code before the entry the entry's line and inlined calls. False if it has no line. */
-static bool describe_preamble(struct draft *draft, uint32_t entry)
+/* Gives the code before the entry point its line and inlined calls. False if it has no line. */
+static bool describe_preamble(struct draft *draft, uint32_t entry_point)
 {
-    if (!entry || !draft->rows.count || draft->rows.items->offset != entry)
+    if (!entry_point || !draft->rows.count || draft->rows.items->offset != entry_point)
         return false;
     const struct row row = {0, draft->rows.items->line, draft->rows.items->file, false};
     draft->rows.failed |= !vector_splice(&draft->rows, 0, 0, &row, 1);
-    for (size_t i = 0; i < draft->scopes.count && draft->scopes.items[i].start == entry; i++)
+    for (size_t i = 0; i < draft->scopes.count && draft->scopes.items[i].start == entry_point; i++)
         draft->scopes.items[i].start = 0;
     return true;
 }
@@ -258,10 +258,10 @@ int jitsym__draft_finish(struct draft *draft, const struct block *head,
         draft->rows.count--;
     while (draft->marks.count && vector_last(&draft->marks).offset >= head->size)
         draft->marks.count--;
-    if (head->flags & BLOCK_PREAMBLE && !describe_preamble(draft, head->entry))
+    if (head->flags & BLOCK_PREAMBLE && !describe_preamble(draft, head->entry_point))
         final.flags &= ~BLOCK_PREAMBLE;
     if (draft->scopes.count)
-        draft->scopes.items->start = 0; /* the bytes before the entry */
+        draft->scopes.items->start = 0; /* the bytes before the entry point */
     if (head->insn_count)
         has_details_up_to(draft, draft->scopes.count);
 

@@ -81,8 +81,8 @@ bool jitsym__draft_is_at_line(const struct draft *draft, uint32_t line);
 void jitsym__draft_free(struct draft *draft);
 
 /*
- * Frees the draft and makes the record. `head` gives its range, entry, flags, owner and the counts
- * of `insns` and `steps`. Returns 0, -ENOMEM, or -E2BIG past LIMIT_RECORD_SIZE.
+ * Frees the draft and makes the record. `head` gives its range, entry point, flags, owner and the
+ * counts of `insns` and `steps`. Returns 0, -ENOMEM, or -E2BIG past LIMIT_RECORD_SIZE.
  */
 int jitsym__draft_finish(struct draft *draft, const struct block *head,
                          const struct jitsym_insn *insns, const struct jitsym_frame_step *steps,

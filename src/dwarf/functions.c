@@ -10,12 +10,12 @@ enum {
     MOST_INDEXED_SCOPES = 32
 };
 
-/* The stretch whose entries are being written. */
+/* The stretch whose DIEs are being written. */
 struct subject {
     const struct unit_writer *writer;
     const struct block *block;
     const struct stretch *stretch;
-    uint32_t origin; /* the entry that gives its functions the registers; 0: none */
+    uint32_t origin; /* the DIE that gives its functions the registers; 0: none */
 };
 
 static void put_range(struct die *die, uint64_t address, uint32_t size)
@@ -111,7 +111,7 @@ static void open_cover(const struct unit_writer *writer)
     end_uncallable(&die, writer);
 }
 
-/* For an entry: opens the function that `break` looks up, if that differs from the one shown. */
+/* At an entry point: opens the function that `break` looks up, unless it is the one shown. */
 static bool open_breakable(const struct subject *subject, uint32_t start)
 {
     const struct block *block = subject->block;
@@ -143,18 +143,19 @@ static bool open_breakable(const struct subject *subject, uint32_t start)
     return true;
 }
 
-/* Returns how many entries it has opened. */
+/* Returns how many DIEs it has opened. */
 static size_t open_function(const struct subject *subject, uint32_t start, uint32_t end,
-                            bool is_entry)
+                            bool is_entry_point)
 {
     const struct unit_writer *writer = subject->writer;
-    bool is_nested = writer->naming == NAMING_GDB && (!is_entry || open_breakable(subject, start));
-    if (is_nested && !is_entry)
+    bool is_nested =
+        writer->naming == NAMING_GDB && (!is_entry_point || open_breakable(subject, start));
+    if (is_nested && !is_entry_point)
         open_cover(writer);
 
     struct die die;
     begin_function(&die, subject, DW_TAG_subprogram, subject->stretch->scope,
-                   writer->naming != NAMING_GDB && !is_entry);
+                   writer->naming != NAMING_GDB && !is_entry_point);
     put_range(&die, subject->block->start + start, end - start);
     if (writer->naming == NAMING_LLDB) {
         put_declaration_for_lldb(&die, subject, 0);
@@ -167,7 +168,7 @@ static size_t open_function(const struct subject *subject, uint32_t start, uint3
     return 1 + is_nested;
 }
 
-static void close_entries(const struct unit_writer *writer, size_t count)
+static void close_dies(const struct unit_writer *writer, size_t count)
 {
     while (count--)
         die_end_children(writer->info);
@@ -186,8 +187,8 @@ static void open_index_scope(const struct unit_writer *writer, const char *name,
 }
 
 /*
- * gdb reads a unit only if its index has the name, scope by scope. An abstract entry puts an
- * inlined function there, and one whose own entry has all its scopes in its name.
+ * gdb reads a unit only if its index has the name, scope by scope. An abstract DIE puts an
+ * inlined function there, and one whose own DIE has all its scopes in its name.
  */
 static void put_index_name(const struct subject *subject, const struct scope *scope)
 {
@@ -205,13 +206,13 @@ static void put_index_name(const struct subject *subject, const struct scope *sc
     die_string(&die, DW_AT_name, name);
     die_byte(&die, DW_AT_inline, DW_INL_inlined);
     jitsym__die_end(&die, subject->writer->abbreviations);
-    close_entries(subject->writer, scope_count);
+    close_dies(subject->writer, scope_count);
 }
 
 /* gdb breaks at the start of each inlined call's first range, so that range is put on the anchor.
  */
-static void put_range_without_entry(struct die *die, const struct unit_writer *writer,
-                                    uint64_t address, uint32_t size)
+static void put_range_without_stop(struct die *die, const struct unit_writer *writer,
+                                   uint64_t address, uint32_t size)
 {
     put_u32(die_attribute(die, DW_AT_ranges, DW_FORM_sec_offset),
             writer->ranges_before + writer->ranges->size);
@@ -231,7 +232,7 @@ static void open_call(const struct subject *subject, size_t index)
     begin_function(&die, subject, DW_TAG_inlined_subroutine, call,
                    continues && writer->naming == NAMING_LLDB);
     if (continues && writer->naming == NAMING_GDB)
-        put_range_without_entry(&die, writer, address, call->end - call->start);
+        put_range_without_stop(&die, writer, address, call->end - call->start);
     else
         put_range(&die, address, call->end - call->start);
     die_number(&die, DW_AT_call_file, file_number(subject, call->call_file));
@@ -291,8 +292,9 @@ void jitsym__functions_put(const struct unit_writer *writer, const struct block 
     }
     uint32_t start = writer->naming == NAMING_PERF ? scope->start : start_after_piece(block, scope);
     if (start != scope->start)
-        close_entries(writer, open_function(&subject, scope->start, start, false));
-    size_t opened = open_function(&subject, start, scope->end, is_entry_for(scope, writer->naming));
+        close_dies(writer, open_function(&subject, scope->start, start, false));
+    size_t opened =
+        open_function(&subject, start, scope->end, is_entry_point_for(scope, writer->naming));
     put_contents(&subject, start);
-    close_entries(writer, opened);
+    close_dies(writer, opened);
 }

@@ -66,7 +66,7 @@ void jitsym__info_begin_unit(const struct unit_writer *writer, struct block_list
     put_u32(writer->info, 0); /* every unit shares the one table of abbreviations */
     put_u8(writer->info, sizeof(void *));
 
-    /* As one of a file's first entries, it has a code of one byte. */
+    /* As one of a file's first DIEs, it has a code of one byte. */
     struct die die;
     die_begin(&die, writer->info, DW_TAG_compile_unit, true);
     die_byte(&die, DW_AT_language, language);

@@ -1,11 +1,11 @@
-/* Blocks as the entries of a compilation unit in .debug_info, with their lines. */
+/* Blocks as the DIEs of a compilation unit in .debug_info, with their lines. */
 #ifndef JITSYM_DWARF_INFO_H
 #define JITSYM_DWARF_INFO_H
 
 #include "block/block_list.h"
 #include "dwarf/unit_writer.h"
 
-/* The header and the unit's own entry. Its length and the offset of its lines are left 0. */
+/* The header and the unit's own DIE. Its length and the offset of its lines are left 0. */
 void jitsym__info_begin_unit(const struct unit_writer *writer, struct block_list list);
 
 /* Before each block: what it shares with others, unless the unit has that already. */

@@ -158,7 +158,7 @@ void jitsym__lines_put_rows(struct buffer *program, struct line_files *files,
                             const struct block *block, const struct stretch *stretch,
                             enum naming naming)
 {
-    struct row_writer writer = {program, files, block, .body = block->entry};
+    struct row_writer writer = {program, files, block, .body = block->entry_point};
     if (stretch->scope->flags & SCOPE_HAS_BODY)
         writer.body = block_detail(block, stretch->scope).body;
     if (stretch->mark_count && naming != NAMING_PERF) {

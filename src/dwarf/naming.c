@@ -35,7 +35,7 @@ void jitsym__naming_put_continuation(struct buffer *out, const struct block *blo
 void jitsym__naming_put_symbol(struct buffer *out, const struct block *block,
                                const struct scope *scope, enum naming naming)
 {
-    if (!is_entry_for(scope, naming))
+    if (!is_entry_point_for(scope, naming))
         jitsym__naming_put_continuation(out, block, scope, naming);
     else
         put_printable_string(out,

@@ -1,4 +1,4 @@
-/* What the parts of a block are called, so that a breakpoint on a function finds only its entry. */
+/* Names the parts of a block, so that a breakpoint on a function finds only its entry point. */
 #ifndef JITSYM_DWARF_NAMING_H
 #define JITSYM_DWARF_NAMING_H
 
@@ -23,7 +23,7 @@ struct function_names jitsym__naming_names(const struct block *block, const stru
                                            enum naming naming);
 
 /* Whether `break fn` is to stop in the scope. */
-static inline bool is_entry_for(const struct scope *scope, enum naming naming)
+static inline bool is_entry_point_for(const struct scope *scope, enum naming naming)
 {
     return naming == NAMING_GDB ? scope_is_entered(scope) : !(scope->flags & SCOPE_CONTINUES);
 }
@@ -54,13 +54,13 @@ static inline bool shadows_host(const struct block *block, const struct scope *s
 bool jitsym__naming_needs_cxx(const struct block *block);
 
 /*
- * For a debugger, bytes without a line before a block's entry are a piece of their own that
- * continues the function, so that a breakpoint on it lands at the entry. Returns where the stretch
- * proper starts.
+ * For a debugger, bytes without a line before a block's entry point are a piece of their own that
+ * continues the function, so that a breakpoint on it lands at the entry point. Returns where the
+ * stretch proper starts.
  */
 static inline uint32_t start_after_piece(const struct block *block, const struct scope *stretch)
 {
-    return stretch->start || block->flags & BLOCK_PREAMBLE ? stretch->start : block->entry;
+    return stretch->start || block->flags & BLOCK_PREAMBLE ? stretch->start : block->entry_point;
 }
 
 #endif

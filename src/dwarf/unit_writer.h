@@ -54,7 +54,7 @@ static inline bool has_registers(const struct unit_writer *writer, const struct 
     return block->owner->register_count && writer->naming != NAMING_PERF;
 }
 
-/* functions.c: the entries of one stretch: its function, and the calls that are inlined into it. */
+/* functions.c: the DIEs of one stretch: its function, and the calls that are inlined into it. */
 
 /* The outer function in which another is hidden from `break`. */
 #define COVER_FUNCTION "jitsym_block"

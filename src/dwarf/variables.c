@@ -1,6 +1,6 @@
 #include "dwarf/variables.h"
 
-static uint32_t *type_entry_of(const struct unit_writer *writer, const struct variable *variable)
+static uint32_t *type_die_of(const struct unit_writer *writer, const struct variable *variable)
 {
     return &writer->state->registers
                 .variable_types[variable->type - 1][__builtin_ctz(variable->size)];
@@ -9,27 +9,27 @@ static uint32_t *type_entry_of(const struct unit_writer *writer, const struct va
 static uint32_t put_base_type(const struct unit_writer *writer, const char *name, uint8_t encoding,
                               uint8_t size)
 {
-    uint32_t entry = writer->info->size - writer->origin;
+    uint32_t offset = writer->info->size - writer->origin;
     struct die die;
     die_begin(&die, writer->info, DW_TAG_base_type, false);
     die_string(&die, DW_AT_name, name);
     die_byte(&die, DW_AT_encoding, encoding);
     die_byte(&die, DW_AT_byte_size, size);
     jitsym__die_end(&die, writer->abbreviations);
-    return entry;
+    return offset;
 }
 
 /* `target` is 0 for void. */
 static uint32_t put_pointer_type(const struct unit_writer *writer, uint32_t target)
 {
-    uint32_t entry = writer->info->size - writer->origin;
+    uint32_t offset = writer->info->size - writer->origin;
     struct die die;
     die_begin(&die, writer->info, DW_TAG_pointer_type, false);
     die_byte(&die, DW_AT_byte_size, sizeof(void *));
     if (target)
         die_reference(&die, DW_AT_type, target);
     jitsym__die_end(&die, writer->abbreviations);
-    return entry;
+    return offset;
 }
 
 /* They have C's own names, so that they hide no typedef of the host's. */
@@ -62,8 +62,8 @@ void jitsym__variables_put_types(const struct unit_writer *writer, const struct 
 {
     for (size_t i = 0; i < block->variable_count; i++) {
         const struct variable *variable = &block_variables(block)[i];
-        if (!variable->guest_register && !*type_entry_of(writer, variable))
-            *type_entry_of(writer, variable) = put_variable_type(writer, variable);
+        if (!variable->guest_register && !*type_die_of(writer, variable))
+            *type_die_of(writer, variable) = put_variable_type(writer, variable);
     }
 }
 
@@ -84,7 +84,7 @@ static void begin_variable(struct die *die, const struct unit_writer *writer,
 {
     die_begin(die, writer->info, is_parameter ? DW_TAG_formal_parameter : DW_TAG_variable, false);
     die_string(die, DW_AT_name, block_string(block, variable->name));
-    die_reference(die, DW_AT_type, *type_entry_of(writer, variable));
+    die_reference(die, DW_AT_type, *type_die_of(writer, variable));
 }
 
 static void put_address_pair(struct buffer *out, uint64_t first, uint64_t second)

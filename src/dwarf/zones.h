@@ -1,5 +1,5 @@
 /*
- * A zone is a lexical block of our own inside a function's entry. It says where the guest's
+ * A zone is a lexical block of our own inside a function's DIE. It says where the guest's
  * registers are, if anywhere, and has the variables whose type changes. Or it sets a statement
  * apart: of a line's statements in one block, gdb breaks only at the first.
  */
@@ -15,7 +15,7 @@ struct zones {
     const struct stretch *stretch;
     uint32_t offset;   /* up to which they are written */
     size_t mark, insn; /* the next ones to look at */
-    size_t depth;      /* of the open entry */
+    size_t depth;      /* of the open DIE */
 };
 
 static inline bool has_register_zones(const struct unit_writer *writer, const struct block *block)
@@ -32,7 +32,7 @@ static inline struct zones zones_begin(const struct unit_writer *writer, const s
 
 void jitsym__zones_put(struct zones *zones, uint32_t end);
 
-/* Writes those that lie before `end`, as children of the open entry. */
+/* Writes those that lie before `end`, as children of the open DIE. */
 static inline void zones_put_up_to(struct zones *zones, uint32_t end, size_t depth)
 {
     zones->depth = depth;

@@ -1,6 +1,6 @@
 /*
  * Writes the entries of .debug_info, called DIEs. The caller names each attribute as it writes its
- * value, and the abbreviation that describes the entry follows from that.
+ * value, and the abbreviation that describes the DIE follows from that.
  */
 #ifndef JITSYM_ELF_DIE_H
 #define JITSYM_ELF_DIE_H
@@ -23,7 +23,7 @@ enum {
     MOST_ATTRIBUTES = 24
 };
 
-/* An entry under way. Its children come after its end, and end with die_end_children(). */
+/* A DIE that is being written. Its children come after its end, and end with die_end_children(). */
 struct die {
     struct buffer *out;
     size_t code_offset;
@@ -75,7 +75,7 @@ static inline void die_address(struct die *die, uint16_t name, uint64_t address)
     put_address(die_attribute(die, name, DW_FORM_addr), address);
 }
 
-/* To the entry at that offset in the same unit. */
+/* To the DIE at that offset in the same unit. */
 static inline void die_reference(struct die *die, uint16_t name, uint32_t offset)
 {
     put_u32(die_attribute(die, name, DW_FORM_ref4), offset);
@@ -86,7 +86,7 @@ static inline void die_expression(struct die *die, uint16_t name, struct express
     put_expression(die_attribute(die, name, DW_FORM_exprloc), expression);
 }
 
-/* Writes the entry's code, which it returns, and lists its abbreviation if that is new. */
+/* Writes the DIE's code, which it returns, and lists its abbreviation if that is new. */
 uint32_t jitsym__die_end(struct die *die, struct abbreviations *table);
 
 static inline void die_end_children(struct buffer *out)

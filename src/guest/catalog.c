@@ -28,7 +28,7 @@ static void add_unit_points(insn_vector *points, const struct symbol *function,
     for (size_t i = vector_first_above(&unit->ranges, &function->start, compare_addresses);
          i < unit->ranges.count && unit->ranges.items[i].start < function->end; i++) {
         const struct nested_range *range = &unit->ranges.items[i];
-        if (unit->instances.items[range->owner].entry == range->start)
+        if (unit->instances.items[range->owner].entry_point == range->start)
             add_point(points, range->start);
     }
     const struct instance *whole = function_of(jitsym__unit_instance(unit, function->start));

@@ -99,7 +99,7 @@ static uint32_t joined_names(struct draft *draft, uint32_t list, uint32_t more, 
     return string;
 }
 
-uint32_t jitsym__details_list_empty_entries(struct draft *draft, uint32_t offset)
+uint32_t jitsym__details_names_without_code(struct draft *draft, uint32_t offset)
 {
     const struct scope *scope = jitsym__draft_scope(draft, 0);
     const struct scope_detail *detail =
@@ -109,19 +109,20 @@ uint32_t jitsym__details_list_empty_entries(struct draft *draft, uint32_t offset
     if (scope_is_entered(scope))
         return joined_names(draft, detail->aliases, scope->linkage ? scope->linkage : scope->name,
                             true);
-    return scope->flags & SCOPE_HAS_OTHERS_ENTRY ? detail->aliases : 0;
+    return scope->flags & SCOPE_ENTERS_ALIAS ? detail->aliases : 0;
 }
 
-void jitsym__details_add_start(struct draft *draft, uint32_t first_insn, uint32_t empty_entries)
+void jitsym__details_add_start(struct draft *draft, uint32_t first_insn,
+                               uint32_t names_without_code)
 {
     struct scope_detail *detail = first_insn ? jitsym__draft_detail(draft, 0) : NULL;
     if (!detail)
         return;
     detail->first_insn = first_insn;
-    if (!empty_entries || draft->strings.failed)
+    if (!names_without_code || draft->strings.failed)
         return;
-    detail->aliases = joined_names(draft, detail->aliases, empty_entries, false);
-    jitsym__draft_scope(draft, 0)->flags |= SCOPE_SHARES_START | SCOPE_HAS_OTHERS_ENTRY;
+    detail->aliases = joined_names(draft, detail->aliases, names_without_code, false);
+    jitsym__draft_scope(draft, 0)->flags |= SCOPE_SHARES_START | SCOPE_ENTERS_ALIAS;
 }
 
 void jitsym__details_add_line(struct draft *draft, const struct place *place, uint32_t offset)

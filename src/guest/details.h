@@ -16,10 +16,11 @@ void jitsym__details_add_stretch(struct draft *draft, const struct place *place,
  * Before a stretch is opened at the offset. The open one goes if it has no code, as when it is only
  * a jump that the translator has followed. Returns the names by which a breakpoint stops in it.
  */
-uint32_t jitsym__details_list_empty_entries(struct draft *draft, uint32_t offset);
+uint32_t jitsym__details_names_without_code(struct draft *draft, uint32_t offset);
 
 /* For the stretch that was just opened, which takes over those names. */
-void jitsym__details_add_start(struct draft *draft, uint32_t first_insn, uint32_t empty_entries);
+void jitsym__details_add_start(struct draft *draft, uint32_t first_insn,
+                               uint32_t names_without_code);
 
 /* Lets a breakpoint on the place's line stop at an offset whose row has another line. */
 void jitsym__details_add_line(struct draft *draft, const struct place *place, uint32_t offset);

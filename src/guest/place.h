@@ -7,7 +7,7 @@
 struct place {
     uint64_t pc;
     const char *name, *symbol; /* of its function; NULL if unknown */
-    uint64_t offset;           /* from the function's entry */
+    uint64_t offset;           /* from the function's entry point */
     uint32_t identity;
     uint16_t flags;
     const char *file;

@@ -22,15 +22,15 @@ struct resolver {
     struct statement_cursor statements;
 };
 
-static bool has_entries(const struct resolver *resolver)
+static bool can_stop_here(const struct resolver *resolver)
 {
     return !(resolver->block->flags & JITSYM_BLOCK_CONTINUES) &&
            !(resolver->insn->flags & JITSYM_INSN_CONTINUES);
 }
 
-static bool at_function_entry(const struct resolver *resolver, const struct place *place)
+static bool at_entry_point(const struct resolver *resolver, const struct place *place)
 {
-    return place->name && !place->offset && has_entries(resolver);
+    return place->name && !place->offset && can_stop_here(resolver);
 }
 
 /* Whether the guest goes on past the function's body, in the same function. */
@@ -47,12 +47,12 @@ static bool skips_body(const struct resolver *resolver, const struct place *plac
 static bool at_function_body(const struct resolver *resolver, const struct place *place)
 {
     const struct instance *function = place->function ? function_of(place->instance) : NULL;
-    if (!function || !has_entries(resolver))
+    if (!function || !can_stop_here(resolver))
         return false;
     if (!resolver->lists_instructions)
-        return place->address == function->entry;
+        return place->address == function->entry_point;
     return place->address == function->body ||
-           (place->address >= function->entry && place->address < function->body &&
+           (place->address >= function->entry_point && place->address < function->body &&
             skips_body(resolver, place, function->body));
 }
 
@@ -79,15 +79,15 @@ static void open_stretch(const struct resolver *resolver, const struct place *pl
     /* Tools show a linkage name in place of the name, which would lose the prefix. */
     if (place->name && !prefix && is_mangled(place->symbol))
         scope.linkage = jitsym__draft_string(resolver->draft, place->symbol);
-    if (place->offset || !has_entries(resolver))
+    if (place->offset || !can_stop_here(resolver))
         scope.flags |= SCOPE_CONTINUES;
     /* See shadows_host(). Its unit will be C++, which its neighbours need not be. */
     if (scope.flags & SCOPE_SHADOWS_HOST && place->line && !place->offset)
         resolver->draft->block_flags |= BLOCK_STANDS_ALONE;
-    uint32_t entries = jitsym__details_list_empty_entries(resolver->draft, start);
+    uint32_t names = jitsym__details_names_without_code(resolver->draft, start);
     jitsym__draft_open(resolver->draft, &scope);
     jitsym__details_add_stretch(resolver->draft, place, prefix);
-    jitsym__details_add_start(resolver->draft, resolver->insn - resolver->block->insns, entries);
+    jitsym__details_add_start(resolver->draft, resolver->insn - resolver->block->insns, names);
     jitsym__details_add_module(resolver->draft, place);
 }
 
@@ -110,7 +110,7 @@ static bool is_in_open_function(const struct resolver *resolver, const struct pl
 /* gdb stops at a line once in each of its functions, so each copy of a statement needs its own. */
 static bool repeats_statement(const struct resolver *resolver, const struct place *place)
 {
-    if (place->pc > resolver->highest_pc || !place->unit || !has_entries(resolver) ||
+    if (place->pc > resolver->highest_pc || !place->unit || !can_stop_here(resolver) ||
         !shapes_may_repeat(resolver->block, resolver->insn, resolver->highest_pc))
         return false;
     size_t index = jitsym__unit_first_statement(place->unit, place->address);
@@ -123,7 +123,7 @@ static void follow_function(struct resolver *resolver, const struct place *place
     bool at_body = at_function_body(resolver, place);
     bool is_same = is_in_open_function(resolver, place);
     /* gdb moves every breakpoint that lies before a function's body, so the body starts anew. */
-    if (!is_same || at_function_entry(resolver, place) || (at_body && resolver->has_breakpoint) ||
+    if (!is_same || at_entry_point(resolver, place) || (at_body && resolver->has_breakpoint) ||
         repeats_statement(resolver, place)) {
         bool shares_start = resolver->in_stretch && resolver->insn[-1].host_offset == offset;
         open_stretch(resolver, place,
@@ -155,8 +155,9 @@ static void open_inlined_call(const struct resolver *resolver, struct instance *
     struct scope scope = {
         .start = start,
         .name = jitsym__draft_string(draft, is_mangled(name) ? call->source_name : name),
-        /* Part of an inlined call can lie before its entry. */
-        .guest_offset = address >= call->entry ? address - call->entry : call->entry - address,
+        /* Part of an inlined call can lie before its entry point. */
+        .guest_offset = address >= call->entry_point ? address - call->entry_point
+                                                     : call->entry_point - address,
         .call_file = jitsym__draft_string(draft, call->file),
         .call_line = call->line,
         .depth = call->depth,
@@ -164,7 +165,7 @@ static void open_inlined_call(const struct resolver *resolver, struct instance *
     };
     if (is_mangled(call->name.symbol))
         scope.linkage = jitsym__draft_string(draft, call->name.symbol);
-    if (scope.guest_offset || !has_entries(resolver))
+    if (scope.guest_offset || !can_stop_here(resolver))
         scope.flags |= SCOPE_CONTINUES;
     jitsym__draft_open(draft, &scope);
     jitsym__details_add_call(draft, call);
@@ -181,9 +182,9 @@ static void follow_calls(struct resolver *resolver, const struct place *place, u
     }
 
     size_t kept = 0;
-    while (
-        kept < depth && kept < resolver->depth && resolver->calls[kept + 1] == chain[kept + 1] &&
-        (chain[kept + 1]->entry != place->address || resolver->insn->flags & JITSYM_INSN_CONTINUES))
+    while (kept < depth && kept < resolver->depth && resolver->calls[kept + 1] == chain[kept + 1] &&
+           (chain[kept + 1]->entry_point != place->address ||
+            resolver->insn->flags & JITSYM_INSN_CONTINUES))
         kept++;
     if (kept < resolver->depth)
         jitsym__draft_close(resolver->draft, kept + 1, offset);
@@ -198,7 +199,7 @@ static void follow_calls(struct resolver *resolver, const struct place *place, u
 /* A module's statements become marks. */
 static void mark_statements(struct resolver *resolver, const struct place *place, uint32_t offset)
 {
-    if (place->unit && has_entries(resolver))
+    if (place->unit && can_stop_here(resolver))
         resolver->has_breakpoint |= jitsym__details_add_statements(
             resolver->draft, &resolver->statements, place, offset, resolver->locator.only_mapping);
 }
@@ -207,8 +208,8 @@ static void follow_line(struct resolver *resolver, const struct place *place, ui
 {
     mark_statements(resolver, place, offset);
     bool has_marks = place->unit && resolver->lists_instructions;
-    bool statement = place->statement || (!has_marks && at_function_entry(resolver, place));
-    statement &= has_entries(resolver);
+    bool statement = place->statement || (!has_marks && at_entry_point(resolver, place));
+    statement &= can_stop_here(resolver);
     /* The caller's statements are rows, but the row at an offset belongs to its last instruction.
      */
     if (statement && place->line && shapes_has_no_code(resolver->block, resolver->insn))
@@ -225,7 +226,7 @@ static void follow_trailing(struct resolver *resolver, const struct place *place
         at_function_body(resolver, place))
         jitsym__details_add_body(resolver->draft, offset);
     mark_statements(resolver, place, offset);
-    if (place->statement && place->line && has_entries(resolver))
+    if (place->statement && place->line && can_stop_here(resolver))
         jitsym__details_add_line(resolver->draft, place, offset);
 }
 

@@ -5,7 +5,7 @@
 #include "block/block.h"
 
 enum {
-    /* A delay slot and its branch change places within so many entries, and bytes of guest code. */
+    /* A delay slot and its branch change places within so many instructions and guest bytes. */
     NEIGHBOURING_INSNS = 3,
     NEIGHBOURING_BYTES = 16
 };
@@ -27,7 +27,7 @@ static inline bool shapes_has_no_code(const struct jitsym_block *block,
     return insn + 1 < block->insns + block->insn_count && insn[1].host_offset == insn->host_offset;
 }
 
-/* Whether the PC starts among the few entries before `end`. */
+/* Whether the PC starts among the few instructions before `end`. */
 static inline bool shapes_starts_before(const struct jitsym_block *block, size_t end, size_t count,
                                         uint64_t pc)
 {

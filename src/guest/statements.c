@@ -48,22 +48,22 @@ static bool is_inlined(const struct unit *unit, uint64_t address)
 static uint64_t find_body(const line_vector *table, const struct unit *unit,
                           const struct instance *function)
 {
-    const struct guest_line *first = vector_last_at_or_below(table, function->entry);
-    const struct guest_line *end = vector_last_at_or_below(table, function->entry_end - 1);
-    if (!first || first->address != function->entry || !first->line || end++ < first)
-        return function->entry;
+    const struct guest_line *first = vector_last_at_or_below(table, function->entry_point);
+    const struct guest_line *end = vector_last_at_or_below(table, function->first_range_end - 1);
+    if (!first || first->address != function->entry_point || !first->line || end++ < first)
+        return function->entry_point;
     for (const struct guest_line *row = first; row < end; row++) {
         if (row->ends_prologue)
             return row->address;
     }
     if (first > table->items && first[-1].address == first->address && first[-1].line)
-        return function->entry;
+        return function->entry_point;
     for (const struct guest_line *row = first + 1; row < end; row++) {
         if (row->line >= row[-1].line || row->file != row[-1].file ||
             is_inlined(unit, row->address))
             return row->address;
     }
-    return function->entry;
+    return function->entry_point;
 }
 
 /* A statement of the table, seen from its line. */
@@ -148,7 +148,8 @@ static bool settle(struct candidate *candidate, const struct unit *unit)
 {
     struct statement *statement = &candidate->statement;
     const struct instance *function = function_of(jitsym__unit_instance(unit, statement->address));
-    if (function && statement->address >= function->entry && statement->address < function->body) {
+    if (function && statement->address >= function->entry_point &&
+        statement->address < function->body) {
         statement->address = function->body;
         return statement->takes_breakpoint;
     }
@@ -163,7 +164,7 @@ int jitsym__statements_find(struct unit *unit, const struct statement_facts *fac
     read_as_gdb_does(&table, unit);
     FOR_EACH (instance, &unit->instances) {
         bool has_prologue = !instance->depth && !facts->has_no_prologues;
-        instance->body = has_prologue ? find_body(&table, unit, instance) : instance->entry;
+        instance->body = has_prologue ? find_body(&table, unit, instance) : instance->entry_point;
     }
 
     candidate_vector candidates = {0};

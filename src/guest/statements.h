@@ -9,7 +9,7 @@
 
 struct statement_facts {
     struct nesting blocks; /* functions, inlined calls, and lexical blocks that declare a name */
-    bool has_no_prologues; /* it is assembly, or variables have locations from the very entry on */
+    bool has_no_prologues; /* it is assembly, or variables have locations from the very start */
 };
 
 /*

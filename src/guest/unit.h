@@ -24,8 +24,8 @@ struct statement {
 
 /* The code of a function: on its own at depth 0, or else inlined into another. */
 struct instance {
-    uint64_t entry, entry_end; /* its first range */
-    uint64_t body;             /* where a breakpoint on it stops */
+    uint64_t entry_point, first_range_end;
+    uint64_t body; /* where a breakpoint on it stops */
     struct guest_name name;
     /* What a debugger calls it: its name with namespaces and classes, and NULL or a better one. */
     const char *source_name, *source_linkage;

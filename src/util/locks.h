@@ -2,7 +2,7 @@
  * The locks that all contexts share, and their way through a fork.
  *
  * A fork holds none of them, so it cannot deadlock with a crash handler or with the program's own
- * fork handlers. It waits until running calls have left, and keeps new ones waiting at a gate. Both
+ * fork handlers. It waits until running calls have left, and makes new ones wait. Both
  * waits have a deadline. The child always starts with free locks, and learns whether it was copied
  * in the middle of a change.
  */

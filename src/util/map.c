@@ -4,7 +4,7 @@
 
 enum {
     SMALLEST_MAP = 16,
-    SPARSE_MAP = 8 /* slots for each entry */
+    SPARSE_MAP = 8 /* slots for each key */
 };
 
 struct map_slot {
@@ -57,7 +57,7 @@ void jitsym__map_remove(struct map *map, uint64_t key)
     struct map_slot *removed = slot_for(map, key);
     removed->value = 0;
     map->count--;
-    /* A search stops at an empty slot, so the entries after the new one take their places anew. */
+    /* A search stops at an empty slot, so the keys after the new one take their places anew. */
     for (size_t i = removed - map->slots; map->slots[i = (i + 1) % map->capacity].value;) {
         const struct map_slot moved = map->slots[i];
         map->slots[i].value = 0;

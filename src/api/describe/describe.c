@@ -43,7 +43,8 @@ static struct block head_of(const struct jitsym *js, const struct jitsym_block *
         .owner = &js->settings.owner,
     };
     if (given->insn_count || given->line_count)
-        head.entry = given->insn_count ? given->insns->host_offset : given->lines->host_offset;
+        head.entry_point =
+            given->insn_count ? given->insns->host_offset : given->lines->host_offset;
     return head;
 }
 
@@ -52,7 +53,7 @@ static int fill_draft(struct jitsym *js, const struct jitsym_block *given, const
 {
     if (given->name) {
         const struct scope whole = {
-            .start = head->entry,
+            .start = head->entry_point,
             .name = jitsym__draft_prefixed(draft, js->settings.guest.prefix, given->name),
             .flags = head->flags & BLOCK_CONTINUES ? SCOPE_CONTINUES : 0,
         };

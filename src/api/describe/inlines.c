@@ -62,10 +62,11 @@ static int parents_first(const void *a, const void *b)
 }
 
 /* Code before the block's first line belongs to no call. */
-static void open_inlined(struct draft *draft, const struct jitsym_inline *call, uint32_t entry)
+static void open_inlined(struct draft *draft, const struct jitsym_inline *call,
+                         uint32_t entry_point)
 {
     bool continues = call->flags & JITSYM_INLINE_CONTINUES;
-    const struct scope scope = {.start = call->start > entry ? call->start : entry,
+    const struct scope scope = {.start = call->start > entry_point ? call->start : entry_point,
                                 .name = jitsym__draft_string(draft, call->name),
                                 .guest_offset = continues ? call->start : 0,
                                 .call_file = jitsym__draft_string(draft, call->call_file),
@@ -75,7 +76,7 @@ static void open_inlined(struct draft *draft, const struct jitsym_inline *call, 
     jitsym__draft_open(draft, &scope);
 }
 
-static int nest_calls(struct draft *draft, const call_vector *calls, uint32_t entry,
+static int nest_calls(struct draft *draft, const call_vector *calls, uint32_t entry_point,
                       const struct logger *log)
 {
     uint32_t ends[LIMIT_INLINE_DEPTH + 1] = {UINT32_MAX};
@@ -83,7 +84,8 @@ static int nest_calls(struct draft *draft, const call_vector *calls, uint32_t en
     FOR_EACH (each, calls) {
         const struct jitsym_inline *call = &each->call;
         for (; depth && ends[depth] <= call->start; depth--)
-            jitsym__draft_close(draft, depth, ends[depth] > entry ? ends[depth] : entry);
+            jitsym__draft_close(draft, depth,
+                                ends[depth] > entry_point ? ends[depth] : entry_point);
         if (call->depth <= depth)
             return INVALID(log, "block.inlines[%zu].start lies in another call of its depth",
                            each->index);
@@ -95,11 +97,11 @@ static int nest_calls(struct draft *draft, const call_vector *calls, uint32_t en
         if (jitsym__fields_limit("the depth of block.inlines", call->depth, LIMIT_INLINE_DEPTH,
                                  log))
             return -E2BIG;
-        open_inlined(draft, call, entry);
+        open_inlined(draft, call, entry_point);
         ends[++depth] = call->end;
     }
     for (; depth; depth--)
-        jitsym__draft_close(draft, depth, ends[depth] > entry ? ends[depth] : entry);
+        jitsym__draft_close(draft, depth, ends[depth] > entry_point ? ends[depth] : entry_point);
     return 0;
 }
 
@@ -107,12 +109,12 @@ int jitsym__inlines_describe(struct draft *draft, const struct jitsym_block *giv
                              const struct logger *log)
 {
     const struct scope *function = jitsym__draft_scope(draft, 0);
-    uint32_t entry = function ? function->start : 0;
+    uint32_t entry_point = function ? function->start : 0;
     call_vector calls = {0};
     int error = take_calls(&calls, given, log);
     if (!error) {
         vector_sort(&calls, parents_first);
-        error = nest_calls(draft, &calls, entry, log);
+        error = nest_calls(draft, &calls, entry_point, log);
     }
     vector_free(&calls);
     return error;

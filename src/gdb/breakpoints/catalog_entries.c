@@ -20,8 +20,8 @@ static int by_start(const void *a, const void *b)
 }
 
 /* Puts the entry in the place of others, for the catalogs from `first` on. */
-static void list_entry(struct catalogs *catalogs, size_t first, struct entry *entry,
-                       struct entry *const *replaced, size_t count)
+static void put_on_list(struct catalogs *catalogs, size_t first, struct entry *entry,
+                        struct entry *const *replaced, size_t count)
 {
     jitsym__helper_admit(entry);
     jitsym__descriptor_insert(entry);
@@ -62,7 +62,7 @@ static bool merge_newest(struct catalogs *catalogs)
                                : NULL;
     vector_free(&blocks);
     if (merged)
-        list_entry(catalogs, first, merged, entries, CATALOG_FAN_IN);
+        put_on_list(catalogs, first, merged, entries, CATALOG_FAN_IN);
     return merged;
 }
 
@@ -78,13 +78,13 @@ int jitsym__catalog_entries_add(struct catalogs *catalogs, const struct module *
         return -ENOMEM;
     vector_push(catalogs, (struct listed_catalog){.module = module->id, .catalog = *catalog});
     *catalog = (struct catalog){0};
-    list_entry(catalogs, catalogs->count - 1, entry, NULL, 0);
+    put_on_list(catalogs, catalogs->count - 1, entry, NULL, 0);
     while (merge_newest(catalogs))
         continue;
     return 0;
 }
 
-static void unlist_entry(struct entry *entry)
+static void take_off_list(struct entry *entry)
 {
     jitsym__descriptor_remove(entry);
     jitsym__announce_removed(&entry, 1);
@@ -100,7 +100,7 @@ void jitsym__catalog_entries_drop(struct catalogs *catalogs, const struct module
     struct listed_catalog *listed = &catalogs->items[index];
     struct block_list list = list_of(&listed->catalog.blocks);
     if (listed->entry->file.live_count == list.count)
-        unlist_entry(listed->entry);
+        take_off_list(listed->entry);
     else
         jitsym__announce_blanked(listed->entry, &(struct change){.owner = list.blocks[0]->owner,
                                                                  .low = list_start(list),
@@ -114,7 +114,7 @@ void jitsym__catalog_entries_drop_all(struct catalogs *catalogs)
 {
     for (size_t i = 0; i < catalogs->count; i++) {
         if (i + 1 == catalogs->count || catalogs->items[i + 1].entry != catalogs->items[i].entry)
-            unlist_entry(catalogs->items[i].entry);
+            take_off_list(catalogs->items[i].entry);
     }
     jitsym__descriptor_lift_breakpoints();
     FOR_EACH (listed, catalogs)

@@ -23,9 +23,9 @@ uint8_t jitsym__trap_scan_count(const struct block *block, const unsigned char *
     for (uint32_t i = 0; i < block_place_count(block); i++)
         count += trap_at(host, block, code, block_place(block, i));
     for (struct stretch stretch = {0}; next_stretch(block, &stretch);) {
-        uint32_t entry = stretch.scope->start ? stretch.scope->start : block->entry;
-        for (uint32_t offset = entry; !stretch.row_count && offset < entry + PROLOGUE_SIZE;
-             offset++)
+        uint32_t entry_point = stretch.scope->start ? stretch.scope->start : block->entry_point;
+        for (uint32_t offset = entry_point;
+             !stretch.row_count && offset < entry_point + PROLOGUE_SIZE; offset++)
             count += trap_at(host, block, code, offset);
     }
     return count < UINT8_MAX ? count : UINT8_MAX;

@@ -52,7 +52,7 @@ static bool matches_function(const struct pattern *pattern, const struct block *
 {
     for (uint32_t i = 0; i < block->scope_count; i++) {
         const struct scope *scope = &block_scopes(block)[i];
-        if (!scope_is_entered(scope) && !(scope->flags & SCOPE_HAS_OTHERS_ENTRY))
+        if (!scope_is_entered(scope) && !(scope->flags & SCOPE_ENTERS_ALIAS))
             continue;
         const struct scope_detail detail = block_detail(block, scope);
         const uint32_t names[] = {scope->name, scope->linkage, detail.name, detail.linkage,

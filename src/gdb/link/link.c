@@ -96,7 +96,7 @@ static const struct published layout_table[] = {
     MEMBER(block, space),
     MEMBER(block, start),
     MEMBER(block, size),
-    MEMBER(block, entry),
+    {"block.entry", offsetof(struct block, entry_point), SIZE_OF(block, entry_point)},
     MEMBER(block, insn_count),
     MEMBER(block, scope_count),
     MEMBER(block, row_count),

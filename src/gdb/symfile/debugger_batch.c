@@ -9,8 +9,8 @@ enum {
 };
 
 /*
- * A marker stands before each block's entries, and has their size as its value. Its dead twin has
- * that many bytes as its value, so one store of a code turns the entries into data.
+ * A marker stands before each block's DIEs, and has their size as its value. Its dead twin has
+ * that many bytes as its value, so one store of a code turns the DIEs into data.
  */
 static uint32_t put_marker(struct buffer *info, struct abbreviations *table, uint8_t form)
 {
@@ -77,9 +77,9 @@ static void encode_batch(const struct encoder *encoder, const struct block *bloc
     placement.marker = writer->info->size - writer->origin;
     put_u8(writer->info, encoder->file->marker_code);
     put_u32(writer->info, 0);
-    size_t entries = writer->info->size;
+    size_t dies = writer->info->size;
     jitsym__info_put_block(writer, block);
-    end_length(writer->info, entries);
+    end_length(writer->info, dies);
     placement.rows_end = writer->program->size - encoder->program_origin;
     vector_push(&encoder->batch->placements, placement);
 }

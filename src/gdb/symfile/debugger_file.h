@@ -10,7 +10,7 @@
 /* Where a block is described. */
 struct placement {
     const struct block *block; /* NULL once it has gone */
-    uint32_t marker;           /* in its unit's entries */
+    uint32_t marker;           /* in its unit's DIEs */
     uint32_t rows, rows_end;   /* in its unit's line program */
     uint32_t symbols, frame;   /* in their areas */
 };

@@ -56,7 +56,7 @@ static void put_scope_in_guest_scope(const struct symbol_writer *writer, const s
         put_stem_in_guest_scope(writer, address, in_source);
 }
 
-/* Further names by which `break` finds a function's entry. */
+/* Further names by which `break` finds a function's entry point. */
 static void put_aliases(const struct symbol_writer *writer, const struct block *block,
                         const struct scope *scope, uint64_t address)
 {
@@ -86,7 +86,7 @@ static void put_stretch(const struct symbol_writer *writer, const struct block *
     }
     /* Before the function's own symbol, since gdb names an address by the last. */
     if (writer->naming == NAMING_GDB &&
-        (scope_is_entered(scope) || scope->flags & SCOPE_HAS_OTHERS_ENTRY))
+        (scope_is_entered(scope) || scope->flags & SCOPE_ENTERS_ALIAS))
         put_aliases(writer, block, scope, block->start + start);
     put_symbol(writer, STT_FUNC, block->start + start, scope->end - start);
     jitsym__naming_put_symbol(writer->names, block, scope, writer->naming);

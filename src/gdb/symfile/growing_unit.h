@@ -1,6 +1,6 @@
 /*
  * A compilation unit in a growing ELF file, for blocks that are near each other. It has its final
- * size from the start: zeros pad its entries, and opcodes without effect pad its files and its line
+ * size from the start: zeros pad its DIEs, and opcodes without effect pad its files and its line
  * program. gdb cannot look an address up in units that overlap, so each owns a range of addresses.
  */
 #ifndef JITSYM_GDB_SYMFILE_GROWING_UNIT_H

@@ -32,31 +32,31 @@ char *jitsym__list_storage(struct module *module, size_t size)
     return list->names;
 }
 
-static void add_list_entry(struct symbols *symbols, struct list_entry entry)
+static void add_list_item(struct symbols *symbols, struct list_item item)
 {
-    uint64_t bound = entry.bound ? entry.bound : UINT64_MAX;
+    uint64_t bound = item.bound ? item.bound : UINT64_MAX;
     jitsym__symbols_add(symbols,
-                        (struct symbol){.start = entry.address,
-                                        .end = entry.size ? entry.address + entry.size : bound,
-                                        .name.symbol = entry.name,
-                                        .rank = entry.rank,
-                                        .sized = entry.size,
-                                        .is_mark = entry.is_mark});
+                        (struct symbol){.start = item.address,
+                                        .end = item.size ? item.address + item.size : bound,
+                                        .name.symbol = item.name,
+                                        .rank = item.rank,
+                                        .sized = item.size,
+                                        .is_mark = item.is_mark});
 }
 
-void jitsym__list_add_function(struct module *module, struct list_entry entry)
+void jitsym__list_add_function(struct module *module, struct list_item item)
 {
-    add_list_entry(&module->symbols, entry);
+    add_list_item(&module->symbols, item);
 }
 
-void jitsym__list_add_data(struct module *module, struct list_entry entry)
+void jitsym__list_add_data(struct module *module, struct list_item item)
 {
-    add_list_entry(unfinished_data(module), entry);
+    add_list_item(unfinished_data(module), item);
 }
 
 void jitsym__list_add_boundary(struct module *module, uint64_t address)
 {
-    const struct list_entry nameless = {.address = address, .name = ""};
+    const struct list_item nameless = {.address = address, .name = ""};
     jitsym__list_add_function(module, nameless);
     jitsym__list_add_data(module, nameless);
 }
@@ -122,7 +122,7 @@ int jitsym__list_read(struct module *module, uint16_t elf_machine,
     module->elf_machine = elf_machine;
     for (size_t i = 0; i < count; i++) {
         jitsym__list_add_function(
-            module, (struct list_entry){symbols[i].address, symbols[i].size, .name = name});
+            module, (struct list_item){symbols[i].address, symbols[i].size, .name = name});
         name = stpcpy(name, symbols[i].name) + 1;
     }
     return jitsym__list_finish(module);

@@ -8,7 +8,7 @@ enum {
     LAST_SYMBOL_SIZE = 64 << 10 /* where nothing says where it ends */
 };
 
-struct list_entry {
+struct list_item {
     uint64_t address;
     uint64_t size;  /* 0: up to the next symbol */
     uint64_t bound; /* where one without a size ends at the latest; 0: unknown */
@@ -21,8 +21,8 @@ struct list_entry {
 char *jitsym__list_storage(struct module *module, size_t size);
 
 /* In any order. A lack of memory shows when the list is finished. */
-void jitsym__list_add_function(struct module *module, struct list_entry entry);
-void jitsym__list_add_data(struct module *module, struct list_entry entry);
+void jitsym__list_add_function(struct module *module, struct list_item item);
+void jitsym__list_add_data(struct module *module, struct list_item item);
 
 /* No symbol without a size reaches past this address. */
 void jitsym__list_add_boundary(struct module *module, uint64_t address);

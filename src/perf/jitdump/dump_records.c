@@ -40,11 +40,10 @@ struct text {
 
 static inline void put_line(struct buffer *out, uint64_t address, uint32_t line, struct text file)
 {
-    const struct jitdump_line entry = {.code_addr = address, .line = line};
-    unsigned char *at = buffer_room(out, sizeof entry + file.size);
+    const struct jitdump_line row = {.code_addr = address, .line = line};
+    unsigned char *at = buffer_room(out, sizeof row + file.size);
     if (at)
-        buffer_end_at(out,
-                      store_bytes(store_bytes(at, &entry, sizeof entry), file.start, file.size));
+        buffer_end_at(out, store_bytes(store_bytes(at, &row, sizeof row), file.start, file.size));
 }
 
 /* Returns the number of entries. */

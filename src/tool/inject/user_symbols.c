@@ -138,7 +138,7 @@ static void describe_again(struct buffer *out, const struct dump_load *load,
     bool has_frame = read_frame_steps(load, &steps);
     const struct block head = {.start = load->fields.code_addr,
                                .size = load->fields.code_size,
-                               .entry = insns->items->host_offset,
+                               .entry_point = insns->items->host_offset,
                                .insn_count = insns->count,
                                .step_count = has_frame ? steps.count : 0,
                                .flags = BLOCK_PREAMBLE |

@@ -9,7 +9,7 @@ enum {
 
 /* A function or a scope that is declared in a named scope. */
 struct member {
-    uint64_t key; /* where its entry lies in memory */
+    uint64_t key; /* where its DIE lies in memory */
     Dwarf_Die parent;
     const char *qualified; /* once it was asked for */
 };

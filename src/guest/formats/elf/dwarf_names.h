@@ -5,7 +5,7 @@
 #include "guest/formats/elf/dwarf_walk.h"
 #include "guest/unit.h"
 
-/* libdw does not know an entry's parent, so each unit that is asked about is walked once. */
+/* libdw does not know a DIE's parent, so each unit that is asked about is walked once. */
 struct dwarf_names {
     VECTOR(struct outline) outlines;
     string_vector *owned; /* takes the names that are made; its `failed` says that memory ran out */

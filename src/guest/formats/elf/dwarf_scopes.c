@@ -88,8 +88,8 @@ static ptrdiff_t add_instance(struct decoder *decoder, Dwarf_Die *die, struct in
     struct range first = add_ranges(decoder, die, &unit->ranges, unit->instances.count);
     if (!first.end)
         return NO_INSTANCE;
-    instance.entry = first.start;
-    instance.entry_end = first.end;
+    instance.entry_point = first.start;
+    instance.first_range_end = first.end;
     vector_push(&unit->instances, instance);
     return (ptrdiff_t)unit->instances.count - 1;
 }

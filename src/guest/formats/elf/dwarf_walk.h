@@ -1,4 +1,4 @@
-/* Visits the entries of a unit in order, without recursion: their depth is the guest's to choose.
+/* Visits the DIEs of a unit in order, without recursion: their depth is the guest's to choose.
  */
 #ifndef JITSYM_GUEST_FORMATS_ELF_DWARF_WALK_H
 #define JITSYM_GUEST_FORMATS_ELF_DWARF_WALK_H
@@ -12,7 +12,7 @@ enum {
 };
 
 struct dwarf_walk {
-    Dwarf_Die path[DEEPEST_DIE]; /* from the unit's own entry down to the current one */
+    Dwarf_Die path[DEEPEST_DIE]; /* from the unit's own DIE down to the current one */
     size_t depth;
     bool is_damaged;
 };
@@ -31,7 +31,7 @@ static inline bool walk_has_found(struct dwarf_walk *walk, int status)
     return status == 0;
 }
 
-/* The next entry, which is a child of the current one only if `descends`. NULL at the end. */
+/* The next DIE, which is a child of the current one only if `descends`. NULL at the end. */
 static inline Dwarf_Die *walk_next(struct dwarf_walk *walk, bool descends)
 {
     Dwarf_Die *die = &walk->path[walk->depth];

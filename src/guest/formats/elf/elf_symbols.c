@@ -33,12 +33,12 @@ struct reader {
 static bool follow_descriptor(const struct reader *reader, uint64_t *address, GElf_Shdr *section)
 {
     uint64_t offset = *address - reader->descriptors_address;
-    uint64_t entry;
+    uint64_t entry_point;
     if (!reader->descriptors || offset >= reader->descriptors->d_size ||
-        reader->descriptors->d_size - offset < sizeof entry)
+        reader->descriptors->d_size - offset < sizeof entry_point)
         return false;
-    memcpy(&entry, (const char *)reader->descriptors->d_buf + offset, sizeof entry);
-    *address = be64toh(entry);
+    memcpy(&entry_point, (const char *)reader->descriptors->d_buf + offset, sizeof entry_point);
+    *address = be64toh(entry_point);
     for (Elf_Scn *each = NULL; (each = elf_nextscn(reader->program->elf, each));) {
         if (gelf_getshdr(each, section) && section->sh_flags & SHF_EXECINSTR &&
             *address - section->sh_addr < section->sh_size)

@@ -215,16 +215,16 @@ static void note_overlay_of(struct assignment_list *list, const struct assignmen
 
 static int add_assigned(struct assignment_list *list, const struct assignment *assignment)
 {
-    const struct list_entry entry = {assignment->statement.value, assignment->attributes.size,
-                                     .name = assignment->statement.name,
-                                     .rank = rank_of_assigned(assignment)};
+    const struct list_item item = {assignment->statement.value, assignment->attributes.size,
+                                   .name = assignment->statement.name,
+                                   .rank = rank_of_assigned(assignment)};
     enum assigned_kind kind = kind_of_assigned(assignment);
     if (kind == ASSIGNED_DATA && !list->is_relocatable)
-        jitsym__text_file_add_data_after_code(list->file, entry);
+        jitsym__text_file_add_data_after_code(list->file, item);
     if (kind != ASSIGNED_FUNCTION)
         return 0;
     note_overlay_of(list, assignment);
-    return jitsym__text_file_add(list->file, assignment->line, entry);
+    return jitsym__text_file_add(list->file, assignment->line, item);
 }
 
 /* Both tools are for 32-bit consoles alone. */

@@ -78,7 +78,7 @@ static void cut_origin(char *name)
 }
 
 /* False if the line lacks a row's numbers. */
-static bool parse_dolphin_row(char *text, struct list_entry *row)
+static bool parse_dolphin_row(char *text, struct list_item *row)
 {
     uint64_t numbers[NUMBER_COLUMNS];
     char *rest = take_dolphin_numbers(text, numbers);
@@ -86,18 +86,18 @@ static bool parse_dolphin_row(char *text, struct list_entry *row)
         return false;
     char *name = skip_offset_and_alignment(rest);
     cut_origin(name);
-    *row = (struct list_entry){numbers[ADDRESS_COLUMN], numbers[SIZE_COLUMN], .name = name};
+    *row = (struct list_item){numbers[ADDRESS_COLUMN], numbers[SIZE_COLUMN], .name = name};
     return true;
 }
 
-static bool is_whole_section_or_padding(struct list_entry row)
+static bool is_whole_section_or_padding(struct list_item row)
 {
     return *row.name == '.' || *row.name == '*';
 }
 
 static void read_dolphin_variable(struct text_file *file, const struct text_line *line)
 {
-    struct list_entry row;
+    struct list_item row;
     if (parse_dolphin_row(line->text, &row) && !is_whole_section_or_padding(row))
         jitsym__text_file_add_data(file, row);
 }
@@ -106,7 +106,7 @@ static int read_dolphin_function(struct text_file *file, const struct text_line 
 {
     if (*line->text == '-' || jitsym__words_is_among(line->text, "Starting address UNUSED"))
         return 0;
-    struct list_entry row;
+    struct list_item row;
     if (!parse_dolphin_row(line->text, &row))
         return jitsym__text_file_refuse(
             file, line, "expected a Dolphin map's OFFSET SIZE ADDRESS ALIGNMENT NAME");

@@ -46,7 +46,7 @@ struct ghidra_heading {
 };
 
 struct ghidra_variable {
-    struct list_entry entry;
+    struct list_item item;
     uint64_t space;
 };
 
@@ -208,13 +208,13 @@ static uint8_t rank_of_ghidra_source(const char *source)
  * The size is decimal. It counts all of a function's bytes, which may lie in several places, so it
  * only bounds the first of them.
  */
-static const char *bound_by_ghidra_size(const char *text, struct list_entry *entry)
+static const char *bound_by_ghidra_size(const char *text, struct list_item *item)
 {
     uint64_t size = 0;
     const char *end = *text ? jitsym__script_line_take_number(text, &size) : text;
-    if (!end || *end || size > UINT64_MAX - entry->address)
+    if (!end || *end || size > UINT64_MAX - item->address)
         return "the Function Size is no whole number of bytes";
-    entry->bound = size ? entry->address + size : 0;
+    item->bound = size ? item->address + size : 0;
     return NULL;
 }
 
@@ -230,27 +230,27 @@ static int read_ghidra_row(struct ghidra_table *table, const struct text_line *l
     if (mistake || kind == GHIDRA_OTHER)
         return mistake ? jitsym__text_file_refuse(table->file, line, mistake) : 0;
 
-    struct list_entry entry = {.rank = rank_of_ghidra_source(fields[GHIDRA_SOURCE])};
+    struct list_item item = {.rank = rank_of_ghidra_source(fields[GHIDRA_SOURCE])};
     uint64_t space;
     bool is_overlay = strstr(fields[GHIDRA_LOCATION], "::");
-    mistake = parse_ghidra_location(fields[GHIDRA_LOCATION], &entry.address, &space);
+    mistake = parse_ghidra_location(fields[GHIDRA_LOCATION], &item.address, &space);
     if (!mistake)
-        mistake = bound_by_ghidra_size(fields[GHIDRA_SIZE], &entry);
+        mistake = bound_by_ghidra_size(fields[GHIDRA_SIZE], &item);
     if (mistake)
         return jitsym__text_file_refuse(table->file, line, mistake);
-    entry.name = qualify_ghidra_name(table, line, fields[GHIDRA_NAME], fields[GHIDRA_NAMESPACE]);
-    if (!entry.name)
+    item.name = qualify_ghidra_name(table, line, fields[GHIDRA_NAME], fields[GHIDRA_NAMESPACE]);
+    if (!item.name)
         return -ENOMEM;
     if (kind == GHIDRA_DATA) {
-        vector_push(&table->variables, (struct ghidra_variable){entry, space});
+        vector_push(&table->variables, (struct ghidra_variable){item, space});
         return table->variables.failed ? -ENOMEM : 0;
     }
     if (!table->knows_code_space || !is_overlay)
         table->code_space = space;
     table->knows_code_space = true;
-    jitsym__overlay_check_note(&table->functions_by_space, space, entry.address,
-                               entry.bound ? entry.bound - entry.address : 0);
-    return jitsym__text_file_add(table->file, line, entry);
+    jitsym__overlay_check_note(&table->functions_by_space, space, item.address,
+                               item.bound ? item.bound - item.address : 0);
+    return jitsym__text_file_add(table->file, line, item);
 }
 
 static bool has_name_and_location(const struct ghidra_heading *heading)
@@ -285,7 +285,7 @@ static int read_ghidra(struct text_file *file)
         error = read_ghidra_line(&table, &file->lines.items[i]);
     FOR_EACH (variable, &table.variables) {
         if (variable->space == table.code_space)
-            jitsym__text_file_add_data_after_code(file, variable->entry);
+            jitsym__text_file_add_data_after_code(file, variable->item);
     }
     vector_free(&table.variables);
     buffer_free(&table.scratch);

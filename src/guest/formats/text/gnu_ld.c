@@ -161,7 +161,7 @@ static int leave_ld_input(struct ld_map *map)
     if (input->function && !input->has_symbol_at_start)
         error = jitsym__sections_add_symbol(
             &map->sections, map->file, input->line,
-            (struct list_entry){.address = input->start, .name = input->function});
+            (struct list_item){.address = input->start, .name = input->function});
     map->input = (struct ld_input){0};
     map->sections.current = (struct range){0};
     return error;
@@ -175,18 +175,18 @@ static int read_ld_symbol(struct ld_map *map, const struct text_line *line, uint
         return 0;
     bool is_local = begins_with(name, LOCAL_NOTE);
     map->lists_locals |= is_local;
-    const struct list_entry entry = {.address = address,
-                                     .name = is_local ? next_word(name) : name,
-                                     .rank = is_local ? RANK_OF_LOCAL : RANK_OF_GLOBAL};
-    if (!jitsym__sections_has_symbol(&map->sections, entry))
+    const struct list_item item = {.address = address,
+                                   .name = is_local ? next_word(name) : name,
+                                   .rank = is_local ? RANK_OF_LOCAL : RANK_OF_GLOBAL};
+    if (!jitsym__sections_has_symbol(&map->sections, item))
         return 0;
     struct ld_input *input = &map->input;
     uint32_t offset = address - input->start; /* either may have its sign extended */
     input->has_symbol = true;
     input->has_symbol_at_start |=
         input->is_start_estimated || offset <= list_has_mode_bit(map->file->module);
-    input->has_symbol_of_its_name |= input->function && strcmp(input->function, entry.name) == 0;
-    return jitsym__sections_add_symbol(&map->sections, map->file, line, entry);
+    input->has_symbol_of_its_name |= input->function && strcmp(input->function, item.name) == 0;
+    return jitsym__sections_add_symbol(&map->sections, map->file, line, item);
 }
 
 /* `name` is NULL for what has none, such as a script's LONG(1). */

@@ -52,7 +52,7 @@ static int read_lld(struct text_file *file)
         else if (*rest && *rest != '.' && numbers[count - 1] == 1)
             error = jitsym__sections_add_symbol(
                 &sections, file, line,
-                (struct list_entry){numbers[0], numbers[count - 2], .name = rest});
+                (struct list_item){numbers[0], numbers[count - 2], .name = rest});
     }
     return jitsym__sections_finish(&sections, file, error);
 }

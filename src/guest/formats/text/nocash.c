@@ -71,7 +71,7 @@ static int read_nocash_layout(const struct text_file *file, struct nocash_layout
 }
 
 /* A label names data if only data follows it. A function may begin with a word of data, too. */
-static enum sym_label_kind classify_nocash_label(const void *context, struct list_entry *label)
+static enum sym_label_kind classify_nocash_label(const void *context, struct list_item *label)
 {
     const struct nocash_layout *layout = context;
     if (is_nocash_marker(label->name))

@@ -117,15 +117,15 @@ static int add_listed(struct plain_list *list, struct listed_line *listed, list_
     if (*line->name == '$' ||
         (line->type && (strchr("AaNnUu?-", line->type) || jitsym__sections_is_label(line->name))))
         return 0;
-    struct list_entry entry = {line->address, line->size, bound, line->name,
-                               .rank = rank_of_type(line->type)};
+    struct list_item item = {line->address, line->size, bound, line->name,
+                             .rank = rank_of_type(line->type)};
     if (!is_code_type(line->type)) {
-        entry.name = *entry.name == '.' ? "" : entry.name; /* `nm -a` lists sections */
-        jitsym__text_file_add_data_after_code(list->file, entry);
+        item.name = *item.name == '.' ? "" : item.name; /* `nm -a` lists sections */
+        jitsym__text_file_add_data_after_code(list->file, item);
         return 0;
     }
     jitsym__columns_note(&list->columns, listed->line, line->name, line->type);
-    return jitsym__text_file_add(list->file, listed->line, entry);
+    return jitsym__text_file_add(list->file, listed->line, item);
 }
 
 int jitsym__plain_read(struct text_file *file, list_line_hook *hook)

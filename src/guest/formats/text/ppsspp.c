@@ -48,7 +48,7 @@ int jitsym__ppsspp_read(struct text_file *file, sym_label_classifier *classify, 
             return jitsym__text_file_refuse(
                 file, line,
                 "it does not start with a hex address and a blank; expected ADDRESS NAME[,SIZE]");
-        struct list_entry label = {.address = address, .name = name};
+        struct list_item label = {.address = address, .name = name};
         enum sym_label_kind kind = classify ? classify(context, &label) : SYM_FUNCTION;
         if (kind == SYM_MARKER)
             continue;

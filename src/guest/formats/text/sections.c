@@ -59,26 +59,26 @@ static uint64_t in_form_of_section(const struct map_sections *sections, uint64_t
     return start <= UINT32_MAX && address >= LOWEST_SIGN_EXTENDED ? (uint32_t)address : address;
 }
 
-bool jitsym__sections_has_symbol(const struct map_sections *sections, struct list_entry entry)
+bool jitsym__sections_has_symbol(const struct map_sections *sections, struct list_item item)
 {
-    const char *name = entry.name;
-    uint64_t address = in_form_of_section(sections, entry.address);
+    const char *name = item.name;
+    uint64_t address = in_form_of_section(sections, item.address);
     bool is_script = strstr(name, " = ") || strstr(name, " += ") || begins_with(name, "ASSERT (");
     return address >= sections->current.start && address < sections->current.end && !is_script &&
            !jitsym__sections_is_label(name);
 }
 
 int jitsym__sections_add_symbol(const struct map_sections *sections, struct text_file *file,
-                                const struct text_line *line, struct list_entry entry)
+                                const struct text_line *line, struct list_item item)
 {
-    if (!jitsym__sections_has_symbol(sections, entry))
+    if (!jitsym__sections_has_symbol(sections, item))
         return 0;
-    entry.address = in_form_of_section(sections, entry.address);
-    entry.bound = sections->current.end;
+    item.address = in_form_of_section(sections, item.address);
+    item.bound = sections->current.end;
     if (sections->is_in_code)
-        return jitsym__text_file_add(file, line, entry);
-    if (*entry.name != '.')
-        jitsym__text_file_add_data(file, entry);
+        return jitsym__text_file_add(file, line, item);
+    if (*item.name != '.')
+        jitsym__text_file_add_data(file, item);
     return 0;
 }
 

@@ -21,11 +21,11 @@ void jitsym__sections_enter(struct map_sections *sections, const char *name, uin
                             uint64_t size);
 
 /* Whether it is a function or a variable of the current section, and not the linker script's. */
-bool jitsym__sections_has_symbol(const struct map_sections *sections, struct list_entry entry);
+bool jitsym__sections_has_symbol(const struct map_sections *sections, struct list_item item);
 
 /* Passes over any other symbol. */
 int jitsym__sections_add_symbol(const struct map_sections *sections, struct text_file *file,
-                                const struct text_line *line, struct list_entry entry);
+                                const struct text_line *line, struct list_item item);
 
 /* Takes the result so far, frees the sections, and finishes the list. Warns of overlays. */
 int jitsym__sections_finish(struct map_sections *sections, struct text_file *file, int error);

@@ -77,47 +77,47 @@ int jitsym__text_file_refuse(const struct text_file *file, const struct text_lin
 }
 
 /* NULL if nothing is wrong with it. */
-static const char *fault_of_entry(struct list_entry entry)
+static const char *fault_of_item(struct list_item item)
 {
-    if (!*entry.name)
+    if (!*item.name)
         return "the name is missing";
-    if (strlen(entry.name) > LIMIT_NAME_LENGTH)
+    if (strlen(item.name) > LIMIT_NAME_LENGTH)
         return "the name is past the limit of 65535 bytes";
-    return entry.size > UINT64_MAX - entry.address ? "the size passes the end of the address space"
-                                                   : NULL;
+    return item.size > UINT64_MAX - item.address ? "the size passes the end of the address space"
+                                                 : NULL;
 }
 
-static void add_unless_boundary(struct module *module, struct list_entry entry, bool is_data)
+static void add_unless_boundary(struct module *module, struct list_item item, bool is_data)
 {
-    enum mark_kind mark = jitsym__marks_classify(entry.name, entry.size, is_data);
-    entry.is_mark = mark != NOT_A_MARK;
-    entry.size = entry.is_mark ? 0 : entry.size;
+    enum mark_kind mark = jitsym__marks_classify(item.name, item.size, is_data);
+    item.is_mark = mark != NOT_A_MARK;
+    item.size = item.is_mark ? 0 : item.size;
     if (mark == MARK_OF_NOTHING)
-        jitsym__list_add_boundary(module, entry.address);
+        jitsym__list_add_boundary(module, item.address);
     else if (is_data)
-        jitsym__list_add_data(module, entry);
+        jitsym__list_add_data(module, item);
     else
-        jitsym__list_add_function(module, entry);
+        jitsym__list_add_function(module, item);
 }
 
 int jitsym__text_file_add(struct text_file *file, const struct text_line *line,
-                          struct list_entry entry)
+                          struct list_item item)
 {
-    const char *fault = fault_of_entry(entry);
+    const char *fault = fault_of_item(item);
     if (fault)
         return jitsym__text_file_refuse(file, line, fault);
-    add_unless_boundary(file->module, entry, false);
+    add_unless_boundary(file->module, item, false);
     return file->module->symbols.failed ? -ENOMEM : 0;
 }
 
-void jitsym__text_file_add_data(struct text_file *file, struct list_entry entry)
+void jitsym__text_file_add_data(struct text_file *file, struct list_item item)
 {
-    if (!fault_of_entry(entry))
-        add_unless_boundary(file->module, entry, true);
+    if (!fault_of_item(item))
+        add_unless_boundary(file->module, item, true);
 }
 
-void jitsym__text_file_add_data_after_code(struct text_file *file, struct list_entry entry)
+void jitsym__text_file_add_data_after_code(struct text_file *file, struct list_item item)
 {
-    jitsym__list_add_boundary(file->module, entry.address);
-    jitsym__text_file_add_data(file, entry);
+    jitsym__list_add_boundary(file->module, item.address);
+    jitsym__text_file_add_data(file, item);
 }

@@ -50,13 +50,13 @@ int jitsym__text_file_refuse(const struct text_file *file, const struct text_lin
 
 /* Adds a function, or refuses its line. */
 int jitsym__text_file_add(struct text_file *file, const struct text_line *line,
-                          struct list_entry entry);
+                          struct list_item item);
 
 /* Passes over a variable that cannot be named, since no function depends on it. */
-void jitsym__text_file_add_data(struct text_file *file, struct list_entry entry);
+void jitsym__text_file_add_data(struct text_file *file, struct list_item item);
 
 /* The same in a file without sections, where only data shows where the function before it ends. */
-void jitsym__text_file_add_data_after_code(struct text_file *file, struct list_entry entry);
+void jitsym__text_file_add_data_after_code(struct text_file *file, struct list_item item);
 
 extern const struct text_format jitsym__assignments_format, jitsym__dolphin_format,
     jitsym__ghidra_format, jitsym__gnu_ld_format, jitsym__lld_format, jitsym__nocash_format,
