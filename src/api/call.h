@@ -1,4 +1,7 @@
-/* A call into the library preserves errno, and is no cancellation point. */
+/*
+ * Each public call runs between enter_call() and leave_call(), so that it preserves errno and its
+ * thread cannot be cancelled in the middle.
+ */
 #ifndef JITSYM_API_CALL_H
 #define JITSYM_API_CALL_H
 

@@ -8,7 +8,7 @@
 #include "jitsym.h"
 #include "util/log.h"
 
-/* Also points the logger at the options' callback, as soon as that is known. */
+/* Also points the logger at the options' callback, so that later mistakes are reported there. */
 int jitsym__check_options(struct jitsym_options *out, const struct jitsym_options *given,
                           struct logger *log);
 
@@ -25,7 +25,7 @@ int jitsym__check_source(const char *name, const char *text, size_t size, const 
 int jitsym__check_symbols(const struct jitsym_symbol *symbols, size_t count,
                           const struct logger *log);
 
-/* NULL if its place is sound, or else what is wrong. */
+/* Returns what is wrong with the register's description, or NULL if nothing is. */
 const char *jitsym__check_register(const struct jitsym_register *reg);
 
 #endif

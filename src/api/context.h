@@ -28,7 +28,8 @@ struct jitsym {
     struct guest_set guests;
     _Atomic uint32_t outputs_with_every_module;
 
-    _Atomic int has_users_guests;    /* on RISC-V, exchanging a bool needs libatomic */
+    /* The files that JITSYM names are loaded. A bool's exchange would need libatomic on RISC-V. */
+    _Atomic int has_users_guests;
     _Atomic bool lists_instructions; /* some block had more than one guest PC */
 
     /* Changed under LOCK_OUTPUTS. */
@@ -53,15 +54,18 @@ static inline bool has_server(const struct jitsym *js)
 }
 
 /*
- * Before an output is switched on: with all of them off, removals and unloads went unnoticed.
- * Needs LOCK_GUESTS_EXCLUSIVE and LOCK_OUTPUTS.
+ * Call it before an output is switched on. If all were off, the context has missed removals and
+ * unloads, so this forgets its blocks and guests. Needs LOCK_GUESTS_EXCLUSIVE and LOCK_OUTPUTS.
  */
 void jitsym__context_forget_if_off(struct jitsym *js);
 
 /* Tells the outputs of the modules that came and went. Needs LOCK_GUESTS_EXCLUSIVE. */
 void jitsym__context_tell_modules(struct jitsym *js);
 
-/* For an output that has begun to want modules, as when a debugger attaches. Hold no lock. */
+/*
+ * Tells the modules to an output that has only now begun to want them, as when a debugger attaches.
+ * Hold no lock.
+ */
 void jitsym__context_catch_up(struct jitsym *js);
 
 #endif

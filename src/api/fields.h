@@ -10,7 +10,10 @@
 
 #define INVALID(log, ...) LOG_FAILURE(log, -EINVAL, __VA_ARGS__)
 
-/* Copies a struct that begins with its size, which is at least `smallest`, into today's. */
+/*
+ * Copies the caller's struct, which begins with its size, into today's version of it. That size
+ * must be at least `smallest`.
+ */
 int jitsym__fields_take(void *out, size_t size, size_t smallest, const void *given,
                         const char *what, const struct logger *log);
 

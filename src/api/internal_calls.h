@@ -13,25 +13,25 @@ int jitsym__cache_calls_unmap(struct jitsym *js, void *code);
 
 /* chain.c */
 
-/* For a context that has left the process's list. */
+/* Frees the chain of a context that has been taken off the process's list. */
 void jitsym__chain_free(struct call_chain *chain);
 
 /* guest_calls.c */
 
 /*
- * Once an output is on: loads the files that JITSYM names, unless the context has them as the
- * guest's architecture needs them read. A failure is logged. Hold no lock.
+ * Loads the symbol files that JITSYM names, if an output is on. Later calls read them again only if
+ * the guest's architecture shows that they were misread. A failure is logged. Hold no lock.
  */
 void jitsym__guest_calls_load_users(struct jitsym *js);
 
 /* machine.c */
 
-/* Checks it and replaces the context's; NULL takes that away. Hold no lock. */
+/* Checks the machine and makes it the context's. With NULL, the context has none. Hold no lock. */
 int jitsym__machine_set(struct jitsym *js, const struct jitsym_machine *given, const char *name);
 
 /* regions.c: a context's unwinding regions. */
 
-/* Ends those that lie wholly inside the range. Needs LOCK_OUTPUTS. */
+/* Forgets the regions that lie wholly inside the range. Needs LOCK_OUTPUTS. */
 void jitsym__regions_forget(struct jitsym *js, struct range range);
 
 #endif

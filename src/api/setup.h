@@ -4,8 +4,10 @@
 
 #include "output/settings.h"
 
-/* The settings start all zero, and must not move. Free them after a failure too.
- * The machine is left to the caller. */
+/*
+ * Fills in settings that are all zero and that will not move. Free them after a failure too. The
+ * options' machine is only returned, for the caller to set.
+ */
 int jitsym__setup_read_settings(struct settings *settings, const struct jitsym_options *given,
                                 const struct jitsym_machine **machine);
 void jitsym__setup_free_settings(struct settings *settings);

@@ -30,9 +30,10 @@ enum {
     SCOPE_BEFORE_BODY = 8,
     SCOPE_HAS_BODY = 16,
     SCOPE_UNNAMED = 32, /* no symbol covers it, so its name is made of its guest PC */
-    /* Another function's instructions have no code, and so stop where this stretch starts. */
+    /* It starts with instructions of another function that have no host code of their own. */
     SCOPE_SHARES_START = 64,
-    SCOPE_ENTERS_ALIAS = 128 /* and a breakpoint on that function does, by an alias */
+    /* A breakpoint on that other function stops here, so its name is among the aliases. */
+    SCOPE_ENTERS_ALIAS = 128
 };
 
 /*
@@ -52,13 +53,13 @@ struct scope {
     uint16_t depth, flags;
 };
 
-/* Whether a breakpoint on its function stops in it. */
+/* Whether a breakpoint on the scope's function stops in this scope. */
 static inline bool scope_is_entered(const struct scope *scope)
 {
     return scope->flags & SCOPE_HAS_BODY || !(scope->flags & (SCOPE_CONTINUES | SCOPE_BEFORE_BODY));
 }
 
-/* What is known only of a scope of guest code. Most of it is for a debugger. */
+/* The further facts that a scope has if it is guest code. Most are only for debuggers. */
 struct scope_detail {
     uint32_t name, linkage; /* strings: what a native debugger reads; name 0: as in the scope */
     /* The rest is for a stretch. */
@@ -68,9 +69,10 @@ struct scope_detail {
         uint32_t symbol;          /* its function's number in the module */
         uint32_t function_offset; /* with SCOPE_UNNAMED: from the start that .eh_frame gives */
     };
-    uint32_t body;       /* with SCOPE_HAS_BODY: the offset at which a breakpoint on it stops */
-    uint32_t line;       /* of its declaration */
-    uint32_t first_insn; /* the one at `guest_offset`; some without code may lie before it */
+    uint32_t body; /* with SCOPE_HAS_BODY: the offset at which a breakpoint on it stops */
+    uint32_t line; /* of its declaration */
+    /* The index of the instruction at `guest_offset`. Some without code may come before it. */
+    uint32_t first_insn;
 };
 
 enum {
@@ -103,7 +105,7 @@ enum {
 
 /* In struct variable's flags, beside the public ones. */
 enum {
-    /* It is described anew for each run of code, since one DIE of its function cannot say it. */
+    /* One DIE cannot describe it for the whole function, so each zone has its own. */
     VARIABLE_IN_ZONES = 256
 };
 
@@ -128,7 +130,7 @@ enum {
     BLOCK_UNKNOWN_FRAME = 8,
     BLOCK_PREAMBLE = 16,        /* the code before `entry_point` has the first line */
     BLOCK_STALE_REGISTERS = 32, /* at some of its instructions */
-    /* It shares no unit of a debugger's file with the block before it, or with any other. */
+    /* In a debugger's file, it begins a new unit, or has a unit all to itself. */
     BLOCK_STARTS_UNIT = 64,
     BLOCK_STANDS_ALONE = 128,
     BLOCK_TOKEN = 256,    /* never runs, and stands for a guest call in a profile's stacks */
@@ -148,8 +150,11 @@ struct block {
     uint32_t mark_count;
     uint16_t step_count, variable_count, flags;
     uint8_t own_traps; /* breakpoint instructions that the emulator itself has put in it */
-    bool is_hidden_from_debugger; /* see gdb/breakpoints/lifting.h; the one field that can change
-                                     later */
+    /*
+     * Set when a patch has left no safe place for a trap: see gdb/breakpoints/lifting.h. It is the
+     * only field that changes after the record is finished.
+     */
+    bool is_hidden_from_debugger;
     union {
         const struct block_owner *owner;
         _Alignas(uint64_t) uint64_t same_size_on_every_host;
@@ -182,7 +187,10 @@ static inline struct scope_detail block_detail(const struct block *block, const 
                              : (struct scope_detail){0};
 }
 
-/* Each time that the guest runs an instruction, the host passes exactly one such place. */
+/*
+ * Whether a guest instruction starts here. Each time that the guest runs an instruction, the host
+ * passes exactly one such place.
+ */
 static inline bool insn_is_start(const struct jitsym_insn *insn)
 {
     return !(insn->flags & (JITSYM_INSN_NO_PC | JITSYM_INSN_CONTINUES));
@@ -286,11 +294,14 @@ static inline size_t block_file_count(const struct block *block)
     return (size_t)block->row_count + block->mark_count + block->scope_count;
 }
 
-/* The string at one of those places, or 0. Only a record that no output has seen may be changed. */
+/*
+ * These get and set the file's name at one of those places, as a string or 0. Only a record that no
+ * output has seen may be changed.
+ */
 uint32_t jitsym__block_file(const struct block *block, size_t place);
 void jitsym__block_set_file(struct block *block, size_t place, uint32_t file);
 
-/* To save memory the record stores no size of its own. It ends with this string. */
+/* The string with which the record ends. To save memory, that is how its size is found. */
 uint32_t jitsym__block_last_string(const struct block *block);
 
 /* Of the whole record, in bytes. */

@@ -5,7 +5,10 @@
 #include "block/block.h"
 #include "util/ranges.h"
 
-/* In address order. No other file's block lies between two that are near each other. */
+/*
+ * The blocks are in address order. Between two that are near each other, there is none that another
+ * file describes.
+ */
 struct block_list {
     const struct block *const *blocks;
     size_t count;
@@ -15,7 +18,10 @@ enum {
     SMALLEST_PAGE = 4096
 };
 
-/* Whether the gap between them holds no whole page, and so none of another mapping's code. */
+/*
+ * Whether the gap between the range and the block is less than a whole page, so that no other
+ * mapping's code can lie in it.
+ */
 static inline bool is_near(struct range range, const struct block *block)
 {
     return block->start / SMALLEST_PAGE <= (range.end - 1) / SMALLEST_PAGE + 1 &&

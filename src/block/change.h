@@ -1,4 +1,4 @@
-/* What one call does to a context's blocks: some go, then at most one comes. */
+/* What one call does to a context's blocks: it removes any number, and then adds at most one. */
 #ifndef JITSYM_BLOCK_CHANGE_H
 #define JITSYM_BLOCK_CHANGE_H
 
@@ -8,12 +8,12 @@ struct index;
 
 struct change {
     const struct block_owner *owner;
-    uint64_t low, high;        /* the owner's blocks that overlap this range go */
-    bool flush;                /* except the permanent ones */
+    uint64_t low, high;        /* the owner's blocks that overlap this range are removed */
+    bool flush;                /* but permanent blocks stay */
     bool replay;               /* the added block is a live one, told to an output that lacks it */
-    bool reread;               /* it is one that the output has, whose code was patched */
+    bool reread;               /* the added block is a live one, whose code was patched */
     const struct index *index; /* the owner's blocks before the change */
-    const struct block *moved; /* the one that goes, if the added block is its copy */
+    const struct block *moved; /* in a move: the removed block, of which `added` is a copy */
     const struct block *added;
     const unsigned char *bytes; /* the added block's code, readable during the call */
 };

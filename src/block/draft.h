@@ -19,7 +19,7 @@ struct draft {
     struct buffer strings;
     uint64_t text_size; /* of every use of a string, since the jitdump repeats them */
     uint32_t file, file_size;
-    uint16_t block_flags;                         /* that its contents call for */
+    uint16_t block_flags;                         /* BLOCK_ flags that follow from what was added */
     uint32_t open_scopes[LIMIT_INLINE_DEPTH + 1]; /* indexes into scopes, by depth */
     size_t open_count;
     uint32_t recent[DRAFT_RECENT_STRINGS];
@@ -39,19 +39,19 @@ static inline void draft_out_of_memory(struct draft *draft)
     draft->scopes.failed = true;
 }
 
-/* Copies the text, unless it did so lately. NULL gives string 0. */
+/* Returns the text as a string of the record, and reuses a recent copy. NULL gives string 0. */
 uint32_t jitsym__draft_string(struct draft *draft, const char *text);
 
-/* Copies the text in any case. */
+/* The same, but always makes a new copy. */
 uint32_t jitsym__draft_new_string(struct draft *draft, const char *text);
 
 /* As jitsym__draft_string(), after a prefix that may be NULL. */
 uint32_t jitsym__draft_prefixed(struct draft *draft, const char *prefix, const char *text);
 
-/* The same for text that only a debugger gets, which counts once towards the size limit. */
+/* The same for text that only a debugger gets, which counts towards the size limit only once. */
 uint32_t jitsym__draft_detail_string(struct draft *draft, const char *prefix, const char *text);
 
-/* Returns a stretch's module_name. */
+/* Stores a module's label and name, and returns the string for a stretch's `module_name`. */
 uint32_t jitsym__draft_module(struct draft *draft, struct module_label label, const char *name);
 
 /* Ends the open scopes of this depth and deeper. One that is left empty is dropped. */
@@ -67,8 +67,8 @@ struct scope_detail *jitsym__draft_detail(struct draft *draft, size_t depth);
 void jitsym__draft_mark(struct draft *draft, struct mark mark);
 
 /*
- * Sets the file of the lines that follow. Without one, they are no lines. Only they count it
- * towards the size limit, so do not call this for line 0.
+ * Sets the file of the lines that follow. Lines without a file count as no line. The name counts
+ * towards the size limit only when a line uses it, so do not call this for line 0.
  */
 void jitsym__draft_file(struct draft *draft, const char *file);
 

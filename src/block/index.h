@@ -17,14 +17,17 @@ struct leaf {
 struct leaf_link {
     struct leaf *leaf;
     uint64_t end;    /* of its last block, so that a search need not visit it */
-    uint64_t serial; /* the index's, when the leaf last changed */
+    uint64_t serial; /* the index's serial when the leaf last changed */
 };
 
 /* All zero is an empty index. It owns its blocks, which never overlap. */
 struct index {
     VECTOR(struct leaf_link) leaves; /* none is empty */
     struct leaf *spare;
-    /* By these, a reader in another process knows which parts of its copy still hold. */
+    /*
+     * The serial rises with each change. The server compares it, to know which parts of its copy of
+     * the index are out of date.
+     */
     uint64_t serial, serial_of_last_removal;
 };
 

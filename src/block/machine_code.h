@@ -14,7 +14,9 @@ int jitsym__machine_code_read_frame(const unsigned char *code, uint32_t size, st
 /* Adds the steps that hold after such a prologue. False on a host whose prologue is not known. */
 bool jitsym__machine_code_finished_frame(step_vector *steps);
 
-/* Whether the bytes before `end` could be a call. It may say so wrongly, but misses none. */
+/*
+ * Whether the bytes before `end` could be a call instruction. It may say yes wrongly, but never no.
+ */
 bool jitsym__machine_code_may_end_in_call(const struct host *host, const unsigned char *code,
                                           uint32_t end);
 

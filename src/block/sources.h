@@ -33,7 +33,7 @@ struct source *jitsym__sources_find(const struct sources *sources, const char *n
 /* Replaces any source of that name. Returns 0, -ENOMEM, or -E2BIG past a limit. */
 int jitsym__sources_set(struct sources *sources, const char *name, const char *text, size_t size);
 
-/* Returns the same. */
+/* Adds to the source's text. Returns 0, -ENOMEM, or -E2BIG past a limit. */
 int jitsym__sources_append(struct sources *sources, struct source *source, const char *text,
                            size_t size);
 

@@ -79,7 +79,10 @@ static void gdb_cancel(struct output *output)
     free(gdb_of(output)->snapshot.code);
 }
 
-/* Looks after the breakpoints in the blocks that are about to go. NULL settings let them lapse. */
+/*
+ * Keeps alive the breakpoints in the blocks that are about to be removed, and tells the helper of
+ * their sites. With NULL settings, no stand-ins are made.
+ */
 static void see_off(const struct entry *entry, const struct change *change,
                     const struct settings *settings)
 {
@@ -118,7 +121,7 @@ static int gdb_commit(struct output *output, const struct change *change, struct
     return 0;
 }
 
-/* In place, so that it needs no memory even where other contexts' blocks share an entry. */
+/* Removes a context's blocks in place, which needs no memory even where an entry is shared. */
 static void drop_blocks(const struct block_owner *owner)
 {
     const struct change all = {.owner = owner, .high = UINT64_MAX};

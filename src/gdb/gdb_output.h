@@ -6,10 +6,13 @@
 
 extern const struct output_type jitsym__gdb_output;
 
-/* Before the first context starts it. Takes the dynamic linker's lock, so hold none of ours. */
+/*
+ * Call it before a context starts this output. It takes the dynamic linker's lock, so hold none of
+ * the library's.
+ */
 void jitsym__gdb_output_init(void);
 
-/* Whether a debugger shows, or the settings say to expect one. Needs no lock. */
+/* Whether a debugger has been noticed, or the settings say to expect one. Needs no lock. */
 bool jitsym__gdb_output_has_debugger(const struct settings *settings);
 
 #endif

@@ -1,4 +1,4 @@
-/* The section of the program, or of one of its libraries, that holds an address. */
+/* Finds the section of the program, or of one of its libraries, that holds an address. */
 #ifndef JITSYM_GDB_PROGRAM_SECTION_H
 #define JITSYM_GDB_PROGRAM_SECTION_H
 
@@ -10,7 +10,10 @@ struct program_section {
     bool follows_a_gap; /* the byte before it is in no section */
 };
 
-/* Quick for an address in no file. Finds nothing before glibc 2.35, whose look-up takes no lock. */
+/*
+ * Returns false, and quickly, for an address that is in no loaded file. Before glibc 2.35 it always
+ * does, since only later versions have a look-up that takes no lock.
+ */
 bool jitsym__program_section_find(uint64_t address, struct program_section *section);
 
 #endif

@@ -10,8 +10,10 @@
 #include "block/block.h"
 #include "util/log.h"
 
-/* Before the block is listed. Where gdb leaves no way, warns once for each section. May give
- * -ENOMEM. */
+/*
+ * Call it before a block is listed. If the block lies in a section of the program, this covers that
+ * section, or else warns once that it cannot. Returns 0 or -ENOMEM.
+ */
 int jitsym__static_cache_check(const struct block *block, const struct logger *log);
 
 void jitsym__static_cache_drop_all(void);

@@ -11,7 +11,10 @@ struct cache {
     int prot;
 };
 
-/* The size of the hole that is left below a cache, if we place it, for an image's head. */
+/*
+ * When the library chooses a cache's address, it leaves a hole of this size below it, where the
+ * image can map its file's head.
+ */
 static inline size_t cache_headroom(const struct cache *cache)
 {
     const size_t unit = 64 << 10;

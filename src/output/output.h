@@ -1,10 +1,9 @@
 /*
  * An output shows one context's blocks to some tool. Its own struct begins with a `struct output`,
- * starts all zero, and lasts as long as the context does. What all contexts share, such as the one
- * jitdump, is a single struct in the output's file.
- *
- * Calls are made under LOCK_OUTPUTS unless they say otherwise. Errors are negative errnos: -ENOMEM
- * fails the caller's call, and any other has been logged and switches the output off.
+ * starts all zero, and lasts as long as the context does. State that all contexts share, such as
+ * the process's one jitdump, is a static struct in the output's file. Calls are made under
+ * LOCK_OUTPUTS unless they say otherwise. They return 0 or a negative errno. -ENOMEM makes the
+ * public call fail. Any other error switches the output off, and the output must have logged it.
  */
 #ifndef JITSYM_OUTPUT_OUTPUT_H
 #define JITSYM_OUTPUT_OUTPUT_H
@@ -36,16 +35,22 @@ struct output_type {
     int (*start)(struct output *output);
     void (*stop)(struct output *output, const struct index *blocks);
 
-    /* For a new block, with no lock. `inspect` may fill in the record's fields that are its own. */
+    /*
+     * The work on a new block that needs no lock, so that threads do it side by side. `inspect` may
+     * fill in the output's own fields of the record. What `encode` writes is passed to `commit`.
+     */
     void (*inspect)(struct block *block, const unsigned char *code);
     void (*encode)(const struct output *output, const struct change *change, struct buffer *out);
 
-    /* `prepare` allocates and shows nothing, so that a call without memory changes nothing. */
+    /*
+     * `prepare` does all the allocating, but changes nothing that the tool sees. Then follows
+     * `commit`, or `cancel` if another output has run out of memory.
+     */
     int (*prepare)(struct output *output, const struct change *change);
     void (*cancel)(struct output *output);
     int (*commit)(struct output *output, const struct change *change, struct encoded encoded);
 
-    /* Completes its files. */
+    /* Brings its files into a state in which the tool can read them. */
     int (*sync)(struct output *output);
 
     /* The emulator has changed the block's code, which can be read at `bytes`. */
@@ -55,8 +60,9 @@ struct output_type {
     bool (*has_patched)(const struct block *block);
 
     /*
-     * Each guest module is told once the output wants modules, which it is asked with no lock. The
-     * other two calls hold only LOCK_GUESTS_EXCLUSIVE, so that a slow one delays no output.
+     * Once `wants_modules` says yes, which is asked with no lock, the output hears of each guest
+     * module. The other two calls hold only LOCK_GUESTS_EXCLUSIVE, so that a slow one delays no
+     * output.
      */
     bool (*wants_modules)(const struct output *output);
     void (*module_loaded)(struct output *output, struct module *module);

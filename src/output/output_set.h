@@ -11,11 +11,11 @@ enum {
 };
 
 struct output_set {
-    _Atomic uint32_t on; /* the bits of those that work; read with no lock too */
+    _Atomic uint32_t on; /* the bits of the outputs that are on; also read without a lock */
     const struct settings *settings;
     struct output *outputs[MOST_OUTPUTS];
     size_t count;
-    struct index blocks; /* read behind util/gate.h too */
+    struct index blocks; /* signal handlers read it too: see util/gate.h */
     bool is_changing;    /* tells a server that has stopped the process to wait */
 };
 
@@ -38,7 +38,10 @@ static inline uint32_t outputs_on(const struct output_set *set)
  * These need no lock.
  */
 
-/* The types end with NULL, and hear of each change in that order. Free the set in any case. */
+/*
+ * Makes an output of each type up to a NULL, all switched off. They hear of each change in that
+ * order. Free the set after a failure too.
+ */
 int jitsym__output_set_init(struct output_set *set, const struct output_type *const *types,
                             const struct settings *settings);
 void jitsym__output_set_free(struct output_set *set);
@@ -46,7 +49,7 @@ void jitsym__output_set_free(struct output_set *set);
 /* The output of that bit, whether it is on or off. */
 struct output *jitsym__output_set_find(const struct output_set *set, uint32_t bit);
 
-/* The work on a new block that can be done before the lock. An apply must follow. */
+/* Does the work on a new block that needs no lock. jitsym__output_set_apply() must follow. */
 void jitsym__output_set_encode(const struct output_set *set, struct block *block,
                                const struct change *change, struct encoding *encoding);
 
@@ -64,17 +67,17 @@ void jitsym__output_set_module_unloaded(struct output_set *set, const struct mod
  * These need LOCK_OUTPUTS. Only -ENOMEM is an error, and then nothing has changed.
  */
 
-/* Starts and stops outputs. */
+/* Starts the outputs that have these bits, and stops the others. */
 int jitsym__output_set_switch(struct output_set *set, uint32_t bits);
 
 /*
- * Makes the change and takes its block. Returns how many blocks it removed, or the error.
- * `encoding` may be NULL.
+ * Makes the change, and on success owns the added block. Returns how many blocks it removed, or the
+ * error. `encoding` may be NULL.
  */
 ptrdiff_t jitsym__output_set_apply(struct output_set *set, struct change *change,
                                    struct encoding *encoding);
 
-/* Tells no output, so all must be off. */
+/* Frees every block without telling the outputs, which must all be off. */
 void jitsym__output_set_forget_blocks(struct output_set *set);
 
 int jitsym__output_set_reread(struct output_set *set, const struct block *block, const void *bytes);

@@ -18,7 +18,10 @@ enum {
 struct server_wishes {
     bool is_attached;
     bool wants_every_block, wants_every_patch;
-    /* It wants the blocks with a guest PC whose mirrors_key() is in the range, or has its bit. */
+    /*
+     * The server wants to hear of each block with a guest PC whose mirrors_key() is in `keys`, or
+     * has its bit set in `filter`.
+     */
     struct range keys;
     uint8_t filter[SERVER_FILTER_BITS / 8];
 };
@@ -61,8 +64,8 @@ static inline int server_tell(struct notice notice)
 }
 
 /*
- * Each gives its notice if the server wants the block, and the last returns whether it has. They
- * need LOCK_OUTPUTS.
+ * Each gives its notice only if the server wants to hear of the block. The last returns whether it
+ * did. They need LOCK_OUTPUTS.
  */
 void jitsym__server_notices_before_change(const struct change *change);
 void jitsym__server_notices_after_change(const struct change *change);

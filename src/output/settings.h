@@ -1,4 +1,7 @@
-/* A context's options, as the JITSYM variable has adjusted them. Only the machine changes. */
+/*
+ * A context's options, as the JITSYM variable has adjusted them. Of these, only the machine changes
+ * after the context is opened.
+ */
 #ifndef JITSYM_OUTPUT_SETTINGS_H
 #define JITSYM_OUTPUT_SETTINGS_H
 
@@ -7,14 +10,14 @@
 #include "guest/guest_options.h"
 #include "output/cache.h"
 
-/* As in `struct jitsym_machine`. Only a debugger reads it. */
+/* The library's copy of a `struct jitsym_machine`, which is mostly for debuggers to read. */
 struct guest_machine {
     uint16_t *numbers; /* one for each of the owner's registers; NULL: none were given */
     uintptr_t memory;
     uint32_t flags;
     struct jitsym_register pc; /* size 0: none */
     bool is_declared;
-    uint8_t elf_data; /* the guests have the rest of the architecture */
+    uint8_t elf_data; /* the byte order; the guest set has the rest of the architecture */
     size_t memory_size;
     const void *leave;
     void *(*translate)(void *cpu, uint64_t page);
@@ -29,7 +32,7 @@ struct users_file {
 
 struct settings {
     uint32_t outputs, flags;
-    bool has_frame;                  /* the options gave the owner's */
+    bool has_frame;                  /* the options gave a default frame, which is in `owner` */
     uint64_t max_file_size;          /* 0: none */
     char *dir;                       /* absolute, since the emulator may change its directory */
     struct jitsym_observer observer; /* struct_size 0: none */
@@ -43,7 +46,7 @@ struct settings {
     struct cache *const *caches;
 };
 
-/* For a block of a context. */
+/* The settings that contain this owner, which must be a context's. */
 static inline const struct settings *settings_of(const struct block_owner *owner)
 {
     return (const void *)((const char *)owner - offsetof(struct settings, owner));

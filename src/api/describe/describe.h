@@ -4,7 +4,7 @@
 
 #include "api/context.h"
 
-/* In a description's flags, which no caller can set: it is of a function that has no code yet. */
+/* A block flag that no caller can set: the description is of a function that has no code yet. */
 enum {
     DESCRIBES_DECLARATION = 1 << 30
 };

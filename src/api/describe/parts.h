@@ -5,7 +5,7 @@
 #include "api/context.h"
 #include "block/draft.h"
 
-/* frames.c: from the several ways to give a block's frame to the one that records have. */
+/* frames.c: turns each of the ways to give a block's frame into steps, as records have them. */
 
 /*
  * Sets the head's flags and count of steps, and points `steps` at those. They may lie in `storage`.
@@ -24,8 +24,8 @@ int jitsym__inlines_describe(struct draft *draft, const struct jitsym_block *giv
 /* locals.c: the variables of a block. */
 
 /*
- * Checks them, and adds them to a draft that has all its scopes. Those of a declared function have
- * no place, and last for all of it.
+ * Checks the variables, and adds them to a draft that has all its scopes. Those of a declared
+ * function have no location, and are in scope throughout it.
  */
 int jitsym__locals_describe(struct draft *draft, const struct jitsym_block *given, bool is_declared,
                             const struct settings *settings);

@@ -1,6 +1,7 @@
 /*
- * What the debugger must be told when an entry comes, changes or goes. That depends on whether it
- * knows the entry, has the helper's copy of it, or neither. Every call needs LOCK_OUTPUTS.
+ * Tells the debugger when an entry is added, changed or removed. What it must hear depends on
+ * whether it has read the entry itself, has the helper's copy of it, or has neither. Every call
+ * needs LOCK_OUTPUTS.
  */
 #ifndef JITSYM_GDB_BREAKPOINTS_ANNOUNCE_H
 #define JITSYM_GDB_BREAKPOINTS_ANNOUNCE_H
@@ -10,21 +11,27 @@
 /* Whether an entry can come or change without stopping a debugger. */
 bool jitsym__announce_is_free(void);
 
-/* For a chain of siblings that was just put on the list. */
+/*
+ * Announces those of the entries that the debugger must hear of now. They were just put on the
+ * list, and are linked by `sibling`.
+ */
 void jitsym__announce_added(struct entry *chain);
 
-/* After a change in place. */
+/* Call it after an entry was changed in place. A debugger that has read it reads it again. */
 void jitsym__announce_edited(struct entry *entry);
 
-/* For entries that were just taken off the list, which this frees. */
+/* Makes the debugger forget entries that were just taken off the list, and frees them. */
 void jitsym__announce_removed(struct entry *const *entries, size_t count);
 
-/* Removes the change's blocks in place. It must leave one. Needs no memory. */
+/*
+ * Blanks the blocks that the change removes, without rewriting the entry. At least one block must
+ * remain. Needs no memory.
+ */
 void jitsym__announce_blanked(struct entry *entry, const struct change *change);
 
 /*
- * Replaces `count` of the table's entries by a chain of siblings, for which it must have room,
- * tells the debugger, and frees the old ones.
+ * Replaces `count` of the table's entries by a chain of new ones, tells the debugger, and frees the
+ * old ones. The table must already have room for the chain.
  */
 void jitsym__announce_replaced(size_t position, size_t count, struct entry *chain);
 

@@ -4,7 +4,7 @@
 
 #include "gdb/breakpoints/catalogs.h"
 
-/* Takes the catalog on success, and leaves it all zero. Returns 0 or -ENOMEM. */
+/* Lists a module's catalog. On success it is moved out of `catalog`. Returns 0 or -ENOMEM. */
 int jitsym__catalog_entries_add(struct catalogs *catalogs, const struct module *module,
                                 struct catalog *catalog);
 

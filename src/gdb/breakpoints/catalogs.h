@@ -1,7 +1,7 @@
 /*
- * Each module's functions and lines, on memory that never runs. Without them, gdb moves a
- * breakpoint on an untranslated line to whichever later line comes first, and disables one whose
- * code is flushed. Every call needs LOCK_OUTPUTS.
+ * A catalog shows gdb all of a module's functions and lines, on an anchor. Without it, gdb would
+ * move a breakpoint on an untranslated line to whichever later line is translated first, and
+ * disable one whose code is flushed. Every call needs LOCK_OUTPUTS.
  */
 #ifndef JITSYM_GDB_BREAKPOINTS_CATALOGS_H
 #define JITSYM_GDB_BREAKPOINTS_CATALOGS_H
@@ -16,7 +16,7 @@ struct listed_catalog {
     unsigned merge_count;
 };
 
-/* Those of one context, oldest first. Neighbours may share an entry. */
+/* The catalogs of one context, oldest first. Neighbours may share an entry. */
 struct catalogs {
     VECTOR(struct listed_catalog);
     const struct block_owner *owner;
@@ -27,7 +27,7 @@ struct catalogs {
 void jitsym__catalogs_start(struct catalogs *catalogs, const struct block_owner *owner);
 void jitsym__catalogs_stop(struct catalogs *catalogs);
 
-/* That of the module which named the stretch, or NULL. */
+/* The catalog of the module that the stretch's name came from, or NULL if it has none. */
 const struct catalog *jitsym__catalogs_find(const struct block *block, const struct scope *stretch);
 
 #endif

@@ -1,29 +1,35 @@
 /*
- * The library's side of the helper script. While that filters, an entry that no breakpoint could
- * match stays quiet: it is on the list, but gdb is not told. At each stop the helper loads copies
- * of the quiet entries as ordinary symbol files, and it drops a copy at the first notification
- * after its entry has gone or was announced. Every call needs LOCK_OUTPUTS.
+ * The filter that the helper switches on while the process runs. An entry that no breakpoint could
+ * match then stays quiet: it is on the list, but gdb is not told. At a stop the helper loads copies
+ * of the quiet entries as ordinary symbol files. It drops a copy at the first announcement after
+ * its entry was removed or announced. Every call needs LOCK_OUTPUTS.
  */
 #ifndef JITSYM_GDB_BREAKPOINTS_HELPER_H
 #define JITSYM_GDB_BREAKPOINTS_HELPER_H
 
 #include "gdb/list/entry.h"
 
-/* Before every change to the list. Announces the quiet entries, once the helper stops filtering. */
+/*
+ * Call it before every change to the list. If the helper has stopped filtering, this announces the
+ * entries that were kept quiet.
+ */
 void jitsym__helper_catch_up(void);
 
-/* A debugger that follows a fork reads the child's whole list. */
+/* In a forked child, ends the filtering: a debugger that follows a fork reads the whole list. */
 void jitsym__helper_forget_parent(void);
 
 bool jitsym__helper_is_filtering(void);
 
-/* Before an entry is listed. While the helper filters, it is quiet until it is announced. */
+/*
+ * Call it before an entry is listed. It gives the entry a serial, and makes it quiet if the helper
+ * is filtering.
+ */
 void jitsym__helper_admit(struct entry *entry);
 
 /* Whether gdb must hear of this block at once. Without the helper, always. */
 bool jitsym__helper_wants(const struct block *block);
 
-/* Whether gdb has a copy of what a quiet entry was at that serial. */
+/* Whether the helper has loaded a copy of the quiet entry that had this serial. */
 bool jitsym__helper_has_copied(uint64_t serial);
 
 static inline bool helper_has_copy(const struct entry *entry)

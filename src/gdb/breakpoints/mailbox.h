@@ -54,10 +54,16 @@ struct pattern {
 
 /* What the helper asks of the library. */
 struct helper_request {
-    /* Set only while the process runs, so that a detach leaves neither. */
+    /*
+     * `armed`: the helper will answer a report. `filtering`: entries may stay quiet. Both are set
+     * only while the process runs, so that neither is left behind by a detach.
+     */
     uint32_t armed, filtering;
     uint32_t pattern_count, watched_count;
-    /* Of some breakpoint: no pattern describes it; and no catalog shows it, as with `hbreak`. */
+    /*
+     * Some breakpoint has no pattern that describes it. Some breakpoint writes no trap into the
+     * catalogs, as with `hbreak`.
+     */
     uint32_t has_unmatchable, leaves_no_trap;
     uint32_t has_addresses;             /* some breakpoint is at a host address */
     uint64_t copied_serial;             /* gdb has a copy of each quiet entry up to this one */
@@ -68,11 +74,14 @@ struct helper_request {
 /* What the library tells the helper. */
 struct helper_report {
     uint32_t any_quiet;
-    /* Of blocks that no catalog covers: all, and those announced for lack of a pattern. */
+    /*
+     * How many blocks no catalog has covered, and how many of those were announced only because a
+     * breakpoint has no pattern.
+     */
     uint32_t uncatalogued_count, unmatched_count;
-    /* During a notification: a block with a watched PC has come, or is about to go. */
+    /* During an announcement: a block with a watched PC was added, or is about to be removed. */
     const struct block *site_added, *site_removed;
-    /* During a notification: for the helper to write. It clears this once it has. */
+    /* During an announcement: a patch that the helper is to write. It then clears this. */
     const struct patch *patch;
     /* Constants that are known only at run time. The hook may be another JIT's. */
     void (*hook)(void);

@@ -10,8 +10,9 @@
 #include "util/log.h"
 
 /*
- * Before gdb hears of the change. `is_seen` says that it will hear of the added block at once.
- * After an attach this also serves the older blocks, and after a detach it protects them all again.
+ * Call it before gdb hears of the change. `is_seen` says that gdb will hear of the added block at
+ * once. After an attach this also makes the older blocks writable, and after a detach it restores
+ * the protection of all.
  */
 void jitsym__shared_code_update(const struct change *change, bool is_seen,
                                 const struct logger *log);

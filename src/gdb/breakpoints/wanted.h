@@ -1,7 +1,7 @@
 /*
- * Which blocks the user's breakpoints can be in, while the helper filters. For a module, gdb has
- * worked that out itself, and has written traps into the catalog. Other blocks are matched against
- * patterns from the helper.
+ * Decides which blocks gdb must hear of while the helper filters: those that a breakpoint could be
+ * in. For a module's code, gdb has worked that out itself, and its traps in the catalog show the
+ * answer. Other blocks are matched against the helper's patterns.
  */
 #ifndef JITSYM_GDB_BREAKPOINTS_WANTED_H
 #define JITSYM_GDB_BREAKPOINTS_WANTED_H
@@ -13,7 +13,7 @@ bool jitsym__wanted_includes(const struct block *block);
 /* Whether catalogs cover the block, and show no breakpoint in it. This needs no helper. */
 bool jitsym__wanted_excludes(const struct block *block);
 
-/* By the patterns alone, as for the blocks of a catalog that gdb has not read yet. */
+/* Decides by the patterns alone. That suits the blocks of a catalog that gdb has not read yet. */
 bool jitsym__wanted_by_pattern(const struct block *block);
 
 #endif

@@ -1,6 +1,7 @@
 /*
- * The memory that the helper script reads and writes. The script never calls into the process. It
- * takes every offset from the table in link.c, so only a change of meaning needs a new version.
+ * The link is the one exported variable through which the helper and the server find the library's
+ * state from outside the process. The helper takes every offset from the table in link.c, so only a
+ * change of meaning needs a new version.
  */
 #ifndef JITSYM_GDB_LINK_LINK_H
 #define JITSYM_GDB_LINK_LINK_H
@@ -12,13 +13,16 @@ enum {
     LINK_VERSION = 3
 };
 
-/* A struct's member, a whole struct, or with a size of 0 a constant, which is in `offset`. */
+/*
+ * One row of the table: a struct's member, a whole struct, or a constant. A constant has a size of
+ * 0, and its value in `offset`.
+ */
 struct published {
     char name[32];
     uint32_t offset, size;
 };
 
-/* Where all that the helper and the server read and write begins. */
+/* The starting points of everything that the helper and the server read and write. */
 struct roots {
     struct entry *first, *last;
     struct helper_request *request;

@@ -1,4 +1,7 @@
-/* The guest CPU that each thread runs, for a debugger to find while no block is on its stack. */
+/*
+ * Remembers which guest CPU each thread runs, so that the server finds the guest's registers even
+ * while no block is on the thread's stack.
+ */
 #ifndef JITSYM_GDB_LINK_THREAD_CPUS_H
 #define JITSYM_GDB_LINK_THREAD_CPUS_H
 
@@ -8,14 +11,14 @@ enum {
     MOST_WAITING_CPUS = 31 /* of one thread */
 };
 
-/* A CPU that has had a turn on a thread, which has then gone on to another. */
+/* A CPU that a thread has run, before it went on to run another. */
 struct waiting_cpu {
     const struct block_owner *_Atomic owner; /* NULL: the rest means nothing */
     const void *_Atomic cpu;
     uint32_t space;
 };
 
-/* Never freed: a later thread takes over the one of a thread that has ended. */
+/* One thread's slot. It is never freed, but a new thread reuses that of one that has ended. */
 struct thread_cpu {
     struct thread_cpu *next;
     _Atomic uintptr_t thread;                /* its pthread_t; 0: free */
@@ -27,7 +30,10 @@ struct thread_cpu {
 
 extern struct thread_cpu *_Atomic jitsym__thread_cpus;
 
-/* For the calling thread; a NULL cpu is none. Returns 0 or a negative errno. Needs no lock. */
+/*
+ * Sets the calling thread's CPU, or clears it with NULL. Returns 0 or a negative errno. Needs no
+ * lock.
+ */
 int jitsym__thread_cpus_set(const struct block_owner *owner, const void *cpu, uint32_t space);
 
 /* The calling thread's CPU if it is the owner's and in that space, or else NULL. */

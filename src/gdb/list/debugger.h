@@ -1,10 +1,16 @@
-/* Which debugger is there. Where this fails to see one, words in JITSYM can stand in for it. */
+/*
+ * Notices a debugger, and tells gdb from lldb. Where that fails, the user can say so with the words
+ * `catalog` and `lldb` in JITSYM.
+ */
 #ifndef JITSYM_GDB_LIST_DEBUGGER_H
 #define JITSYM_GDB_LIST_DEBUGGER_H
 
 #include "dwarf/naming.h"
 
-/* Cheap, and needs no lock. Blind to a debugger that leaves memory alone, as QEMU's stub does. */
+/*
+ * Looks for a trap on the JIT hook, which is cheap and needs no lock. It misses a debugger that
+ * writes no traps into memory, such as one on QEMU's stub.
+ */
 bool jitsym__debugger_attached(void);
 
 /* The id of the process that traces this thread; 0 if there is none, or /proc does not say. */

@@ -1,40 +1,42 @@
 /*
- * gdb's JIT interface. Our entries all lie between two permanent ones, so that we never touch those
- * of another JIT, which shares the list but not our lock. Every call needs LOCK_OUTPUTS.
+ * Changes the list of gdb's JIT interface, and tells the debugger. Another JIT in the process
+ * shares the list but not our lock. So our entries all lie between two permanent ones, and we never
+ * touch that JIT's. Every call needs LOCK_OUTPUTS.
  */
 #ifndef JITSYM_GDB_LIST_DESCRIPTOR_H
 #define JITSYM_GDB_LIST_DESCRIPTOR_H
 
 #include "gdb/list/entry.h"
 
-/* The two permanent entries are on the list from the first user's coming to the last one's going.
+/*
+ * The first acquire puts the two permanent entries on the list, and the last release removes them.
  */
 void jitsym__descriptor_acquire(void);
 void jitsym__descriptor_release(void);
 
 /*
- * Puts a chain of siblings, which may be empty, in the place of all that lies between two entries.
- * One store shows it, so a core file has each block once.
+ * Replaces all that lies between two entries by a chain, which may be empty. A single store makes
+ * the change visible, so a core file never has a block twice.
  */
 void jitsym__descriptor_splice(struct jit_code_entry *before, struct entry *chain,
                                struct jit_code_entry *after);
 
-/* The same for one entry that has no place among the real blocks' entries. */
+/* These are for an entry without real code, such as a catalog, whose position does not matter. */
 void jitsym__descriptor_insert(struct entry *entry);
 void jitsym__descriptor_remove(struct entry *entry);
 
 void jitsym__descriptor_announce(struct entry *entry);
 
-/* Tells gdb to forget an entry, if it was announced. gdb's breakpoints stay in the code. */
+/* Tells gdb to forget an entry, if it was announced. gdb leaves its traps in the code for now. */
 void jitsym__descriptor_retire(struct entry *entry);
 
 /*
- * Makes gdb take its breakpoints out of retired code. Left in, it would later write the bytes that
- * it saved over whatever is there by then.
+ * Makes gdb take its traps out of retired entries' code. Otherwise it would later write the bytes
+ * that it has saved over whatever is there by then.
  */
 void jitsym__descriptor_lift_breakpoints(void);
 
-/* Registers an empty file and takes it back, which also gives the helper script a turn. */
+/* Announces an empty file and retires it again, which gives gdb and the helper a chance to run. */
 void jitsym__descriptor_wake_debugger(void);
 
 #endif

@@ -1,4 +1,4 @@
-/* One ELF file on the debugger's list, and the blocks that it describes. */
+/* An entry is one ELF file on the debugger's list, with the blocks that it describes. */
 #ifndef JITSYM_GDB_LIST_ENTRY_H
 #define JITSYM_GDB_LIST_ENTRY_H
 
@@ -8,7 +8,7 @@
 
 enum entry_state {
     ENTRY_HELD,      /* the library is about to announce it */
-    ENTRY_QUIET,     /* listed, but gdb has at most a copy: see helper.h */
+    ENTRY_QUIET,     /* gdb has at most the helper's copy: see breakpoints/helper.h */
     ENTRY_ANNOUNCED, /* a debugger, if there is one, knows it */
 };
 
@@ -16,21 +16,21 @@ struct entry {
     struct jit_code_entry link;
     uint64_t serial; /* rises with each change, so that the helper knows its copy's age */
     uint32_t state;
-    bool is_code;      /* of real blocks, not a catalog or a stand-in */
+    bool is_code;      /* it describes real code, and is no catalog or stand-in */
     bool never_merges; /* under JITSYM_NO_MERGE */
-    bool was_cut;      /* by a removal under a debugger, where more are likely to follow */
+    bool was_cut;      /* a removal under a debugger made it, and more are likely to follow */
     struct debugger_file file;
 
     /* While a change is planned. */
     bool is_replaced, holds_breakpoints;
-    struct entry *successors;   /* that replace it */
-    struct entry *sibling;      /* the next among successors */
-    struct entry *next_touched; /* by the same change */
+    struct entry *successors;   /* the first of the entries that replace it */
+    struct entry *sibling;      /* the next in a chain of new entries */
+    struct entry *next_touched; /* the next entry that the same change affects */
 };
 
 /* Every call needs LOCK_OUTPUTS. */
 
-/* Refers to the blocks, of which there is at least one. NULL without memory. */
+/* Makes an entry for one block or more, which must outlive it. NULL without memory. */
 struct entry *jitsym__entry_new(struct block_list list, struct file_room room);
 
 /* Takes NULL too. */
@@ -44,7 +44,7 @@ void jitsym__entry_hide_block(struct entry *entry, const struct block *block);
 
 bool jitsym__entry_any_block(const struct entry *entry, bool (*test)(const struct block *block));
 
-/* Appends its blocks in address order. */
+/* Appends the entry's blocks to the vector, in address order. */
 void jitsym__entry_list(const struct entry *entry, block_vector *blocks);
 
 /*

@@ -1,6 +1,7 @@
 /*
- * The entries of real blocks, of all contexts, in address order here and on the descriptor list.
- * Each holds blocks that are neighbours, so no entry's section spans another's block.
+ * The entries that describe real code, of all contexts. They are in address order, here and on the
+ * debugger's list. Each holds only neighbouring blocks, since gdb's look-ups go wrong if one
+ * entry's section spans another's code.
  */
 #ifndef JITSYM_GDB_LIST_ENTRY_TABLE_H
 #define JITSYM_GDB_LIST_ENTRY_TABLE_H

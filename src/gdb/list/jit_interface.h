@@ -18,13 +18,13 @@ struct jit_descriptor {
     struct jit_code_entry *relevant_entry, *first_entry;
 };
 
-/* Visible, to survive `strip`. */
+/* Exported, so that a debugger finds them in a stripped program too. */
 __attribute__((visibility("default"))) extern struct jit_descriptor __jit_debug_descriptor;
 __attribute__((visibility("default"))) void __jit_debug_register_code(void);
 
 typedef void jit_hook(void);
 
-/* Picks the copy of those two that debuggers watch. Needs no lock. */
+/* Picks the copy of that variable and function which debuggers watch. Needs no lock. */
 void jitsym__jit_interface_choose(void);
 
 /* The copy that was picked. These need no lock either. */

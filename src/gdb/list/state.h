@@ -14,7 +14,7 @@ struct gdb_state {
 
     /* Of helper.c. */
     uint64_t last_serial;
-    long unaware_tracer; /* the debugger from which the quiet entries were kept */
+    long unaware_tracer; /* the id of the debugger that was not told of the quiet entries */
 
     /* Of lifting.c. */
     struct entry moved;

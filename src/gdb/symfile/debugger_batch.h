@@ -1,6 +1,7 @@
 /*
- * Descriptions of blocks on their way into a debugger file: either whole new units, or one block
- * for a unit that is there. Encoding may fail and shows nothing. Placing cannot fail.
+ * A batch holds encoded blocks until they are placed in a debugger file: either whole new units, or
+ * one block for an existing unit. Encoding may fail, but leaves the file as the debugger sees it.
+ * Placing cannot fail.
  */
 #ifndef JITSYM_GDB_SYMFILE_DEBUGGER_BATCH_H
 #define JITSYM_GDB_SYMFILE_DEBUGGER_BATCH_H
@@ -15,24 +16,27 @@ struct debugger_batch {
     enum naming naming;
 };
 
-/* For a file that is all zero: what comes before any block. */
+/* Encodes what a new file has before its first block. The file must be all zero. */
 void jitsym__debugger_batch_put_start(struct debugger_batch *batch, struct debugger_file *file);
 
-/* Makes units of at most so many blocks, without room to grow. */
+/* Encodes the blocks as units of at most `most` blocks each, without room to grow. */
 void jitsym__debugger_batch_put_units(struct debugger_batch *batch, struct debugger_file *file,
                                       struct block_list list, size_t most);
 
-/* Changes the unit's state. If the block is not placed, restore the state's `registers`. */
+/*
+ * Encodes one more block for a unit. If it is not placed after all, the caller must restore
+ * `registers` in the unit's state.
+ */
 void jitsym__debugger_batch_put_block(struct debugger_batch *batch, struct debugger_file *file,
                                       struct growing_unit *unit, const struct block *block);
 
 bool jitsym__debugger_batch_has_failed(const struct debugger_batch *batch);
 
-/* What the file will have used once it has the batch. */
+/* How much of the file will be in use once the batch is placed. */
 struct elf_amounts jitsym__debugger_batch_total(const struct debugger_batch *batch,
                                                 const struct debugger_file *file);
 
-/* The file must have room for all of it, in its vectors too. Each leaves the batch empty. */
+/* These move the batch into the file, which must have room for it, also in its vectors. */
 void jitsym__debugger_batch_place_units(struct debugger_batch *batch, struct debugger_file *file,
                                         size_t index);
 void jitsym__debugger_batch_place_block(struct debugger_batch *batch, struct debugger_file *file,

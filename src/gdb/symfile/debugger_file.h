@@ -1,13 +1,14 @@
 /*
- * The ELF file of one entry on the debugger's list. It describes code, and holds none. Blocks can
- * be added and removed in place, each in constant time, and the file is whole after every store.
+ * The ELF file of one entry on the debugger's list. It describes code, but contains none. Blocks
+ * can be added and removed in place, each in constant time, and the file is valid after every
+ * store.
  */
 #ifndef JITSYM_GDB_SYMFILE_DEBUGGER_FILE_H
 #define JITSYM_GDB_SYMFILE_DEBUGGER_FILE_H
 
 #include "gdb/symfile/growing_unit.h"
 
-/* Where a block is described. */
+/* Where in the file a block is described. The numbers are offsets. */
 struct placement {
     const struct block *block; /* NULL once it has gone */
     uint32_t marker;           /* in its unit's DIEs */
@@ -15,7 +16,7 @@ struct placement {
     uint32_t symbols, frame;   /* in their areas */
 };
 
-/* All zero can be freed. */
+/* One that is all zero may be freed too. */
 struct debugger_file {
     size_t live_count;
     uint64_t first_start, last_start, end; /* of its live blocks */
@@ -73,10 +74,10 @@ void jitsym__debugger_file_remove(struct debugger_file *file, struct file_cursor
 /* Blanks the unit at that index, with the blocks that are left in it. */
 void jitsym__debugger_file_drop_unit(struct debugger_file *file, size_t index);
 
-/* After its units have changed. */
+/* Recomputes the addresses of the file's first and last block, after its units have changed. */
 void jitsym__debugger_file_update_bounds(struct debugger_file *file);
 
-/* Before the owner is freed, since another may get its address. */
+/* Call it before the owner is freed, so that a new owner at its address is not taken for it. */
 void jitsym__debugger_file_forget_owner(struct debugger_file *file,
                                         const struct block_owner *owner);
 

@@ -1,4 +1,7 @@
-/* Makes debugger files and adds to them: which unit takes a block, and how much room is left. */
+/*
+ * Makes debugger files and adds blocks to them. It decides which unit takes a block, and how much
+ * room to leave for later ones.
+ */
 #ifndef JITSYM_GDB_SYMFILE_DEBUGGER_GROWTH_H
 #define JITSYM_GDB_SYMFILE_DEBUGGER_GROWTH_H
 
@@ -10,13 +13,13 @@ enum {
 
 struct file_room {
     bool is_wanted; /* if not, the file can only lose blocks */
-    /* A neighbour that has filled up, as this one is likely to. May be NULL. */
+    /* A neighbouring file that has filled up, from which to guess the room needed. May be NULL. */
     const struct debugger_file *model;
 };
 
 /*
- * Fills a file that is all zero with at least one block, by way of an empty batch. Returns 0 or
- * -ENOMEM; free the file in either case.
+ * Makes a file, which starts all zero, for one block or more. The batch is scratch space, and must
+ * be empty. Returns 0 or -ENOMEM; free the file in either case.
  */
 int jitsym__debugger_growth_make_file(struct debugger_file *file, struct block_list list,
                                       struct file_room room, struct debugger_batch *batch);
@@ -34,7 +37,10 @@ struct file_addition {
     struct register_set registers_before;
 };
 
-/* Shows nothing. Returns 0, -ENOMEM, or -ENOSPC if the file has no room. */
+/*
+ * Prepares to add the block, without changing what a debugger sees. Returns 0, -ENOMEM, or -ENOSPC
+ * if the file has no room.
+ */
 int jitsym__debugger_growth_plan(struct file_addition *addition, struct debugger_file *file,
                                  const struct block *block);
 

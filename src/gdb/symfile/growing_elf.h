@@ -51,7 +51,7 @@ static inline unsigned char *area_end(const struct growing_elf *elf, enum area a
     return area_start(elf, area) + elf->used.bytes[area];
 }
 
-/* Shows so many more bytes, which have been written at the area's end. */
+/* Makes `size` bytes that were written at the area's end a part of its section. */
 void jitsym__growing_elf_extend(struct growing_elf *elf, enum area area, size_t size);
 
 /* Code sections are numbered in the order in which they are added. */

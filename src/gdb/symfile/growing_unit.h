@@ -16,7 +16,7 @@ struct unit_part {
 struct growing_unit {
     struct range range;
     VECTOR(uint32_t) order; /* its live blocks by address, as numbers of the file's placements */
-    size_t placed_count;    /* with those that have gone */
+    size_t placed_count;    /* of its blocks, including removed ones */
     size_t section;
     size_t info_offset, lines_offset; /* in their areas */
     struct unit_part info, files, program;
@@ -42,11 +42,16 @@ static inline unsigned char *unit_program(const struct growing_elf *elf,
            unit->program.room;
 }
 
-/* Writes a new unit at the end of the file's areas. Its parts say how many of the bytes it has. */
+/*
+ * Writes a new unit at the end of the file's areas. The unit's `info` and `program` give the sizes
+ * of the two arrays.
+ */
 void jitsym__growing_unit_place(struct growing_elf *elf, struct growing_unit *unit,
                                 const unsigned char *info, const unsigned char *program);
 
-/* Whether it can take so many more bytes, and the files that were added to its state. */
+/*
+ * Whether it has room for so many more bytes, and for the file names that were added to its state.
+ */
 bool jitsym__growing_unit_has_room(const struct growing_unit *unit, size_t info, size_t program);
 
 void jitsym__growing_unit_append(struct growing_elf *elf, struct growing_unit *unit,

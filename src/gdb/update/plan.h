@@ -1,6 +1,7 @@
 /*
- * Takes one change to the table of entries: first a plan, which allocates and shows nothing, and
- * then its steps. Entries that no debugger has read change in place, and the others are replaced.
+ * Applies one change to the table of entries. First a plan does all the allocating, unseen by the
+ * debugger, and then steps that cannot fail carry it out. Entries that no debugger has read change
+ * in place, and the others are replaced.
  */
 #ifndef JITSYM_GDB_UPDATE_PLAN_H
 #define JITSYM_GDB_UPDATE_PLAN_H
@@ -9,7 +10,7 @@
 
 /* All zero between changes, but for the memory that the addition keeps. */
 struct plan {
-    struct entry *touched; /* a chain of those that lose blocks or are replaced */
+    struct entry *touched; /* a chain of the entries that lose blocks or are replaced */
     /* The added block grows an entry in place, joins a successor, or gets its own entry. */
     struct entry *grown;
     struct file_addition addition;
@@ -24,8 +25,9 @@ int jitsym__plan_make(struct plan *plan, const struct change *change, bool never
 void jitsym__plan_cancel(struct plan *plan);
 
 /*
- * The steps, in this order. A block that no debugger hears of comes first, so that a core file has
- * it throughout a move. Any other comes last, once gdb has lifted the old breakpoints.
+ * The steps, in the order in which to call them. A new block that no debugger will hear of is added
+ * first, so that a core file has it throughout a move. Any other is added last, once gdb has lifted
+ * the old breakpoints.
  */
 void jitsym__plan_add_unseen(struct plan *plan);
 void jitsym__plan_remove(struct plan *plan, const struct change *change);

@@ -17,7 +17,7 @@ struct rebuild {
  */
 int jitsym__rebuild_entry(struct rebuild *rebuild, struct entry *entry, bool takes_added);
 
-/* Undoes that. */
+/* Frees the entry's successors, so that it stays after all. */
 void jitsym__rebuild_cancel(struct entry *entry);
 
 #endif

@@ -28,10 +28,15 @@ struct image_file {
     unsigned char page[SMALLEST_PAGE]; /* for one call, but too large for an emulator's stacks */
 };
 
-/* Each returns 0 or a negative errno, -EFAULT for unreadable code. The blocks' addresses count from
- * the head. */
+/*
+ * Each call returns 0 or a negative errno, which is -EFAULT for unreadable code. The blocks'
+ * addresses count from the head.
+ */
 
-/* Finds the head a place below the cache, and unmaps it again. Its address stays of use. */
+/*
+ * Finds room for the file's head below the cache, and reserves it. Releasing unmaps the head, but
+ * remembers its address, since the blocks' addresses count from there.
+ */
 int jitsym__image_file_reserve(struct image_file *image);
 void jitsym__image_file_release(struct image_file *image);
 
