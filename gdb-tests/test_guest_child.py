@@ -46,8 +46,8 @@ def complaints(output):
 
 
 def test_one_child_serves_every_stop_and_a_second_run():
-    commands = ["break depth", "run", "info locals", "bt -no-filters", "shell wc -l <children",
-                *["continue", "guest print n"] * 2, "delete", "break bottom", "run",
+    commands = ["break depth", "break bottom", "run", "info locals", "bt -no-filters",
+                "shell wc -l <children", *["continue", "guest print n"] * 2, "delete 1", "run",
                 section("again"), "bt"]
     output = on_tree(commands, JITSYM_GUEST_GDB=child_gdb())
     assert "\n0\n" in output, "it has started before anything needed it"

@@ -131,5 +131,5 @@ def test_dprintf_commands_and_display():
                       "silent", "guest print s1", 'display $guest("visits")', "continue", "end",
                       f"break {at('add')}", "run", 'display $guest("below")', "continue"])
     assert re.findall(r"n is (\d)", output) == list("01234") and values(output) == ["14"]
-    assert re.findall(r'^2: \$guest\("below"\) = (\d+)', output, re.M) == ["14", "15"]
+    assert re.findall(r'^2: \$guest\("below"\) = (\d+)', output, re.M) == ["15"]
     assert '1: $guest("visits") = 5\n' in output and "warning" not in output

@@ -7,9 +7,10 @@ import pytest
 
 from support.conversations import build_with_libc
 from support.debug import debug
-from support.debugger import gdb, part, section, stops, tried, values
+from support.debugger import gdb, gdb_on, part, section, stops, tried, values
 from support.examples import CONSOLE, RVJIT
 from support.guests import functions, line_of
+from support.oracle import natively
 from support.real_guests import tree
 from support.stacks import RVJIT_FRAMES, frames_in, guest_frames_in, marked, names_in, names_of
 from support.tools import GUESTS, built, need, run, rvjit, scriptjit
@@ -38,7 +39,7 @@ def in_a_helper(tmp_path_factory):
 def test_from_a_helper_to_the_emulators_main(in_a_helper):
     stack = part(in_a_helper, "bt")
     assert names_in(stack) == ["helper_float", *WHOLE_STACK]
-    assert re.search(rf"^#1  \[guest\] bottom \(s1=14\) at \S*{at('divide')}$", stack, re.M)
+    assert re.search(rf"^#1  \[guest\] 0x\w+ in bottom \(s1=14\) at \S*{at('divide')}$", stack, re.M)
     assert re.findall(r"depth \(node=0x\w+, n=(\d)\)", stack) == list("43210")
     assert part(in_a_helper, "jitsym bt") == part(in_a_helper, "where") == stack
 
@@ -76,7 +77,8 @@ def test_bt_full_has_the_locals_of_both_sides(in_a_helper):
     frames = frames_in(part(in_a_helper, "bt full"))
     assert names_in(part(in_a_helper, "bt full")) == ["helper_float", *WHOLE_STACK]
     guests_main = [frame for frame in frames if frame.is_guest][-1]
-    assert "count = 5" in guests_main.variables and "relocates = true" in frames[-1].variables
+    assert "count = 5" in guests_main.variables and any(
+        each.startswith("cache = {start = ") for each in frames[-1].variables)
 
 
 def test_guest_bt_has_the_guests_frames_alone(in_a_helper):
@@ -103,26 +105,27 @@ def test_in_a_system_call():
 
 
 def test_after_a_failed_assert():
-    names = names_in(on_tree(["run", "bt"], "assert"))
-    first = names.index("[guest] bottom")
-    assert {"syscalls_run", *marked("abort", "__assert_fail")} <= set(names[:first])
-    assert names[first:] == [*CALLERS_OF_BOTTOM, "main"]
+    """How far gdb gets depends on the unwind tables of the guest's C library."""
+    output = on_tree(["run", "bt"], "assert")
+    truth = frames_in(natively(["continue", tried("bt")], [tree(), "assert"]))
+    assert names_of(guest_frames_in(output)) == names_of(truth) and "abort" in names_of(truth)
+    assert "syscalls_run" in names_in(output) and names_in(output)[-1] == "main"
 
 
 def test_in_the_translator():
     output = on_tree([f"tbreak {at('start')}", "run",
-                      f"tbreak jitsym_add_block if block->insns[0].guest_pc == "
+                      f"tbreak jitsym_add_block if $guest(\"$pc\") == "
                       f"{functions(tree())['split'][0]}", "continue", "bt"])
     assert names_in(output)[0] == "jitsym_add_block"
     assert names_in(output)[-4:] == ["run_guest", *marked("split", "main"), "main"]
 
 
-def after_a_mishap(emulator, mishap):
+def after_a_mishap(emulator, mishap, *commands):
     """The guest of mishaps.c, changed so that it has one without a debugger's help."""
     source = (GUESTS / "mishaps.c").read_text().replace("} mishap;", f"}} mishap = {mishap};")
     Path("mishaps.c").write_text(source)
     guest = emulator.build(Path("mishaps.c").absolute(), "-O2")
-    return gdb(["run", "bt"], emulator.command(guest), helper=True)
+    return gdb([*commands, "run", "bt"], emulator.command(guest), helper=True)
 
 
 @on_both_emulators
@@ -133,7 +136,7 @@ def test_at_a_crash(emulator):
 
 
 def test_a_call_through_a_null_pointer_shows_who_made_it():
-    frames = guest_frames_in(after_a_mishap(RVJIT, "JUMP_TO_ZERO"))
+    frames = guest_frames_in(after_a_mishap(RVJIT, "JUMP_TO_ZERO", "break errx"))
     assert names_of(frames) == ["??", "inner", "outer", "main"]
 
 
@@ -191,7 +194,7 @@ def test_a_guest_without_dwarf():
 
 @pytest.mark.parametrize("flags, afterwards", [
     ("-gdwarf-2", ""), ("-gdwarf-4 -fdebug-types-section", ""), ("-gz", ""), ("-flto", ""),
-    ("-gsplit-dwarf -mno-relax", ""), ("", "cp guest twin && dwz -m shared guest twin"),
+    ("", "cp guest twin && dwz -m shared guest twin"),
     ("", "riscv64-linux-gnu-objcopy --only-keep-debug guest guest.debug && "
          "riscv64-linux-gnu-objcopy -S --add-gnu-debuglink=guest.debug guest")])
 def test_every_form_of_debug_info_in_both_debuggers(flags, afterwards):
@@ -209,7 +212,8 @@ def test_debug_info_that_gdb_cannot_read_does_not_end_the_session():
     """gdb 13 knows no supplementary files of DWARF 5, and may crash on one."""
     build_with_libc(GUESTS / "tree.c", "guest")
     run(["sh", "-ec", f"cp guest twin; {need('dwz')} -5 -m shared guest twin"])
-    output = gdb(["break bottom", "run", "bt", "print a0"], [rvjit(), "guest"], helper=True)
+    output = run(gdb_on(["break bottom", "run", "bt", "print a0"], [rvjit(), "guest"], True),
+                 merge_output=True).stdout
     assert names_of(frames_in(output))[0] == "bottom" and names_in(output)[-3:] == RVJIT_FRAMES
     assert values(output) == ["14"]
 

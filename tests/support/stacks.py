@@ -2,7 +2,8 @@
 import re
 from typing import NamedTuple, Optional
 
-FRAME = re.compile(r"(?:#(\d+) +| *(?=\[guest\]))(\[guest\] )?(?:(0x\w+) in )?(?!Backtrace st)(.+)")
+FRAME = re.compile(r"(?:#(\d+) +| *(?=\[guest\]))(\[guest\] )?"
+                   r"(?:(0x\w+) in )?(?!(?:\[guest\] )?Backtrace st)(.+)")
 VARIABLE = re.compile(r" +(\w+ = .*)")
 # What rvjit has on its stack below a block.
 RVJIT_FRAMES = ["cache_run", "run_guest", "main"]

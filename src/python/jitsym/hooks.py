@@ -4,6 +4,8 @@ from typing import Callable, Dict, Iterator, List
 
 import gdb
 
+from jitsym.terminal import output_of
+
 suspensions: List[bool] = []
 
 
@@ -46,8 +48,8 @@ class Hooks(gdb.Command):  # type: ignore[misc]
     def define_one(name: str) -> None:
         line = f"jitsym hook {name}"
         body = ""
-        if name in gdb.execute(f"complete {name}", to_string=True).splitlines():
-            body = gdb.execute(f"show user {name}", to_string=True).partition("\n")[2]
+        if name in output_of(f"complete {name}").splitlines():
+            body = output_of(f"show user {name}").partition("\n")[2]
         if line in body:
             return
         confirm = "on" if gdb.parameter("confirm") else "off"

@@ -3,6 +3,8 @@ from typing import Any, List
 
 import gdb
 
+from jitsym.terminal import output_of
+
 
 def syntax_error() -> str:
     """What the present language says of a lone parenthesis."""
@@ -22,7 +24,7 @@ def execute_alone(commands: List[str], at_stop: bool) -> None:
     """
     ending = ["if )", "end"] if at_stop else []
     try:
-        gdb.execute("\n".join([*commands, *ending]), to_string=True)
+        output_of("\n".join([*commands, *ending]))
     except gdb.error as error:
         if not (at_stop and str(error) == syntax_error()):
             raise

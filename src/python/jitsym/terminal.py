@@ -36,6 +36,10 @@ def text_from_gdb(getter: Callable[[], str]) -> str:
         return bytes(error.object).decode(errors="surrogateescape")
 
 
+def output_of(command: str) -> str:
+    return text_from_gdb(lambda: gdb.execute(command, to_string=True))
+
+
 def say_once(message: str) -> None:
     if message not in said:
         said.add(message)

@@ -164,13 +164,17 @@ static bool show_thread(struct buffer *reply)
             ? NULL
             : blocks_at(&server.target.library, frame_address(&server.frame));
     const struct noted_cpu home = find_home(block);
+    bool has_machine = false;
+    FOR_EACH (context, &server.target.library.contexts)
+        has_machine |=
+            (*context)->machine.is_declared && (!home.context || *context == home.context);
+    if (!has_machine)
+        return refuse(reply, "none",
+                      "the emulator has declared no machine; see `man jitsym_set_machine`");
     if (!home.context)
         return refuse(
             reply, "none",
             "this thread is in no block, and has not said by jitsym_set_cpu() which CPU it runs");
-    if (!home.context->machine.is_declared)
-        return refuse(reply, "none",
-                      "the emulator has declared no machine; see `man jitsym_set_machine`");
     if ((files->context != home.context || files->space != home.space) && !open_home(&home, reply))
         return false;
     const struct cpu *cpu = find_cpu();

@@ -6,6 +6,7 @@ import gdb
 
 from jitsym.breakpoints.reviver import has_location
 from jitsym.hooks import hooks_suspended
+from jitsym.terminal import output_of
 
 
 def make_newest_absolute() -> None:
@@ -52,7 +53,7 @@ class TypedefNamesakes:
                   "so it is replaced:\n")
         # gdb has not parsed a pending breakpoint's condition, and shows it only in this list.
         unparsed = re.search(rf"<PENDING> +{old.location}(.*)",
-                             gdb.execute(f"info breakpoints {old.number}", to_string=True))
+                             output_of(f"info breakpoints {old.number}"))
         kind = "t" * old.temporary + "h" * (old.type == gdb.BP_HARDWARE_BREAKPOINT)
         with hooks_suspended():
             gdb.execute(f"{kind}break {place} -force-condition{unparsed[1] if unparsed else ''}")

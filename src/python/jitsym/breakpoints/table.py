@@ -4,6 +4,8 @@ from typing import Dict, List, NamedTuple
 
 import gdb
 
+from jitsym.terminal import output_of
+
 BREAKPOINT_ROW = (r"(?P<number>\d+) +(?P<kind>\S.*?) +(?:keep|del|dis|dstp) +(?P<on>[yn]) +"
                   r"(?P<only>0x\w+)?")
 LOCATION_ROW = r"(?P<name>\d+\.\d+) +(?P<enabled>[ynN])\S* +(?P<address>0x\w+)"
@@ -27,7 +29,7 @@ class Listed(NamedTuple):
 
 def breakpoint_table() -> List[Listed]:
     table: List[Listed] = []
-    text = gdb.execute("with print address on -- info breakpoints", to_string=True)
+    text = output_of("with print address on -- info breakpoints")
     for row in re.finditer(f"^(?:{BREAKPOINT_ROW}|{LOCATION_ROW})", text, re.MULTILINE):
         if row["number"]:
             table.append(Listed(int(row["number"]), row["kind"], row["on"] == "y", []))

@@ -12,14 +12,14 @@ from jitsym.process.contexts import Context, all_contexts, context_of
 from jitsym.process.guest_symbols import Naming, namings_of
 from jitsym.process.library import Library
 from jitsym.process.mirrors import Mirrors
-from jitsym.terminal import printable
+from jitsym.terminal import output_of, printable
 
 
 def text_of(naming: Naming) -> str:
     name = naming.symbol
     if name.startswith("_Z"):
         with contextlib.suppress(gdb.error):
-            name = gdb.execute(f"demangle -l c++ -- {printable(name)}", to_string=True).strip()
+            name = output_of(f"demangle -l c++ -- {printable(name)}").strip()
     return name + (f" + {naming.offset}" if naming.offset else "")
 
 

@@ -11,21 +11,15 @@ from gdb.FrameDecorator import FrameDecorator
 from jitsym.guest.debugger import GuestDebugger, NoGuest, View
 from jitsym.guest.host_place import HostPlace, guest_block_of, place_in_block, place_outside_blocks
 from jitsym.guest.server import Failure
-from jitsym.guest.shown_frames import FrameText, GuestFrame, HostFrame
+from jitsym.guest.shown_frames import NO_NUMBER, FrameText, GuestFrame, HostFrame
 from jitsym.process.contexts import all_contexts, context_of
 from jitsym.process.frames import address_inside, with_outer_inlines
 from jitsym.process.library import Library
 from jitsym.terminal import printable, say_once
 
-FIRST_BATCH, BATCH_GROWTH = 16, 8  # in frames
+FIRST_BATCH, BATCH_GROWTH = 8, 4  # in frames
 OUTLINE = re.compile(r"(?P<head>(?:(?P<address>0x\w+) in )?(?P<function>.*?) \()(?:\.\.\.)?"
                      r"(?P<tail>\)(?: at (?P<file>.*):(?P<line>\d+)| from (?P<library>.*))?)", re.S)
-
-
-def split_backtrace(output: str) -> Tuple[List[str], str]:
-    """Each frame's line without its number, and gdb's reason if the stack has ended early."""
-    lines, stopped, reason = output.partition("\nBacktrace stopped: ")
-    return re.split(r"(?:^|\n)#\d+ +", lines.rstrip("\n"))[1:], (stopped + reason).strip()
 
 
 def parse_frame(outline: str, whole: str) -> FrameText:
@@ -40,19 +34,16 @@ def parse_frame(outline: str, whole: str) -> FrameText:
 
 def guest_stack(view: View) -> Iterator[Tuple[int, FrameText]]:
     """Each frame with its level in the child. It asks for few at first, since `bt 3` needs few."""
-    done, wanted = view.first_level(), FIRST_BATCH
-    arguments = "all" if gdb.parameter("print frame-arguments") == "all" else "scalars"
-    while True:
-        (outlines, _), (lines, reason) = (
-            split_backtrace(view.output_of("backtrace -no-filters -frame-info location "
-                                           f"-frame-arguments {each} {wanted}"))
-            for each in ("presence", arguments))
-        yield from enumerate(map(parse_frame, outlines[done:], lines[done:]), done)
-        if len(lines) < wanted:
-            break
-        done, wanted = max(done, wanted), wanted * BATCH_GROWTH
-    for remark in filter(None, (reason, view.remark)):
-        gdb.write(f"[guest] {printable(remark)}\n")
+    level, count, has_more = view.first_level(), FIRST_BATCH, True
+    while has_more:
+        answer = view.ask("print_frames", level, count)
+        *parts, ending = answer.output.split("\0")
+        lines = [re.sub(r"^#\d+ +|\n$", "", each) for each in parts]
+        yield from enumerate(map(parse_frame, lines[::2], lines[1::2]), level)
+        level, count, has_more = level + count, count * BATCH_GROWTH, answer.value
+    reason = re.search("^Backtrace stopped: .*", ending, re.M)
+    for remark in filter(None, (reason and reason[0], view.remark)):
+        gdb.write(f"{NO_NUMBER}[guest] {printable(remark)}\n")
 
 
 def locals_of(view: View, level: int) -> str:
@@ -77,10 +68,11 @@ class StackWalk:
         self.shown_cpus: Set[Tuple[int, int]] = set()
         self.has_met_block = self.has_failed = False
 
-    def guest_frames(self, place: HostPlace, borrowed: List[Any]) -> Iterator[GuestFrame]:
+    def guest_frames(self, place: HostPlace, unshown: List[Any], last: Any) -> Iterator[GuestFrame]:
         """None for a CPU that has been shown, as where a helper has run the guest again.
 
-        They borrow the given frames of this gdb in turn, and then the last one again and again.
+        They take the place of some frames of this gdb that it has not shown, and then borrow
+        the `last` one that it has.
         """
         try:
             view = None if self.has_failed else self.guest.view(self.library, place)
@@ -88,7 +80,8 @@ class StackWalk:
                 return
             self.shown_cpus.add((view.owner, view.cpu))
             for index, (level, text) in enumerate(guest_stack(view)):
-                yield GuestFrame(borrowed[min(index, len(borrowed) - 1)], text,
+                has_number = index < len(unshown)
+                yield GuestFrame(unshown[index] if has_number else last, has_number, text,
                                  functools.partial(locals_of, view, level))
         except NoGuest:
             pass
@@ -104,10 +97,10 @@ class StackWalk:
         if context_of(place.block).shows_listing or \
                 not place.block.is_named_by_guest(address_inside(frames[0])):
             yield from map(as_usual, own)
-            yield from self.guest_frames(place, frames[-1:])
+            yield from self.guest_frames(place, [], frames[-1])
             return
         count = 0
-        for count, each in enumerate(self.guest_frames(place, frames), 1):
+        for count, each in enumerate(self.guest_frames(place, frames, frames[-1]), 1):
             yield each
         yield from map(as_usual, own[count:])
 
@@ -125,11 +118,11 @@ class StackWalk:
             elif self.has_met_block or frame.older():
                 yield as_usual(decorator)
             elif previous:
-                yield from self.guest_frames(place_outside_blocks(), [previous])
+                yield from self.guest_frames(place_outside_blocks(), [], previous)
                 yield as_usual(decorator)
             else:
                 yield as_usual(decorator)
-                yield from self.guest_frames(place_outside_blocks(), [frame])
+                yield from self.guest_frames(place_outside_blocks(), [], frame)
             previous, is_after_block = frame, bool(block)
 
 

@@ -11,10 +11,23 @@ from typing import Any, Dict, Union
 import gdb
 
 READ_ONLY = "The guest is shown read-only here. `jitsym debug` can change it, run it and stop it."
+REFUSALS = re.compile(r"Writing to \w+ is not allowed|Cannot call functions")
 SETTINGS = ("may-write-memory off", "may-write-registers off", "may-call-functions off",
-            "breakpoint pending off", "remotetimeout 86400")
+            "breakpoint pending off", "remotetimeout 86400", "width 0")
 NUMBER_CODES = (gdb.TYPE_CODE_INT, gdb.TYPE_CODE_BOOL, gdb.TYPE_CODE_CHAR, gdb.TYPE_CODE_ENUM,
                 gdb.TYPE_CODE_PTR, gdb.TYPE_CODE_FLAGS)
+
+
+# Frames go by gdb's commands here. Python gets no object for one whose caller cannot be found.
+def select(level: int) -> None:
+    gdb.execute("select-frame level 0")
+    gdb.execute(f"up-silently {level}")
+
+
+def selected_level() -> int:
+    line = gdb.execute("with print frame-info short-location -- "
+                       "with print frame-arguments none -- frame", to_string=True)
+    return int(line[1:].split()[0])
 
 
 class Requests:
@@ -48,29 +61,46 @@ class Requests:
         return int(frame.level())
 
     @staticmethod
-    def select(level: int) -> None:
-        frame = gdb.newest_frame()
-        while frame.level() < level and frame.older():
-            frame = frame.older()
-        frame.select()
-
-    @staticmethod
     def run(command: str) -> None:
         gdb.execute(command)
 
+    @staticmethod
+    def print_frames(level: int, count: int) -> bool:
+        """Prints frames as `bt` does, each first without its arguments and then with them.
+
+        A name may hold a line break, so a zero byte ends each part. Returns whether more follow.
+        If not, gdb's reason comes last, where the stack has ended too early.
+        """
+        arguments = "all" if gdb.parameter("print frame-arguments") == "all" else "scalars"
+        select(level)
+        try:
+            for _ in range(count):
+                for each in "presence", arguments:
+                    gdb.execute("with print frame-info location -- "
+                                f"with print frame-arguments {each} -- frame")
+                    gdb.flush(gdb.STDOUT)
+                    os.write(1, b"\0")
+                gdb.execute("up-silently")
+        except gdb.error:
+            try:
+                gdb.execute("backtrace -no-filters -1")
+            except gdb.error as error:
+                print(f"\nBacktrace stopped: {error}")
+            return False
+        return True
+
     def run_for_user(self, command: str, level: int) -> int:
         """Starts in the frame at that level, and returns the level that is selected afterwards."""
-        if gdb.selected_frame().level() != level:
-            self.select(level)
+        if selected_level() != level:
+            select(level)
         self.has_resumed = False
         try:
             gdb.execute(command)
         except gdb.error as error:
-            is_refusal = re.match(r"Writing to \w+ is not allowed|Cannot call functions", str(error))
-            raise gdb.GdbError(READ_ONLY) if is_refusal else error
+            raise gdb.GdbError(READ_ONLY) if REFUSALS.match(str(error)) else error
         finally:
             self.refuse_run_control()
-        return int(gdb.selected_frame().level()) if gdb.selected_thread() else level
+        return selected_level() if gdb.selected_thread() else level
 
     def refuse_run_control(self) -> None:
         """The server never runs the guest, so a breakpoint or a step would quietly do nothing."""
@@ -87,7 +117,7 @@ class Requests:
         raise gdb.GdbError(READ_ONLY)
 
     def evaluate(self, expression: str, level: int) -> Union[int, float, str]:
-        self.select(level)
+        select(level)
         value = gdb.parse_and_eval(expression)
         if value.type.strip_typedefs().code in (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF):
             value = value.referenced_value()

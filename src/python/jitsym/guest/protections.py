@@ -8,6 +8,8 @@ from typing import List
 
 import gdb
 
+from jitsym.terminal import output_of
+
 
 def ranges_in(pattern: str, text: str) -> List[range]:
     return [range(int(start, 16), int(end, 16)) for start, end in re.findall(pattern, text, re.M)]
@@ -16,8 +18,8 @@ def ranges_in(pattern: str, text: str) -> List[range]:
 def unreadable_in_core() -> List[range]:
     """A core has no bytes for such memory, nor for that which a mapped file holds."""
     empty = ranges_in(r"(0x\w+)->(0x\w+) at \w+: load\w+ ALLOC READONLY$",
-                      gdb.execute("maintenance info sections", to_string=True))
-    files = ranges_in(r"^\s*(0x\w+)\s+(0x\w+)", gdb.execute("info proc mappings", to_string=True))
+                      output_of("maintenance info sections"))
+    files = ranges_in(r"^\s*(0x\w+)\s+(0x\w+)", output_of("info proc mappings"))
     return [each for each in empty if not any(each.start in file for file in files)]
 
 

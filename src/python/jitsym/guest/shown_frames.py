@@ -1,14 +1,16 @@
 """The frames that `bt` prints, as the objects that gdb wants from a frame filter."""
 import contextlib
+import math
 import re
 from typing import Any, Callable, List, NamedTuple, Optional
 
 import gdb
 from gdb.FrameDecorator import FrameDecorator
 
-from jitsym.terminal import in_charsets_of_gdb, text_from_gdb
+from jitsym.terminal import in_charsets_of_gdb, printable, text_from_gdb
 
 LARGEST_SCALAR = 16  # in bytes
+NO_NUMBER = " " * len("#0  ")  # keeps the line of a frame without a number in its column
 
 
 class PlainText(NamedTuple):
@@ -73,18 +75,16 @@ class HostFrame(FrameDecorator):  # type: ignore[misc]
         return in_charsets_of_gdb(text_from_gdb(lambda: inherited() or "")) or None
 
     def frame_args(self) -> List[Any]:
-        return [self.variable(each.symbol()) for each in super().frame_args() or ()]
+        return [self.variable(each.symbol(), LARGEST_SCALAR) for each in super().frame_args() or ()]
 
-    def variable(self, symbol: Any) -> Any:
-        """At one that cannot be read, gdb 13 would give up the rest of the frame's line."""
+    def variable(self, symbol: Any, largest_shown: float = math.inf) -> Any:
+        """At one that cannot be read, gdb 13 would give up the rest of the frame."""
         try:
             value = self.inferior_frame().read_var(symbol)
-            if value.type.sizeof <= LARGEST_SCALAR:
+            if value.type.sizeof <= largest_shown:
                 value.fetch_lazy()
-        except gdb.MemoryError as error:
+        except gdb.error as error:
             return TextVariable(symbol, f"<error reading variable: {error}>")
-        except gdb.error:
-            pass
         return HostVariable(symbol)
 
     def frame_locals(self) -> List[Any]:
@@ -111,8 +111,10 @@ class FrameText(NamedTuple):
 class GuestFrame:
     """It borrows a frame of this gdb, whose number gdb prints the first time that it is used."""
 
-    def __init__(self, borrowed: Any, text: FrameText, list_locals: Callable[[], str]) -> None:
+    def __init__(self, borrowed: Any, has_number: bool, text: FrameText,
+                 list_locals: Callable[[], str]) -> None:
         self.borrowed, self.text, self.list_locals = borrowed, text, list_locals
+        self.indent = "" if has_number else NO_NUMBER
 
     def inferior_frame(self) -> Any:
         return self.borrowed
@@ -122,10 +124,10 @@ class GuestFrame:
 
     def function(self) -> str:
         address = f"{self.text.address} in " if self.text.address else ""
-        return in_charsets_of_gdb(f"{address}[guest] {self.text.function}")
+        return in_charsets_of_gdb(f"{self.indent}[guest] {address}{printable(self.text.function)}")
 
     def filename(self) -> Optional[str]:
-        return self.text.file and in_charsets_of_gdb(self.text.file)
+        return self.text.file and in_charsets_of_gdb(printable(self.text.file))
 
     def line(self) -> Optional[int]:
         return self.text.line

@@ -14,6 +14,7 @@ from jitsym.events import is_new_program
 from jitsym.language import pointer_to
 from jitsym.process.library import Library
 from jitsym.symbol_files import SymbolFiles
+from jitsym.terminal import output_of
 
 LINK_SECTION = ".jitsym_link"
 
@@ -58,7 +59,7 @@ class StrippedProgram:
             return
         except gdb.error:
             sections = {name: int(start, 16) for start, name in re.findall(
-                r"(0x\w+) - 0x\w+ is (\S+)$", gdb.execute("info files", to_string=True), re.M)}
+                r"(0x\w+) - 0x\w+ is (\S+)$", output_of("info files"), re.M)}
         if LINK_SECTION not in sections:
             return
         try:
