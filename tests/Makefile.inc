@@ -4,6 +4,9 @@ TEST_EXTENSIONS = .py
 PY_LOG_COMPILER = $(srcdir)/tests/support/run-pytest
 AM_TESTS_ENVIRONMENT = JITSYM_BUILD='$(abs_builddir)'; export JITSYM_BUILD;
 
+# Tests that run side by side would otherwise both make this file.
+check_DATA = amalgamated.c
+
 TESTS = $(python_tests)
 EXTRA_DIST += $(python_tests) $(test_files)
 

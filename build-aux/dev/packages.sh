@@ -1,4 +1,6 @@
 # The packages that ./dev needs, and how it installs them.
+# The scripts that source this file each use only some of the lists.
+# shellcheck disable=SC2034
 
 # Each is a Debian package, and after the colon the program or header that shows it elsewhere.
 for_build=(gcc:gcc make:make autoconf:autoconf automake:automake libtool:libtoolize

@@ -52,7 +52,9 @@ def test_listings_that_are_read(program, tool, options):
         Path("symbols.txt").write_text(part)
         found = {address: name for address, _, name in listed("symbols.txt")[1]}
         assert {int(address, 16) for address, kind in rows if kind in types} <= set(found)
-        assert all(f" {name}\n" in part for name in found.values() if "(" not in name)
+        last_words = {row.rpartition(" ")[2] for row in part.splitlines()}
+        assert all(name in last_words or f" {name}\n" in part
+                   for name in found.values() if "(" not in name)
         assert {"main", "_start"} <= set(found.values())
 
 

@@ -62,13 +62,13 @@ def grown_library(tmp_path_factory):
         may_grow = "struct_size" in struct[2] or struct[1] in ("inline", "variable")
         return struct[0][:-2] + "    void *later;\n" * may_grow + "};"
 
-    make("amalgamation")
+    make("amalgamated.c")
     folder = tmp_path_factory.mktemp("grown")
     header = re.sub(r"^struct jitsym_(\w+) {$(.*?)^};", grow,
                     (SOURCE / "include/jitsym.h").read_text(), flags=re.M | re.S)
     assert header.count("void *later;") > 10
     (folder / "jitsym.h").write_text(header)
-    source = shutil.copy(BUILD / "amalgamation/jitsym.c", folder)
+    source = shutil.copy(BUILD / "amalgamated.c", folder)
     run([need("cc"), "-DJITSYM_WITH_LIBDW", "-c", source, "-o", folder / "jitsym.o"])
     return [folder / "jitsym.o", "-ldw", "-lelf", "-lz"]
 

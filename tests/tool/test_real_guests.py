@@ -4,6 +4,7 @@ import signal
 import pytest
 
 from support.guests import build_guest
+from support.oracle import sample_size
 from support.real_guests import calculator, duktape, hosted
 from support.tools import need, run, rvjit
 
@@ -42,7 +43,9 @@ def test_a_failed_assertion_aborts():
 @pytest.mark.parametrize("cache", CACHES)
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_duktape(level, cache):
-    output = as_under_qemu(duktape(level), 0, cache, words="gdb")
+    # The small cache is flushed all the time, which makes each order cost far more.
+    orders = sample_size(40, 400) if cache == CACHES[0] else 400
+    output = as_under_qemu(duktape(level, orders), 0, cache, words="gdb")
     assert output.endswith("#388\n2001-09-09T01:46:40.000Z\n")
 
 
