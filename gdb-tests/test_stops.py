@@ -59,7 +59,8 @@ def transcript(commands, script, helper):
 def test_the_same_as_plain_gdb(commands, script):
     output = transcript(commands, script, helper=True)
     assert output == transcript(commands, script, helper=False)
-    assert re.search(r"block_\d+", output) and "?? ()" not in output
+    assert re.search(r"block_\d+", output)
+    assert not re.search(r"\?\? \(\)(?! from /lib)", output)  # the C library is stripped
     assert set(re.findall(r"^(?:chdir|vfork|signal): (.*)", output, re.M)) <= {"worked"}
 
 
