@@ -254,7 +254,7 @@ void for_gdb_run(char *const *other_paths)
         poll(sources, COUNT_OF(sources), -1);
         if (sources[0].revents)
             hear_helper();
-        if (sources[1].revents)
+        if (sources[1].revents && server.view.connection)
             hear_child();
         int fd = sources[2].revents ? listener_accept(&server.listener) : -1;
         if (fd >= 0)

@@ -231,7 +231,8 @@ static const char *write_declared(struct target *target, struct cpu *cpu,
                "`leave`";
     copy_in_order(&target->model, value, bytes, size);
     if (size < declared->size) {
-        bool is_negative = declared->flags & JITSYM_REGISTER_SIGNED && value[size - 1] & 0x80;
+        bool is_negative =
+            declared->flags & JITSYM_REGISTER_SIGNED && size && value[size - 1] & 0x80;
         memset(value + size, is_negative ? 0xff : 0, declared->size - size);
     }
     /* A wider float register keeps its upper part, which the debugger knows nothing of. */

@@ -96,7 +96,7 @@ static void put_names_in_new_sections(struct symbol_table *table, const named_ra
     find_runs(table->draft, names, USUAL_PADDING, false, &runs);
     for (uint64_t gap = USUAL_PADDING; runs.count > MOST_SECTIONS; gap = gap << 1 | 1)
         find_runs(table->draft, names, gap, true, &runs);
-    const struct named_range *name = names->items;
+    size_t next_name = 0;
     FOR_EACH (run, &runs) {
         const GElf_Shdr header = {.sh_type = SHT_NOBITS,
                                   .sh_flags =
@@ -106,7 +106,7 @@ static void put_names_in_new_sections(struct symbol_table *table, const named_ra
                                   .sh_addralign = 1};
         size_t section = draft_add_section(table->draft, run->is_data ? ".data" : ".text", header);
         for (size_t i = 0; i < run->count; i++)
-            put_name(table, name++, section);
+            put_name(table, &names->items[next_name++], section);
     }
     vector_free(&runs);
 }
