@@ -16,10 +16,10 @@ static void check_data(const struct module *module)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct guest_load load = {.request = &(struct jitsym_guest){.bytes = data, .size = size},
-                              .options = &(struct guest_options){.log = &(struct logger){0}},
-                              .set = &(struct guest_set){0},
-                              .module = jitsym__module_new(NULL)};
+    const struct jitsym_guest request = {.bytes = data, .size = size};
+    const struct guest_options options = {.log = &(struct logger){0}};
+    const struct guest_set no_guests = {0};
+    struct guest_load load = begin_guest_load(&request, &options, &no_guests);
     if (data && jitsym__registry_init() == 0 && jitsym__text_module_read(&load) == 0) {
         FOR_EACH (symbol, &load.module->symbols) {
             if (symbol->start != UINT64_MAX &&
