@@ -169,7 +169,7 @@ def test_at_a_stale_instruction_no_register_is_wrong():
 def test_a_crash_of_the_emulator_says_whose_it_is():
     output = debug(["continue", "info symbol $pc", "emulator bt", "continue"], oddjit("crash"))
     assert re.search(r"emulator itself has crashed.*\n+Program received signal SIGSEGV", output)
-    assert re.search(r"#0 .*execute .*\n#1  \[guest\] tick .*\n#2  \[guest\] .*_start .*\n"
+    assert re.search(r"#0 .*execute .*\n#1  .*\[guest\] tick .*\n#2  .*\[guest\] _start .*\n"
                      r"(#.*\n)*#\d .*main ", output), output
     assert "tick + 8 in" in output and "terminated with signal SIGSEGV" in output
 
@@ -195,5 +195,5 @@ def test_an_attach_in_a_system_call_shows_callers_and_refuses_writes():
                                "emulator bt"], "--pid", emulator.pid)
         rest = emulator.process.communicate("\n\n", timeout=60)[0]
     assert "_start + 16 in" in output and values(output) == ["1"] and "in a system call" in output
-    assert re.search(r"between_rounds .*\n(#.*\n)*#\d+ +\[guest\] _start .*\n#.* main ", output)
+    assert re.search(r"between_rounds .*\n(#.*\n)*#\d+ .*\[guest\] _start .*\n#.* main ", output)
     assert counted(rest) == [2]

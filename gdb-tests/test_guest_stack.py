@@ -39,7 +39,8 @@ def in_a_helper(tmp_path_factory):
 def test_from_a_helper_to_the_emulators_main(in_a_helper):
     stack = part(in_a_helper, "bt")
     assert names_in(stack) == ["helper_float", *WHOLE_STACK]
-    assert re.search(rf"^#1  \[guest\] 0x\w+ in bottom \(s1=14\) at \S*{at('divide')}$", stack, re.M)
+    assert re.search(rf"^#1  0x\w+ in \[guest\] bottom \(s1=14\) at \S*{at('divide')}$", stack,
+                     re.M)
     assert re.findall(r"depth \(node=0x\w+, n=(\d)\)", stack) == list("43210")
     assert part(in_a_helper, "jitsym bt") == part(in_a_helper, "where") == stack
 

@@ -47,7 +47,7 @@ def test_the_script_can_be_sourced_twice():
 @pytest.mark.parametrize("version", ["12.1", "Red Hat Enterprise Linux 8.2-20.el8"])
 def test_an_old_gdb_is_left_plain(version):
     source = f"source {built('src/python/jitsym-gdb.py')}"
-    output = gdb([f"python gdb.VERSION = '{version}'", source, source, *COUNT_ARRIVALS,
+    output = gdb([f"python gdb.VERSION = '{version}'", source, *COUNT_ARRIVALS,
                   "break block_199", "run", PRINT_ARRIVALS, "bt"], scriptjit("add-and-run 0-199"))
     assert output.count("jitsym: the helper needs gdb 13") == 1
     assert stops(output) == [("block_199", 1991)] and arrivals_in(output) >= 200

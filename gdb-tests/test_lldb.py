@@ -8,13 +8,16 @@ from support.debugger import PROGRAM_OUTPUT
 from support.guests import build_guest, counts_in, line_of
 from support.tools import SOURCE, built, need, run, rvjit
 
+SKIP_HOST_DEBUG_FILES = "settings set symbols.enable-external-lookup false"
+
 
 def lldb_on(commands, program, words="gdb"):
     """Returns what lldb prints, then what the program does."""
     PROGRAM_OUTPUT.write_text("")
     commands = [f"settings set target.output-path {PROGRAM_OUTPUT}", *commands]
     arguments = [word for command in commands for word in ("-o", command)]
-    return run([need("lldb-19"), "--no-lldbinit", "--batch", *arguments, "--", *program],
+    return run([need("lldb-19"), "--no-lldbinit", "--batch", "-O", SKIP_HOST_DEBUG_FILES,
+                *arguments, "--", *program],
                merge_output=True, JITSYM=words).stdout + PROGRAM_OUTPUT.read_text()
 
 
@@ -58,7 +61,7 @@ def test_a_language_jits_inlined_calls_variables_and_source():
     output = lldb_on(["breakpoint set -n square", "run", "bt", "frame variable"], program,
                      "gdb,source-files")
     assert re.search(r"frame #0: .*\[inlined\] square\(x=5\) at .*eval 1>:1", output), output
-    assert re.search(r"frame #1: .*f\(n=4\) at .*eval 2>:1", output) and "`main" in output
+    assert re.search(r"frame #1: .*f\(n=4\) at .*eval 2>:1\s+frame #2: .*toplevel", output)
     assert re.search(r"-> 1\s+square\(x\) = x \* x", output)
 
 

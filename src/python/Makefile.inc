@@ -10,7 +10,7 @@ helper_modules = \
 	src/python/jitsym/breakpoints/session.py src/python/jitsym/breakpoints/sites.py \
 	src/python/jitsym/breakpoints/stale_stop.py src/python/jitsym/breakpoints/table.py \
 	src/python/jitsym/commands/__init__.py src/python/jitsym/commands/base.py \
-	src/python/jitsym/commands/blocks.py src/python/jitsym/commands/guest.py \
+	src/python/jitsym/commands/generated_code.py src/python/jitsym/commands/guest.py \
 	src/python/jitsym/commands/symbol.py src/python/jitsym/elf_writer.py \
 	src/python/jitsym/events.py src/python/jitsym/guest/__init__.py \
 	src/python/jitsym/guest/backtrace.py src/python/jitsym/guest/child.py \

@@ -74,7 +74,8 @@ def whole_stack(options: str) -> List[str]:
     first = end = min(generated, default=len(host) - 1)
     while end in generated:
         end += 1
-    return [*host[:first], *(f"[guest] {frame}" for frame in guest), *host[end:]]
+    marked = (re.sub(r"^(0x\w+ in )?", r"\g<0>[guest] ", frame) for frame in guest)
+    return [*host[:first], *marked, *host[end:]]
 
 
 class Emulator(gdb.Command):  # type: ignore[misc]

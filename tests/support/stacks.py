@@ -2,8 +2,8 @@
 import re
 from typing import NamedTuple, Optional
 
-FRAME = re.compile(r"(?:#(\d+) +| *(?=\[guest\]))(\[guest\] )?"
-                   r"(?:(0x\w+) in )?(?!(?:\[guest\] )?Backtrace st)(.+)")
+FRAME = re.compile(r"(?:#(\d+) +| +(?=(?:0x\w+ in )?\[guest\] (?!Backtrace st)))"
+                   r"(?:(0x\w+) in )?(\[guest\] )?(.+)")
 VARIABLE = re.compile(r" +(\w+ = .*)")
 # What rvjit has on its stack below a block.
 RVJIT_FRAMES = ["cache_run", "run_guest", "main"]
@@ -25,7 +25,8 @@ def frames_in(output):
     frames = []
     for line in output.splitlines():
         if match := FRAME.fullmatch(line):
-            level, mark, address, text = match.groups()
+            level, address, mark, text = match.groups()
+            text = re.sub(r"^(<.*>) \(\)$", r"\1", text)  # as gdb shows it under any frame filter
             frames.append(Frame(level and int(level), bool(mark), address and int(address, 16),
                                 text, []))
         elif frames and (match := VARIABLE.fullmatch(line)):

@@ -6,7 +6,7 @@ from jitsym.breakpoints.library_code import LibraryCode
 from jitsym.breakpoints.reviver import Reviver
 from jitsym.breakpoints.session import Session
 from jitsym.commands.base import Prefix
-from jitsym.commands.blocks import Blocks, Break, Where
+from jitsym.commands.generated_code import Blocks, Break, Where
 from jitsym.commands.guest import Backtrace, Guest, GuestFile, GuestFunction
 from jitsym.commands.symbol import Symbol
 from jitsym.events import Resumptions

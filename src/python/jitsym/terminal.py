@@ -37,7 +37,7 @@ def text_from_gdb(getter: Callable[[], str]) -> str:
 
 
 def output_of(command: str) -> str:
-    return text_from_gdb(lambda: gdb.execute(command, to_string=True))
+    return text_from_gdb(lambda: str(gdb.execute(command, to_string=True)))
 
 
 def say_once(message: str) -> None:

@@ -56,6 +56,22 @@ static void take_segment(struct open_elf file, const GElf_Phdr *segment, struct 
     }
 }
 
+size_t elf_facts_read_constant(const char *path, uint64_t address, void *out, size_t size)
+{
+    const struct open_elf file = open_elf(path);
+    ssize_t got = 0;
+    GElf_Phdr segment;
+    for (int i = 0; !got && gelf_getphdr(file.elf, i, &segment); i++) {
+        uint64_t inset = address - segment.p_vaddr;
+        if (segment.p_type == PT_LOAD && !(segment.p_flags & PF_W) && inset < segment.p_filesz)
+            got = pread(file.fd, out,
+                        size < segment.p_filesz - inset ? size : segment.p_filesz - inset,
+                        (off_t)(segment.p_offset + inset));
+    }
+    close_elf(file);
+    return got > 0 ? got : 0;
+}
+
 bool elf_facts_read(const char *path, struct elf_facts *facts)
 {
     const struct open_elf file = open_elf(path);

@@ -20,6 +20,9 @@ bool elf_facts_read(const char *path, struct elf_facts *facts);
 
 void elf_facts_free(struct elf_facts *facts);
 
+/* Reads from a segment that the program cannot write to. Returns how many bytes it has got. */
+size_t elf_facts_read_constant(const char *path, uint64_t address, void *out, size_t size);
+
 /* The value of a symbol that the file defines, or 0. */
 uint64_t elf_facts_symbol(const char *path, const char *name);
 

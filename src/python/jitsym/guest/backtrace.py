@@ -42,7 +42,7 @@ def guest_stack(view: View) -> Iterator[Tuple[int, FrameText]]:
         yield from enumerate(map(parse_frame, lines[::2], lines[1::2]), level)
         level, count, has_more = level + count, count * BATCH_GROWTH, answer.value
     reason = re.search("^Backtrace stopped: .*", ending, re.M)
-    for remark in filter(None, (reason and reason[0], view.remark)):
+    for remark in filter(None, (reason[0] if reason else "", view.remark)):
         gdb.write(f"{NO_NUMBER}[guest] {printable(remark)}\n")
 
 

@@ -41,7 +41,7 @@ class Child(Peer):
             raise Failure(f"TMPDIR cannot hold the output of {name}: {error.strerror}") from None
         super().__init__(name, [name, "-q", "-nx", "-batch", *(f"-iex={each}" for each in settings),
                                 "-x", SCRIPT, f"--se={program}"],
-                         stdout=self.output, stderr=self.warnings)
+                         self.output, self.warnings)
 
     def ask(self, server: Server, request: str, *arguments: object) -> Answer:
         """Runs a method of in_child.py's Requests, and serves the server's reads meanwhile."""
@@ -67,5 +67,6 @@ class Child(Peer):
         """It has nothing to save, and may be too busy to notice the end of its socket."""
         self.process.kill()
         self.process.wait()
-        for each in (self.socket, self.output, self.warnings):
-            each.close()
+        self.socket.close()
+        self.output.close()
+        self.warnings.close()

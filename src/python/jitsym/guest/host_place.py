@@ -61,7 +61,7 @@ def host_of(frame: Any) -> Host:
 def register_in(frame: Any, name: str) -> Optional[int]:
     with contextlib.suppress(gdb.error, ValueError):
         value = frame.read_register(name)
-        return int(value) % 2**(8 * int(value.type.sizeof))
+        return int(value) % (1 << 8 * int(value.type.sizeof))
     return None
 
 

@@ -29,14 +29,17 @@ class Failure(Exception):
 class Peer:
     """A program that we have started, with a socket for lines of text as its standard input."""
 
-    def __init__(self, name: str, command: Sequence[str], **streams: Any) -> None:
+    def __init__(self, name: str, command: Sequence[str], output: Any = None,
+                 warnings: Any = None) -> None:
+        """Its other two streams go to the socket too, unless it is given files for them."""
         self.name = name
         self.socket, theirs = socket.socketpair()
         self.received = b""
         try:
             # In a session of its own, the terminal's Ctrl-C reaches only our gdb.
-            self.process = subprocess.Popen(command, start_new_session=True, **{
-                "stdin": theirs, "stdout": theirs, "stderr": theirs, **streams})
+            self.process = subprocess.Popen(command, stdin=theirs.fileno(), start_new_session=True,
+                                            stdout=output or theirs.fileno(),
+                                            stderr=warnings or theirs.fileno())
         except OSError as error:
             self.socket.close()
             raise Failure(f"{name} cannot be started: {error.strerror}") from None

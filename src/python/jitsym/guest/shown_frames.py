@@ -124,7 +124,7 @@ class GuestFrame:
 
     def function(self) -> str:
         address = f"{self.text.address} in " if self.text.address else ""
-        return in_charsets_of_gdb(f"{self.indent}[guest] {address}{printable(self.text.function)}")
+        return in_charsets_of_gdb(f"{self.indent}{address}[guest] {printable(self.text.function)}")
 
     def filename(self) -> Optional[str]:
         return self.text.file and in_charsets_of_gdb(printable(self.text.file))

@@ -85,6 +85,21 @@ static struct range take_range(const struct guest_view *view, struct cursor *arg
     return (struct range){address, address + size};
 }
 
+/*
+ * gdb cannot unwind without the guest's code. Where the emulator does not have that, or we cannot
+ * ask its MMU, the file stands in, as it does for gdb itself in a native core.
+ */
+static size_t read_for_debugger(struct target *target, const struct noted_cpu *cpu,
+                                uint64_t address, void *out, size_t size)
+{
+    size_t got = memory_read(&target->memory, cpu, address, out, size);
+    const struct shown_file *shown = got ? NULL : files_at(&target->files, address);
+    if (!shown || !files_are_seen_from(&target->files, cpu->context, cpu->space, address))
+        return got;
+    return elf_facts_read_constant(shown->file->path,
+                                   model_address(&target->model, address - shown->bias), out, size);
+}
+
 static void read_memory(void *data, struct cursor *arguments, struct buffer *reply)
 {
     static unsigned char bytes[LARGEST_PACKET / 2];
@@ -93,7 +108,7 @@ static void read_memory(void *data, struct cursor *arguments, struct buffer *rep
     const struct range range = take_range(view, arguments);
     size_t size = range.end - range.start < sizeof bytes ? range.end - range.start : sizeof bytes;
     size = cpu && !arguments->overrun
-               ? memory_read(&view->target->memory, &cpu->self, range.start, bytes, size)
+               ? read_for_debugger(view->target, &cpu->self, range.start, bytes, size)
                : 0;
     if (size)
         put_hex_bytes(reply, bytes, size);

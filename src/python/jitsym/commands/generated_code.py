@@ -86,7 +86,7 @@ class Where(Command):
         if block.head.get("space"):
             guest += f" in address space {block.head.get('space')}"
         place = gdb.find_pc_line(inside)
-        line = f", {text_from_gdb(lambda: place.symtab.filename)}:{place.line}" \
+        line = f", {text_from_gdb(lambda: str(place.symtab.filename))}:{place.line}" \
             if place.symtab and place.line else ""
         gdb.write(printable(f"{address:#x} is in {name}, in the block at {block.start:#x} "
                             f"of {block.end - block.start} bytes: {guest}{line}") + "\n")
