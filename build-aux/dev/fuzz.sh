@@ -29,30 +29,39 @@ seed_symbols_fuzzer() {
     cp "$root"/tests/guest/samples/* corpus/symbols/
 }
 
-# fuzz SECONDS. It needs build/default for its seeds.
-fuzz() {
-    local made=$root/build/default/examples target
-    build_fuzzers fuzz -O1
-    (
-        cd build/fuzz
-        mkdir -p corpus/{cfi,guest,jitdump,packets,perf_data,symbols,variable}
-        seed_guest_fuzzer
-        gcc -O2 -c -o seed.o "$root/tests/support/guests/portable.c"
-        objcopy -O binary -j .eh_frame seed.o corpus/cfi/seed
-        JITSYM=jitdump,max-size=8K,dir=corpus/jitdump \
-            "$made/rvjit/rvjit" "$made/rvjit/guest/workload" >/dev/null 2>&1
-        timeout 60 perf record -q -k 1 -e cpu-clock:u -c 100000 --call-graph dwarf,64 -B -N \
-            -o corpus/perf_data/seed true
-        seed_symbols_fuzzer
-        # shellcheck disable=SC2016
-        printf '%s\n' '+$?#3f-' 'qSupported:multiprocess+' 'vCont;r1,2:p1.1;C0b' 'vRun;;61' m1,2 \
-            'Z0,1,4;X3,220127' 'X1,1:}]' P1=00 'qXfer:features:read:target.xml:0,ff' \
-            QSetWorkingDir:2f 'QPassSignals:e;f' qGetTLSAddr:p1.1,0,1 >corpus/packets/seed
-        echo 'gdb,no-merge,dir=a,max-size=10M' >corpus/variable/seed
-        for target in corpus/*; do
-            echo "== fuzzing ${target#*/} for $1 s"
-            "tests/fuzz/${target#*/}" -max_total_time="$1" -max_len=16384 -timeout=20 \
-                "$target" >fuzz.out 2>&1 || fail "a fuzzer found something; see build/fuzz/fuzz.out"
-        done
-    )
+# It works in the fuzzers' folder, and needs build/default.
+seed_fuzzers() {
+    local made=$root/build/default/examples
+    mkdir -p corpus/{cfi,guest,jitdump,packets,perf_data,symbols,variable}
+    seed_guest_fuzzer
+    gcc -O2 -c -o seed.o "$root/tests/support/guests/portable.c"
+    objcopy -O binary -j .eh_frame seed.o corpus/cfi/seed
+    JITSYM=jitdump,max-size=8K,dir=corpus/jitdump \
+        "$made/rvjit/rvjit" "$made/rvjit/guest/workload" >/dev/null 2>&1
+    timeout 60 perf record -q -k 1 -e cpu-clock:u -c 100000 --call-graph dwarf,64 -B -N \
+        -o corpus/perf_data/seed true
+    seed_symbols_fuzzer
+    # shellcheck disable=SC2016
+    printf '%s\n' '+$?#3f-' 'qSupported:multiprocess+' 'vCont;r1,2:p1.1;C0b' 'vRun;;61' m1,2 \
+        'Z0,1,4;X3,220127' 'X1,1:}]' P1=00 'qXfer:features:read:target.xml:0,ff' \
+        QSetWorkingDir:2f 'QPassSignals:e;f' qGetTLSAddr:p1.1,0,1 >corpus/packets/seed
+    echo 'gdb,no-merge,dir=a,max-size=10M' >corpus/variable/seed
 }
+
+# fuzz SECONDS. Each fuzzer runs, whatever the ones before it have found.
+fuzz() (
+    local corpus name status=0
+    build_fuzzers fuzz -O1
+    cd build/fuzz || exit
+    seed_fuzzers
+    for corpus in corpus/*; do
+        name=${corpus#*/}
+        echo "== fuzzing $name for $1 s"
+        if ! "tests/fuzz/$name" -max_total_time="$1" -max_len=16384 -timeout=20 "$corpus" \
+            >"$name.out" 2>&1; then
+            echo "dev: the fuzzer has found something; see build/fuzz/$name.out" >&2
+            status=1
+        fi
+    done
+    exit "$status"
+)

@@ -124,15 +124,14 @@ step_hosts() {
     run_pytest default gdb-tests/test_hosts.py
 }
 
-# The next three test the build system, so they spare the compiler its optimising.
-
 # The unit tests are enough to show that the tarball is whole.
 step_distcheck() {
     configure dist
     # shellcheck disable=SC2016
-    make_in dist distcheck TESTS='$(unit_tests)' DISTCHECK_CONFIGURE_FLAGS='CFLAGS=-g CXXFLAGS=-g'
+    make_in dist distcheck TESTS='$(unit_tests)' DISTCHECK_CONFIGURE_FLAGS=-q
 }
 
+# The next two test the build system, so they spare the compiler its optimising.
 step_shared_only() {
     build shared-only --disable-static CFLAGS=-g CXXFLAGS=-g
     run_pytest shared-only tests/install/test_install.py -k 'hello_in_gdb or installed_command'
