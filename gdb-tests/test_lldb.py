@@ -33,7 +33,9 @@ def test_breakpoints_stop_as_often_as_the_guest_counts(cache):
                    "run", "breakpoint list -b"], cache)
     hits = [int(count) for count in re.findall(r"^\d: .*hit count = (\d+)", output, re.M)]
     counts = counts_in(output)
-    assert hits == [counts["leaf"], counts["split"], counts["odd"]]
+    assert hits[:2] == [counts["leaf"], counts["split"]]
+    # A full cache may cut a line in two, and lldb stops in each block that has a part of it.
+    assert counts["odd"] <= hits[2] <= counts["odd"] * (2 if cache == "1024" else 1)
 
 
 @pytest.mark.parametrize("words", ["gdb", "gdb,lldb"])

@@ -9,12 +9,13 @@ from support.console import mips_tool
 from support.debugger import part, section
 from support.examples import example
 from support.frame_rules import names_of as symbols_of
+from support.guests import counts_in
 from support.oracle import FLUSHING, IS_LARGE, from_guests_start, natively, sample_size
 from support.oracle import source_lines
 from support.real_guests import calculator, duktape
 from support.stacks import RVJIT_FRAMES, assert_guest_frames_are_true, frames_in, guest_frames_in
 from support.stacks import marked, names_in, names_of
-from support.tools import run, rvjit
+from support.tools import GUESTS, run, rvjit
 
 SHOW_STACK = [section("stop"), "bt full", section("end")]
 UNTIL_THE_END = ["continue", "while $_isvoid($_exitcode)", *SHOW_STACK, "continue", "end"]
@@ -67,9 +68,12 @@ def test_random_stops_on_both_emulators(mode, level, language):
     """The guest never ends. A line that does not run is given up at the end of a round."""
     emulator, seed = example(mode), f"{mode} {level} {language}"
     guest = emulator.build("tour.c", level, language)
-    places = [place for place in source_lines(guest, seed, 1000) if place.startswith("tour.c:")]
+    # From a function's brace gdb slides to the next line, and may or may not enter an inlined call.
+    lines = (GUESTS / "tour.c").read_text().splitlines()
+    places = [place for place in source_lines(guest, seed, 1000) if place.startswith("tour.c:")
+              and lines[int(place.partition(":")[2]) - 1] != "{"]
     commands = ["break end_round", "continue"]
-    for place in random.Random(seed).sample(places, sample_size(12, 40)):
+    for place in random.Random(seed).sample(places, min(len(places), sample_size(12, 40))):
         commands += [f"break {place}", "continue", *SHOW_STACK, "delete $bpnum"]
     stacks = compare_stacks(commands, emulator.command(), [guest], emulator.architecture)
     assert len({names_in(stack)[0] for stack in stacks}) >= 3
@@ -80,9 +84,12 @@ def test_overlays_that_take_turns_at_one_address():
     commands = ["break forest_gust", "break cave_echo", "continue",
                 "while $_isvoid($_exitcode)", section("stop"), "bt", section("end"), "continue",
                 "end"]
-    found = [guest_frames_in(stack)
-             for stack in stacks_in(from_guests_start(commands, [console(), *game(12)]))]
+    output = from_guests_start(commands, [console(), *game(24)])
+    found = [guest_frames_in(stack) for stack in stacks_in(output)]
     levels = [stack[0].name.partition("_")[0] for stack in found]
+    counts = counts_in(output)
+    assert [levels.count("forest"), levels.count("cave")] == \
+        [counts["forest_gust"], counts["cave_echo"]]
     assert sum(this != that for this, that in zip(levels, levels[1:])) >= 3
     for level, stack in zip(levels, found):
         assert names_of(stack)[1:] == [f"{level}_update", "play", "main"]

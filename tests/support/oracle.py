@@ -74,7 +74,7 @@ def counts_of(output):
 def source_lines(guest, seed, count):
     """A sample of FILE:LINE among those that the guest's line table names."""
     table = run([need("riscv64-linux-gnu-objdump"), "--dwarf=decodedline", "-w", guest]).stdout
-    lines = sorted(set(re.findall(r"^(?!\S*steady)(\S+) +([1-9]\d*) +0x", table, re.M)))
+    lines = sorted(set(re.findall(r"^(?!\S*steady)(?:\S*/)?(\S+) +([1-9]\d*) +0x", table, re.M)))
     return [f"{file}:{line}"
             for file, line in random.Random(seed).sample(lines, min(count, len(lines)))]
 

@@ -64,4 +64,5 @@ def assert_guest_frames_are_true(output, true_output):
     assert truth and [frame.text for frame in ours] == [frame.text for frame in truth], both
     for frame, true_frame in zip(ours, truth):
         assert frame.variables == true_frame.variables, both
-        assert frame.address in (None, true_frame.address), both
+        # After a `nop`, which has no host code, the innermost frame is past its line's start.
+        assert frame.address == true_frame.address or None in (frame.address, true_frame.address)

@@ -81,8 +81,12 @@ void jitsym__announce_replaced(size_t position, size_t count, struct entry *chai
         entry->is_code = true;
         jitsym__helper_admit(entry);
     }
-    jitsym__descriptor_splice(count ? entry_table_at(position)->link.prev_entry : after->prev_entry,
-                              chain, after);
+    /*
+     * Not entry_table_at(), whose NULL would make gcc give this function a cold part. lldb 19 then
+     * disassembles all the code between the two parts at each announcement.
+     */
+    struct jit_code_entry *first = count ? &jitsym__gdb.table.items[position]->link : after;
+    jitsym__descriptor_splice(first->prev_entry, chain, after);
 
     /* The old ones go first: gdb can crash while two entries describe one block. */
     if (count)

@@ -3,6 +3,7 @@
 #include "tool/common/tool.h"
 #include "tool/process/parent_gdb.h"
 #include "tool/serve/gdb_settings.h"
+#include "tool/serve/instructions.h"
 #include "tool/serve/protocol/guest_view.h"
 
 #include <inttypes.h>
@@ -126,6 +127,12 @@ static struct cpu *find_cpu(void)
     if (!cpu || !cpu->position.has_pc)
         return NULL;
     cpus_keep_only(cpus, cpu);
+    /* Instructions without code share an address. The helper's gdb shows the line of the last. */
+    for (uint32_t next;
+         cpu->position.kind == POSITION_START &&
+         (next = instruction_starting_at(&cpus_block(cpus, cpu)->head, server.frame.pc,
+                                         cpu->position.instruction + 1)) != NO_INSTRUCTION;)
+        cpus_move_to(cpus, cpu, next);
     return cpu;
 }
 
