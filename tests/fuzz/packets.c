@@ -85,6 +85,8 @@ static void serve(const uint8_t *data, size_t size)
     connection_free(view.connection);
     close(ends[1]);
     texts_clear(&launcher.arguments);
+    free(launcher.typed_arguments);
+    texts_clear(&launcher.typed_words);
     texts_clear(&launcher.variables);
     free(launcher.folder);
     free(launcher.terminal_path);
