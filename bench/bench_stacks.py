@@ -51,7 +51,7 @@ def guest_with_many_blocks():
         void leaf(int turn) {{ sink = turn; }}
         int main(void)
         {{
-            __asm__(".rept {MANY_BLOCKS}; bnez zero, 1f; 1: .endr");
+            __asm__(".rept {MANY_BLOCKS}\\n bnez zero, 1f\\n 1:\\n .endr");
             for (int turn = 0; turn < 1000; turn++)
                 leaf(turn);
         }}""")

@@ -19,13 +19,11 @@ def jitsym_load_helper(script: str) -> None:
         return
     if "jitsym.helper" in sys.modules:
         return
-    settings = sys.path[:], sys.dont_write_bytecode
     sys.path.insert(0, os.path.dirname(os.path.realpath(script)))
-    sys.dont_write_bytecode = True  # the package lies among installed files
     try:
         from jitsym import helper
     finally:
-        sys.path[:], sys.dont_write_bytecode = settings
+        del sys.path[0]
     helper.install(os.path.dirname(os.path.abspath(script)))
 
 

@@ -17,9 +17,26 @@ from jitsym.process.frames import address_inside, with_outer_inlines
 from jitsym.process.library import Library
 from jitsym.terminal import printable, say_once
 
-FIRST_BATCH, BATCH_GROWTH = 8, 4  # in frames
+FIRST_BATCH, BATCH_GROWTH = 16, 8  # in frames
 OUTLINE = re.compile(r"(?P<head>(?:(?P<address>0x\w+) in )?(?P<function>.*?) \()(?:\.\.\.)?"
                      r"(?P<tail>\)(?: at (?P<file>.*):(?P<line>\d+)| from (?P<library>.*))?)", re.S)
+
+
+def split_backtrace(output: str) -> Tuple[List[str], str]:
+    """Each frame's line without its number, and gdb's reason if the stack has ended early.
+
+    A name may hold a line break, so only the number that is due starts a frame.
+    """
+    frames: List[str] = []
+    lines = output.rstrip("\n").split("\n")
+    reason = lines.pop() if lines[-1].startswith("Backtrace stopped: ") else ""
+    for line in lines:
+        number, _, rest = line.partition(" ")
+        if number == f"#{len(frames)}":
+            frames.append(rest.lstrip(" "))
+        elif frames:
+            frames[-1] += f"\n{line}"
+    return frames, reason
 
 
 def parse_frame(outline: str, whole: str) -> FrameText:
@@ -34,15 +51,15 @@ def parse_frame(outline: str, whole: str) -> FrameText:
 
 def guest_stack(view: View) -> Iterator[Tuple[int, FrameText]]:
     """Each frame with its level in the child. It asks for few at first, since `bt 3` needs few."""
-    level, count, has_more = view.first_level(), FIRST_BATCH, True
-    while has_more:
-        answer = view.ask("print_frames", level, count)
-        *parts, ending = answer.output.split("\0")
-        lines = [re.sub(r"^#\d+ +|\n$", "", each) for each in parts]
-        yield from enumerate(map(parse_frame, lines[::2], lines[1::2]), level)
-        level, count, has_more = level + count, count * BATCH_GROWTH, answer.value
-    reason = re.search("^Backtrace stopped: .*", ending, re.M)
-    for remark in filter(None, (reason[0] if reason else "", view.remark)):
+    done, wanted = view.first_level(), FIRST_BATCH
+    while True:
+        (outlines, _), (lines, reason) = map(
+            split_backtrace, view.ask("print_stack", wanted).output.split("\0")[:2])
+        yield from enumerate(map(parse_frame, outlines[done:], lines[done:]), done)
+        if len(lines) < wanted or reason:
+            break
+        done, wanted = max(done, wanted), wanted * BATCH_GROWTH
+    for remark in filter(None, (reason, view.remark)):
         gdb.write(f"{NO_NUMBER}[guest] {printable(remark)}\n")
 
 

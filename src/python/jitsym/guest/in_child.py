@@ -65,29 +65,20 @@ class Requests:
         gdb.execute(command)
 
     @staticmethod
-    def print_frames(level: int, count: int) -> bool:
-        """Prints frames as `bt` does, each first without its arguments and then with them.
+    def print_stack(count: int) -> None:
+        """Prints the innermost frames without their arguments, a zero byte, and the same with them.
 
-        A name may hold a line break, so a zero byte ends each part. Returns whether more follow.
-        If not, gdb's reason comes last, where the stack has ended too early.
+        To print one frame at a time would take quadratic time, since gdb counts its way to each.
         """
         arguments = "all" if gdb.parameter("print frame-arguments") == "all" else "scalars"
-        select(level)
-        try:
-            for _ in range(count):
-                for each in "presence", arguments:
-                    gdb.execute("with print frame-info location -- "
-                                f"with print frame-arguments {each} -- frame")
-                    gdb.flush(gdb.STDOUT)
-                    os.write(1, b"\0")
-                gdb.execute("up-silently")
-        except gdb.error:
+        select(0)
+        for each in "presence", arguments:
             try:
-                gdb.execute("backtrace -no-filters -1")
+                gdb.execute(f"bt -no-filters -frame-info location -frame-arguments {each} {count}")
             except gdb.error as error:
-                print(f"\nBacktrace stopped: {error}")
-            return False
-        return True
+                gdb.write(f"Backtrace stopped: {error}\n")
+            gdb.flush(gdb.STDOUT)
+            os.write(1, b"\0")
 
     def run_for_user(self, command: str, level: int) -> int:
         """Starts in the frame at that level, and returns the level that is selected afterwards."""
