@@ -4,9 +4,10 @@ from collections import Counter
 import pytest
 
 from support import jitdump
-from support.debugger import frames, gdb
+from support.debugger import gdb
 from support.profiler import function_of, inject, jitsym_record, record, stacks, stock_inject
 from support.real_guests import callers, duktape
+from support.stacks import names_in
 from support.tools import built, run, rvjit
 
 # As callers.cc has it, where `tail_caller` has gone by the time that `work` runs.
@@ -113,8 +114,8 @@ def test_gdbs_backtraces_and_counts_are_the_same(helper):
                       "break callers.cc:once", "ignore $bpnum 100", "continue", "info breakpoints"],
                      [rvjit(), *callers(2)], helper, words)
         assert "already hit 3 times" in output
-        return frames(output)
+        return names_in(output)
 
     shown = session("gdb,stacks")
-    assert shown == session("gdb") and shown[-1][:2] == ("main", "main.c")
-    assert [name for name, _, _ in shown].count("recurse") == (3 if helper else 1)
+    assert shown == session("gdb") and shown[-1] == "main"
+    assert shown.count("[guest] recurse") == 3 if helper else shown.count("recurse") == 1

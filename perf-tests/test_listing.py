@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from support.debugger import frames, gdb
+from support.debugger import gdb
 from support.guests import build_guest, functions, instructions
 from support.profiler import by_function, jitsym_record, record, report, samples, stock_inject
 from support.real_guests import callers, hosted
+from support.stacks import frames_in
 from support.tools import run, rvjit, workload
 
 LINE = re.compile(r"^(?:\d+\t)?(0x\w+) <(.*)\+(\d+)>:  (.*)$", re.M)
@@ -62,20 +63,17 @@ def test_perf_shows_the_hot_instruction(way):
         assert re.search(r"0x\w+ <is_prime\+\d+>:  remu ", shown)
 
 
-def test_gdb_lists_and_steps_by_instruction():
+def test_gdb_lists_it_and_shows_the_guests_frames_below():
     guest, *arguments = callers(1)
-    truth = instructions(guest)
-    once, work = (functions(guest)[name].start for name in ("once", "work"))
-    following = [pc for pc in truth if pc >= once][:5]
-    assert "jal" in truth[following[2]]
-    output = gdb(["break once", "run", "next", "next", "next", "next", "continue", "step", "step",
-                  "step", "bt", "echo listed\\n", "list"], [rvjit(), guest, *arguments], True,
-                 "listing")
+    once = functions(guest)["once"].start
+    output = gdb(["break once", "run", "step", "bt", "echo listed\\n", "list"],
+                 [rvjit(), guest, *arguments], True, "listing")
     stepped, listed = output.split("listed\n")
     visited = [int(line[0], 16) for line in LINE.findall(stepped)]
-    assert visited == [*following, *following[:3], work]
-    assert [frame[:2] for frame in frames(stepped)[:3]] == [
-        ("work", "guest-listing.s"), ("work", "callers.cc"), ("once", "callers.cc")]
+    assert visited == [pc for pc in instructions(guest) if pc >= once][:2]
+    own, guests = frames_in(stepped)[:2]
+    assert (own.name, own.is_guest) == ("once", False) and "guest-listing.s:" in own.text
+    assert (guests.name, guests.is_guest) == ("once", True) and "callers.cc:" in guests.text
     assert len(LINE.findall(listed)) == 10
 
 

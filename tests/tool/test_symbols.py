@@ -66,8 +66,9 @@ def test_a_user_brings_a_file_to_the_emulator(word, shift):
 def test_a_users_elf_file_gives_lines_and_variables():
     guest, command = stripped_workload()
     shutil.copy(guest, "full")
-    output = gdb(["break collatz_step if number == 27", "run"], command, True, "gdb,symbols=full")
-    assert stops(output)[0][0] == "collatz_step" and "(number=27)" in output
+    output = gdb(['break collatz_step if $guest("number == 2")', "run", "bt 1"], command, True,
+                 "gdb,symbols=full")
+    assert stops(output)[0][0] == "collatz_step" and "(number=2)" in output
 
 
 def test_a_users_names_win_only_where_it_has_any():
