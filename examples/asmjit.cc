@@ -26,7 +26,7 @@ int main()
 {
     jitsym *js = nullptr;
     jitsym_options options = JITSYM_INIT(jitsym_options);
-    options.outputs = JITSYM_GDB;
+    options.outputs = JITSYM_RECORDS;
     jitsym_open(&options, &js);
 
     JitRuntime runtime;

@@ -17,7 +17,7 @@ int main(void)
         {__FILE__, first, 0}, {__FILE__, first + 1, 2}, {__FILE__, first + 2, 6}};
 
     struct jitsym *js;
-    struct jitsym_options options = JITSYM_INIT(jitsym_options, .outputs = JITSYM_GDB);
+    struct jitsym_options options = JITSYM_INIT(jitsym_options, .outputs = JITSYM_RECORDS);
     void *code =
         mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (code == MAP_FAILED || jitsym_open(&options, &js) != 0)

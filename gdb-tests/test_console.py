@@ -162,7 +162,7 @@ def test_registers_return_to_memory_once_a_debugger_attaches():
             while (ticks < 2) {}
         }""")
     commands = ["break guest.c:6", "continue", "continue", "print t0", "print &t0"]
-    with Waiting([console(), guest], JITSYM="gdb") as emulator:
+    with Waiting([console(), guest], JITSYM="records") as emulator:
         output = run([*gdb_command(commands, True), "-p", emulator.process.pid], None, True).stdout
     if "ptrace: Operation not permitted" in output:
         pytest.skip("gdb may not attach here: see kernel.yama.ptrace_scope")

@@ -47,14 +47,14 @@ def test_a_core_of_the_console():
             return depth ? sum(cell, depth - 1) / depth : *cell;
         }
         return sum((int *)0x70000000, 2) + 1;""")
-    dump_core([console(), guest], "gdb")
+    dump_core([console(), guest], "records")
     commands = [section("bt"), "bt 3"]
     assert_guest_frames_are_true(part(inspect(commands, console(), "core"), "bt"),
                                  part(natively(["continue", *commands], [guest], "mips"), "bt"))
 
 
 def test_after_an_attach():
-    with Program([rvjit(), tree(), "wait"], JITSYM="gdb") as emulator:
+    with Program([rvjit(), tree(), "wait"], JITSYM="records") as emulator:
         wait_until(lambda: status_of(emulator.pid, "State") == "S")
         output = inspect([section("bt"), "bt", section("end"), "guest print visits", "detach"],
                          "-p", emulator.pid)

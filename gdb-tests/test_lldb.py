@@ -54,7 +54,7 @@ def test_blocks_are_seen_when_libllvm_is_loaded_first():
     folder = Path(built(".libs/libjitsym.so")).parent
     run([need("cc"), "-g", f"-I{SOURCE}/include", SOURCE / "examples/hello.c",
          "-Wl,--no-as-needed", llvm, f"-L{folder}", f"-Wl,-rpath,{folder}", "-ljitsym"])
-    output = lldb_on(["breakpoint set -n countdown", "run"], ["./a.out"], words="")
+    output = lldb_on(["breakpoint set -n countdown", "run"], ["./a.out"])
     assert re.search(r"frame #0: .*countdown at hello.c:", output)
 
 

@@ -69,7 +69,7 @@ enum {
     JITSYM_IMAGE = 8,     /* memory from jitsym_cache_map() is an ELF file that perf reads */
     JITSYM_OBSERVER = 16, /* the callbacks in jitsym_options.observer */
     JITSYM_UNWIND = 32,   /* on exactly while the context has a jitsym_unwind_region() */
-    JITSYM_RECORDS = 64   /* writes nothing, but keeps blocks for `jitsym debug` and look-ups */
+    JITSYM_RECORDS = 64   /* only keeps blocks, for our two debuggers and for look-ups */
 };
 
 /* jitsym_options.flags. Users can set most with the JITSYM variable; see libjitsym(7). */
@@ -753,7 +753,7 @@ int jitsym_set_machine(struct jitsym *js, const struct jitsym_machine *machine);
 int jitsym_set_cpu(struct jitsym *js, const void *cpu, uint32_t space);
 
 /*
- * Returns 1 if `jitsym debug` or `jitsym serve` is attached and any output is on, or if gdb or lldb
+ * Returns 1 if `jitsym debug`, `serve` or `gdb` is attached and any output is on, or if gdb or lldb
  * is attached and JITSYM_GDB is on; JITSYM_FORCE_CATALOG counts as an attached gdb. Otherwise it
  * returns 0. An emulator can ask before it translates a block, and keep the guest's registers in
  * memory for a debugger. It takes no lock and makes no system call.

@@ -23,7 +23,7 @@ static const char usage[] =
     "  --mmu               translate every address through a page table\n"
     "  --keep-cached       cache guest registers in host registers under a debugger too\n"
     "  --cache-size BYTES  the room for translated code\n"
-    "Set JITSYM=gdb or JITSYM=jitdump to see the guest in gdb or perf.\n";
+    "`jitsym gdb`, `jitsym debug` and `jitsym record` show the guest by name.\n";
 
 static struct cpu cpu;
 static int is_bare, has_mmu, keeps_cached;

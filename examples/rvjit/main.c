@@ -27,7 +27,7 @@ static const char usage[] =
     "  --relocate          keep the guest's memory away from host address 0\n"
     "  --sysroot DIR       look for the guest's libraries and other files under DIR first; the\n"
     "                      default is " DEFAULT_SYSROOT " if the host lacks its interpreter\n"
-    "Set JITSYM=gdb or JITSYM=jitdump to see the guest in gdb or perf.\n";
+    "`jitsym gdb`, `jitsym debug` and `jitsym record` show the guest by name.\n";
 
 static size_t parse_cache_size(const char *text)
 {

@@ -2,6 +2,7 @@
 #include "api/call.h"
 #include "api/check.h"
 #include "api/describe/describe.h"
+#include "api/gdb_on_demand.h"
 #include "gdb/breakpoints/patches.h"
 #include "gdb/list/debugger.h"
 #include "util/locks.h"
@@ -31,6 +32,7 @@ static void reset_protections(const struct jitsym *js)
 
 static int apply(struct jitsym *js, struct change *change, struct encoding *encoding)
 {
+    follow_demand_for_gdb(js);
     jitsym__context_catch_up(js);
     jitsym__locks_take(LOCK_OUTPUTS);
     ptrdiff_t removed = jitsym__output_set_apply(&js->outputs, change, encoding);
@@ -39,6 +41,7 @@ static int apply(struct jitsym *js, struct change *change, struct encoding *enco
     if (removed >= 0 && change->flush)
         reset_protections(js);
     jitsym__locks_release(LOCK_OUTPUTS);
+    follow_demand_for_gdb(js); /* gdb may have attached in the middle of this call */
     return removed < 0 ? -ENOMEM : 0;
 }
 
@@ -107,6 +110,7 @@ PUBLIC int jitsym_move(struct jitsym *js, const void *code, const void *to, cons
     if (!outputs_of(js))
         return 0;
     struct call call = enter_call();
+    follow_demand_for_gdb(js);
     jitsym__locks_take(LOCK_OUTPUTS);
     int error = move_locked(js, code, to, bytes);
     jitsym__locks_release(LOCK_OUTPUTS);
@@ -115,7 +119,8 @@ PUBLIC int jitsym_move(struct jitsym *js, const void *code, const void *to, cons
 
 static bool is_debugged(const struct jitsym *js)
 {
-    return outputs_of(js) & JITSYM_GDB && jitsym__debugger_attached();
+    return outputs_of(js) & JITSYM_GDB ? jitsym__debugger_attached()
+                                       : outputs_of(js) && jitsym__gdb_on_demand_is_wanted();
 }
 
 /* It must be async-signal-safe, so it logs nothing, and leaves out enter_call(). */
@@ -138,6 +143,7 @@ PUBLIC int jitsym_reread(struct jitsym *js, const void *code, const void *bytes)
     if (!(outputs_of(js) & JITSYM_JITDUMP) && !is_debugged(js) && !has_server(js))
         return 0;
     struct call call = enter_call();
+    follow_demand_for_gdb(js);
     jitsym__locks_take(LOCK_OUTPUTS);
     const struct block *block = block_in(js, (uintptr_t)code, 1, NULL);
     int error =

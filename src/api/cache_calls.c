@@ -1,5 +1,6 @@
 /* The calls that map and unmap code caches. */
 #include "api/call.h"
+#include "api/gdb_on_demand.h"
 #include "api/internal_calls.h"
 #include "api/registry.h"
 #include "perf/perf_outputs.h"
@@ -193,6 +194,8 @@ PUBLIC int jitsym_cache_unmap(struct jitsym *js, void *code)
     struct call call = enter_call();
     int error = jitsym__registry_init();
     if (!error) {
+        if (js)
+            follow_demand_for_gdb(js);
         jitsym__locks_take(LOCK_OUTPUTS);
         error = jitsym__cache_calls_unmap(js, code);
         jitsym__locks_release(LOCK_OUTPUTS);

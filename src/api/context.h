@@ -27,6 +27,7 @@ struct jitsym {
     /* Changed under LOCK_GUESTS_EXCLUSIVE. */
     struct guest_set guests;
     _Atomic uint32_t outputs_with_every_module;
+    _Atomic uint32_t outputs_on_demand; /* on only for gdb's helper: see gdb_on_demand.h */
 
     /* The files that JITSYM names are loaded. A bool's exchange would need libatomic on RISC-V. */
     _Atomic int has_users_guests;

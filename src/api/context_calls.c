@@ -1,6 +1,7 @@
 /* The calls that concern a context as a whole. */
 #include "api/call.h"
 #include "api/check.h"
+#include "api/gdb_on_demand.h"
 #include "api/internal_calls.h"
 #include "api/registry.h"
 #include "api/setup.h"
@@ -68,6 +69,7 @@ PUBLIC void jitsym_close(struct jitsym *js)
     if (!js)
         return;
     struct call call = enter_call();
+    follow_demand_for_gdb(js);
     jitsym__locks_take(LOCK_OUTPUTS);
     jitsym__regions_forget(js, (struct range){0, UINT64_MAX});
     jitsym__registry_set_outputs(js, 0);
@@ -80,12 +82,12 @@ PUBLIC void jitsym_close(struct jitsym *js)
 
 PUBLIC uint32_t jitsym_outputs(const struct jitsym *js)
 {
-    return outputs_of(js);
+    return js ? outputs_of(js) & ~js->outputs_on_demand : 0;
 }
 
 PUBLIC int jitsym_debugger_attached(const struct jitsym *js)
 {
-    return has_server(js) ||
+    return has_server(js) || (outputs_of(js) && jitsym__gdb_on_demand_is_wanted()) ||
            (outputs_of(js) & JITSYM_GDB && jitsym__gdb_output_has_debugger(&js->settings));
 }
 
@@ -104,7 +106,10 @@ PUBLIC int jitsym_set_cpu(struct jitsym *js, const void *cpu, uint32_t space)
 static int set_outputs_locked(struct jitsym *js, uint32_t outputs)
 {
     jitsym__context_forget_if_off(js);
-    int error = jitsym__registry_set_outputs(js, outputs);
+    uint32_t kept = outputs && jitsym__gdb_on_demand_is_wanted() ? outputs_of(js) & JITSYM_GDB : 0;
+    int error = jitsym__registry_set_outputs(js, outputs | kept);
+    if (!error)
+        js->outputs_on_demand = kept & ~outputs;
     FOR_EACH (module, &js->guests.modules)
         (*module)->told_outputs &= outputs_of(js);
     return error;
@@ -118,6 +123,7 @@ PUBLIC int jitsym_set_outputs(struct jitsym *js, uint32_t outputs)
     int error = jitsym__check_outputs("jitsym_set_outputs: outputs", outputs,
                                       js->settings.observer.struct_size, &js->settings.log);
     if (!error) {
+        follow_demand_for_gdb(js);
         jitsym__locks_take(LOCK_GUESTS_EXCLUSIVE);
         jitsym__locks_take(LOCK_OUTPUTS);
         error = set_outputs_locked(js, outputs);
@@ -134,6 +140,7 @@ PUBLIC int jitsym_sync(struct jitsym *js)
     if (!outputs_of(js))
         return 0;
     struct call call = enter_call();
+    follow_demand_for_gdb(js);
     jitsym__context_catch_up(js);
     jitsym__locks_take(LOCK_OUTPUTS);
     int error = jitsym__output_set_sync(&js->outputs);

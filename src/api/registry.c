@@ -2,6 +2,7 @@
 
 #include "api/call.h"
 #include "api/switches.h"
+#include "gdb/breakpoints/mailbox.h"
 #include "gdb/gdb_output.h"
 #include "gdb/link/link.h"
 #include "gdb/list/debugger.h"
@@ -71,6 +72,7 @@ int jitsym__registry_set_outputs(struct jitsym *js, uint32_t outputs)
             report_torn_copy(js);
         return 0;
     }
+    jitsym__mailbox_open(jitsym__jit_interface_hook());
     if (outputs & JITSYM_GDB)
         jitsym__region_entries_show(&js->region_entries, false);
     int error = jitsym__output_set_switch(&js->outputs, (outputs & ~JITSYM_UNWIND) |
@@ -81,7 +83,9 @@ int jitsym__registry_set_outputs(struct jitsym *js, uint32_t outputs)
 
 void jitsym__registry_add_context(struct jitsym *js)
 {
-    jitsym__link_set_contexts(&jitsym__registry.contexts);
+    jitsym__link_set_contexts((struct context_list){&jitsym__registry.contexts,
+                                                    offsetof(struct jitsym, outputs),
+                                                    offsetof(struct jitsym, next)});
     js->next = jitsym__registry.contexts;
     jitsym__registry.contexts = js;
     server_tell((struct notice){.kind = NOTICE_MACHINE});

@@ -39,7 +39,6 @@ static int gdb_start(struct output *output)
         jitsym__debugger_expect_lldb();
     jitsym__catalogs_start(&gdb_of(output)->catalogs, &output->settings->owner);
     jitsym__gdb.context_count++;
-    jitsym__mailbox_open(jitsym__jit_interface_hook());
     jitsym__descriptor_acquire();
     return 0;
 }

@@ -24,8 +24,8 @@ helper_modules = \
 	src/python/jitsym/process/instructions.py src/python/jitsym/process/library.py \
 	src/python/jitsym/process/mirrors.py src/python/jitsym/process/sources.py \
 	src/python/jitsym/process/stripped.py src/python/jitsym/process/undescribed_frames.py \
-	src/python/jitsym/process/x86_frames.py src/python/jitsym/symbol_files.py \
-	src/python/jitsym/terminal.py
+	src/python/jitsym/process/x86_frames.py src/python/jitsym/record_files.py \
+	src/python/jitsym/symbol_files.py src/python/jitsym/terminal.py
 EXTRA_DIST += $(helper_modules)
 
 # nobase_ would keep src/python/ in the installed names.

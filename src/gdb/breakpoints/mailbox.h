@@ -59,6 +59,7 @@ struct helper_request {
      * only while the process runs, so that neither is left behind by a detach.
      */
     uint32_t armed, filtering;
+    uint32_t wants_gdb_output; /* see api/gdb_on_demand.h; the library clears it */
     uint32_t pattern_count, watched_count;
     /*
      * Some breakpoint has no pattern that describes it. Some breakpoint writes no trap into the
@@ -74,6 +75,7 @@ struct helper_request {
 /* What the library tells the helper. */
 struct helper_report {
     uint32_t any_quiet;
+    uint32_t is_switching; /* the gdb output is coming on, and its entries still lack blocks */
     /*
      * How many blocks no catalog has covered, and how many of those were announced only because a
      * breakpoint has no pattern.
@@ -88,6 +90,7 @@ struct helper_report {
     const struct host *host;
     /* jitsym__anchor, on which each `jitsym break` always has a location. */
     void *anchor;
+    const void *empty_file; /* the model for the helper's own ELF files */
 };
 
 struct mailbox {

@@ -66,7 +66,10 @@ static bool write_through_helper(const struct patch *patch)
     if (!jitsym__mailbox.request.armed)
         return false;
     jitsym__mailbox.report.patch = patch;
+    /* With records alone, the list is empty until the first call that may allocate. */
+    jitsym__descriptor_acquire();
     jitsym__descriptor_wake_debugger();
+    jitsym__descriptor_release();
     bool is_written = !jitsym__mailbox.report.patch;
     jitsym__mailbox.report.patch = NULL;
     return is_written;

@@ -33,9 +33,29 @@ static const struct published layout_table[] = {
     MEMBER(roots, hook),
     MEMBER(roots, descriptor),
     MEMBER(roots, catalogs),
+    MEMBER(roots, contexts),
+    STRUCT(context_list),
+    MEMBER(context_list, head),
+    MEMBER(context_list, outputs_offset),
+    MEMBER(context_list, next_offset),
+    STRUCT(output_set),
+    MEMBER(output_set, settings),
+    MEMBER(output_set, on),
+    MEMBER(output_set, blocks.leaves.items),
+    MEMBER(output_set, blocks.leaves.count),
+    MEMBER(output_set, blocks.serial),
+    MEMBER(output_set, is_changing),
+    STRUCT(leaf_link),
+    MEMBER(leaf_link, leaf),
+    MEMBER(leaf_link, end),
+    STRUCT(leaf),
+    MEMBER(leaf, count),
+    MEMBER(leaf, blocks),
+    CONSTANT(JITSYM_GDB),
 
     MEMBER(helper_request, armed),
     MEMBER(helper_request, filtering),
+    MEMBER(helper_request, wants_gdb_output),
     MEMBER(helper_request, pattern_count),
     MEMBER(helper_request, watched_count),
     MEMBER(helper_request, has_unmatchable),
@@ -49,6 +69,7 @@ static const struct published layout_table[] = {
     MEMBER(pattern, nearest),
     MEMBER(pattern, text),
     MEMBER(helper_report, any_quiet),
+    MEMBER(helper_report, is_switching),
     MEMBER(helper_report, uncatalogued_count),
     MEMBER(helper_report, unmatched_count),
     MEMBER(helper_report, site_added),
@@ -57,6 +78,7 @@ static const struct published layout_table[] = {
     MEMBER(helper_report, hook),
     MEMBER(helper_report, host),
     MEMBER(helper_report, anchor),
+    MEMBER(helper_report, empty_file),
     STRUCT(patch),
     MEMBER(patch, code),
     MEMBER(patch, bytes),
@@ -212,12 +234,9 @@ static const struct published layout_table[] = {
     STRUCT(server_wishes),
     STRUCT(notice),
     STRUCT(change),
-    STRUCT(output_set),
-    STRUCT(leaf),
-    STRUCT(leaf_link),
 };
 
-static const void *contexts_head;
+static struct context_list context_list;
 
 static const struct roots roots = {
     .first = &jitsym__gdb.first,
@@ -228,7 +247,7 @@ static const struct roots roots = {
     .descriptor = &__jit_debug_descriptor,
     .catalogs = &jitsym__gdb.catalogs,
     .cpus = &jitsym__thread_cpus,
-    .contexts = &contexts_head,
+    .contexts = &context_list,
     .server = &jitsym__server_wishes,
 };
 
@@ -242,9 +261,9 @@ const struct gdb_link jitsym_gdb_link = {
     .roots = &roots,
 };
 
-void jitsym__link_set_contexts(const void *head)
+void jitsym__link_set_contexts(struct context_list list)
 {
     /* Keeps the linker from dropping the section as unused. */
     __asm__ volatile("" : : "r"(&jitsym_gdb_link) : "memory");
-    contexts_head = head;
+    context_list = list;
 }

@@ -22,6 +22,12 @@ struct published {
     uint32_t offset, size;
 };
 
+/* How to walk the contexts, whose struct belongs to a higher layer. All zero before the first. */
+struct context_list {
+    const void *head; /* the address of the variable that points to the newest */
+    uint32_t outputs_offset, next_offset;
+};
+
 /* The starting points of everything that the helper and the server read and write. */
 struct roots {
     struct entry *first, *last;
@@ -30,7 +36,7 @@ struct roots {
     void (*hook)(void);
     struct jit_descriptor *descriptor;
     const void *catalogs, *cpus; /* each the address of a list's head */
-    const void *const *contexts;
+    const struct context_list *contexts;
     struct server_wishes *server;
 };
 
@@ -46,7 +52,6 @@ struct gdb_link {
 
 __attribute__((visibility("default"))) extern const struct gdb_link jitsym_gdb_link;
 
-/* Takes the address of the variable that heads the list of contexts. */
-void jitsym__link_set_contexts(const void *head);
+void jitsym__link_set_contexts(struct context_list list);
 
 #endif

@@ -23,6 +23,14 @@ static void set_next(struct jit_code_entry **link, struct jit_code_entry *next)
     __atomic_store_n(link, next, __ATOMIC_RELEASE);
 }
 
+struct jit_code_entry jitsym__descriptor_empty_file(void)
+{
+    if (!jitsym__gdb.empty_file_size)
+        jitsym__gdb.empty_file_size = jitsym__bare_file_write(jitsym__gdb.empty_file, 0, 0);
+    return (struct jit_code_entry){.symfile_addr = jitsym__gdb.empty_file,
+                                   .symfile_size = jitsym__gdb.empty_file_size};
+}
+
 void jitsym__descriptor_acquire(void)
 {
     if (jitsym__gdb.list_user_count++)
@@ -30,9 +38,7 @@ void jitsym__descriptor_acquire(void)
     struct jit_descriptor *descriptor = jitsym__jit_interface_descriptor();
     struct jit_code_entry *first = &jitsym__gdb.first.link;
     struct jit_code_entry *last = &jitsym__gdb.last.link;
-    *first = *last = jitsym__gdb.passing.link = (struct jit_code_entry){
-        .symfile_addr = jitsym__gdb.empty_file,
-        .symfile_size = jitsym__bare_file_write(jitsym__gdb.empty_file, 0, 0)};
+    *first = *last = jitsym__gdb.passing.link = jitsym__descriptor_empty_file();
     first->next_entry = last;
     last->prev_entry = first;
     last->next_entry = descriptor->first_entry;

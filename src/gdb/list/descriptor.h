@@ -8,6 +8,10 @@
 
 #include "gdb/list/entry.h"
 
+/* An ELF file that describes nothing. The first call writes it, and later ones are
+ * async-signal-safe. */
+struct jit_code_entry jitsym__descriptor_empty_file(void);
+
 /*
  * The first acquire puts the two permanent entries on the list, and the last release removes them.
  */

@@ -23,6 +23,7 @@ struct gdb_state {
     size_t list_user_count;
     bool has_retired_entries; /* since the last entry arrived */
     struct entry first, last, passing;
+    size_t empty_file_size;
     _Alignas(uint64_t) unsigned char empty_file[BARE_FILE_SIZE];
 };
 

@@ -17,6 +17,7 @@ from jitsym.hooks import Hooks
 from jitsym.process.sources import Sources
 from jitsym.process.stripped import StrippedProgram
 from jitsym.process.undescribed_frames import UndescribedFrames
+from jitsym.record_files import RecordFiles
 from jitsym.symbol_files import SymbolFiles
 
 BREAK_COMMANDS = ("break", "tbreak", "hbreak", "thbreak")
@@ -28,6 +29,7 @@ class Helper:
         files = SymbolFiles()
         self.hooks = Hooks()
         self.sources = Sources(files)
+        self.record_files = RecordFiles(files, script_folder, self.sources.update)
         self.library_code = LibraryCode()
         self.session = Session(files, self.library_code, self.hooks)
         self.undescribed_frames = UndescribedFrames()
@@ -42,29 +44,34 @@ class Helper:
         events.cont.connect(resumptions.on_cont)
 
         resumptions.connect(self.sources.on_resume)
+        resumptions.connect(self.record_files.on_resume)
         resumptions.connect(self.session.on_resume)
         resumptions.connect(self.reviver.on_resume)
         resumptions.connect(self.guest.on_resume)
 
         events.stop.connect(resumptions.on_stop)
         events.stop.connect(self.sources.on_stop)
+        events.stop.connect(self.record_files.on_stop)
         events.stop.connect(self.session.on_stop)
         events.stop.connect(self.undescribed_frames.forget_readings)
         events.stop.connect(self.reviver.on_stop)
 
         events.exited.connect(self.sources.on_exited)
         events.exited.connect(self.library_code.on_exited)
+        events.exited.connect(self.record_files.on_exited)
         events.exited.connect(self.session.on_exited)
         events.exited.connect(self.undescribed_frames.forget_readings)
         events.exited.connect(self.reviver.on_stop)
+        events.exited.connect(self.stripped_program.on_exited)
         events.exited.connect(self.guest.on_exited)
 
+        events.new_objfile.connect(self.stripped_program.on_new_objfile)
         events.new_objfile.connect(self.sources.on_new_objfile)
         events.new_objfile.connect(self.library_code.on_new_objfile)
+        events.new_objfile.connect(self.record_files.on_new_objfile)
         events.new_objfile.connect(self.session.on_new_objfile)
         events.new_objfile.connect(self.undescribed_frames.forget_readings)
         events.new_objfile.connect(self.reviver.on_new_objfile)
-        events.new_objfile.connect(self.stripped_program.on_new_objfile)
         events.new_objfile.connect(self.guest.on_new_objfile)
 
         events.breakpoint_created.connect(self.library_code.on_breakpoint_created)
@@ -89,6 +96,7 @@ class Helper:
     def before_stop_is_shown(self) -> None:
         """gdb prints where it has stopped before Python hears of the stop."""
         self.sources.update(at_stop=True)
+        self.record_files.update(at_stop=True)
         self.session.before_stop_is_shown()
 
     def register_with_gdb(self) -> None:
@@ -108,3 +116,4 @@ def install(script_folder: str) -> None:
     helper.connect_events()
     helper.connect_hooks()
     helper.register_with_gdb()
+    helper.record_files.update(at_stop=False)  # gdb may have a process or a core already

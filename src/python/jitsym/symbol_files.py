@@ -69,8 +69,11 @@ class SymbolFiles:
         except OSError as error:
             say_once(f"some blocks have no symbols, since TMPDIR cannot hold them: {error}")
             return []
-        self.execute("add-symbol-file", paths, at_stop)
+        self.load_saved(paths, at_stop)
         return paths
+
+    def load_saved(self, paths: Sequence[str], at_stop: bool) -> None:
+        self.execute("add-symbol-file", paths, at_stop)
 
     def unload(self, paths: Sequence[str], at_stop: bool) -> None:
         """gdb unloads files of the selected inferior only, so any other waits for its turn."""

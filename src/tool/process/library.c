@@ -160,7 +160,8 @@ static void read_context(struct process *process, struct remote_context *context
 
 static uint64_t newest_context(const struct library *library)
 {
-    uint64_t head = process_read_word(library->process, library->contexts_root);
+    uint64_t head = process_read_word(library->process,
+                                      library->contexts_root + offsetof(struct context_list, head));
     return head ? process_read_word(library->process, head) : 0;
 }
 

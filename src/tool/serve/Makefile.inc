@@ -6,10 +6,10 @@ server_sources += \
 	src/tool/serve/architectures/riscv.c src/tool/serve/architectures/row_reader.c \
 	src/tool/serve/architectures/rows.h src/tool/serve/architectures/sh.c \
 	src/tool/serve/architectures/x86.c src/tool/serve/arrivals.c src/tool/serve/arrivals.h \
-	src/tool/serve/blocks_file.c src/tool/serve/breakpoints.c src/tool/serve/breakpoints.h \
-	src/tool/serve/changes.c src/tool/serve/changes.h src/tool/serve/conditions.c \
-	src/tool/serve/conditions.h src/tool/serve/cpus.c src/tool/serve/cpus.h \
-	src/tool/serve/debug.c src/tool/serve/drive.c src/tool/serve/drive.h \
+	src/tool/serve/blocks_file.c src/tool/serve/blocks_file.h src/tool/serve/breakpoints.c \
+	src/tool/serve/breakpoints.h src/tool/serve/changes.c src/tool/serve/changes.h \
+	src/tool/serve/conditions.c src/tool/serve/conditions.h src/tool/serve/cpus.c \
+	src/tool/serve/cpus.h src/tool/serve/debug.c src/tool/serve/drive.c src/tool/serve/drive.h \
 	src/tool/serve/elf_facts.c src/tool/serve/elf_facts.h src/tool/serve/events.c \
 	src/tool/serve/events.h src/tool/serve/false_hits.c src/tool/serve/false_hits.h \
 	src/tool/serve/file_store.c src/tool/serve/file_store.h src/tool/serve/files.c \

@@ -1,4 +1,4 @@
-#include "tool/serve/file_store.h"
+#include "tool/serve/blocks_file.h"
 
 #include "gdb/symfile/debugger_growth.h"
 #include "tool/common/tool.h"
@@ -49,12 +49,12 @@ static int by_start(const void *a, const void *b)
                        (*(const struct block *const *)b)->start);
 }
 
-static const char *write_blocks(const char *path, void *records)
+static const char *write_blocks(const char *path, void *list)
 {
     struct debugger_file elf = {0};
     struct debugger_batch batch = {0};
-    require_memory(jitsym__debugger_growth_make_file(&elf, list_of(records), (struct file_room){0},
-                                                     &batch) == 0);
+    require_memory(jitsym__debugger_growth_make_file(&elf, *(struct block_list *)list,
+                                                     (struct file_room){0}, &batch) == 0);
     FILE *file = fopen(path, "wxe");
     bool is_written = file && fwrite(elf.elf.bytes, elf.elf.size, 1, file) == 1;
     const char *cause = file && fclose(file) == 0 && is_written ? NULL : strerror(errno);
@@ -72,13 +72,89 @@ const char *blocks_file_make(const struct library *library, struct file_store *s
     uint64_t key = EMPTY_HASH;
     FOR_EACH (record, &found.records)
         key = hash_bytes(key, *record, jitsym__block_record_size(*record));
+    struct block_list list = list_of(&found.records);
     const struct stored_file *file =
-        found.records.count
-            ? file_store_made(store, key, "generated-code", write_blocks, &found.records)
-            : NULL;
+        found.records.count ? file_store_made(store, key, "generated-code", write_blocks, &list)
+                            : NULL;
     FOR_EACH (record, &found.records)
         free((void *)*record);
     vector_free(&found.records);
     jitsym__map_free(&found.seen);
     return file ? file->path : NULL;
+}
+
+typedef VECTOR(const struct translation *) translation_vector;
+
+static void collect(void *translations, const struct translation *translation)
+{
+    append((translation_vector *)translations, translation);
+}
+
+static int by_start_of_head(const void *a, const void *b)
+{
+    return compare_u64((*(const struct translation *const *)a)->head.start,
+                       (*(const struct translation *const *)b)->head.start);
+}
+
+/* In the middle of a removal, the index still points to records that have been freed. */
+static bool is_whole(const struct block *record)
+{
+    uint32_t covered = 0;
+    for (uint32_t i = 0; i < record->scope_count; i++) {
+        const struct scope *scope = &block_scopes(record)[i];
+        if (!scope->depth && scope->start == covered)
+            covered = scope->end;
+    }
+    return covered && covered == record->size;
+}
+
+static void finish_file(struct file_series *series, block_vector *records)
+{
+    if (records->count && !series->failure) {
+        char *path = format_text("%s%zu", series->prefix, series->file_count++);
+        struct block_list list = list_of(records);
+        series->failure = write_blocks(path, &list);
+        free(path);
+    }
+    FOR_EACH (record, records)
+        free((void *)*record);
+    vector_free(records);
+}
+
+void blocks_file_write_all(const struct library *library, bool has_no_entries,
+                           struct file_series *series)
+{
+    translation_vector all = {0};
+    FOR_EACH (context, &library->contexts)
+        blocks_visit_all(*context, collect, &all);
+    vector_sort(&all, by_start_of_head);
+
+    block_vector records = {0};
+    struct range last = {0};
+    bool follows_entry = false;
+    FOR_EACH (each, &all) {
+        const struct translation *block = *each;
+        if (!has_no_entries && block->context->outputs & JITSYM_GDB) {
+            follows_entry = true;
+            continue;
+        }
+        /* In the middle of a change, the index may hold a block twice. */
+        struct block *record =
+            block->head.start < last.end ? NULL : blocks_read_record(library, block);
+        if (!record || !is_whole(record)) {
+            free(record);
+            continue;
+        }
+        /* A unit must not span code that an entry describes. */
+        record->flags |= follows_entry ? BLOCK_STARTS_UNIT : 0;
+        follows_entry = false;
+        if (!last.end || !is_near(last, record))
+            append(&series->run_starts, record->start);
+        last = (struct range){record->start, block_end(record)};
+        append(&records, record);
+        if (records.count == BLOCKS_IN_FILE)
+            finish_file(series, &records);
+    }
+    finish_file(series, &records);
+    vector_free(&all);
 }

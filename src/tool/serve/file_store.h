@@ -43,8 +43,4 @@ void file_store_free(struct file_store *store);
 /* blocks_file.c: lets a gdb that looks at the emulator name and unwind blocks, where the gdb output
  * is off. */
 
-/* The path of an ELF file for the blocks that may be on some thread's stack. NULL if there is none.
- */
-const char *blocks_file_make(const struct library *library, struct file_store *store);
-
 #endif

@@ -2,6 +2,7 @@
 
 #include "tool/common/tool.h"
 #include "tool/process/parent_gdb.h"
+#include "tool/serve/blocks_file.h"
 #include "tool/serve/gdb_settings.h"
 #include "tool/serve/instructions.h"
 #include "tool/serve/protocol/guest_view.h"
@@ -200,20 +201,50 @@ static bool show_thread(struct buffer *reply)
     return true;
 }
 
+static void describe_blocks(bool has_no_entries, const char *prefix, struct buffer *reply)
+{
+    struct file_series series = {.prefix = prefix};
+    blocks_file_write_all(&server.target.library, has_no_entries, &series);
+    if (series.failure) {
+        refuse(reply, "failed", series.failure);
+    } else {
+        put_format(reply, "written %zx", series.file_count);
+        FOR_EACH (start, &series.run_starts)
+            put_format(reply, " %" PRIx64, *start);
+    }
+    vector_free(&series.run_starts);
+}
+
 static void hear_helper(void)
 {
     struct cursor words = parent_gdb_take_line();
-    take_expected(&words, "look");
+    bool is_look = take_if(&words, "look");
+    if (!is_look)
+        take_expected(&words, "describe");
     uint64_t link = take_process(&words);
-    take_frame(&words);
+    struct buffer prefix = {0};
+    bool has_no_entries = false;
+    if (is_look) {
+        take_frame(&words);
+    } else {
+        has_no_entries = take_number(&words);
+        while (bytes_left(&words) && !words.overrun)
+            put_u8(&prefix, take_number(&words));
+        append_bytes(&prefix, "", 1);
+    }
     if (words.overrun)
         die(EXIT_USAGE, "serve: --for-gdb is for the helper of this version of jitsym alone");
     struct buffer reply = {0};
     put_text(&reply, "reply ");
-    if (read_library(link, &reply))
-        show_thread(&reply);
+    if (read_library(link, &reply)) {
+        if (is_look)
+            show_thread(&reply);
+        else
+            describe_blocks(has_no_entries, (const char *)prefix.data, &reply);
+    }
     parent_gdb_send_line(&reply);
     buffer_free(&reply);
+    buffer_free(&prefix);
 }
 
 static void replace_child(struct connection *connection)

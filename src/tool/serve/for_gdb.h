@@ -15,6 +15,12 @@
  *
  * The child must connect anew once the first key has changed, and read the list of libraries anew
  * once the second has.
+ *
+ * The helper's other request is for ELF files of the blocks that the library has no entries for:
+ *
+ *   describe LINK PID IS-LOCAL PROGRAM THREAD HAS-NO-ENTRIES BYTE-OF-PREFIX...
+ *
+ * The reply is `written FILE-COUNT RUN-START...` or `failed WHY`. blocks_file.h explains the words.
  */
 #ifndef JITSYM_TOOL_SERVE_FOR_GDB_H
 #define JITSYM_TOOL_SERVE_FOR_GDB_H

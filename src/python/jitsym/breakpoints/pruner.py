@@ -11,7 +11,7 @@ from typing import Dict, List, NamedTuple, Optional, Set, Tuple
 from jitsym.breakpoints.library_code import LibraryCode
 from jitsym.breakpoints.table import Listed, breakpoint_table, typed_places
 from jitsym.language import execute_alone
-from jitsym.process.blocks import Extent, ModulePlace, block_at, block_in
+from jitsym.process.blocks import Extent, ModulePlace, block_at, block_in, block_without_entry_at
 from jitsym.process.instructions import Boundaries
 from jitsym.process.library import Library
 from jitsym.terminal import say_once
@@ -32,6 +32,9 @@ def find(library: Library, address: int) -> Found:
             is_code = entry.get("is_code")
             return Found(block.module_places(address), block.extent() if is_code else None,
                          not is_code)
+    block = block_without_entry_at(library, address)
+    if block:
+        return Found(block.module_places(address), block.extent(), False)
     return Found(set(), None, False)
 
 

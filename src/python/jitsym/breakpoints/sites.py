@@ -84,9 +84,8 @@ class Sites:
     def watch(self, library: Library, pcs: List[int], at_stop: bool) -> None:
         layout = library.layout
         pcs = pcs[:layout.constant("MOST_WATCHED_PCS")]
-        header = library.read("entry", library.roots.get("first")).get("link.symfile_addr")
-        if not header or (set(pcs) == self.pcs and
-                          library.get("request.watched_count") == len(pcs)):
+        if not library.get("report.hook") or (set(pcs) == self.pcs and
+                                              library.get("request.watched_count") == len(pcs)):
             return
         library.put("request.watched", struct.pack(f"{layout.order}{len(pcs)}Q", *pcs))
         library.put("request.watched_count", len(pcs))
@@ -94,7 +93,7 @@ class Sites:
         added, self.pcs = set(pcs) - self.pcs, set(pcs)
         self.sites = {(address, pc) for address, pc in self.sites if pc in self.pcs}
         self.sites.update(sites_in(all_blocks(library), added) if added else ())
-        self.elf = ElfWriter(read_bytes(header, LARGEST_HEADER_SIZE))
+        self.elf = ElfWriter(read_bytes(library.get("report.empty_file"), LARGEST_HEADER_SIZE))
         self.anchor = described_memory(library.get("report.anchor"),
                                        layout.constant("LONGEST_TRAP"), is_code=False)
         self.publish(at_stop)
@@ -108,7 +107,7 @@ class Sites:
             return
         block = Block(library, added or removed)
         # By their addresses, since the mirrors may have changed since the block came.
-        changed = set(sites_in([block], self.pcs)) if added else \
+        changed = set(sites_in([block], self.pcs)) - self.sites if added else \
             {site for site in self.sites if block.start <= site[0] < block.end}
         if changed:
             self.sites = self.sites | changed if added else self.sites - changed

@@ -1,6 +1,5 @@
 """Keeps the server and the child gdb between stops, and points them at one CPU at a time."""
 import contextlib
-import os
 from typing import Any, Dict, Iterator, List, Optional, Tuple, Union
 
 import gdb
@@ -8,7 +7,7 @@ import gdb
 from jitsym.events import is_new_program
 from jitsym.guest.child import Answer, Child
 from jitsym.guest.host_place import HostPlace
-from jitsym.guest.server import Failure, Server
+from jitsym.guest.server import Failure, Server, text_in
 from jitsym.process.library import Library
 
 # The child follows each change that the user makes to these in this gdb.
@@ -19,10 +18,6 @@ SHARED_PARAMETERS = ("backtrace past-main", "directories", "filename-display", "
 
 class NoGuest(Exception):
     """Why the thread has no guest to show. That is no fault, so a backtrace says nothing of it."""
-
-
-def text_in(word: str) -> str:
-    return os.fsdecode(bytes.fromhex(word))
 
 
 class View:

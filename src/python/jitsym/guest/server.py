@@ -23,7 +23,11 @@ COMMAND_FOLDERS = ("../../bin", "../tool")
 
 
 class Failure(Exception):
-    """Why the guest cannot be shown, though there is one."""
+    """Why the server or the child gdb cannot show what is there."""
+
+
+def text_in(word: str) -> str:
+    return os.fsdecode(bytes.fromhex(word))
 
 
 class Peer:

@@ -1,4 +1,7 @@
 """The library's block records."""
+import contextlib
+import heapq
+import itertools
 from typing import Callable, Iterator, List, NamedTuple, Optional, Set, Tuple
 
 import gdb
@@ -69,6 +72,11 @@ class Block:
 
     def array(self, kind: str) -> List[Struct]:
         return self.library.read_array(kind, self.address_of(kind), self.count_of(kind))
+
+    def is_whole(self) -> bool:
+        """Whether its stretches cover it, as they do unless the record has been freed."""
+        ends = [scope.get("end") for scope in self.array("scope") if not scope.get("depth")]
+        return ends[-1:] == [self.end - self.start]
 
     def stretches(self) -> Iterator[Stretch]:
         strings = self.address_of("strings")
@@ -149,10 +157,40 @@ def blocks_of(library: Library, entry: Struct) -> List[Block]:
     return sorted((Block(library, record) for record in records), key=lambda block: block.start)
 
 
+def leaves_of(library: Library, outputs: Struct) -> List[Struct]:
+    return library.read_array("leaf_link", outputs.get("blocks.leaves.items"),
+                              outputs.get("blocks.leaves.count"))
+
+
+def records_in(library: Library, link: Struct) -> List[int]:
+    leaf = library.read("leaf", link.get("leaf"))
+    return leaf.words_of("blocks")[:leaf.get("count")]
+
+
+def whole_blocks_in(library: Library, link: Struct) -> List[Block]:
+    """For an index that is changing, in which a leaf or a record may have been freed."""
+    found = []
+    with contextlib.suppress(gdb.MemoryError):
+        for record in dict.fromkeys(records_in(library, link)):
+            with contextlib.suppress(gdb.MemoryError):
+                block = Block(library, record)
+                if block.is_whole():
+                    found.append(block)
+    return found
+
+
+def indexed_blocks(library: Library, outputs: Struct) -> Iterator[Block]:
+    for link in leaves_of(library, outputs):
+        yield from whole_blocks_in(library, link) if outputs.get("is_changing") else \
+            (Block(library, record) for record in records_in(library, link))
+
+
 def all_blocks(library: Library) -> Iterator[Block]:
     """In address order."""
-    for entry in library.entries():
-        yield from blocks_of(library, entry)
+    listed = (block for entry in library.entries() for block in blocks_of(library, entry))
+    indexed = (indexed_blocks(library, each) for each in library.sets_without_entries())
+    merged = heapq.merge(listed, *indexed, key=lambda block: block.start)
+    return (next(same) for _, same in itertools.groupby(merged, lambda block: block.head.address))
 
 
 def entry_spans(entry: Struct, address: int) -> bool:
@@ -195,7 +233,29 @@ def block_in(library: Library, entry: Struct, address: int) -> Optional[Block]:
                      if block.start <= address < block.end), None)
 
 
+def search_index(library: Library, outputs: Struct, address: int) -> Optional[Block]:
+    links = leaves_of(library, outputs)
+    place = next((number for number, link in enumerate(links) if address < link.get("end")),
+                 len(links))
+    if outputs.get("is_changing"):
+        # A leaf's end is brought up to date last, so the block may be in a neighbour.
+        near = [block for link in links[max(0, place - 2):place + 2]
+                for block in whole_blocks_in(library, link)]
+    elif place < len(links):
+        records = records_in(library, links[place])
+        slot = last_from(len(records), lambda slot: Block(library, records[slot]).start, address)
+        near = [Block(library, records[slot])]
+    else:
+        near = []
+    return next((block for block in near if block.start <= address < block.end), None)
+
+
+def block_without_entry_at(library: Library, address: int) -> Optional[Block]:
+    blocks = (search_index(library, each, address) for each in library.sets_without_entries())
+    return next(filter(None, blocks), None)
+
+
 def block_at(library: Library, address: int) -> Optional[Block]:
     blocks = (block_in(library, entry, address) for entry in library.entries()
               if entry.get("is_code"))
-    return next(filter(None, blocks), None)
+    return next(filter(None, blocks), None) or block_without_entry_at(library, address)

@@ -67,6 +67,11 @@ class Struct(NamedTuple):
         offset, size = self.layout.members[f"{self.kind}.{member}"]
         return self.data[offset:offset + size]
 
+    def words_of(self, member: str) -> List[int]:
+        """The items of an array of pointers."""
+        code = self.layout.order + NUMBER_CODES[self.layout.size("roots.first")]
+        return [word for word, in struct.iter_unpack(code, self.bytes_of(member))]
+
 
 layouts: Dict[Tuple[int, int], Layout] = {}
 
@@ -159,6 +164,23 @@ class Library:
             entry = self.read("entry", address)
             address = entry.get("link.next_entry")
             yield entry
+
+    def output_sets(self) -> Iterator[Struct]:
+        """That of each context which has an output on. Release 0.2 does not publish them."""
+        if "roots.contexts" not in self.layout.members:
+            return
+        contexts = self.read("context_list", self.roots.get("contexts"))
+        address = contexts.get("head") and self.read_pointer(contexts.get("head"))
+        while address:
+            outputs = self.read("output_set", address + contexts.get("outputs_offset"))
+            if outputs.get("on"):
+                yield outputs
+            address = self.read_pointer(address + contexts.get("next_offset"))
+
+    def sets_without_entries(self) -> List[Struct]:
+        """Those whose blocks are only in their index, since the gdb output is off."""
+        return [each for each in self.output_sets() if self.get("report.is_switching") or
+                not each.get("on") & self.layout.constant("JITSYM_GDB")]
 
     def quiet_entries(self) -> List[Struct]:
         """Those that the library has not told gdb of."""

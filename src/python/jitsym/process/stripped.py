@@ -1,10 +1,11 @@
-"""Gives gdb the symbols of its JIT interface in a program that has no symbol table at all.
+"""Gives gdb the symbols of its JIT interface in a stripped program that does not export them.
 
-That is one linked with -static and then stripped. The library's link has a section of its own,
+The library's link has a section of its own,
 whose name and address outlast `strip`.
 """
+import contextlib
 import re
-from typing import Any, List
+from typing import Any, Dict, List, Optional
 
 import gdb
 
@@ -38,39 +39,57 @@ def interface_file(elf: ElfWriter, library: Library, lowest_section: int) -> byt
                              entry_size=entry_size)])
 
 
+def program_sections() -> Dict[str, int]:
+    """Their addresses, which change when a position-independent program is loaded."""
+    return {name: int(start, 16) for start, name in re.findall(
+        r"(0x\w+) - 0x\w+ is (\S+)$", output_of("info files"), re.M)}
+
+
 class StrippedProgram:
     def __init__(self, files: SymbolFiles) -> None:
         self.files = files
         self.paths: List[str] = []
+        self.elf: Optional[ElfWriter] = None  # of a program that has the link and no symbol for it
         self.inspect()
 
     def on_new_objfile(self, event: Any) -> None:
         if is_new_program(event):
             self.inspect()
+        elif not self.files.is_busy:
+            self.load()
 
-    def inspect(self) -> None:
+    def on_exited(self, _event: object) -> None:
+        """The next run may put the program at another address."""
+        if self.elf and self.elf.model_type != ET_EXEC:
+            self.unload()
+
+    def unload(self) -> None:
         self.files.unload(self.paths, at_stop=False)
         self.paths = []
+
+    def inspect(self) -> None:
+        self.unload()
+        self.elf = None
         program = gdb.current_progspace().filename
         if not program:
             return
-        try:
+        with contextlib.suppress(gdb.error):
             pointer_to("jitsym_gdb_link")
             return
-        except gdb.error:
-            sections = {name: int(start, 16) for start, name in re.findall(
-                r"(0x\w+) - 0x\w+ is (\S+)$", output_of("info files"), re.M)}
-        if LINK_SECTION not in sections:
+        if LINK_SECTION in program_sections():
+            # It may be on a remote target.
+            with contextlib.suppress(OSError), open(program, "rb") as file:
+                self.elf = ElfWriter(file.read(LARGEST_HEADER_SIZE))
+        self.load()
+
+    def load(self) -> None:
+        """A program that moves must wait until the dynamic linker has relocated it."""
+        if not self.elf or self.paths or not (self.elf.model_type == ET_EXEC or
+                                              gdb.selected_inferior().pid):
             return
-        try:
-            with open(program, "rb") as file:
-                elf = ElfWriter(file.read(LARGEST_HEADER_SIZE))
-        except OSError:
-            return  # it is on a remote target
-        # Any other kind of program moves, and has dynamic symbols that serve.
-        if elf.model_type != ET_EXEC:
-            return
-        library = Library.at(sections[LINK_SECTION], elf.size_of("W"))
-        if library:
-            file_data = interface_file(elf, library, min(sections.values()))
-            self.paths = self.files.load([file_data], at_stop=False)
+        sections = program_sections()
+        with contextlib.suppress(gdb.MemoryError, KeyError):
+            library = Library.at(sections[LINK_SECTION], self.elf.size_of("W"))
+            if library:
+                data = interface_file(self.elf, library, min(sections.values()))
+                self.paths = self.files.load([data], at_stop=False)

@@ -1,7 +1,7 @@
 #include "tool/serve/protocol/host_view.h"
 
 #include "tool/common/tool.h"
-#include "tool/serve/file_store.h"
+#include "tool/serve/blocks_file.h"
 
 static void put_field(struct buffer *reply, const char *text)
 {

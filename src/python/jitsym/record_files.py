@@ -1,0 +1,124 @@
+"""Shows the blocks of contexts whose gdb output is off, after an attach and in a core file.
+
+The server makes ELF files of the records, and gdb loads them as ordinary symbol files. They hold
+only while the blocks stand still. So before the process runs, the helper asks the library to switch
+the output on at its next call, and drops the files once it has: see src/api/gdb_on_demand.h.
+"""
+import bisect
+import contextlib
+import os
+import re
+from typing import Any, Callable, Dict, List, NamedTuple, Optional
+
+import gdb
+
+from jitsym.breakpoints.reviver import breakpoints_kept_enabled
+from jitsym.elf_writer import LARGEST_HEADER_SIZE, ElfWriter, described_memory
+from jitsym.events import is_jit_notification, is_new_program
+from jitsym.guest.server import Failure, Server, text_in
+from jitsym.process.library import Library, read_bytes, write_refusal
+from jitsym.symbol_files import SymbolFiles
+from jitsym.terminal import output_of, say_once
+
+
+class Loaded(NamedTuple):
+    process: object
+    serials: Dict[int, int]  # of each context's index, by the address of its outputs
+    paths: List[str]
+
+
+def serials_of(library: Optional[Library]) -> Dict[int, int]:
+    with contextlib.suppress(gdb.MemoryError):
+        return {each.address: each.get("blocks.serial")
+                for each in (library.sets_without_entries() if library else ())
+                if each.get("blocks.leaves.count")}
+    return {}
+
+
+def ask_for_gdb_output() -> None:
+    library = None if write_refusal() else Library.find()
+    if library and "helper_request.wants_gdb_output" in library.layout.members:
+        with contextlib.suppress(gdb.error):  # as in a replay of a recorded run
+            library.put("request.wants_gdb_output", True)
+
+
+def covers_for(library: Library, run_starts: List[int]) -> List[bytes]:
+    """For a cache in a section of the program, which gdb would take for data.
+
+    A section that starts lower hides that one, as in src/gdb/static_cache.c.
+    """
+    sections = [(int(start, 16), int(end, 16), name) for start, end, name in re.findall(
+        r"(0x\w+) - (0x\w+) is (\.\S+)", output_of("info files"))]
+    ends = {end for _, end, _ in sections}
+    elf = ElfWriter(read_bytes(library.get("report.empty_file"), LARGEST_HEADER_SIZE))
+    return [elf.file([described_memory(start - 1, end - start + 1, is_code=True)])
+            for start, end, name in sections if name != ".text" and start not in ends and
+            bisect.bisect_left(run_starts, start) < bisect.bisect_left(run_starts, end)]
+
+
+class RecordFiles:
+    def __init__(self, files: SymbolFiles, script_folder: str,
+                 on_load: Callable[[bool], None]) -> None:
+        self.files, self.script_folder, self.on_load = files, script_folder, on_load
+        self.loaded: Dict[Any, Loaded] = {}  # by program space
+        self.is_running = False
+
+    def write_files(self, library: Library) -> List[str]:
+        """The server is one of its own, so that its copy of every block goes with it."""
+        prefix = self.files.new_path("generated") + "-"
+        with contextlib.closing(Server(self.script_folder, [])) as server:
+            outcome, *words = server.ask("describe", [
+                library.address, gdb.selected_inferior().pid, False, 0, 0,
+                library.get("report.is_switching"), *os.fsencode(prefix)])
+        if outcome != "written":
+            raise Failure(text_in(words[0]))
+        count, *run_starts = (int(word, 16) for word in words)
+        return [*map(self.files.save, covers_for(library, run_starts)),
+                *(f"{prefix}{number}" for number in range(count))]
+
+    def drop(self, space: Any, at_stop: bool) -> None:
+        if space in self.loaded:
+            with breakpoints_kept_enabled():
+                self.files.unload(self.loaded.pop(space).paths, at_stop)
+
+    def update(self, at_stop: bool) -> None:
+        """Call it while the process stands still. It does nothing if the files are up to date."""
+        inferior, library = gdb.selected_inferior(), Library.find()
+        wanted = Loaded((inferior.pid, inferior.connection_num), serials_of(library), [])
+        if inferior.progspace in self.loaded and self.loaded[inferior.progspace][:2] == wanted[:2]:
+            return
+        self.drop(inferior.progspace, at_stop)
+        if not library or not wanted.serials:
+            return
+        self.loaded[inferior.progspace] = wanted
+        try:
+            wanted.paths.extend(self.write_files(library))
+        except (Failure, OSError) as failure:
+            say_once(f"blocks without the gdb output have no names yet, since {failure}")
+        self.files.load_saved(wanted.paths, at_stop)
+        self.on_load(at_stop)
+
+    def on_resume(self) -> None:
+        self.is_running = True
+        ask_for_gdb_output()
+
+    def on_stop(self, _event: object) -> None:
+        self.is_running = False
+        self.update(at_stop=True)
+
+    def on_exited(self, event: Any) -> None:
+        self.is_running = False
+        self.drop(event.inferior.progspace, at_stop=False)
+
+    def on_new_objfile(self, event: Any) -> None:
+        """A core file gives no other sign that it is there, or a process that it has the library."""
+        if self.files.is_busy or is_new_program(event):
+            return
+        space = gdb.current_progspace()
+        if not self.is_running:
+            self.update(at_stop=False)
+        elif not is_jit_notification(event):
+            ask_for_gdb_output()
+        if self.is_running and space in self.loaded and \
+                not self.loaded[space].serials.keys() & serials_of(Library.find()).keys():
+            self.drop(space, at_stop=False)

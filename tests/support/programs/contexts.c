@@ -1,0 +1,64 @@
+/*
+ * `contexts COUNT [WORD...]` opens that many contexts with records alone, whose blocks take turns
+ * in one cache, and crashes in the last block. Block N is `block_N` at line N+1 of blocks.src, a
+ * source in memory. The words are `mixed`, which gives every other context the gdb output, `static`
+ * for a cache in the program itself, and `region` for an unwind region.
+ */
+#define _DEFAULT_SOURCE
+#include <jitsym.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+    MOST_CONTEXTS = 1000,
+    ROUNDS = 3,
+    BLOCK_SIZE = 16,
+    CACHE_SIZE = 1 << 16
+};
+
+static unsigned char static_cache[CACHE_SIZE] __attribute__((section(".jitcache"), aligned(4096)));
+unsigned char *cache = static_cache;
+
+static int has_word(char **words, const char *word)
+{
+    while (*words && strcmp(*words, word) != 0)
+        words++;
+    return *words != NULL;
+}
+
+static int add_block(struct jitsym *js, int number)
+{
+    char name[32];
+    snprintf(name, sizeof name, "block_%d", number);
+    const struct jitsym_line line = {"blocks.src", number + 1, 0};
+    const struct jitsym_block block = JITSYM_INIT(
+        jitsym_block, .name = name, .code = memcpy(cache + number * BLOCK_SIZE, "\x0f\x0b\xc3", 3),
+        .code_size = 3, .lines = &line, .line_count = 1);
+    return jitsym_add_block(js, &block);
+}
+
+int main(int argc, char **argv)
+{
+    static struct jitsym *contexts[MOST_CONTEXTS];
+    static const char source[] = "the first line\n";
+    int count = argc > 1 ? atoi(argv[1]) : 0;
+    if (!has_word(argv, "static"))
+        cache = mmap(NULL, CACHE_SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    int error = mprotect(cache, CACHE_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC);
+    for (int i = 0; i < count; i++) {
+        const struct jitsym_options options =
+            JITSYM_INIT(jitsym_options,
+                        .outputs = i % 2 && has_word(argv, "mixed") ? JITSYM_GDB : JITSYM_RECORDS);
+        error |= jitsym_open(&options, &contexts[i]);
+    }
+    error |= jitsym_add_source(contexts[0], "blocks.src", source, strlen(source));
+    if (has_word(argv, "region"))
+        error |= jitsym_unwind_region(contexts[0], cache, CACHE_SIZE);
+    for (int number = 0; number < ROUNDS * count; number++)
+        error |= add_block(contexts[number % count], number);
+    if (!error)
+        ((void (*)(void))(cache + (ROUNDS * count - 1) * BLOCK_SIZE))();
+    return 1;
+}
