@@ -37,6 +37,14 @@ def libraries_under_the_helper(count):
     return result
 
 
+def show_tables(case, symbol_size):
+    many, few = medians_in_turn(
+        [lambda count=count: figures("guests", "tables", count, symbol_size, words="gdb")["cpu"]
+         for count in (200000, 20000)], rounds=3)
+    show(f"{case}, 200,000 / 20,000", many / few, "times", at_most=20,
+         detail=f"{many:.3f} s / {few:.3f} s")
+
+
 def main():
     many, one = against_one("biases", 2000, guest_of(20), "cpu")
     show("A block among 2,000 guests / one guest", many / one, "times", at_most=1.5,
@@ -46,3 +54,5 @@ def main():
          detail=f"{many / 2**20:.1f} MB / {one / 2**20:.1f} MB")
     show_ratio("Under jitsym gdb, 1,000 libraries / 100", libraries_under_the_helper(1000),
                libraries_under_the_helper(100), at_most=13)
+    show_tables("A table for each function", 16)
+    show_tables("The same without sizes, so that they overlap", 0)

@@ -3,6 +3,11 @@
  *
  * Loads the file so many times, side by side or into as many address spaces, and then adds blocks
  * at that PC of each copy in turn. Prints the CPU time of a block, and the loads' memory, as JSON.
+ *
+ * guests tables COUNT SIZE
+ *
+ * Adds so many tables of one symbol of that size, each with a block, and then unloads them. Both go
+ * in scattered order. Prints the CPU time of it all, and the tables' and blocks' memory.
  */
 #include "measure.h"
 
@@ -32,11 +37,32 @@ static void add(size_t slot, size_t copy, uint64_t pc)
     check(jitsym_add_block(js, &block), "jitsym_add_block");
 }
 
+static int add_and_unload_tables(size_t count, uint64_t size)
+{
+    const uint64_t distance = 16;
+    code = map_code(count);
+    check(jitsym_open(NULL, &js), "jitsym_open");
+    size_t memory = private_memory();
+    double start = seconds(CLOCK_PROCESS_CPUTIME_ID);
+    for (uint64_t i = 0; i < count; i++) {
+        const struct jitsym_symbol symbol = {i * 7919 % count * distance, size, "function", 0};
+        check(jitsym_add_symbols(js, 0, &symbol, 1), "jitsym_add_symbols");
+        add(i, 0, symbol.address);
+    }
+    memory = private_memory() - memory;
+    for (uint64_t i = 0; i < count; i++)
+        check(jitsym_unload(js, 0, i * 104729 % count * distance, 1), "jitsym_unload");
+    printf("{\"cpu\": %g, \"memory\": %zu}\n", seconds(CLOCK_PROCESS_CPUTIME_ID) - start, memory);
+    return 0;
+}
+
 int main(int argc, char **argv)
 {
+    if (argc == 4 && strcmp(argv[1], "tables") == 0)
+        return add_and_unload_tables(strtoul(argv[2], NULL, 10), strtoul(argv[3], NULL, 10));
     size_t count = argc == 5 ? strtoul(argv[2], NULL, 10) : 0;
     if (!count)
-        errx(2, "usage: guests biases|spaces COUNT FILE PC");
+        errx(2, "usage: guests biases|spaces COUNT FILE PC, or guests tables COUNT SIZE");
     in_spaces = strcmp(argv[1], "spaces") == 0;
     uint64_t pc = strtoull(argv[4], NULL, 16);
     code = map_code(BLOCKS + count);

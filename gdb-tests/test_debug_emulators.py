@@ -117,6 +117,20 @@ def test_the_user_chooses_among_programs():
     assert values(output) == ["(void *) 0x80008"] and hits(output) == [ROUNDS]
 
 
+def test_a_long_row_of_files_is_told_before_the_guest_goes_on():
+    output = debug(["catch load", "continue", "print (long)$s0",
+                    "python print(len(gdb.objfiles()))"], oddjit("libraries"))
+    assert values(output) == ["2"] and output.split()[-1] == "301", output
+
+
+def test_many_lists_that_come_and_go_are_known_at_the_next_stop():
+    output = debug(["break *store if $s0 == 1", "continue",
+                    *[f"info symbol {number << 20}" for number in (1, 2, 299, 300)]],
+                   oddjit("lists"))
+    assert re.findall(r"^(listed_\d+|No symbol) ", output, re.M) == \
+        ["No symbol", "listed_2", "No symbol", "listed_300"], output
+
+
 def test_an_exec_brings_the_next_guest():
     output = debug(["break tock", NEVER_STOP, "continue", HITS], oddjit("exec"))
     assert re.search(r"is executing new program: .*/other", output), output

@@ -15,11 +15,14 @@ void jitsym__context_tell_modules(struct jitsym *js)
 {
     /* New modules come first, so that a debugger's breakpoints never lose their last location. */
     uint32_t wanting = jitsym__output_set_wanting_modules(&js->outputs);
-    for (size_t i = 0; wanting && i < js->guests.modules.count; i++) {
-        if (js->guests.modules.items[i]->mapping_count)
-            jitsym__output_set_module_loaded(&js->outputs, wanting, js->guests.modules.items[i]);
-    }
-    js->outputs_with_every_module = js->guests.modules.count ? wanting : UINT32_MAX;
+    /* An output hears of modules from the oldest on, so those that it lacks are the newest. */
+    struct module *first_untold = NULL;
+    for (struct module *module = js->guests.newest_module;
+         module && wanting & ~module->told_outputs; module = module->older)
+        first_untold = module;
+    for (struct module *module = first_untold; module; module = module->newer)
+        jitsym__output_set_module_loaded(&js->outputs, wanting, module);
+    js->outputs_with_every_module = js->guests.newest_module ? wanting : UINT32_MAX;
 
     for (struct module *module; (module = jitsym__guest_set_take_unused(&js->guests));) {
         jitsym__output_set_module_unloaded(&js->outputs, module);

@@ -110,8 +110,8 @@ static int set_outputs_locked(struct jitsym *js, uint32_t outputs)
     int error = jitsym__registry_set_outputs(js, outputs | kept);
     if (!error)
         js->outputs_on_demand = kept & ~outputs;
-    FOR_EACH (module, &js->guests.modules)
-        (*module)->told_outputs &= outputs_of(js);
+    for (struct module *module = js->guests.newest_module; module; module = module->older)
+        module->told_outputs &= outputs_of(js);
     return error;
 }
 

@@ -143,8 +143,9 @@ PUBLIC int jitsym_unload(struct jitsym *js, uint32_t space, uint64_t address, ui
         return 0;
     struct call call = enter_call();
     jitsym__locks_take(LOCK_GUESTS_EXCLUSIVE);
-    if (jitsym__guest_set_unmap(&js->guests, space, address, size, &js->settings.log))
-        server_tell((struct notice){.kind = NOTICE_FILES});
+    unsigned kinds = jitsym__guest_set_unmap(&js->guests, space, address, size, &js->settings.log);
+    if (kinds)
+        server_tell((struct notice){.kind = kinds == UNMAPPED_LIST ? NOTICE_NAMES : NOTICE_FILES});
     jitsym__context_tell_modules(js);
     jitsym__locks_release(LOCK_GUESTS_EXCLUSIVE);
     return leave_call(call, 0);

@@ -14,9 +14,11 @@ struct architecture {
 
 /* All zero is empty. */
 struct guest_set {
-    VECTOR(struct space) spaces;     /* by their ids */
-    VECTOR(struct module *) modules; /* each with one reference */
-    size_t unused_count;             /* of the modules that no mapping has */
+    struct range_tree spaces; /* numbered by their ids; none is empty */
+    /* The set has one reference to each module of these two lists, which `older` links. */
+    struct module *newest_module;  /* those that are mapped, by falling ids */
+    struct module *unused_modules; /* those that no longer are */
+    struct range_tree digests;     /* the mapped ones that can be shared, ranked by their ids */
     uint64_t last_order;
     uint32_t last_module_id;
     struct architecture of_files; /* the widest addresses of any, and the ELF files' machine */
@@ -49,10 +51,15 @@ struct module *jitsym__guest_set_find_module(const struct guest_set *set,
 int jitsym__guest_set_map(struct guest_set *set, struct module *module,
                           struct guest_placement placement, const struct logger *log);
 
-/* Unmaps each guest of the space, or of JITSYM_ALL_SPACES, with code in the range. False if none.
- */
-bool jitsym__guest_set_unmap(struct guest_set *set, uint32_t space, uint64_t address, uint64_t size,
-                             const struct logger *log);
+/* Bits for the kinds of guest that have been unmapped. */
+enum {
+    UNMAPPED_LIST = 1,
+    UNMAPPED_ELF_FILE = 2
+};
+
+/* Unmaps each guest of the space, or of JITSYM_ALL_SPACES, with code in the range. */
+unsigned jitsym__guest_set_unmap(struct guest_set *set, uint32_t space, uint64_t address,
+                                 uint64_t size, const struct logger *log);
 
 /* Takes out a module that is no longer mapped, for the caller to release. NULL if there is none. */
 struct module *jitsym__guest_set_take_unused(struct guest_set *set);
@@ -71,8 +78,7 @@ void jitsym__guest_set_declare(struct guest_set *set, struct architecture declar
 /* NULL if it has no guest. Needs either guest lock. */
 static inline struct space *guest_set_space(const struct guest_set *set, uint64_t id)
 {
-    struct space *space = vector_last_at_or_below(&set->spaces, id);
-    return space && space->id == id ? space : NULL;
+    return range_tree_value_at(&set->spaces, id);
 }
 
 #endif

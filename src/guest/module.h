@@ -69,6 +69,7 @@ struct module {
     uint32_t id; /* from 1 */
     size_t mapping_count;
     uint32_t told_outputs; /* the bits of the outputs that have heard of it */
+    struct module *older, *newer;
 };
 
 /* With one reference. NULL without memory. */

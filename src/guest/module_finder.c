@@ -16,10 +16,10 @@ struct module_finder jitsym__module_finder_begin(struct guest_set *set, uint32_t
 
 static inline const struct mapping *find_in(struct space_finder *finder, uint64_t pc)
 {
-    const struct segment *segment = finder->last_found;
+    const struct range_node *segment = finder->last_found;
     if (finder->space && !(segment && pc >= segment->start && pc < segment->end))
-        segment = finder->last_found = space_find(finder->space, pc);
-    return segment ? segment->mapping : NULL;
+        segment = finder->last_found = range_tree_find(&finder->space->visible, pc);
+    return segment ? segment->value : NULL;
 }
 
 /* Among the user's files, or else among the emulator's. */
@@ -75,9 +75,9 @@ static inline struct guest_hit find_anywhere(struct module_finder *finder, bool 
 static const struct space *space_of(const struct module_finder *finder,
                                     const struct mapping *mapping)
 {
-    if (finder->users.last_found && finder->users.last_found->mapping == mapping)
+    if (finder->users.last_found && finder->users.last_found->value == mapping)
         return finder->users.space;
-    bool is_own = finder->own.last_found && finder->own.last_found->mapping == mapping;
+    bool is_own = finder->own.last_found && finder->own.last_found->value == mapping;
     return is_own ? finder->own.space : finder->shared.space;
 }
 

@@ -11,8 +11,8 @@ struct module_finder {
     const void *cpu; /* whose MMU shows the space's memory; may be NULL */
     const struct logger *log;
     struct space_finder {
-        const struct space *space; /* may be NULL */
-        const struct segment *last_found;
+        const struct space *space;           /* may be NULL */
+        const struct range_node *last_found; /* a segment */
     } own, shared, users;
     /* The overlay at a PC, which holds for the next few instructions too. */
     struct guest_hit contested, chosen;

@@ -48,26 +48,70 @@ static bool can_be_recognised(struct module *module)
     return module->contents.count || module->overlays.count;
 }
 
+static void give_rivals(struct space *space, struct mapping *mapping)
+{
+    space->rival_count += !mapping->has_rivals;
+    mapping->has_rivals = true;
+}
+
 /*
  * Where no bytes can decide, a file that has named code has had its turn: the emulator is loading
  * each file as the guest loads that overlay, so the newest is right.
  */
+static void consider_as_rivals(struct space *space, struct mapping *older, struct mapping *newest,
+                               bool has_memory)
+{
+    struct module *module = older->module;
+    if (!can_be_rivals(module, newest->module) || (module->has_named_code && !has_memory) ||
+        !share_addresses(older, newest))
+        return;
+    /* Both are read even without memory, since the machine may come later. */
+    bool have_bytes = can_be_recognised(newest->module) && can_be_recognised(module);
+    if (have_bytes || !module->has_named_code) {
+        give_rivals(space, older);
+        give_rivals(space, newest);
+    }
+}
+
+static bool have_same_code(const struct mapping *a, const struct mapping *b)
+{
+    return a->code.count == b->code.count &&
+           memcmp(a->code.items, b->code.items, a->code.count * sizeof *a->code.items) == 0;
+}
+
+/*
+ * Lists replace nothing, so any number can lie at one address. Two kinds stop awaiting rivals, and
+ * later lists do not meet them. One has named code, and has no bytes that could bring it back. The
+ * other has been loaded again for the same addresses: it is then the new mapping's older self, is
+ * considered along with that one, and can only be unmapped together with it.
+ */
+static void meet_older_list(struct space *space, struct mapping *older, struct mapping *newest)
+{
+    bool has_had_turn = true;
+    if (can_be_rivals(older->module, newest->module)) {
+        for (struct mapping *self = older; self; self = self->older_self) {
+            consider_as_rivals(space, self, newest, false);
+            has_had_turn &= self->module->has_named_code;
+        }
+    } else if (!newest->older_self && have_same_code(older, newest)) {
+        newest->older_self = older;
+    } else {
+        has_had_turn = !older->older_self && older->module->has_named_code;
+    }
+    if (has_had_turn)
+        jitsym__space_end_wait_for_rivals(space, older);
+}
+
 void jitsym__overlays_find_rivals(struct space *space, struct mapping *newest, bool has_memory)
 {
-    if (!newest->module->label_id)
+    if (!newest->module->label_id || space->rival_count >= LIMIT_RIVAL_FILES)
         return;
-    size_t rival_count = 0;
-    FOR_EACH (mapping, &space->mappings)
-        rival_count += (*mapping)->has_rivals;
-    FOR_EACH (older, &space->mappings) {
-        struct module *module = (*older)->module;
-        if (rival_count >= LIMIT_RIVAL_FILES || !can_be_rivals(module, newest->module) ||
-            (module->has_named_code && !has_memory) || !share_addresses(*older, newest))
-            continue;
-        /* Both are read even without memory, since the machine may come later. */
-        bool have_bytes = can_be_recognised(newest->module) && can_be_recognised(module);
-        if (have_bytes || !module->has_named_code)
-            (*older)->has_rivals = newest->has_rivals = true;
+    struct mapping *chain = jitsym__space_gather_below(space, newest);
+    for (struct mapping *older; (older = next_gathered(&chain));) {
+        if (!newest->module->is_list)
+            consider_as_rivals(space, older, newest, has_memory);
+        else if (older->awaits_rivals && older != newest)
+            meet_older_list(space, older, newest);
     }
 }
 
@@ -98,17 +142,42 @@ static void add_contenders_of(contender_vector *all, const struct mapping *mappi
     }
 }
 
+struct rival_search {
+    const struct mapping *top;
+    VECTOR(const struct mapping *) found;
+};
+
+static bool note_rival(const struct range_node *node, void *data)
+{
+    struct rival_search *search = data;
+    if (jitsym__overlays_are_rivals(node->value, search->top))
+        vector_push(&search->found, node->value);
+    return search->found.failed;
+}
+
+static int by_order(const void *a, const void *b)
+{
+    return compare_u64((*(const struct mapping *const *)a)->order,
+                       (*(const struct mapping *const *)b)->order);
+}
+
 /* The newest comes first. */
 static void list_contenders(contender_vector *all, const struct space *space, struct guest_hit top)
 {
     uint64_t pc = top.address + top.mapping->bias;
     add_contenders_of(all, top.mapping, pc);
-    for (size_t i = top.mapping->has_rivals ? space->mappings.count : 0; i--;) {
-        const struct mapping *older = space->mappings.items[i];
-        if (jitsym__overlays_are_rivals(older, top.mapping) &&
-            jitsym__ranges_find(&older->code, pc))
-            add_contenders_of(all, older, pc);
-    }
+    if (!top.mapping->has_rivals)
+        return;
+    const struct mapping *few[16];
+    struct rival_search search = {.top = top.mapping};
+    vector_start_in(&search.found, few);
+    jitsym__range_tree_search(&space->covered, (struct range_query){.range = {pc, pc + 1}},
+                              note_rival, &search);
+    vector_sort(&search.found, by_order);
+    for (size_t i = search.found.count; i--;)
+        add_contenders_of(all, search.found.items[i], pc);
+    all->failed |= search.found.failed;
+    vector_free(&search.found);
 }
 
 static struct surroundings surroundings_of(const struct contender *contender,

@@ -40,8 +40,8 @@ enum notice_kind {
     NOTICE_PATCH,    /* in place of a patch, which the server writes if it answers 1 */
     NOTICE_REREAD,   /* after the emulator has patched a block by itself */
     NOTICE_MACHINE,  /* the machine, a mirror or the outputs have changed */
-    NOTICE_FILES,    /* a guest has been loaded or unloaded */
-    NOTICE_NAMES,    /* a list of symbols has been loaded */
+    NOTICE_FILES,    /* an ELF file has been loaded or unloaded */
+    NOTICE_NAMES,    /* a list of symbols has been loaded or unloaded */
     NOTICE_SIGNAL    /* from jitsym_report_signal(); the answer starts as the signal's number */
 };
 

@@ -123,6 +123,36 @@ static int add_symbol(void)
     return jitsym_add_symbols(js, 0, &(struct jitsym_symbol){0x200, 8, "added", 0}, 1);
 }
 
+/* Each of its symbols splits the older one. */
+static int add_symbols_inside(void)
+{
+    struct jitsym_symbol symbols[20];
+    for (size_t i = 0; i < COUNT_OF(symbols); i++)
+        symbols[i] = (struct jitsym_symbol){0x10 + 4 * i, 2, "inner", 0};
+    return jitsym_add_symbols(js, 0, symbols, COUNT_OF(symbols));
+}
+
+static void a_table_that_fails_hides_nothing(void)
+{
+    open_with(JITSYM_GDB);
+    assert_int_equal(jitsym_add_symbols(js, 0, &(struct jitsym_symbol){0, 0x100, "outer", 0}, 1),
+                     0);
+    for (long attempt = 0; attempt == 0 || has_failed; attempt++) {
+        has_failed = false;
+        allocations_until_failure = attempt;
+        int error = add_symbols_inside();
+        allocations_until_failure = -1;
+        assert_int_equal(error, has_failed ? -ENOMEM : 0);
+        add(guest_block(0, 1, &(struct jitsym_insn){.guest_pc = 0x10}, 1));
+        assert_string_equal(gdb_view_of(arena).symbol, error ? "outer+0x10" : "inner");
+    }
+    allocations_until_failure = 0;
+    assert_int_equal(jitsym_unload(js, 0, 0x10, 1), 0);
+    allocations_until_failure = -1;
+    add(guest_block(0, 1, &(struct jitsym_insn){.guest_pc = 0x10}, 1));
+    assert_string_equal(gdb_view_of(arena).symbol, "guest-0x10");
+}
+
 static int add_mirror(void)
 {
     return jitsym_add_mirror(js, 0, 0x8000, 0x1000, 0);
@@ -407,6 +437,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ISOLATED(every_call_fails_cleanly),
+        ISOLATED(a_table_that_fails_hides_nothing),
         ISOLATED(what_profiles_add_fails_cleanly),
         ISOLATED(what_languages_add_fails_cleanly),
         ISOLATED(the_image_is_whole_or_says_that_it_is_off),

@@ -19,9 +19,8 @@ static int by_start(const void *a, const void *b)
                        (*(const struct block *const *)b)->start);
 }
 
-/* Puts the entry in the place of others, for the catalogs from `first` on. */
-static void put_on_list(struct catalogs *catalogs, size_t first, struct entry *entry,
-                        struct entry *const *replaced, size_t count)
+/* Puts the entry in the place of others. */
+static void put_on_list(struct entry *entry, struct entry *const *replaced, size_t count)
 {
     jitsym__helper_admit(entry);
     jitsym__descriptor_insert(entry);
@@ -29,25 +28,21 @@ static void put_on_list(struct catalogs *catalogs, size_t first, struct entry *e
         jitsym__descriptor_remove(replaced[i]);
     jitsym__announce_removed(replaced, count);
     jitsym__announce_added(entry);
-    for (size_t i = first; i < catalogs->count; i++) {
-        catalogs->items[i].entry = entry;
-        catalogs->items[i].merge_count += count > 0;
-    }
 }
 
 /* Merges the newest entries, if enough of them have been merged equally often. */
 static bool merge_newest(struct catalogs *catalogs)
 {
+    if (catalogs->groups.count < CATALOG_FAN_IN)
+        return false;
+    struct catalog_group *groups = &catalogs->groups.items[catalogs->groups.count - CATALOG_FAN_IN];
     struct entry *entries[CATALOG_FAN_IN];
-    size_t first = catalogs->count;
     size_t functions = 0;
-    for (size_t count = 0; count < CATALOG_FAN_IN; count++) {
-        if (!first || catalogs->items[first - 1].merge_count != vector_last(catalogs).merge_count)
+    for (size_t i = 0; i < CATALOG_FAN_IN; i++) {
+        if (groups[i].merge_count != groups->merge_count)
             return false;
-        entries[count] = catalogs->items[first - 1].entry;
-        functions += entries[count]->file.live_count;
-        while (first && catalogs->items[first - 1].entry == entries[count])
-            first--;
+        entries[i] = groups[i].entry;
+        functions += entries[i]->file.live_count;
     }
     bool is_possible = functions <= MOST_MERGED_FUNCTIONS;
     for (size_t i = 0; is_possible && i < CATALOG_FAN_IN; i++)
@@ -61,9 +56,13 @@ static bool merge_newest(struct catalogs *catalogs)
                                ? jitsym__entry_new(list_of(&blocks), (struct file_room){0})
                                : NULL;
     vector_free(&blocks);
-    if (merged)
-        put_on_list(catalogs, first, merged, entries, CATALOG_FAN_IN);
-    return merged;
+    if (!merged)
+        return false;
+    put_on_list(merged, entries, CATALOG_FAN_IN);
+    groups->entry = merged;
+    groups->merge_count++;
+    catalogs->groups.count -= CATALOG_FAN_IN - 1;
+    return true;
 }
 
 int jitsym__catalog_entries_add(struct catalogs *catalogs, const struct module *module,
@@ -71,14 +70,20 @@ int jitsym__catalog_entries_add(struct catalogs *catalogs, const struct module *
 {
     if (!catalog->blocks.count)
         return 0;
-    struct entry *entry = vector_reserve(catalogs, 1)
+    struct catalog *kept = malloc(sizeof *kept);
+    struct entry *entry = kept && vector_reserve(&catalogs->groups, 1) &&
+                                  jitsym__range_tree_reserve(&catalogs->by_module, 1)
                               ? jitsym__entry_new(list_of(&catalog->blocks), (struct file_room){0})
                               : NULL;
-    if (!entry)
+    if (!entry) {
+        free(kept);
         return -ENOMEM;
-    vector_push(catalogs, (struct listed_catalog){.module = module->id, .catalog = *catalog});
+    }
+    *kept = *catalog;
     *catalog = (struct catalog){0};
-    put_on_list(catalogs, catalogs->count - 1, entry, NULL, 0);
+    jitsym__range_tree_add(&catalogs->by_module, numbered_node(module->id, kept));
+    vector_push(&catalogs->groups, (struct catalog_group){module->id, .entry = entry});
+    put_on_list(entry, NULL, 0);
     while (merge_newest(catalogs))
         continue;
     return 0;
@@ -90,34 +95,40 @@ static void take_off_list(struct entry *entry)
     jitsym__announce_removed(&entry, 1);
 }
 
+static void free_catalog(struct catalog *catalog)
+{
+    jitsym__catalog_free(catalog);
+    free(catalog);
+}
+
 void jitsym__catalog_entries_drop(struct catalogs *catalogs, const struct module *module)
 {
-    size_t index = 0;
-    while (index < catalogs->count && catalogs->items[index].module != module->id)
-        index++;
-    if (index == catalogs->count)
+    struct catalog *catalog = range_tree_value_at(&catalogs->by_module, module->id);
+    if (!catalog)
         return;
-    struct listed_catalog *listed = &catalogs->items[index];
-    struct block_list list = list_of(&listed->catalog.blocks);
-    if (listed->entry->file.live_count == list.count)
-        take_off_list(listed->entry);
-    else
-        jitsym__announce_blanked(listed->entry, &(struct change){.owner = list.blocks[0]->owner,
-                                                                 .low = list_start(list),
-                                                                 .high = list_end(list)});
+    const struct catalog_group *group = vector_last_at_or_below(&catalogs->groups, module->id);
+    struct block_list list = list_of(&catalog->blocks);
+    if (group->entry->file.live_count == list.count) {
+        take_off_list(group->entry);
+        vector_remove(&catalogs->groups, group - catalogs->groups.items);
+    } else {
+        jitsym__announce_blanked(group->entry, &(struct change){.owner = list.blocks[0]->owner,
+                                                                .low = list_start(list),
+                                                                .high = list_end(list)});
+    }
     jitsym__descriptor_lift_breakpoints();
-    jitsym__catalog_free(&listed->catalog);
-    vector_remove(catalogs, index);
+    jitsym__range_tree_remove(&catalogs->by_module, module->id, 0);
+    vector_trim(&catalogs->by_module);
+    free_catalog(catalog);
 }
 
 void jitsym__catalog_entries_drop_all(struct catalogs *catalogs)
 {
-    for (size_t i = 0; i < catalogs->count; i++) {
-        if (i + 1 == catalogs->count || catalogs->items[i + 1].entry != catalogs->items[i].entry)
-            take_off_list(catalogs->items[i].entry);
-    }
+    FOR_EACH (group, &catalogs->groups)
+        take_off_list(group->entry);
     jitsym__descriptor_lift_breakpoints();
-    FOR_EACH (listed, catalogs)
-        jitsym__catalog_free(&listed->catalog);
-    vector_free(catalogs);
+    FOR_EACH (node, &catalogs->by_module)
+        free_catalog(node->value);
+    range_tree_free(&catalogs->by_module);
+    vector_free(&catalogs->groups);
 }

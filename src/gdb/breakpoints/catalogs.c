@@ -14,9 +14,7 @@ const struct catalog *jitsym__catalogs_find(const struct block *block, const str
     const struct catalogs *catalogs = jitsym__gdb.catalogs;
     while (catalogs && catalogs->owner != block->owner)
         catalogs = catalogs->next;
-    const struct listed_catalog *listed =
-        catalogs ? vector_last_at_or_below(catalogs, stretch->module) : NULL;
-    return listed && listed->module == stretch->module ? &listed->catalog : NULL;
+    return catalogs ? range_tree_value_at(&catalogs->by_module, stretch->module) : NULL;
 }
 
 void jitsym__catalogs_stop(struct catalogs *catalogs)

@@ -8,17 +8,19 @@
 
 #include "gdb/list/entry.h"
 #include "guest/catalog.h"
+#include "util/range_tree.h"
 
-struct listed_catalog {
-    uint64_t module; /* its id */
-    struct catalog catalog;
+/* The entry for the catalogs of the modules from one id up to that of the next group. */
+struct catalog_group {
+    uint64_t first_module;
     struct entry *entry;
     unsigned merge_count;
 };
 
-/* The catalogs of one context, oldest first. Neighbours may share an entry. */
+/* The catalogs of one context. */
 struct catalogs {
-    VECTOR(struct listed_catalog);
+    struct range_tree by_module;         /* numbered by the modules' ids; owned */
+    VECTOR(struct catalog_group) groups; /* oldest first */
     const struct block_owner *owner;
     struct catalogs *next; /* of another context */
 };

@@ -8,6 +8,9 @@
 struct list_source {
     struct module_source source;
     struct symbols data; /* until the list is finished: aliases and ends work as for functions */
+    /* A list of one function needs no further memory. */
+    struct symbol room_for_symbols[1];
+    struct range room_for_code[1];
     char names[];
 };
 
@@ -29,6 +32,8 @@ char *jitsym__list_storage(struct module *module, size_t size)
         return NULL;
     *list = (struct list_source){.source.free = free_list};
     module->source = &list->source;
+    vector_start_in(&module->symbols, list->room_for_symbols);
+    vector_start_in(&module->code, list->room_for_code);
     return list->names;
 }
 

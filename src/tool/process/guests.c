@@ -57,30 +57,54 @@ static bool read_guest(struct process *process, const void *pointer, uint64_t sp
     return true;
 }
 
+/* Mappings lie at regular distances, which would crowd the map. An odd factor keeps them distinct.
+ */
+static uint64_t key_of(const void *mapping)
+{
+    return (uintptr_t)mapping * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+static int by_order(const void *a, const void *b)
+{
+    return compare_u64(((const struct remote_guest *)a)->order,
+                       ((const struct remote_guest *)b)->order);
+}
+
+static void read_space(struct process *process, const void *pointer, struct remote_context *context)
+{
+    struct space space;
+    process_read_object(process, pointer, &space);
+    process_fetch_vector(process, &space.mappings);
+    const size_t first = context->guests.count;
+    struct map numbers = {0};
+    FOR_EACH (mapping, &space.mappings) {
+        if (read_guest(process, *mapping, space.id, context))
+            require_memory(jitsym__map_set(&numbers, key_of(*mapping), context->guests.count));
+    }
+    process_fetch_vector(process, &space.visible);
+    vector_sort(&space.visible, compare_addresses);
+    FOR_EACH (segment, &space.visible) {
+        size_t number = jitsym__map_get(&numbers, key_of(segment->value));
+        if (number)
+            append(&context->guests.items[number - 1].visible,
+                   (struct range){segment->start, segment->end});
+    }
+    if (first < context->guests.count)
+        qsort(context->guests.items + first, context->guests.count - first,
+              sizeof *context->guests.items, by_order);
+    jitsym__map_free(&numbers);
+    vector_free(&space.visible);
+    vector_free(&space.mappings);
+}
+
 void guests_read(struct process *process, const struct guest_set *copy,
                  struct remote_context *context)
 {
-    VECTOR(struct space) spaces = {copy->spaces.any};
+    struct range_tree spaces = copy->spaces;
     process_fetch_vector(process, &spaces);
-    FOR_EACH (space, &spaces) {
-        process_fetch_vector(process, &space->mappings);
-        struct map numbers = {0};
-        FOR_EACH (mapping, &space->mappings) {
-            if (read_guest(process, *mapping, space->id, context))
-                require_memory(
-                    jitsym__map_set(&numbers, (uintptr_t)*mapping, context->guests.count));
-        }
-        process_fetch_vector(process, &space->visible);
-        FOR_EACH (segment, &space->visible) {
-            size_t number = jitsym__map_get(&numbers, (uintptr_t)segment->mapping);
-            if (number)
-                append(&context->guests.items[number - 1].visible,
-                       (struct range){segment->start, segment->end});
-        }
-        jitsym__map_free(&numbers);
-        vector_free(&space->visible);
-        vector_free(&space->mappings);
-    }
+    vector_sort(&spaces, compare_addresses);
+    FOR_EACH (node, &spaces)
+        read_space(process, node->value, context);
     vector_free(&spaces);
 }
 

@@ -5,9 +5,13 @@
 #include "tool/serve/net.h"
 #include "util/bounds.h"
 
+/*
+ * To tell the debugger of a change, we read all guests anew, and it stops to read our files.
+ * An emulator may add a list for every function that it finds, or load thousands of files. So past
+ * this number, changes are told in batches.
+ */
 enum {
-    /* Each list costs the debugger a stop. An emulator may add one for every function it finds. */
-    LISTS_TOLD_AT_ONCE = 64
+    CHANGES_TOLD_AT_ONCE = 64
 };
 
 static uint64_t address_of_notice(const struct thread *thread)
@@ -127,11 +131,23 @@ static void mend_block(struct target *target, const void *record)
     free(block);
 }
 
+static size_t count_lists(const struct library *library)
+{
+    size_t count = 0;
+    FOR_EACH (context, &library->contexts) {
+        FOR_EACH (guest, &(*context)->guests)
+            count += guest->is_list;
+    }
+    return count;
+}
+
 void notices_read_contexts(struct target *target)
 {
     size_t first_closed = target->library.closed.count;
     library_read_contexts(&target->library);
-    target->has_unread_names = false;
+    target->read_list_count = count_lists(&target->library);
+    target->unread_list_count = 0;
+    target->has_unread_files = false;
     for (size_t i = first_closed; i < target->library.closed.count; i++)
         traps_remove(&target->traps, &(struct trap_removal){target->library.closed.items[i],
                                                             .range = {0, UINT64_MAX}});
@@ -139,13 +155,22 @@ void notices_read_contexts(struct target *target)
         blocks_update(&target->library);
 }
 
-static void follow_guests(struct target *target, enum notice_kind kind)
+/* A batch of lists is as large as all that are known. One of files ends with the pause that it
+ * causes, or at a block that comes first. */
+static bool joins_batch(struct target *target, enum notice_kind kind)
 {
-    size_t count = target->names_count += kind == NOTICE_NAMES;
-    if (kind == NOTICE_NAMES && count > LISTS_TOLD_AT_ONCE && count & (count - 1)) {
-        target->has_unread_names = true;
-        return;
-    }
+    if (kind == NOTICE_NAMES)
+        return target->read_list_count >= CHANGES_TOLD_AT_ONCE &&
+               ++target->unread_list_count < target->read_list_count;
+    if (kind != NOTICE_FILES || ++target->files_since_pause <= CHANGES_TOLD_AT_ONCE)
+        return false;
+    target->has_unread_files = true;
+    target->needs_pause |= target->phase == PHASE_HAS_GUEST;
+    return true;
+}
+
+static void follow_guests(struct target *target)
+{
     notices_read_contexts(target);
     target->needs_pause |= target->phase == PHASE_HAS_GUEST;
     if (target->phase == PHASE_SEEKING_BLOCK && !target->library.contexts.count &&
@@ -194,6 +219,8 @@ void notices_answer(struct target *target, struct thread *thread)
     target->needs_pause = false;
     traced(thread)->event = EVENT_NONE;
     thread->signal.si_signo = 0;
+    if (notice.kind == NOTICE_ADDED && target->has_unread_files)
+        follow_guests(target);
     if (notice.kind == NOTICE_REMOVING &&
         process_read_object(target->process, notice.change, &change))
         see_off_blocks(target, &change);
@@ -206,8 +233,8 @@ void notices_answer(struct target *target, struct thread *thread)
         mend_block(target, notice.block);
     else if (notice.kind == NOTICE_SIGNAL && notice.answer > 0)
         take_signal(target, thread, notice.answer);
-    else
-        follow_guests(target, notice.kind);
+    else if (!joins_batch(target, notice.kind))
+        follow_guests(target);
     runner_of(thread)->has_caused_pause = target->needs_pause;
     target->needs_pause |= needed_pause;
 }

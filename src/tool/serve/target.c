@@ -38,9 +38,9 @@ void target_forget_program(struct target *target)
     target->phase = PHASE_SEEKING_LIBRARY;
     target->first_context = NULL;
     target->stepper = NULL;
-    target->is_resting = target->needs_pause = target->has_unread_names = false;
+    target->is_resting = target->needs_pause = target->has_unread_files = false;
     target->has_net_on_all = target->has_any_net = false;
-    target->names_count = 0;
+    target->read_list_count = target->unread_list_count = target->files_since_pause = 0;
 }
 
 void target_drop(struct target *target)

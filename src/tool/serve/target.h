@@ -99,13 +99,16 @@ struct target {
     bool has_said_outputs_are_off;
     char *failure; /* why there can be no guest */
 
-    uint64_t passed_signals; /* a bit for each, from 1, that the debugger need not hear of */
-    bool is_resting;         /* no trap is in the code */
-    bool is_interrupted;     /* the debugger has asked for a stop */
-    bool needs_pause;        /* the server itself has work to do while all stands still */
-    bool has_unread_names;
+    uint64_t passed_signals;  /* a bit for each, from 1, that the debugger need not hear of */
+    bool is_resting;          /* no trap is in the code */
+    bool is_interrupted;      /* the debugger has asked for a stop */
+    bool needs_pause;         /* the server itself has work to do while all stands still */
     uint64_t announced_files; /* the serial of those that the debugger has been told to read */
-    size_t names_count;       /* how many lists have come while we watched */
+
+    /* Changes to the guests, which notices.c does not read one by one when they are many. */
+    size_t read_list_count, unread_list_count;
+    size_t files_since_pause;
+    bool has_unread_files;
 
     /* During a run. */
     struct cpu *stepper;

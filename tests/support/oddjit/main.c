@@ -17,6 +17,7 @@ enum {
     CPU_COUNT = 2,
     COUNTERS = 0x80000, /* a CPU's thread pointer points to its count of ticks */
     BETWEEN_ROUNDS = 1,
+    MANY_GUESTS = 300,
     MACHINE_SIZE_OF_0_2 = offsetof(struct jitsym_machine, elf_machine)
 };
 
@@ -132,8 +133,25 @@ static void fork_a_copy(struct cpu *cpu)
              (unsigned long long)cpu->pc);
 }
 
+/* In falling order. The lists with odd numbers go again. */
+static void load_many_guests(void)
+{
+    for (uint64_t i = MANY_GUESTS; i; i--) {
+        char name[32];
+        snprintf(name, sizeof name, "listed_%d", (int)i);
+        if (has_trait("libraries"))
+            jitsym_load_elf(js, arguments[1], i * MEMORY_SIZE);
+        else
+            jitsym_add_symbols(js, 0, &(struct jitsym_symbol){i * MEMORY_SIZE, 4, name, 0}, 1);
+    }
+    for (uint64_t i = 1; has_trait("lists") && i <= MANY_GUESTS; i += 2)
+        jitsym_unload(js, 0, i * MEMORY_SIZE, 1);
+}
+
 static void between_rounds(struct cpu *cpu)
 {
+    if ((has_trait("libraries") || has_trait("lists")) && cpu->x[REG_S0] == 2)
+        load_many_guests();
     if (has_trait("flush"))
         cache_flush();
     if (has_trait("move"))

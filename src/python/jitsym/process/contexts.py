@@ -18,8 +18,9 @@ class Context:
 
     def spaces(self) -> List[Struct]:
         guests = self.guests()
-        return self.library.read_array("space", guests.get("spaces.items"),
-                                       guests.get("spaces.count"))
+        nodes = self.library.read_array("range_node", guests.get("spaces.items"),
+                                        guests.get("spaces.count"))
+        return [self.library.read("space", node.get("value")) for node in nodes]
 
     def space_ids(self) -> List[int]:
         """Guests that every space has count as those of space 0."""
