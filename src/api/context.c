@@ -11,17 +11,22 @@ void jitsym__context_forget_if_off(struct jitsym *js)
     js->has_users_guests = false;
 }
 
+void jitsym__context_tell_new_modules(struct jitsym *js, uint32_t outputs)
+{
+    /* An output hears of modules from the oldest on, so those that it lacks are the newest. */
+    struct module *first_untold = NULL;
+    for (struct module *module = js->guests.newest_module;
+         module && outputs & ~module->told_outputs; module = module->older)
+        first_untold = module;
+    for (struct module *module = first_untold; module; module = module->newer)
+        jitsym__output_set_module_loaded(&js->outputs, outputs, module);
+}
+
 void jitsym__context_tell_modules(struct jitsym *js)
 {
     /* New modules come first, so that a debugger's breakpoints never lose their last location. */
     uint32_t wanting = jitsym__output_set_wanting_modules(&js->outputs);
-    /* An output hears of modules from the oldest on, so those that it lacks are the newest. */
-    struct module *first_untold = NULL;
-    for (struct module *module = js->guests.newest_module;
-         module && wanting & ~module->told_outputs; module = module->older)
-        first_untold = module;
-    for (struct module *module = first_untold; module; module = module->newer)
-        jitsym__output_set_module_loaded(&js->outputs, wanting, module);
+    jitsym__context_tell_new_modules(js, wanting);
     js->outputs_with_every_module = js->guests.newest_module ? wanting : UINT32_MAX;
 
     for (struct module *module; (module = jitsym__guest_set_take_unused(&js->guests));) {

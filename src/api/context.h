@@ -63,6 +63,9 @@ void jitsym__context_forget_if_off(struct jitsym *js);
 /* Tells the outputs of the modules that came and went. Needs LOCK_GUESTS_EXCLUSIVE. */
 void jitsym__context_tell_modules(struct jitsym *js);
 
+/* Only of those that came, and to these outputs whether they want modules or not. */
+void jitsym__context_tell_new_modules(struct jitsym *js, uint32_t outputs);
+
 /*
  * Tells the modules to an output that has only now begun to want them, as when a debugger attaches.
  * Hold no lock.

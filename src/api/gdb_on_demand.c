@@ -39,10 +39,7 @@ static void start_on_demand(struct jitsym *js)
     jitsym__locks_take(LOCK_OUTPUTS);
     jitsym__descriptor_acquire();
     jitsym__locks_release(LOCK_OUTPUTS);
-    FOR_EACH (module, &js->guests.modules) {
-        if ((*module)->mapping_count)
-            jitsym__output_set_module_loaded(&js->outputs, JITSYM_GDB, *module);
-    }
+    jitsym__context_tell_new_modules(js, JITSYM_GDB);
     jitsym__locks_take(LOCK_OUTPUTS);
     start_in_every_context();
     jitsym__descriptor_release();
@@ -70,8 +67,8 @@ void jitsym__gdb_on_demand_switch(struct jitsym *js)
         stop_on_demand(js);
     else if (lacks_gdb_output(js))
         start_on_demand(js);
-    FOR_EACH (module, &js->guests.modules)
-        (*module)->told_outputs &= outputs_of(js);
+    for (struct module *module = js->guests.newest_module; module; module = module->older)
+        module->told_outputs &= outputs_of(js);
     jitsym__context_tell_modules(js);
     jitsym__locks_release(LOCK_GUESTS_EXCLUSIVE);
 }
