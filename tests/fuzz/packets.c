@@ -83,6 +83,7 @@ static void serve(const uint8_t *data, size_t size)
     struct guest_view view = {&target, &launcher, .connection = connection_new(ends[0])};
     converse(&view, ends[1], data, size);
     connection_free(view.connection);
+    buffer_free(&view.library_list);
     close(ends[1]);
     texts_clear(&launcher.arguments);
     free(launcher.typed_arguments);

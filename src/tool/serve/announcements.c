@@ -20,8 +20,9 @@ static bool follows_linker(const struct target *target)
 static bool has_news(const shown_file_vector *list, const shown_file_vector *other,
                      bool are_ordinary_known)
 {
+    size_t next = 0;
     FOR_EACH (file, list) {
-        if (!files_list_has(other, file) && !(file->is_ordinary && are_ordinary_known))
+        if (!(file->is_ordinary && are_ordinary_known) && !files_list_has(other, file, &next))
             return true;
     }
     return false;

@@ -22,11 +22,14 @@ char *files_open(struct files *files, struct remote_context *context, uint32_t s
     return files->program.file ? NULL : format_text("the debugger needs a file for the guest");
 }
 
-bool files_list_has(const shown_file_vector *list, const struct shown_file *file)
+bool files_list_has(const shown_file_vector *list, const struct shown_file *file, size_t *next)
 {
-    FOR_EACH (each, list) {
-        if (each->file == file->file && each->bias == file->bias)
+    for (size_t i = *next; i < *next + list->count; i++) {
+        size_t index = i < list->count ? i : i - list->count;
+        if (list->items[index].file == file->file && list->items[index].bias == file->bias) {
+            *next = index + 1;
             return true;
+        }
     }
     return false;
 }
@@ -79,7 +82,7 @@ static void add_guest(struct files *files, const struct remote_context *context,
         const struct shown_file part = turns_is_of(files, context, overlay->module_id)
                                            ? program_show_guest(files, guest, overlay)
                                            : (struct shown_file){0};
-        if (part.file && !files_list_has(&files->libraries, &part))
+        if (part.file && !files_list_has(&files->libraries, &part, &(size_t){0}))
             append(&files->libraries, part);
     }
 }
@@ -98,7 +101,7 @@ static void add_mirrors_of(struct files *files, struct shown_file shown)
         mirrored.is_ordinary = false;
         if (distance && shown.code.start < shown.code.end &&
             context_key(context, files->space, start) == key &&
-            !files_list_has(&files->libraries, &mirrored))
+            !files_list_has(&files->libraries, &mirrored, &(size_t){0}))
             append(&files->libraries, mirrored);
     }
 }

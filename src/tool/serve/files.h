@@ -39,7 +39,11 @@ const struct shown_file *files_at(const struct files *files, uint64_t address);
 /* The program's dynamic linker, or NULL. */
 const struct shown_file *files_interpreter(const struct files *files);
 
-bool files_list_has(const shown_file_vector *list, const struct shown_file *file);
+/*
+ * The search starts at the index `*next`, and leaves that after the match. So two lists in much the
+ * same order are compared in one pass.
+ */
+bool files_list_has(const shown_file_vector *list, const struct shown_file *file, size_t *next);
 
 void files_close(struct files *files);
 

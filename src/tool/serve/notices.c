@@ -131,6 +131,14 @@ static void mend_block(struct target *target, const void *record)
     free(block);
 }
 
+static size_t count_guests(const struct library *library)
+{
+    size_t count = 0;
+    FOR_EACH (context, &library->contexts)
+        count += (*context)->guests.count;
+    return count;
+}
+
 static size_t count_lists(const struct library *library)
 {
     size_t count = 0;
@@ -162,11 +170,17 @@ static bool joins_batch(struct target *target, enum notice_kind kind)
     if (kind == NOTICE_NAMES)
         return target->read_list_count >= CHANGES_TOLD_AT_ONCE &&
                ++target->unread_list_count < target->read_list_count;
-    if (kind != NOTICE_FILES || ++target->files_since_pause <= CHANGES_TOLD_AT_ONCE)
+    if (kind != NOTICE_FILES || count_guests(&target->library) < CHANGES_TOLD_AT_ONCE)
         return false;
     target->has_unread_files = true;
     target->needs_pause |= target->phase == PHASE_HAS_GUEST;
     return true;
+}
+
+/* Which breakpoints a block gets depends on the files that its space has. */
+static bool may_plant_breakpoints(enum notice_kind kind)
+{
+    return kind == NOTICE_ADDED || kind == NOTICE_PATCH || kind == NOTICE_REREAD;
 }
 
 static void follow_guests(struct target *target)
@@ -219,7 +233,7 @@ void notices_answer(struct target *target, struct thread *thread)
     target->needs_pause = false;
     traced(thread)->event = EVENT_NONE;
     thread->signal.si_signo = 0;
-    if (notice.kind == NOTICE_ADDED && target->has_unread_files)
+    if (target->has_unread_files && may_plant_breakpoints(notice.kind))
         follow_guests(target);
     if (notice.kind == NOTICE_REMOVING &&
         process_read_object(target->process, notice.change, &change))

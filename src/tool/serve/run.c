@@ -171,7 +171,6 @@ bool run_update_files(struct target *target)
 {
     if (target->unread_list_count || target->has_unread_files)
         notices_read_contexts(target);
-    target->files_since_pause = 0;
     const struct noted_cpu *viewer = NULL;
     FOR_EACH (cpu, &target->cpus) {
         const struct noted_cpu *self = &(*cpu)->self;

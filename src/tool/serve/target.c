@@ -40,7 +40,7 @@ void target_forget_program(struct target *target)
     target->stepper = NULL;
     target->is_resting = target->needs_pause = target->has_unread_files = false;
     target->has_net_on_all = target->has_any_net = false;
-    target->read_list_count = target->unread_list_count = target->files_since_pause = 0;
+    target->read_list_count = target->unread_list_count = 0;
 }
 
 void target_drop(struct target *target)

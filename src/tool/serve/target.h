@@ -103,12 +103,11 @@ struct target {
     bool is_resting;          /* no trap is in the code */
     bool is_interrupted;      /* the debugger has asked for a stop */
     bool needs_pause;         /* the server itself has work to do while all stands still */
+    bool has_unread_files;
     uint64_t announced_files; /* the serial of those that the debugger has been told to read */
 
-    /* Changes to the guests, which notices.c does not read one by one when they are many. */
+    /* The lists that are known, and the changes to them since. See notices.c. */
     size_t read_list_count, unread_list_count;
-    size_t files_since_pause;
-    bool has_unread_files;
 
     /* During a run. */
     struct cpu *stepper;

@@ -117,13 +117,23 @@ bool connection_dispatch(const struct handler *table, void *view, struct cursor 
     return false;
 }
 
-void connection_put_part(struct buffer *reply, struct cursor *arguments,
-                         const struct buffer *document)
+static uint64_t take_offset_of_part(struct cursor *arguments)
 {
     while (bytes_left(arguments) && *arguments->at != ':')
         arguments->at++;
     take_expected(arguments, ":");
-    uint64_t offset = take_hex_number(arguments);
+    return take_hex_number(arguments);
+}
+
+bool connection_asks_for_first_part(struct cursor arguments)
+{
+    return take_offset_of_part(&arguments) == 0;
+}
+
+void connection_put_part(struct buffer *reply, struct cursor *arguments,
+                         const struct buffer *document)
+{
+    uint64_t offset = take_offset_of_part(arguments);
     take_expected(arguments, ",");
     uint64_t size = take_hex_number(arguments);
     require_memory(!document->failed);

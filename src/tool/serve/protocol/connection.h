@@ -48,5 +48,6 @@ void connection_put_part(struct buffer *reply, struct cursor *arguments,
                          const struct buffer *document);
 void connection_put_part_and_free(struct buffer *reply, struct cursor *arguments,
                                   struct buffer *document);
+bool connection_asks_for_first_part(struct cursor arguments);
 
 #endif

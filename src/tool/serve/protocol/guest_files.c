@@ -76,8 +76,9 @@ static uint32_t handle_of(const struct shown_file *library)
 static void note_libraries_as_told(struct target *target)
 {
     struct files *files = &target->files;
+    size_t next = 0;
     FOR_EACH (told, &files->told) {
-        if (files_list_has(&files->libraries, told))
+        if (files_list_has(&files->libraries, told, &next))
             continue;
         FOR_EACH (each, &target->breakpoints.all)
             (*each)->may_be_forgotten |=
@@ -87,9 +88,8 @@ static void note_libraries_as_told(struct target *target)
                                  files->libraries.count));
 }
 
-static void list_libraries(void *data, struct cursor *arguments, struct buffer *reply)
+static struct buffer write_libraries(const struct guest_view *view)
 {
-    struct guest_view *view = data;
     const struct model *model = &view->target->model;
     struct buffer document = {0};
     put_format(&document, "<library-list-svr4 version=\"1.0\" main-lm=\"%#x\">", PROGRAMS_HANDLE);
@@ -103,15 +103,12 @@ static void list_libraries(void *data, struct cursor *arguments, struct buffer *
                    model_address(model, library->file->facts.dynamic + library->bias));
     }
     put_text(&document, "</library-list-svr4>");
-    connection_put_part_and_free(reply, arguments, &document);
-    view->reads_libraries = !view->is_lldb;
-    note_libraries_as_told(view->target);
+    return document;
 }
 
 /* The same for a gdb that takes the guest for one with no operating system. */
-static void list_libraries_by_segments(void *data, struct cursor *arguments, struct buffer *reply)
+static struct buffer write_libraries_by_segments(const struct guest_view *view)
 {
-    struct guest_view *view = data;
     struct buffer document = {0};
     put_text(&document, "<library-list version=\"1.0\">");
     FOR_EACH (library, &view->target->files.libraries) {
@@ -126,9 +123,30 @@ static void list_libraries_by_segments(void *data, struct cursor *arguments, str
         put_text(&document, "</library>");
     }
     put_text(&document, "</library-list>");
-    connection_put_part_and_free(reply, arguments, &document);
+    return document;
+}
+
+static void put_part_of_libraries(struct guest_view *view, struct cursor *arguments,
+                                  struct buffer *reply,
+                                  struct buffer (*write_list)(const struct guest_view *view))
+{
+    if (connection_asks_for_first_part(*arguments) || !view->library_list.size) {
+        buffer_free(&view->library_list);
+        view->library_list = write_list(view);
+        note_libraries_as_told(view->target);
+    }
+    connection_put_part(reply, arguments, &view->library_list);
     view->reads_libraries = !view->is_lldb;
-    note_libraries_as_told(view->target);
+}
+
+static void list_libraries(void *view, struct cursor *arguments, struct buffer *reply)
+{
+    put_part_of_libraries(view, arguments, reply, write_libraries);
+}
+
+static void list_libraries_by_segments(void *view, struct cursor *arguments, struct buffer *reply)
+{
+    put_part_of_libraries(view, arguments, reply, write_libraries_by_segments);
 }
 
 static void find_thread_local(void *data, struct cursor *arguments, struct buffer *reply)

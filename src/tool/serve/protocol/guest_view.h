@@ -22,6 +22,7 @@ struct guest_view {
     bool has_process_ids, knows_exec, knows_nothing_runs, is_lldb;
     bool reads_libraries;
 
+    struct buffer library_list; /* which the debugger reads in many parts */
     struct stop stop;
     pid_t process_id; /* also once the process has gone */
     uint32_t selected_id, resumed_id;
