@@ -1,6 +1,9 @@
 """What blocks cost under gdb, with a pending breakpoint on the last."""
+from pathlib import Path
+
 from measure import cost, peak_megabytes, show, show_ratio
-from support.debugger import gdb_on, stops
+from support.debugger import NEVER_STOP, dump_core, frames, gdb_command, gdb_on, stops
+from support.guests import write_guest_blocks
 from support.tools import scriptjit
 
 
@@ -31,6 +34,25 @@ def removing_alone(count):
     return cost(scriptjit(removal_script(count)), rounds=15, JITSYM="gdb")
 
 
+def retranslating(count, command):
+    """One guest PC is translated that often, and no block is removed."""
+    script = f"guest-blocks {write_guest_blocks([range(0x1000, 0x1004)] * count)} run-guest-blocks" \
+        if command.startswith("jitsym") else f"name again add-and-run 1-{count}"
+    result = cost(gdb_on([command, NEVER_STOP, "run", "info breakpoints"], scriptjit(script),
+                         helper=True))
+    assert f"already hit {count} times" in result.output, result.output
+    return result
+
+
+def reading_core(count, words):
+    program = scriptjit(f"add 0-{count - 1} crash-in 0")
+    Path("core").unlink(missing_ok=True)
+    dump_core(program, words)
+    result = cost([*gdb_command(["bt"], helper=True), program[0], "core"])
+    assert frames(result.output)[0][0] == "block_0", result.output
+    return result
+
+
 def main():
     for name, layout in [("", ""), (", 4 regions with gaps", "regions 4 stride 200")]:
         show_ratio(f"Plain gdb, 10,000 blocks / 1,000{name}", adding(10000, layout),
@@ -46,6 +68,12 @@ def main():
         program = scriptjit("add-and-run 0-79999 run 20000 add-and-run 80000-99999")
         busy = under_gdb(gdb_on(commands, program, helper=True), stop_count=5)
         show_ratio(f"Four breakpoints{kind} and five stops / that", busy, lazy, at_most=3)
+
+    for command in "jitsym break *0x1000", "break again":
+        show_ratio(f"`{command}`, 600 translations / 100", retranslating(600, command),
+                   retranslating(100, command), at_most=9)
+    show_ratio("A core of 100,000 blocks: records / the gdb output",
+               reading_core(100000, "records"), reading_core(100000, "gdb"), at_most=2)
 
     show_ratio("Removing 10,000 in random order / 1,000, in gdb", removing(10000), removing(1000),
                at_most=13)

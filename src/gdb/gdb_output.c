@@ -39,6 +39,7 @@ static int gdb_start(struct output *output)
         jitsym__debugger_expect_lldb();
     jitsym__catalogs_start(&gdb_of(output)->catalogs, &output->settings->owner);
     jitsym__gdb.context_count++;
+    jitsym__entry_label_with(jitsym__sites_put_labels);
     jitsym__descriptor_acquire();
     return 0;
 }
@@ -94,7 +95,7 @@ static void see_off(const struct entry *entry, const struct change *change,
          file_advance(&entry->file, &cursor)) {
         if (settings && is_known_to_gdb)
             jitsym__standin_add(settings, block);
-        jitsym__sites_report_removed(block);
+        jitsym__sites_report_removed(block, change);
     }
 }
 

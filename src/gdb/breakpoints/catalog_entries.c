@@ -52,9 +52,8 @@ static bool merge_newest(struct catalogs *catalogs)
     for (size_t i = 0; is_possible && i < CATALOG_FAN_IN; i++)
         jitsym__entry_list(entries[i], &blocks);
     vector_sort(&blocks, by_start);
-    struct entry *merged = is_possible && !blocks.failed
-                               ? jitsym__entry_new(list_of(&blocks), (struct file_room){0})
-                               : NULL;
+    struct entry *merged =
+        is_possible && !blocks.failed ? jitsym__entry_new_on_anchors(list_of(&blocks)) : NULL;
     vector_free(&blocks);
     if (!merged)
         return false;
@@ -73,7 +72,7 @@ int jitsym__catalog_entries_add(struct catalogs *catalogs, const struct module *
     struct catalog *kept = malloc(sizeof *kept);
     struct entry *entry = kept && vector_reserve(&catalogs->groups, 1) &&
                                   jitsym__range_tree_reserve(&catalogs->by_module, 1)
-                              ? jitsym__entry_new(list_of(&catalog->blocks), (struct file_room){0})
+                              ? jitsym__entry_new_on_anchors(list_of(&catalog->blocks))
                               : NULL;
     if (!entry) {
         free(kept);

@@ -21,9 +21,9 @@
  *    stop the helper loads copies of them as ordinary symbol files (session.py).
  *
  * 3. gdb finds too many locations, or none. It finds more in the blocks than it would in the
- * guest's own file, and the helper disables those (pruner.py). It knows nothing of guest PCs, so
- * for `jitsym break` the helper writes a symbol file with a label at each translation of the PC,
- * and one on the anchor. The library tells it when such a block comes or goes (sites.h, sites.py).
+ *    guest's own file, and the helper disables those (pruner.py). It knows nothing of guest PCs, so
+ *    for `jitsym break` there is a label at each translation of the PC, and one on the anchor
+ *    (sites.h, sites.py).
  *
  * 4. gdb remembers the byte under each trap and writes it back later, even if the emulator has put
  *    other code there since. For a block that is replaced or moved, the library undoes that damage
@@ -37,7 +37,7 @@
 #ifndef JITSYM_GDB_BREAKPOINTS_MAILBOX_H
 #define JITSYM_GDB_BREAKPOINTS_MAILBOX_H
 
-#include "block/block.h"
+#include "block/change.h"
 #include "util/host.h"
 
 enum {
@@ -60,7 +60,8 @@ struct helper_request {
      */
     uint32_t armed, filtering;
     uint32_t wants_gdb_output; /* see api/gdb_on_demand.h; the library clears it */
-    uint32_t pattern_count, watched_count;
+    uint32_t pattern_count, watched_count, watched_serial;
+    uint32_t evaluates_at_hits; /* some breakpoint has a condition, or is a dprintf */
     /*
      * Some breakpoint has no pattern that describes it. Some breakpoint writes no trap into the
      * catalogs, as with `hbreak`.
@@ -68,6 +69,7 @@ struct helper_request {
     uint32_t has_unmatchable, leaves_no_trap;
     uint32_t has_addresses;             /* some breakpoint is at a host address */
     uint64_t copied_serial;             /* gdb has a copy of each quiet entry up to this one */
+    uint64_t sites_start, sites_end;    /* the range of the sites that the helper has written */
     uint64_t watched[MOST_WATCHED_PCS]; /* guest PCs, for `jitsym break` */
     struct pattern patterns[MOST_PATTERNS];
 };
@@ -81,8 +83,9 @@ struct helper_report {
      * breakpoint has no pattern.
      */
     uint32_t uncatalogued_count, unmatched_count;
-    /* During an announcement: a block with a watched PC was added, or is about to be removed. */
-    const struct block *site_added, *site_removed;
+    /* During an announcement: the helper must write a block's sites, or drop some of its own. */
+    const struct block *site_added;
+    const struct change *sites_removed;
     /* During an announcement: a patch that the helper is to write. It then clears this. */
     const struct patch *patch;
     /* Constants that are known only at run time. The hook may be another JIT's. */

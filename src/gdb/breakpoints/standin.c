@@ -68,8 +68,8 @@ void jitsym__standin_add(const struct settings *settings, const struct block *bl
         return;
     standin->block = jitsym__anchor_copy(block);
     if (standin->block)
-        standin->entry = jitsym__entry_new((struct block_list){(void *)&standin->block, 1},
-                                           (struct file_room){0});
+        standin->entry =
+            jitsym__entry_new_on_anchors((struct block_list){(void *)&standin->block, 1});
     if (!standin->entry) {
         free_standin(standin);
         return;

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Both debuggers keep a breakpoint on the hook's first instruction. */
@@ -31,6 +32,13 @@ long jitsym__debugger_tracer(void)
     read_start_of("/proc/thread-self/status", text, sizeof text);
     const char *field = strstr(text, label);
     return field ? strtol(field + strlen(label), NULL, 10) : 0;
+}
+
+bool jitsym__debugger_has_one_thread(void)
+{
+    const nlink_t links_of_empty_folder = 2;
+    struct stat threads;
+    return stat("/proc/self/task", &threads) == 0 && threads.st_nlink == links_of_empty_folder + 1;
 }
 
 static bool traced_by_lldb(void)

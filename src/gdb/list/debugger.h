@@ -16,6 +16,9 @@ bool jitsym__debugger_attached(void);
 /* The id of the process that traces this thread; 0 if there is none, or /proc does not say. */
 long jitsym__debugger_tracer(void);
 
+/* Whether the debugger has no other thread to watch than this one. False if /proc does not say. */
+bool jitsym__debugger_has_one_thread(void);
+
 /* From now on, names functions for lldb even where we cannot see it. Needs LOCK_OUTPUTS. */
 void jitsym__debugger_expect_lldb(void);
 

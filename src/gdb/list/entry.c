@@ -7,7 +7,14 @@ static struct debugger_batch shared_batch;
 
 static bool has_hidden_blocks;
 
-struct entry *jitsym__entry_new(struct block_list list, struct file_room room)
+static die_writer *label_writer;
+
+void jitsym__entry_label_with(die_writer *writer)
+{
+    label_writer = writer;
+}
+
+static struct entry *make_entry(struct block_list list, struct file_room room)
 {
     struct entry *entry = calloc(1, sizeof *entry);
     shared_batch.naming = jitsym__debugger_naming();
@@ -20,6 +27,18 @@ struct entry *jitsym__entry_new(struct block_list list, struct file_room room)
     entry->link.symfile_addr = entry->file.elf.bytes;
     entry->link.symfile_size = entry->file.elf.size;
     return entry;
+}
+
+struct entry *jitsym__entry_new(struct block_list list, struct file_room room)
+{
+    shared_batch.put_more_dies = label_writer;
+    return make_entry(list, room);
+}
+
+struct entry *jitsym__entry_new_on_anchors(struct block_list list)
+{
+    shared_batch.put_more_dies = NULL;
+    return make_entry(list, (struct file_room){0});
 }
 
 void jitsym__entry_free(struct entry *entry)

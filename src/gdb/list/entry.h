@@ -33,6 +33,12 @@ struct entry {
 /* Makes an entry for one block or more, which must outlive it. NULL without memory. */
 struct entry *jitsym__entry_new(struct block_list list, struct file_room room);
 
+/* The same for a catalog or a stand-in, whose blocks never run. */
+struct entry *jitsym__entry_new_on_anchors(struct block_list list);
+
+/* From now on, the writer adds its labels to each block of a new entry of real code. */
+void jitsym__entry_label_with(die_writer *writer);
+
 /* Takes NULL too. */
 void jitsym__entry_free(struct entry *entry);
 

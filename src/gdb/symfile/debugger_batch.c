@@ -79,6 +79,8 @@ static void encode_batch(const struct encoder *encoder, const struct block *bloc
     put_u32(writer->info, 0);
     size_t dies = writer->info->size;
     jitsym__info_put_block(writer, block);
+    if (encoder->batch->put_more_dies)
+        encoder->batch->put_more_dies(writer, block);
     end_length(writer->info, dies);
     placement.rows_end = writer->program->size - encoder->program_origin;
     vector_push(&encoder->batch->placements, placement);

@@ -8,12 +8,15 @@
 
 #include "gdb/symfile/debugger_file.h"
 
+typedef void die_writer(const struct unit_writer *writer, const struct block *block);
+
 /* All zero is empty. It keeps its memory from one use to the next. */
 struct debugger_batch {
     struct buffer bytes[AREA_COUNT]; /* AREA_LINES has only line programs */
     VECTOR(struct placement) placements;
     VECTOR(struct growing_unit *) units;
     enum naming naming;
+    die_writer *put_more_dies; /* after those of each block; may be NULL */
 };
 
 /* Encodes what a new file has before its first block. The file must be all zero. */

@@ -2,10 +2,14 @@
 
 #include "gdb/breakpoints/announce.h"
 #include "gdb/breakpoints/entry_status.h"
+#include "gdb/breakpoints/helper.h"
+#include "gdb/breakpoints/mailbox.h"
+#include "gdb/list/debugger.h"
 #include "gdb/list/entry_table.h"
 
 enum {
     FAN_IN = 8,
+    FAN_IN_WITH_BREAKPOINTS = 16,
     /* Larger entries that a removal has cut would only be cut again. */
     LARGEST_REJOINED = 64,
     /* An entry is thin with fewer live blocks than one in so many, and not only a few dead ones. */
@@ -45,7 +49,7 @@ static void extend_up(struct run *run, size_t target, join_test *can_join)
         run->blocks += entry_table_at(run->end++)->file.live_count;
 }
 
-static bool merge(struct run run)
+static bool merge_entries(struct run run, bool holds_breakpoints)
 {
     block_vector blocks = {0};
     bool was_cut = false;
@@ -53,22 +57,77 @@ static bool merge(struct run run)
         jitsym__entry_list(entry_table_at(i), &blocks);
         was_cut |= entry_table_at(i)->was_cut;
     }
-    const struct file_room room = {.is_wanted = jitsym__announce_is_free()};
+    const struct file_room room = {.is_wanted = !holds_breakpoints && jitsym__announce_is_free()};
     struct entry *merged = blocks.failed ? NULL : jitsym__entry_new(list_of(&blocks), room);
     vector_free(&blocks);
     if (merged) {
         merged->was_cut = was_cut;
+        merged->holds_breakpoints = holds_breakpoints;
         jitsym__announce_replaced(run.first, run.end - run.first, merged);
     }
     return merged;
 }
 
-void jitsym__merge_below(size_t position)
+static bool is_mergeable(const struct entry *entry, size_t target)
 {
+    return entry->file.live_count < target && !entry->never_merges;
+}
+
+/* When a copy goes, gdb lifts the breakpoints of the entries that have gone before it. */
+static bool has_no_copy(const struct entry *entry, size_t target)
+{
+    return is_mergeable(entry, target) && !helper_has_copy(entry);
+}
+
+/* Leaves out a large entry at either end, so that each block is rewritten only a few times. */
+static void trim_large_ends(struct run *run)
+{
+    while (run->first < run->end) {
+        size_t lowest = entry_table_at(run->first)->file.live_count;
+        size_t highest = entry_table_at(run->end - 1)->file.live_count;
+        if (2 * lowest > run->blocks) {
+            run->first++;
+            run->blocks -= lowest;
+        } else if (2 * highest > run->blocks) {
+            run->end--;
+            run->blocks -= highest;
+        } else {
+            return;
+        }
+    }
+}
+
+/*
+ * At each announcement, gdb searches every entry for every location of a breakpoint. So code that
+ * is translated again and again must not leave an entry behind each time.
+ *
+ * Between the old entries and the new one, the traps stay in but gdb has no symbols for them. That
+ * matters only if another thread can hit one, and then the helper makes up for it, unless gdb must
+ * evaluate a condition.
+ */
+static bool merge_with_breakpoints(size_t position)
+{
+    bool is_alone = jitsym__debugger_has_one_thread();
+    if (!is_alone && (!jitsym__helper_is_filtering() || jitsym__mailbox.request.evaluates_at_hits))
+        return false;
+    struct run run = {position, position, 0};
+    extend_up(&run, BLOCKS_IN_FILE / 4, is_alone ? is_mergeable : has_no_copy);
+    extend_down(&run, BLOCKS_IN_FILE / 2, is_alone ? is_mergeable : has_no_copy);
+    trim_large_ends(&run);
+    size_t announced = 0;
+    for (size_t i = run.first; i < run.end; i++)
+        announced += entry_table_at(i)->state == ENTRY_ANNOUNCED;
+    return announced >= FAN_IN_WITH_BREAKPOINTS && merge_entries(run, true);
+}
+
+void jitsym__merge_beside_breakpoint(size_t position)
+{
+    if (entry_table_at(position)->never_merges || merge_with_breakpoints(position))
+        return;
     struct run run = {position, position, 0};
     extend_down(&run, BLOCKS_IN_FILE / FAN_IN, can_merge);
     if (run.end - run.first > 1)
-        merge(run);
+        merge_entries(run, false);
 }
 
 void jitsym__merge_around(size_t position)
@@ -82,7 +141,7 @@ void jitsym__merge_around(size_t position)
             continue;
         extend_down(&run, target, can_merge);
         extend_up(&run, target, can_merge);
-        if (run.blocks < target || !merge(run) ||
+        if (run.blocks < target || !merge_entries(run, false) ||
             !can_merge(entry_table_at(run.first), target * FAN_IN))
             return;
         run.end = run.first + 1;
@@ -99,5 +158,5 @@ void jitsym__merge_if_thin(const struct entry *entry)
     struct run run = {position, position + 1, live};
     extend_down(&run, BLOCKS_IN_FILE / THIN_SHARE, can_tidy);
     extend_up(&run, BLOCKS_IN_FILE / THIN_SHARE, can_tidy);
-    merge(run);
+    merge_entries(run, false);
 }

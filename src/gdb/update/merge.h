@@ -11,10 +11,10 @@
 void jitsym__merge_around(size_t position);
 
 /*
- * For a new entry that holds a breakpoint, and so must stay as it is: merges the small entries
- * below it, which will get no more neighbours.
+ * For a new entry that holds a breakpoint. Where it is safe and many such entries lie together, it
+ * merges them. Otherwise it merges the small entries below, which will get no more neighbours.
  */
-void jitsym__merge_below(size_t position);
+void jitsym__merge_beside_breakpoint(size_t position);
 
 /*
  * After a removal in place: if most of the entry's blocks are gone, rewrites it together with its

@@ -132,6 +132,7 @@ static int plan_change(struct plan *plan, struct rebuild *rebuild, bool never_me
 int jitsym__plan_make(struct plan *plan, const struct change *change, bool never_merges)
 {
     struct rebuild rebuild = {.change = change};
+    plan->sites_serial = jitsym__sites_serial();
     int error = plan_change(plan, &rebuild, never_merges);
     if (plan->added)
         plan->added->never_merges = never_merges;
@@ -212,12 +213,12 @@ void jitsym__plan_add_seen(struct plan *plan, const struct change *change)
     struct entry *added = plan->added;
     if (added && !plan->is_added_unseen)
         insert(added);
-    if (change->added)
+    if (change->added && plan->sites_serial != jitsym__sites_serial())
         jitsym__sites_report_added(change->added);
     reset(plan);
 
     if (added && jitsym__entry_status_holds_breakpoint(added))
-        jitsym__merge_below(jitsym__entry_table_position(added));
+        jitsym__merge_beside_breakpoint(jitsym__entry_table_position(added));
     else if (added && jitsym__debugger_attached())
         jitsym__merge_around(jitsym__entry_table_position(added));
     if (change_removes_any(change))

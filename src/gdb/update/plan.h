@@ -16,6 +16,7 @@ struct plan {
     struct file_addition addition;
     struct entry *rebuilt_with_added;
     struct entry *added;
+    uint32_t sites_serial;
     bool is_added_unseen; /* no debugger will hear of it now */
 };
 

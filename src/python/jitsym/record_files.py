@@ -114,11 +114,14 @@ class RecordFiles:
         """A core file gives no other sign that it is there, or a process that it has the library."""
         if self.files.is_busy or is_new_program(event):
             return
-        space = gdb.current_progspace()
+        inferior = gdb.selected_inferior()
         if not self.is_running:
-            self.update(at_stop=False)
-        elif not is_jit_notification(event):
+            # A process that gdb is starting has no blocks yet.
+            if inferior.connection and (inferior.was_attached or inferior.connection.type == "core"):
+                self.update(at_stop=False)
+            return
+        if not is_jit_notification(event):
             ask_for_gdb_output()
-        if self.is_running and space in self.loaded and \
-                not self.loaded[space].serials.keys() & serials_of(Library.find()).keys():
-            self.drop(space, at_stop=False)
+        loaded = self.loaded.get(inferior.progspace)
+        if loaded and not loaded.serials.keys() & serials_of(Library.find()).keys():
+            self.drop(inferior.progspace, at_stop=False)

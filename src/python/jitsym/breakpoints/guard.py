@@ -22,6 +22,7 @@ from jitsym.process.library import Library, read_bytes, write_refusal
 from jitsym.terminal import say_once
 
 FORKING_CALLS = ("fork", "vfork", "posix_spawn", "posix_spawnp", "__clone")
+WINDOW_SIZE = 4096  # one read serves all the traps in so many bytes
 LEAVES_THEM_IN = "breakpoint always-inserted"
 
 
@@ -101,14 +102,18 @@ class Guard:
 
     def overwritten_traps(self) -> Dict[int, bytes]:
         """By the address of each trap that has gone: the bytes that are there now."""
-        size = max(map(len, self.traps))
+        size, traps = max(map(len, self.traps)), tuple(self.traps)
         found = {}
+        start, window = 0, b""
         with open(f"/proc/{self.pid}/task/{gdb.selected_thread().ptid[1]}/mem", "rb") as memory:
-            for address in self.pruner.trapped:
-                with contextlib.suppress(OSError):
-                    real = os.pread(memory.fileno(), size, address)
-                    if not real.startswith(tuple(self.traps)):
-                        found[address] = real
+            for address in sorted(self.pruner.trapped):
+                if address + size > start + len(window):
+                    try:
+                        start, window = address, os.pread(memory.fileno(), WINDOW_SIZE, address)
+                    except OSError:
+                        continue
+                if not window.startswith(traps, address - start):
+                    found[address] = window[address - start:][:size]
         return found
 
     def check(self, at_stop: bool) -> None:

@@ -5,6 +5,7 @@ from typing import List, NamedTuple, Optional, Set
 import gdb
 
 from jitsym.breakpoints.table import Listed
+from jitsym.terminal import output_of
 
 SITE_FUNCTION = "jitsym_pc_0x"
 
@@ -85,3 +86,12 @@ def current_wishes(table: List[Listed], most: int, text_size: int) -> Wishes:
     leaves_no_trap = any("+0x" in location for location in locations()) or any(
         each.kind == "hw breakpoint" or each.kind.endswith("tracepoint") for each in table)
     return Wishes(patterns, unmatchable[0] if unmatchable else None, leaves_no_trap)
+
+
+def evaluates_at_hits(table: List[Listed]) -> bool:
+    """Whether gdb may read a block's variables at a hit, before the helper hears of any stop."""
+    # gdb has not parsed a pending breakpoint's condition, and shows it only in this list.
+    return (any(each.kind == "dprintf" for each in table) or
+            bool(re.search(r"<PENDING>.* if\b", output_of("info breakpoints"))) or
+            any(each.condition or hasattr(each, "stop") for each in gdb.breakpoints()
+                if each.visible))

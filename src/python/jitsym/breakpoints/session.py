@@ -11,7 +11,7 @@ import gdb
 
 from jitsym.breakpoints.guard import Guard, write_requested_patch
 from jitsym.breakpoints.library_code import LibraryCode
-from jitsym.breakpoints.patterns import current_wishes
+from jitsym.breakpoints.patterns import current_wishes, evaluates_at_hits
 from jitsym.breakpoints.pruner import Pruner
 from jitsym.breakpoints.replacements import TypedefNamesakes, make_newest_absolute
 from jitsym.breakpoints.reviver import breakpoints_kept_enabled
@@ -119,6 +119,7 @@ class Session:
         library.put("request.pattern_count", len(patterns))
         library.put("request.has_unmatchable", bool(self.unmatchable))
         library.put("request.leaves_no_trap", leaves_no_trap)
+        library.put("request.evaluates_at_hits", evaluates_at_hits(table))
 
     def prune(self, library: Library) -> None:
         self.namesakes.replace_hidden()

@@ -1,18 +1,19 @@
 """The host addresses of the guest PCs that `jitsym break` watches.
 
-Each is the label `site` in a function `jitsym_pc_0xPC` of one symbol file, so gdb keeps an ordinary
-breakpoint on all of a PC's translations. Each PC also has a site on the library's anchor, which
-never runs, since gdb would disable a breakpoint that has lost its last location.
+Each is the label `site` in a function `jitsym_pc_0xPC`, so gdb keeps an ordinary breakpoint on all
+of a PC's translations. The library labels new blocks, and one symbol file of ours has the labels of
+those that were there before. Each PC also has a site on the library's anchor, which never runs,
+since gdb would disable a breakpoint that has lost its last location.
 """
 import re
 import struct
-from typing import Dict, Iterable, Iterator, List, Optional, Set, Tuple
+from typing import Dict, Iterable, Iterator, List, NamedTuple, Optional, Set, Tuple
 
 from jitsym.breakpoints.patterns import SITE_FUNCTION, locations
 from jitsym.elf_writer import LARGEST_HEADER_SIZE, ElfWriter, Section, described_memory
 from jitsym.process.blocks import Block, all_blocks
 from jitsym.process.contexts import context_of
-from jitsym.process.library import Library, read_bytes
+from jitsym.process.library import Library, Struct, read_bytes
 from jitsym.process.mirrors import Mirrors
 from jitsym.symbol_files import SymbolFiles
 
@@ -26,6 +27,18 @@ SITE_ABBREVIATIONS = bytes([
     LABEL_CODE, 0x0a, False, *NAME, *LOW_PC, 0, 0,  # DW_TAG_label
     0])
 DWARF_VERSION = 4
+
+
+class Site(NamedTuple):
+    address: int
+    pc: int
+    owner: int  # this and the next are of its block
+    is_permanent: bool
+
+    def is_removed_by(self, change: Struct) -> bool:
+        return (self.owner == change.get("owner") and
+                change.get("low") <= self.address < change.get("high") and
+                not (self.is_permanent and change.get("flush")))
 
 
 def watched_pcs() -> List[int]:
@@ -52,15 +65,15 @@ def sites_file(elf: ElfWriter, sites: List[Tuple[int, int]], anchor: Section) ->
                      Section(".debug_abbrev", data=SITE_ABBREVIATIONS)])
 
 
-def sites_in(blocks: Iterable[Block], pcs: Set[int]) -> Iterator[Tuple[int, int]]:
-    """Each host address at which one of the PCs starts, with that PC."""
+def sites_in(blocks: Iterable[Block], pcs: Set[int]) -> Iterator[Site]:
     spellings: Dict[Tuple[int, int], List[Tuple[int, int]]] = {}  # by context and space
     for block in blocks:
         space = (block.head.get("owner"), block.head.get("space"))
         if space not in spellings:
             mirrors = Mirrors(context_of(block), block.head.get("space"))
             spellings[space] = [(each, pc) for pc in pcs for each in mirrors.addresses_of(pc)]
-        yield from ((address, pc) for address, found in block.stops()
+        yield from (Site(address, pc, block.head.get("owner"), block.has_flag("BLOCK_PERMANENT"))
+                    for address, found in block.stops()
                     for spelling, pc in spellings[space] if spelling == found)
 
 
@@ -69,7 +82,7 @@ class Sites:
         self.files = files
         self.paths: List[str] = []
         self.pcs: Set[int] = set()
-        self.sites: Set[Tuple[int, int]] = set()
+        self.sites: Set[Site] = set()
         self.elf: Optional[ElfWriter] = None
         self.anchor = described_memory(0, 0, is_code=False)
 
@@ -77,7 +90,8 @@ class Sites:
         """The new file comes first, so that no breakpoint is lifted in between."""
         old, self.paths = self.paths, []
         if self.elf and self.pcs:
-            sites = [*((self.anchor.address, pc) for pc in sorted(self.pcs)), *sorted(self.sites)]
+            sites = [*((self.anchor.address, pc) for pc in sorted(self.pcs)),
+                     *((site.address, site.pc) for site in sorted(self.sites))]
             self.paths = self.files.load([sites_file(self.elf, sites, self.anchor)], at_stop)
         self.files.unload(old, at_stop)
 
@@ -89,28 +103,37 @@ class Sites:
             return
         library.put("request.watched", struct.pack(f"{layout.order}{len(pcs)}Q", *pcs))
         library.put("request.watched_count", len(pcs))
+        library.put("request.watched_serial", library.get("request.watched_serial") + 1)
 
         added, self.pcs = set(pcs) - self.pcs, set(pcs)
-        self.sites = {(address, pc) for address, pc in self.sites if pc in self.pcs}
+        self.sites = {site for site in self.sites if site.pc in self.pcs}
         self.sites.update(sites_in(all_blocks(library), added) if added else ())
         self.elf = ElfWriter(read_bytes(library.get("report.empty_file"), LARGEST_HEADER_SIZE))
         self.anchor = described_memory(library.get("report.anchor"),
                                        layout.constant("LONGEST_TRAP"), is_code=False)
+        self.tell_range(library)
         self.publish(at_stop)
 
+    def tell_range(self, library: Library) -> None:
+        """The library reports removals only in there."""
+        addresses = [site.address for site in self.sites]
+        library.put("request.sites_start", min(addresses, default=0))
+        library.put("request.sites_end", max(addresses, default=-1) + 1)
+
     def follow_report(self, library: Library) -> None:
-        """At a notification: takes in the block with a site that has come or is about to go."""
+        """At a notification: takes in a block that lacks its labels, or a removal."""
         if not self.pcs:
             return
-        added, removed = library.get("report.site_added"), library.get("report.site_removed")
-        if not added and not removed:
-            return
-        block = Block(library, added or removed)
-        # By their addresses, since the mirrors may have changed since the block came.
-        changed = set(sites_in([block], self.pcs)) - self.sites if added else \
-            {site for site in self.sites if block.start <= site[0] < block.end}
-        if changed:
-            self.sites = self.sites | changed if added else self.sites - changed
+        added, removed = library.get("report.site_added"), library.get("report.sites_removed")
+        sites = self.sites
+        if added:
+            sites = sites | set(sites_in([Block(library, added)], self.pcs))
+        elif removed:
+            change = library.read("change", removed)
+            sites = {site for site in sites if not site.is_removed_by(change)}
+        if sites is not self.sites and sites != self.sites:
+            self.sites = sites
+            self.tell_range(library)
             self.publish(at_stop=False)
 
     def forget(self) -> None:

@@ -1,6 +1,7 @@
 """gdb's table of breakpoints, from its text: Python sees no dprintf and no tracepoint."""
+import functools
 import re
-from typing import Dict, List, NamedTuple
+from typing import Dict, List, NamedTuple, Optional
 
 import gdb
 
@@ -9,6 +10,7 @@ from jitsym.terminal import output_of
 BREAKPOINT_ROW = (r"(?P<number>\d+) +(?P<kind>\S.*?) +(?:keep|del|dis|dstp) +(?P<on>[yn]) +"
                   r"(?P<only>0x\w+)?")
 LOCATION_ROW = r"(?P<name>\d+\.\d+) +(?P<enabled>[ynN])\S* +(?P<address>0x\w+)"
+MOST_REMEMBERED_ROWS = 1 << 14
 
 
 class Location(NamedTuple):
@@ -27,18 +29,25 @@ class Listed(NamedTuple):
         return self.is_enabled and self.kind in ("breakpoint", "dprintf")
 
 
+@functools.lru_cache(maxsize=MOST_REMEMBERED_ROWS)
+def location_in(line: str) -> Optional[Location]:
+    """The table is read at each new block with a breakpoint, and few of its rows have changed."""
+    row = re.match(LOCATION_ROW, line)
+    return Location(row["name"], int(row["address"], 16), row["enabled"] == "n") if row else None
+
+
 def breakpoint_table() -> List[Listed]:
     table: List[Listed] = []
-    text = output_of("with print address on -- info breakpoints")
-    for row in re.finditer(f"^(?:{BREAKPOINT_ROW}|{LOCATION_ROW})", text, re.MULTILINE):
-        if row["number"]:
+    for line in output_of("with print address on -- info breakpoints").split("\n"):
+        location = location_in(line)
+        row = None if location else re.match(BREAKPOINT_ROW, line)
+        if location and table:
+            table[-1].locations.append(location)
+        elif row:
             table.append(Listed(int(row["number"]), row["kind"], row["on"] == "y", []))
             if row["only"]:
                 table[-1].locations.append(
                     Location(row["number"] + ".1", int(row["only"], 16), False))
-        elif table:
-            table[-1].locations.append(
-                Location(row["name"], int(row["address"], 16), row["enabled"] == "n"))
     return table
 
 
