@@ -1,5 +1,6 @@
 """`jitsym gdb` shows and stops in the blocks of a process whose gdb output was off."""
 import re
+from pathlib import Path
 
 import pytest
 
@@ -14,6 +15,16 @@ from support.tools import SOURCE, Waiting, built, need, run, rvjit, scriptjit
 from support.tree import WHOLE_STACK
 
 PRINT_HITS = "python print('hits', [b.hit_count for b in gdb.breakpoints()])"
+DUMP_CORES_IN_TWO_CALLS = f"""python
+for call in range(2):
+    gdb.execute("continue")
+    top, step = int(gdb.parse_and_eval("$sp")), 0
+    while int(gdb.parse_and_eval("$sp")) <= top:
+        gdb.execute(f"generate-core-file core-{{call}}-{{step}}", to_string=True)
+        for step in range(step + 1, step + 1 + {1 if IS_LARGE else 60}):
+            if int(gdb.parse_and_eval("$sp")) <= top:
+                gdb.execute("stepi", to_string=True)
+end"""
 
 
 def inspect(commands, *target, helper=True, **variables):
@@ -31,6 +42,11 @@ def release(process):
 
 def blocks_listed(output):
     return sorted(int(number) for number in re.findall(r"\bblock_(\d+)\b", output))
+
+
+def build_contexts():
+    run([need("cc"), "-g", f"-I{SOURCE}/include", SOURCE / "tests/support/programs/contexts.c",
+         built(".libs/libjitsym.a"), "-ldw", "-lelf", "-lz", "-llzma"])
 
 
 def test_a_core_of_a_stripped_rvjit_shows_what_the_gdb_output_would():
@@ -56,20 +72,36 @@ def test_a_core_with_many_blocks_and_another_output(output):
     assert blocks_listed(part(shown, "ours")) == sorted(set(range(count)) - {77})
 
 
-@pytest.mark.parametrize("words", ["40", "4 mixed", "1 region", "1 static"])
+@pytest.mark.parametrize("words", ["20", "4 mixed", "1 region", "1 static"])
 def test_a_core_with_several_contexts_or_an_unusual_cache(words):
-    run([need("cc"), "-g", f"-I{SOURCE}/include", SOURCE / "tests/support/programs/contexts.c",
-         built(".libs/libjitsym.a"), "-ldw", "-lelf", "-lz", "-llzma"])
+    build_contexts()
     dump_core(["./a.out", *words.split()], "")
-    numbers = range(3 * int(words.split()[0]))
-    shown = inspect(["bt", "list blocks.src:1", section("where"),
-                     *(f"jitsym where cache + {16 * number}" for number in numbers)],
+    numbers = range(4 * int(words.split()[0]))
+    shown = inspect(["bt", section("where"),
+                     *(f"jitsym where cache + {16 * number}" for number in numbers),
+                     section("source"), "list blocks.src:1"],
                     "a.out", "core")
     assert frames(shown)[-2:] == [(f"block_{numbers[-1]}", "blocks.src", len(numbers)),
                                   ("main", "contexts.c", frames(shown)[-1][2])], shown
     assert "1\tthe first line" in shown
     assert re.findall(r"in block_(\d+), .*:(\d+)$", part(shown, "where"), re.M) == [
         (str(number), str(number + 1)) for number in numbers]
+
+
+def test_cores_from_the_middle_of_a_change():
+    """Block 1 goes and comes again. While that one moves its neighbours, one more may be missing."""
+    build_contexts()
+    gdb(["break checkpoint", "run", "break *jitsym__index_apply", DUMP_CORES_IN_TWO_CALLS],
+        ["./a.out", "1", "change"], words="")
+    cores = sorted(Path().glob("core-*"))
+    output = inspect([each for core in cores for each in (
+        f"core-file {core}", section(core), "jitsym blocks", "echo gdb has\\n",
+        "info functions ^block_")], "a.out")
+    assert len(cores) > 3
+    for core in cores:
+        ours, gdbs = map(blocks_listed, part(output, core).split("gdb has"))
+        assert ours == gdbs == sorted(set(ours)) and 0 in ours and {*ours} <= {0, 1, 2, 3}
+        assert {*ours} & {2, 3}
 
 
 @pytest.mark.parametrize("change", ["flush", "shift 4096 move 0-9 shift 0 generation 1"],

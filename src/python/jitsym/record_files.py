@@ -42,6 +42,16 @@ def ask_for_gdb_output() -> None:
             library.put("request.wants_gdb_output", True)
 
 
+def has_any_in(addresses: List[int], start: int, end: int) -> bool:
+    return bisect.bisect_left(addresses, start) < bisect.bisect_left(addresses, end)
+
+
+def lie_among_entries(library: Library, run_starts: List[int]) -> bool:
+    """gdb prefers an entry that spans an address to any symbols that it has not read in full."""
+    return any(has_any_in(run_starts, entry.get("file.first_start"), entry.get("file.end"))
+               for entry in library.entries() if entry.get("is_code"))
+
+
 def covers_for(library: Library, run_starts: List[int]) -> List[bytes]:
     """For a cache in a section of the program, which gdb would take for data.
 
@@ -53,7 +63,7 @@ def covers_for(library: Library, run_starts: List[int]) -> List[bytes]:
     elf = ElfWriter(read_bytes(library.get("report.empty_file"), LARGEST_HEADER_SIZE))
     return [elf.file([described_memory(start - 1, end - start + 1, is_code=True)])
             for start, end, name in sections if name != ".text" and start not in ends and
-            bisect.bisect_left(run_starts, start) < bisect.bisect_left(run_starts, end)]
+            has_any_in(run_starts, start, end)]
 
 
 class RecordFiles:
@@ -63,7 +73,7 @@ class RecordFiles:
         self.loaded: Dict[Any, Loaded] = {}  # by program space
         self.is_running = False
 
-    def write_files(self, library: Library) -> List[str]:
+    def load(self, library: Library, at_stop: bool) -> List[str]:
         """The server is one of its own, so that its copy of every block goes with it."""
         prefix = self.files.new_path("generated") + "-"
         with contextlib.closing(Server(self.script_folder, [])) as server:
@@ -73,8 +83,10 @@ class RecordFiles:
         if outcome != "written":
             raise Failure(text_in(words[0]))
         count, *run_starts = (int(word, 16) for word in words)
-        return [*map(self.files.save, covers_for(library, run_starts)),
-                *(f"{prefix}{number}" for number in range(count))]
+        paths = [*map(self.files.save, covers_for(library, run_starts)),
+                 *(f"{prefix}{number}" for number in range(count))]
+        self.files.load_saved(paths, at_stop, lie_among_entries(library, run_starts))
+        return paths
 
     def drop(self, space: Any, at_stop: bool) -> None:
         if space in self.loaded:
@@ -92,10 +104,9 @@ class RecordFiles:
             return
         self.loaded[inferior.progspace] = wanted
         try:
-            wanted.paths.extend(self.write_files(library))
+            wanted.paths.extend(self.load(library, at_stop))
         except (Failure, OSError) as failure:
             say_once(f"blocks without the gdb output have no names yet, since {failure}")
-        self.files.load_saved(wanted.paths, at_stop)
         self.on_load(at_stop)
 
     def on_resume(self) -> None:

@@ -72,8 +72,8 @@ class SymbolFiles:
         self.load_saved(paths, at_stop)
         return paths
 
-    def load_saved(self, paths: Sequence[str], at_stop: bool) -> None:
-        self.execute("add-symbol-file", paths, at_stop)
+    def load_saved(self, paths: Sequence[str], at_stop: bool, reads_now: bool = False) -> None:
+        self.execute("add-symbol-file" + " -readnow" * reads_now, paths, at_stop)
 
     def unload(self, paths: Sequence[str], at_stop: bool) -> None:
         """gdb unloads files of the selected inferior only, so any other waits for its turn."""

@@ -147,9 +147,9 @@ void blocks_file_write_all(const struct library *library, bool has_no_entries,
         }
         /* A unit must not span code that an entry describes. */
         record->flags |= follows_entry ? BLOCK_STARTS_UNIT : 0;
-        follows_entry = false;
-        if (!last.end || !is_near(last, record))
+        if (!last.end || follows_entry || !is_near(last, record))
             append(&series->run_starts, record->start);
+        follows_entry = false;
         last = (struct range){record->start, block_end(record)};
         append(&records, record);
         if (records.count == BLOCKS_IN_FILE)

@@ -13,7 +13,7 @@ struct file_series {
     /* The rest starts all zero. */
     const char *failure; /* why a file could not be written */
     size_t file_count;
-    VECTOR(uint64_t) run_starts; /* of each block that is not near the one before it */
+    VECTOR(uint64_t) run_starts; /* of each block that follows a gap, or code with an entry */
 };
 
 /* Writes every block. With `has_no_entries`, also those of contexts whose gdb output is on. */

@@ -2,7 +2,8 @@
  * `contexts COUNT [WORD...]` opens that many contexts with records alone, whose blocks take turns
  * in one cache, and crashes in the last block. Block N is `block_N` at line N+1 of blocks.src, a
  * source in memory. The words are `mixed`, which gives every other context the gdb output, `static`
- * for a cache in the program itself, and `region` for an unwind region.
+ * for a cache in the program itself, `region` for an unwind region, and `change`, which removes
+ * the first context's second block and adds it again.
  */
 #define _DEFAULT_SOURCE
 #include <jitsym.h>
@@ -13,13 +14,19 @@
 
 enum {
     MOST_CONTEXTS = 1000,
-    ROUNDS = 3,
+    ROUNDS = 4,
     BLOCK_SIZE = 16,
     CACHE_SIZE = 1 << 16
 };
 
 static unsigned char static_cache[CACHE_SIZE] __attribute__((section(".jitcache"), aligned(4096)));
 unsigned char *cache = static_cache;
+
+/* A place for a debugger to stop. */
+__attribute__((noinline)) static void checkpoint(void)
+{
+    __asm__ volatile("");
+}
 
 static int has_word(char **words, const char *word)
 {
@@ -58,6 +65,11 @@ int main(int argc, char **argv)
         error |= jitsym_unwind_region(contexts[0], cache, CACHE_SIZE);
     for (int number = 0; number < ROUNDS * count; number++)
         error |= add_block(contexts[number % count], number);
+    if (has_word(argv, "change")) {
+        checkpoint();
+        error |= jitsym_remove(contexts[0], cache + count * BLOCK_SIZE, 1);
+        error |= add_block(contexts[0], count);
+    }
     if (!error)
         ((void (*)(void))(cache + (ROUNDS * count - 1) * BLOCK_SIZE))();
     return 1;
