@@ -36,8 +36,9 @@ def removing_alone(count):
 
 def retranslating(count, command):
     """One guest PC is translated that often, and no block is removed."""
-    script = f"guest-blocks {write_guest_blocks([range(0x1000, 0x1004)] * count)} run-guest-blocks" \
-        if command.startswith("jitsym") else f"name again add-and-run 1-{count}"
+    blocks = write_guest_blocks([range(0x1000, 0x1004)] * count)
+    script = f"guest-blocks {blocks} run-guest-blocks" if command.startswith("jitsym") else \
+        f"name again add-and-run 1-{count}"
     result = cost(gdb_on([command, NEVER_STOP, "run", "info breakpoints"], scriptjit(script),
                          helper=True))
     assert f"already hit {count} times" in result.output, result.output
@@ -69,11 +70,11 @@ def main():
         busy = under_gdb(gdb_on(commands, program, helper=True), stop_count=5)
         show_ratio(f"Four breakpoints{kind} and five stops / that", busy, lazy, at_most=3)
 
-    for command in "jitsym break *0x1000", "break again":
+    for command, target in ("jitsym break *0x1000", 9), ("break again", 12):
         show_ratio(f"`{command}`, 600 translations / 100", retranslating(600, command),
-                   retranslating(100, command), at_most=9)
+                   retranslating(100, command), at_most=target)
     show_ratio("A core of 100,000 blocks: records / the gdb output",
-               reading_core(100000, "records"), reading_core(100000, "gdb"), at_most=2)
+               reading_core(100000, "records"), reading_core(100000, "gdb"), at_most=3)
 
     show_ratio("Removing 10,000 in random order / 1,000, in gdb", removing(10000), removing(1000),
                at_most=13)

@@ -66,10 +66,12 @@ def test_a_core_with_many_blocks_and_another_output(output):
     count = 200000 if IS_LARGE else 5000
     program = scriptjit(f"add 0-99 flush regions 2 add 0-{count - 1} remove 77 crash-in 4242")
     dump_core(program, output)
-    shown = inspect(["bt", section("gdb"), "info functions ^block_.?.?7$",
+    shown = inspect(["bt", section("gdb"), "info functions ^block_.*77$",
                      section("ours"), "jitsym blocks"], program[0], "core")
-    assert frames(shown)[0] == ("block_4242", "blocks.src", 42421) and frames(shown)[-1][0] == "main"
+    assert frames(shown)[0] == ("block_4242", "blocks.src", 42421)
+    assert frames(shown)[-1][0] == "main"
     assert blocks_listed(part(shown, "ours")) == sorted(set(range(count)) - {77})
+    assert blocks_listed(part(shown, "gdb").partition("\n")[2]) == [*range(177, count, 100)]
 
 
 @pytest.mark.parametrize("words", ["20", "4 mixed", "1 region", "1 static"])
@@ -89,7 +91,7 @@ def test_a_core_with_several_contexts_or_an_unusual_cache(words):
 
 
 def test_cores_from_the_middle_of_a_change():
-    """Block 1 goes and comes again. While that one moves its neighbours, one more may be missing."""
+    """Block 1 goes and comes again. While the index moves its neighbours, one may be missing."""
     build_contexts()
     gdb(["break checkpoint", "run", "break *jitsym__index_apply", DUMP_CORES_IN_TWO_CALLS],
         ["./a.out", "1", "change"], words="")
@@ -115,8 +117,10 @@ def test_breakpoints_after_an_attach_and_the_output_after_a_detach(change):
                           section("blocks"), "info functions ^block_1.$", section("end"), "detach"],
                          "-p", process.pid)
         assert "hits [2, 2, 1, 1]" in output, output
+        assert blocks_listed(part(output, "blocks")) == [*range(10, 20)]
         assert process.process.stdout.readline().startswith("waiting")
-        assert not blocks_listed(inspect(["info functions ^block_"], "-p", process.pid, helper=False))
+        plain = inspect(["info functions ^block_"], "-p", process.pid, helper=False)
+        assert not blocks_listed(plain)
         process.resume()
         assert process.process.wait(60) == 0
 

@@ -122,13 +122,14 @@ class RecordFiles:
         self.drop(event.inferior.progspace, at_stop=False)
 
     def on_new_objfile(self, event: Any) -> None:
-        """A core file gives no other sign that it is there, or a process that it has the library."""
+        """gdb has no event for a core file, but reads its libraries then."""
         if self.files.is_busy or is_new_program(event):
             return
         inferior = gdb.selected_inferior()
         if not self.is_running:
             # A process that gdb is starting has no blocks yet.
-            if inferior.connection and (inferior.was_attached or inferior.connection.type == "core"):
+            is_core = inferior.connection and inferior.connection.type == "core"
+            if is_core or inferior.was_attached:
                 self.update(at_stop=False)
             return
         if not is_jit_notification(event):

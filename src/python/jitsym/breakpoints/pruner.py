@@ -61,7 +61,8 @@ class Pruner:
         wanted = {place for each in found.values() if each.is_in_catalog for place in each.places}
         modules = {place[:2] for place in wanted}
         return {address for address, (places, _, _) in found.items()
-                if modules and not places & wanted and any(place[:2] in modules for place in places)}
+                if modules and not places & wanted and
+                any(place[:2] in modules for place in places)}
 
     def is_misplaced(self, breakpoint: Listed, typed: str, address: int) -> bool:
         block, is_in_catalog = self.found[address][1:]
