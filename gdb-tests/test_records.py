@@ -117,7 +117,7 @@ def test_breakpoints_after_an_attach_and_the_output_after_a_detach(change):
                           section("blocks"), "info functions ^block_1.$", section("end"), "detach"],
                          "-p", process.pid)
         assert "hits [2, 2, 1, 1]" in output, output
-        assert blocks_listed(part(output, "blocks")) == [*range(10, 20)]
+        assert blocks_listed(part(output, "blocks").partition("\n")[2]) == [*range(10, 20)]
         assert process.process.stdout.readline().startswith("waiting")
         plain = inspect(["info functions ^block_"], "-p", process.pid, helper=False)
         assert not blocks_listed(plain)

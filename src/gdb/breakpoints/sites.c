@@ -27,7 +27,7 @@ bool jitsym__sites_are_in(const struct block *block)
 }
 
 /* A label needs a function, and one in the block would show in its frames. */
-static void put_label(const struct unit_writer *writer, uint64_t guest_pc, uint64_t address)
+static void put_site(const struct unit_writer *writer, uint64_t guest_pc, uint64_t address)
 {
     char name[sizeof "jitsym_pc_0x" + 2 * sizeof guest_pc];
     snprintf(name, sizeof name, "jitsym_pc_0x%" PRIx64, guest_pc);
@@ -44,8 +44,8 @@ static void put_label(const struct unit_writer *writer, uint64_t guest_pc, uint6
     die_end_children(writer->info);
 }
 
-static void put_labels_of(const struct unit_writer *writer, const struct block *block,
-                          uint64_t guest_pc)
+static void put_sites_of(const struct unit_writer *writer, const struct block *block,
+                         uint64_t guest_pc)
 {
     const struct mirrors *mirrors = &settings_of(block->owner)->machine.guests->mirrors;
     uint64_t key = mirrors_key(mirrors, block->space, guest_pc);
@@ -56,7 +56,7 @@ static void put_labels_of(const struct unit_writer *writer, const struct block *
         if (!(insn->flags & JITSYM_INSN_NO_PC) && insn->host_offset < block->size)
             offset = insn->host_offset;
         if (insn_is_start(insn) && mirrors_key(mirrors, block->space, insn->guest_pc) == key)
-            put_label(writer, guest_pc, block->start + offset);
+            put_site(writer, guest_pc, block->start + offset);
     }
 }
 
@@ -66,7 +66,7 @@ void jitsym__sites_put_labels(const struct unit_writer *writer, const struct blo
     if (block->flags & BLOCK_CONTINUES)
         return;
     for (uint32_t i = 0; i < request->watched_count && i < MOST_WATCHED_PCS; i++)
-        put_labels_of(writer, block, request->watched[i]);
+        put_sites_of(writer, block, request->watched[i]);
 }
 
 uint32_t jitsym__sites_serial(void)
