@@ -17,8 +17,7 @@ def hello_line(text):
 
 
 def test_hello_in_gdb(install):
-    output = gdb(["break countdown", "run", "bt", "next", "delete", "continue"], install.hello(),
-                 words="")
+    output = gdb(["break countdown", "run", "bt", "next", "delete", "continue"], install.hello())
     assert [frame[0] for frame in frames(output)] == ["countdown", "main"]
     assert frames(output)[0][1:] == ("hello.c", hello_line("mov ecx, edi"))
     assert "dec ecx" in output and "\n42\n" in output

@@ -12,7 +12,7 @@ def asmjit_line(text):
 
 
 def test_asmjit_in_gdb():
-    output = gdb(["break sum_up_to", "run", "bt", "next"], [built("examples/asmjit")], words="")
+    output = gdb(["break sum_up_to", "run", "bt", "next"], [built("examples/asmjit")])
     assert frames(output)[0] == ("sum_up_to", "asmjit.cc", asmjit_line("HERE.xor_"))
     assert frames(output)[1][0] == "main" and "HERE.add(x86::rax" in output
 

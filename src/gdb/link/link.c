@@ -1,6 +1,5 @@
 #include "gdb/link/link.h"
 
-#include "gdb/breakpoints/catalogs.h"
 #include "gdb/breakpoints/patches.h"
 #include "gdb/link/thread_cpus.h"
 #include "gdb/list/descriptor.h"
@@ -32,7 +31,6 @@ static const struct published layout_table[] = {
     MEMBER(roots, report),
     MEMBER(roots, hook),
     MEMBER(roots, descriptor),
-    MEMBER(roots, catalogs),
     MEMBER(roots, contexts),
     STRUCT(context_list),
     MEMBER(context_list, head),
@@ -170,9 +168,6 @@ static const struct published layout_table[] = {
     STRUCT(variable),
     STRUCT(jitsym_frame_step),
 
-    STRUCT(catalogs),
-    MEMBER(catalogs, owner),
-    MEMBER(catalogs, next),
     STRUCT(settings),
     MEMBER(settings, has_frame),
     MEMBER(settings, owner),
@@ -254,7 +249,6 @@ static const struct roots roots = {
     .report = &jitsym__mailbox.report,
     .hook = __jit_debug_register_code,
     .descriptor = &__jit_debug_descriptor,
-    .catalogs = &jitsym__gdb.catalogs,
     .cpus = &jitsym__thread_cpus,
     .contexts = &context_list,
     .server = &jitsym__server_wishes,

@@ -35,7 +35,7 @@ struct roots {
     struct helper_report *report;
     void (*hook)(void);
     struct jit_descriptor *descriptor;
-    const void *catalogs, *cpus; /* each the address of a list's head */
+    const void *cpus; /* the address of a list's head */
     const struct context_list *contexts;
     struct server_wishes *server;
 };

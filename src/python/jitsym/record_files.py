@@ -37,7 +37,7 @@ def serials_of(library: Optional[Library]) -> Dict[int, int]:
 
 def ask_for_gdb_output() -> None:
     library = None if write_refusal() else Library.find()
-    if library and "helper_request.wants_gdb_output" in library.layout.members:
+    if library:
         with contextlib.suppress(gdb.error):  # as in a replay of a recorded run
             library.put("request.wants_gdb_output", True)
 

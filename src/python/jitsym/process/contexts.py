@@ -50,8 +50,6 @@ def context_of(block: Block) -> Context:
 
 
 def all_contexts(library: Library) -> List[Context]:
-    """Those with an output on. In a core of release 0.2, only those with the gdb output."""
-    owners = [each.get("settings") + library.layout.constant("settings.owner")
-              for each in library.output_sets()]
-    return [Context(library, owner) for owner in
-            owners or [each.get("owner") for each in library.linked("catalogs", "catalogs")]]
+    """Those with an output on."""
+    return [Context(library, each.get("settings") + library.layout.constant("settings.owner"))
+            for each in library.output_sets()]

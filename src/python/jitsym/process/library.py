@@ -150,14 +150,6 @@ class Library:
         if value:
             gdb.selected_inferior().write_memory(address, value)
 
-    def linked(self, kind: str, root: str) -> Iterator[Struct]:
-        """The items of a list whose head a root points to."""
-        address = self.read_pointer(self.roots.get(root))
-        while address:
-            item = self.read(kind, address)
-            address = item.get("next")
-            yield item
-
     def entries(self) -> Iterator[Struct]:
         address = self.roots.get("first")
         while address and address != self.roots.get("last"):
@@ -166,9 +158,7 @@ class Library:
             yield entry
 
     def output_sets(self) -> Iterator[Struct]:
-        """That of each context which has an output on. Release 0.2 does not publish them."""
-        if "roots.contexts" not in self.layout.members:
-            return
+        """That of each context which has an output on."""
         contexts = self.read("context_list", self.roots.get("contexts"))
         address = contexts.get("head") and self.read_pointer(contexts.get("head"))
         while address:
