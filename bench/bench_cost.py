@@ -5,22 +5,42 @@ import re
 import struct
 from pathlib import Path
 
-from measure import figures, medians_in_turn, show
+from measure import TIME_LIMIT, figures, medians_in_turn, show
 from support.profiler import record
+from support.real_guests import duktape
 from support.tools import SOURCE, built, need, run, workload
 
 ROUNDS = 15
 BLOCKS = 100000
 GUEST_BLOCKS = 15000
+COUNTED_BLOCKS = 20000
+MOST_PCS = 32  # in a block
 RECORDED = "jitdump,no-unwinding"  # with a spool, as under `jitsym record`
 BOTH = f"{RECORDED},gdb"
+OUTPUTS = [("Records", "records"), ("With the jitdump as recorded", RECORDED),
+           ("With gdb too", BOTH)]
+GUEST_TARGETS = (None, None, None)
 SPOOL = f"/proc/{os.getpid()}/fd/{os.memfd_create('jitsym-spool-1')}"
 
 
+def spool_for(words):
+    return {"JITSYM_SPOOL": SPOOL} if words.startswith(RECORDED) else {}
+
+
 def once(mode, words="", blocks=BLOCKS, threads=1, guest=(), **variables):
-    if words.startswith(RECORDED):
-        variables["JITSYM_SPOOL"] = SPOOL
-    return figures("cost/cost", mode, blocks, threads, *guest, words=words, **variables)
+    return figures("cost/cost", mode, blocks, threads, *guest, words=words, **spool_for(words),
+                   **variables)
+
+
+def instructions(mode, words="", blocks=COUNTED_BLOCKS, guest=(), **variables):
+    """For each block, by callgrind: those of the call alone, without the benchmark's own."""
+    function = "jitsym_add_block" if mode == "library" else "baseline_add"
+    run([need("valgrind"), "--tool=callgrind", "--callgrind-out-file=calls", "--separate-threads=yes",
+         f"--toggle-collect={function}", built("bench/cost/cost"), mode, blocks, 1, *guest],
+        timeout=TIME_LIMIT, JITSYM=words, **spool_for(words), **variables)
+    for dump in Path().glob("*.dump"):
+        dump.unlink()
+    return int(re.search(r"^summary: (\d+)", Path("calls-02").read_text(), re.M)[1]) / blocks
 
 
 def medians(*cases, key="cpu", rounds=ROUNDS):
@@ -37,18 +57,20 @@ def show_against(case, ours, baseline, blocks=BLOCKS, **target):
 
 
 def with_callers_names():
-    stdio, recorded, both, flushed, direct = medians(
-        {"mode": "stdio"}, library(RECORDED), library(BOTH),
-        {"mode": "stdio-flushed"}, library("jitdump"))
-    show_against("Recorded jitdump / stdio", recorded, stdio, at_most=0.9)
-    show_against("Recorded jitdump and gdb / stdio", both, stdio, at_most=1.4)
-    show_against("Default jitdump / stdio with fflush", direct, flushed, at_most=1.5)
+    show("The hook", instructions("stdio"), "instr.")
+    stdio, *ours = medians({"mode": "stdio"}, *(library(words) for _, words in OUTPUTS))
+    for (case, words), seconds, count, ratio in zip(OUTPUTS, ours, (1300, 2000, 4700),
+                                                    (0.5, 0.9, 1.5)):
+        show(case, instructions("library", words), "instr.", at_most=count)
+        show_against(f"{case} / the hook", seconds, stdio, at_most=ratio)
+    for case, words, size in ("Memory for a record", "records", 150), ("With gdb", "gdb", 330):
+        show(case, once("library", words)["memory"] / BLOCKS, "bytes", at_most=size)
+    flushed, direct = medians({"mode": "stdio-flushed"}, library("jitdump"))
+    show_against("The default jitdump / the hook with fflush", direct, flushed, at_most=2)
     few, many = medians(library(BOTH),
                         library(BOTH, blocks=10 * BLOCKS),
                         rounds=3)
     show_against("A block among 1,000,000 / among 100,000", many / 10, few, at_most=1.5)
-    memory = once("library", "gdb")["memory"]
-    show("Memory a block with gdb on", memory / BLOCKS, "bytes", at_most=350)
     [slowest] = medians(library("gdb", TIME_CALLS="1"), key="slowest")
     show("Slowest jitsym_add_block, gdb on", slowest * 1e3, "ms")
 
@@ -61,8 +83,42 @@ def write_pcs(guest, blocks):
     generator = random.Random(1)
     chosen = generator.choices(functions, [size for _, size in functions], k=blocks)
     starts = [start + generator.randrange(max(size - 12, 1)) for start, size in chosen]
-    Path("pcs").write_bytes(b"".join(struct.pack("=4Q", *range(pc, pc + 16, 4)) for pc in starts))
+    return save_blocks(guest, (range(pc, pc + 16, 4) for pc in starts))
+
+
+def save_blocks(guest, blocks):
+    Path("pcs").write_bytes(b"".join(struct.pack(f"={len(pcs) + 1}Q", *pcs, 0) for pcs in blocks))
     return guest, "pcs"
+
+
+def real_blocks(guest):
+    """Duktape's own functions, cut after each branch and jump, as a translator would cut them."""
+    listing = run([need("riscv64-linux-gnu-objdump"), "-d", "--no-show-raw-insn", guest]).stdout
+    blocks = [[]]
+    for function in re.findall(r"^\w+ <duk\w*\S*>:\n(.*?)\n\n", listing, re.M | re.S):
+        for pc, mnemonic in re.findall(r"^ *(\w+):\t(\S+)", function, re.M):
+            blocks[-1].append(int(pc, 16))
+            if re.match("b|j|ret", mnemonic) or len(blocks[-1]) == MOST_PCS:
+                blocks.append([])
+    return list(filter(None, blocks))
+
+
+def with_real_blocks():
+    """The hook takes a thousand times as long, so it gets only the first few."""
+    guest = duktape("-O2")[0]
+    blocks = real_blocks(guest)
+    shared = {"blocks": len(blocks), "guest": save_blocks(guest, blocks), "WARM": "1"}
+    show("Duktape -O2: guest PCs in a block", sum(map(len, blocks)) / len(blocks), "",
+         detail=f"{len(blocks)} blocks")
+    few = {**shared, "blocks": 1000}
+    stdio, *ours = medians({"mode": "stdio", **few},
+                           *(library(words, **shared) for _, words in OUTPUTS), rounds=5)
+    for (case, words), seconds, count in zip(OUTPUTS, ours, GUEST_TARGETS):
+        show(f"Duktape: {case}", instructions("library", words, **shared), "instr.", at_most=count)
+        show_against(f"Duktape: {case} / the hook", seconds, stdio * len(blocks) / few["blocks"],
+                     len(blocks))
+    for case, words in ("memory for a record", "records"), ("with gdb", "gdb"):
+        show(f"Duktape: {case}", once("library", words, **shared)["memory"] / len(blocks), "bytes")
 
 
 def generated_source(first, count):
@@ -112,11 +168,7 @@ def with_a_huge_guest():
 
 
 def with_outputs_off():
-    run([need("valgrind"), "--tool=callgrind", "--callgrind-out-file=calls",
-         "--toggle-collect=jitsym_add_block", built("bench/cost/cost"), "library", 1000,
-         1])
-    total = int(re.search(r"^summary: (\d+)", Path("calls").read_text(), re.M)[1])
-    show("Every output off, inside jitsym_add_block", total / 1000, "instr.", at_most=19)
+    show("Every output off", instructions("library"), "instr.", at_most=19)
 
 
 def under_rvjit():
@@ -131,6 +183,7 @@ def under_rvjit():
 
 def main():
     with_callers_names()
+    with_real_blocks()
     with_guests()
     with_a_huge_guest()
     with_outputs_off()

@@ -14,6 +14,7 @@ ROUNDS = 3
 STEADY_SECONDS = 8
 TIME_LIMIT = 900
 Cost = namedtuple("Cost", "seconds output")
+missed = []  # the cases that have missed their targets
 
 
 def cost_once(command, **variables):
@@ -81,6 +82,8 @@ def show(case, value, unit, at_most=None, at_least=None, detail=""):
         verdict = f"target <= {at_most:g}: {'met' if value <= at_most else 'MISSED'}"
     if at_least is not None:
         verdict = f"target >= {at_least:g}: {'met' if value >= at_least else 'MISSED'}"
+    if verdict.endswith("MISSED"):
+        missed.append(case)
     print(f"{case:<62}{value:>9.2f} {unit:<7}{verdict:<25}{detail}", flush=True)
 
 

@@ -1,4 +1,7 @@
-"""Runs the named benchmarks, or all: `run.py gdb`. Each prints its figures beside their targets."""
+"""Runs the named benchmarks, or all: `run.py gdb`.
+
+Each prints its figures beside their targets. The exit status is 1 if any target is missed.
+"""
 import importlib
 import os
 import sys
@@ -19,6 +22,9 @@ def main():
             os.chdir(scratch)
             benchmark.main()
             os.chdir(HERE)
+    missed = importlib.import_module("measure").missed
+    if missed:
+        sys.exit("missed: " + "; ".join(missed))
 
 
 if __name__ == "__main__":

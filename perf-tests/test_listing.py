@@ -74,7 +74,7 @@ def test_gdb_lists_it_and_shows_the_guests_frames_below():
     own, guests = frames_in(stepped)[:2]
     assert (own.name, own.is_guest) == ("once", False) and "guest-listing.s:" in own.text
     assert (guests.name, guests.is_guest) == ("once", True) and "callers.cc:" in guests.text
-    assert len(LINE.findall(listed)) == 10
+    assert set(visited) < {int(line[0], 16) for line in LINE.findall(listed)}
 
 
 def test_plain_gdb_lists_it_from_its_file():
