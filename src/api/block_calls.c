@@ -5,6 +5,7 @@
 #include "api/gdb_on_demand.h"
 #include "gdb/breakpoints/patches.h"
 #include "gdb/list/debugger.h"
+#include "perf/perf_outputs.h"
 #include "util/locks.h"
 
 #include <errno.h>
@@ -30,19 +31,74 @@ static void reset_protections(const struct jitsym *js)
     }
 }
 
-static int apply(struct jitsym *js, struct change *change, struct encoding *encoding)
+static inline void take_outputs(struct jitsym *js)
 {
     follow_demand_for_gdb(js);
-    jitsym__context_catch_up(js);
+    if (outputs_of(js) & JITSYM_GDB & ~js->outputs_with_every_module)
+        jitsym__context_catch_up(js);
     jitsym__locks_take(LOCK_OUTPUTS);
-    ptrdiff_t removed = jitsym__output_set_apply(&js->outputs, change, encoding);
-    if (removed > 0 && change->added)
-        log_eviction(js, change->added, removed);
-    if (removed >= 0 && change->flush)
-        reset_protections(js);
+}
+
+static inline void release_outputs_of(struct jitsym *js)
+{
     jitsym__locks_release(LOCK_OUTPUTS);
     follow_demand_for_gdb(js); /* gdb may have attached in the middle of this call */
-    return removed < 0 ? -ENOMEM : 0;
+}
+
+static int remove_range(struct jitsym *js, struct change *change)
+{
+    take_outputs(js);
+    bool is_done = jitsym__output_set_apply(&js->outputs, change) >= 0;
+    if (is_done && change->flush)
+        reset_protections(js);
+    release_outputs_of(js);
+    return is_done ? 0 : -ENOMEM;
+}
+
+/* Takes the record. Needs LOCK_OUTPUTS. */
+static int add_record(struct jitsym *js, struct block *block, const void *bytes)
+{
+    struct change change = {.low = block->start, .high = block_end(block), .added = block, .bytes = bytes};
+    ptrdiff_t removed = jitsym__output_set_apply(&js->outputs, &change);
+    if (removed > 0)
+        log_eviction(js, block, removed);
+    if (removed >= 0)
+        return 0;
+    jitsym__store_release(&js->outputs.blocks.store, block);
+    return -ENOMEM;
+}
+
+/* Returns false if it leaves the block to add_described(). */
+static bool add_plain(struct jitsym *js, const struct jitsym_block *given, int *error)
+{
+    struct outline outline;
+    struct block *block = NULL;
+    *error = jitsym__frames_outline(js, given, &outline);
+    if (!*error) {
+        take_outputs(js);
+        block = jitsym__plain_block_store(&js->outputs.blocks.store, given, &outline);
+        *error = block ? add_record(js, block, given->bytes) : 0;
+        release_outputs_of(js);
+    }
+    vector_free(&outline.own_steps);
+    return block || *error;
+}
+
+static int add_described(struct jitsym *js, const struct jitsym_block *given)
+{
+    int error = jitsym__check_block_contents(given, &js->settings.log);
+    if (error)
+        return error;
+    struct description description;
+    error = jitsym__describe_begin(js, given, &description);
+    if (!error) {
+        take_outputs(js);
+        struct block *block = jitsym__describe_store(js, &description);
+        error = block ? add_record(js, block, given->bytes) : -ENOMEM;
+        release_outputs_of(js);
+    }
+    jitsym__describe_free(&description);
+    return error;
 }
 
 /* Not inlined, so that with every output off jitsym_add_block() sets up no frame. */
@@ -50,19 +106,11 @@ __attribute__((noinline)) static int add_block(struct jitsym *js, const struct j
 {
     struct call call = enter_call();
     struct jitsym_block checked;
-    struct block *block = NULL;
     int error = jitsym__check_block(&checked, given, &js->settings.log);
-    if (!error)
-        error = jitsym__describe(js, &checked, &block);
-    if (!error) {
-        struct change change = {
-            .low = block->start, .high = block_end(block), .added = block, .bytes = checked.bytes};
-        struct encoding encoding;
-        jitsym__output_set_encode(&js->outputs, block, &change, &encoding);
-        error = apply(js, &change, &encoding);
-        if (error)
-            free(block);
-    }
+    if (!error && !(block_is_plain(js, &checked) && add_plain(js, &checked, &error)))
+        error = add_described(js, &checked);
+    if (js->settings.flags & JITSYM_MAPPED)
+        jitsym__jitdump_prefault();
     return leave_call(call, error);
 }
 
@@ -93,15 +141,16 @@ static int move_locked(struct jitsym *js, const void *code, const void *to, cons
     if (block_in(js, (uintptr_t)to, old->size, old))
         return LOG_FAILURE(log, -EEXIST, "jitsym_move: a live block is at %p; remove it first", to);
 
-    struct block *copy = jitsym__block_copy(old, (uintptr_t)to);
+    struct block *copy = jitsym__store_copy(&js->outputs.blocks.store, old, (uintptr_t)to);
     struct change change = {.low = old->start,
                             .high = block_end(old),
                             .moved = old,
                             .added = copy,
                             .bytes = bytes ? bytes : to};
-    if (copy && jitsym__output_set_apply(&js->outputs, &change, NULL) >= 0)
+    if (copy && jitsym__output_set_apply(&js->outputs, &change) >= 0)
         return 0;
-    free(copy);
+    if (copy)
+        jitsym__store_release(&js->outputs.blocks.store, copy);
     return -ENOMEM;
 }
 
@@ -160,7 +209,7 @@ PUBLIC int jitsym_remove(struct jitsym *js, const void *code, size_t size)
     struct call call = enter_call();
     struct change change = {.low = (uintptr_t)code};
     change.high = size > UINT64_MAX - change.low ? UINT64_MAX : change.low + size;
-    return leave_call(call, apply(js, &change, NULL));
+    return leave_call(call, remove_range(js, &change));
 }
 
 PUBLIC int jitsym_flush(struct jitsym *js)
@@ -169,5 +218,5 @@ PUBLIC int jitsym_flush(struct jitsym *js)
         return 0;
     struct call call = enter_call();
     struct change change = {.high = UINT64_MAX, .flush = true};
-    return leave_call(call, apply(js, &change, NULL));
+    return leave_call(call, remove_range(js, &change));
 }

@@ -174,7 +174,7 @@ int jitsym__cache_calls_unmap(struct jitsym *js, void *code)
 
     const struct range range = {(uintptr_t)code, (uintptr_t)code + cache->size};
     struct change change = {.low = range.start, .high = range.end};
-    if (js && jitsym__output_set_apply(&js->outputs, &change, NULL) < 0)
+    if (js && jitsym__output_set_apply(&js->outputs, &change) < 0)
         return -ENOMEM;
     jitsym__regions_forget(js, range);
     struct output *image = image_output_of(js);

@@ -104,7 +104,7 @@ static uint64_t place_token(struct jitsym *js, struct block *token)
         token->flags |= BLOCK_TOKEN;
         struct change change = {
             .low = address, .high = block_end(token), .added = token, .bytes = jitsym__host()->nop};
-        if (jitsym__output_set_apply(&js->outputs, &change, NULL) >= 0)
+        if (jitsym__output_set_apply(&js->outputs, &change) >= 0)
             return address;
         address = 0;
     }

@@ -176,13 +176,15 @@ static int check_insns(const struct jitsym_block *block, const struct logger *lo
     int error = jitsym__fields_array("block.insns", block->insns, "block.insn_count",
                                      block->insn_count, LIMIT_INSNS, log);
     bool has_pc = false;
+    uint32_t previous = 0;
     for (size_t i = 0; !error && i < block->insn_count; i++) {
         const struct jitsym_insn *insn = &block->insns[i];
         if (insn->flags & ~ALL_INSN_FLAGS)
             return INVALID(log, "block.insns[%zu].flags has unknown bits", i);
         has_pc |= !(insn->flags & JITSYM_INSN_NO_PC);
-        error = check_offset("block.insns", i, insn->host_offset, i ? insn[-1].host_offset : 0,
-                             block->code_size, log);
+        if (insn->host_offset < previous || insn->host_offset >= block->code_size)
+            error = check_offset("block.insns", i, insn->host_offset, previous, block->code_size, log);
+        previous = insn->host_offset;
     }
     if (!error && !block->name && !has_pc)
         return INVALID(log, "block.name is NULL, and block.insns has no guest PC to name it by");
@@ -208,7 +210,11 @@ int jitsym__check_block(struct jitsym_block *out, const struct jitsym_block *giv
 {
     if (!given)
         return INVALID(log, "block is NULL");
-    int error = jitsym__fields_take(out, sizeof *out, SMALLEST_BLOCK, given, "block", log);
+    int error = 0;
+    if (given->struct_size == sizeof *out)
+        *out = *given;
+    else
+        error = jitsym__fields_take(out, sizeof *out, SMALLEST_BLOCK, given, "block", log);
     if (error)
         return error;
 
@@ -231,12 +237,15 @@ int jitsym__check_block(struct jitsym_block *out, const struct jitsym_block *giv
         1)
         return INVALID(log, "block.frame, block.cfi and block.flags give more than one frame");
 
-    error = jitsym__fields_limit("block.code_size", out->code_size, LIMIT_BLOCK_SIZE, log);
-    if (!error && out->name)
-        error = jitsym__fields_text("the length of block.name", out->name, log);
-    if (!error)
-        error = check_lines(out, log);
-    if (!error)
-        error = check_insns(out, log);
-    return error ? error : check_frame(out->frame, out->code_size, log);
+    if (out->code_size > LIMIT_BLOCK_SIZE)
+        return jitsym__fields_limit("block.code_size", out->code_size, LIMIT_BLOCK_SIZE, log);
+    return out->frame ? check_frame(out->frame, out->code_size, log) : 0;
+}
+
+int jitsym__check_block_contents(const struct jitsym_block *block, const struct logger *log)
+{
+    int error = block->name ? jitsym__fields_text("the length of block.name", block->name, log) : 0;
+    if (!error && block->line_count)
+        error = check_lines(block, log);
+    return error ? error : check_insns(block, log);
 }

@@ -12,9 +12,13 @@
 int jitsym__check_options(struct jitsym_options *out, const struct jitsym_options *given,
                           struct logger *log);
 
-/* A block's inlined calls, variables and CFI are checked as they are described. */
+/*
+ * A block has two checks. The first is enough to read its head and frame, and the second adds its
+ * name, lines and instructions. Its inlined calls, variables and CFI are checked as they are described.
+ */
 int jitsym__check_block(struct jitsym_block *out, const struct jitsym_block *given,
                         const struct logger *log);
+int jitsym__check_block_contents(const struct jitsym_block *block, const struct logger *log);
 
 int jitsym__check_guest(struct jitsym_guest *out, const struct jitsym_guest *given,
                         const struct logger *log);

@@ -33,6 +33,7 @@ static int open_context(const struct jitsym_options *options, struct jitsym **ou
     js->settings.sources = js->listing.sources = &js->sources;
     const struct jitsym_machine *machine = NULL;
     int error = jitsym__setup_read_settings(&js->settings, options, &machine);
+    js->settings.owner.file_names = &js->outputs.blocks.store.files;
     js->settings.guest.listing = js->settings.guest.shows_listing ? &js->listing : NULL;
     if (!error && !out)
         error = LOG_FAILURE(&js->settings.log, -EINVAL, "jitsym_open: out is NULL");

@@ -76,7 +76,7 @@ static int declare(struct jitsym *js, const struct jitsym_function *given, const
         return -ENOMEM;
     struct change change = {.added = record, .bytes = (const void *)(uintptr_t)record->start};
     jitsym__locks_take(LOCK_OUTPUTS);
-    error = jitsym__output_set_apply(&js->outputs, &change, NULL) < 0 ? -ENOMEM : 0;
+    error = jitsym__output_set_apply(&js->outputs, &change) < 0 ? -ENOMEM : 0;
     jitsym__locks_release(LOCK_OUTPUTS);
     if (error)
         free(record);

@@ -32,7 +32,7 @@ static void name_stretch(struct jitsym_location *location, const struct block *b
     char storage[sizeof "+0xffffffff"];
     struct buffer suffix = {.data = (void *)storage, .capacity = sizeof storage, .fixed = true};
     if (stretch->flags & SCOPE_CONTINUES)
-        jitsym__block_put_scope_offset(&suffix, stretch);
+        jitsym__block_put_scope_offset(&suffix, block, stretch);
     put_u8(&suffix, 0);
     size_t length = copy_start(location->block, sizeof location->block,
                                block_string(block, stretch->name), &location->flags);
@@ -72,7 +72,7 @@ static void describe_place(struct jitsym_location *location, const struct block 
     const struct row *row =
         last_not_above(block_rows(block), block->row_count, sizeof *row, &offset, row_is_after);
     if (row && row->line && row->offset >= stretch->start) {
-        const char *file = block_string(block, row->file);
+        const char *file = block_file(block, row->file);
         size_t length = strlen(file);
         size_t cut = length < sizeof location->file ? 0 : length + 1 - sizeof location->file;
         memcpy(location->file, file + cut, length - cut);

@@ -1,10 +1,14 @@
 /*
- * The block record: all that any output knows of a block. It is one immutable allocation that
- * holds its own strings, so it outlives the guest that it came from.
+ * The block record: all that any output knows of a block. It never changes, and points into no
+ * guest, so it outlives the guest that it came from.
+ *
+ * A record is either *stored* or *loose*. A context's live blocks are stored (store.h), and share
+ * the names of their files. A loose one is a single allocation with all its strings, for free().
  */
 #ifndef JITSYM_BLOCK_BLOCK_H
 #define JITSYM_BLOCK_BLOCK_H
 
+#include "block/file_names.h"
 #include "jitsym.h"
 #include "util/vector.h"
 
@@ -20,6 +24,7 @@ struct block_owner {
     struct frame frame;
     const struct jitsym_register *registers;
     size_t register_count;
+    const struct file_names *file_names; /* of its stored records */
 };
 
 enum {
@@ -42,14 +47,7 @@ enum {
  */
 struct scope {
     uint32_t start, end;
-    uint32_t name, linkage; /* strings; linkage is the mangled name, or 0 */
-    uint32_t guest_offset;  /* from the function's entry point */
-    uint32_t module;        /* the id of the module that named it; 0: none */
-    uint32_t call_file;     /* for a stretch: where its function is declared, or 0 */
-    union {
-        uint32_t identity;  /* of a stretch: tells apart functions of one name */
-        uint32_t call_line; /* of an inlined call */
-    };
+    uint32_t name; /* a string */
     uint16_t depth, flags;
 };
 
@@ -59,9 +57,18 @@ static inline bool scope_is_entered(const struct scope *scope)
     return scope->flags & SCOPE_HAS_BODY || !(scope->flags & (SCOPE_CONTINUES | SCOPE_BEFORE_BODY));
 }
 
-/* The further facts that a scope has if it is guest code. Most are only for debuggers. */
+/* The further facts of a scope. A block that is one plain function leaves them out, as all zero. */
 struct scope_detail {
-    uint32_t name, linkage; /* strings: what a native debugger reads; name 0: as in the scope */
+    uint32_t linkage;      /* a string: the mangled name, or 0 */
+    uint32_t guest_offset; /* from the function's entry point */
+    uint32_t module;       /* the id of the module that named it; 0: none */
+    uint32_t call_file;    /* a file; for a stretch: where its function is declared, or 0 */
+    union {
+        uint32_t identity;  /* of a stretch: tells apart functions of one name */
+        uint32_t call_line; /* of an inlined call */
+    };
+    /* Strings: what a native debugger would read. With a name of 0, it gets the usual ones. */
+    uint32_t source_name, source_linkage;
     /* The rest is for a stretch. */
     uint32_t aliases;     /* a string of its other symbols, each ended by a line feed */
     uint32_t module_name; /* a string that follows a `struct module_label`; 0: no module */
@@ -135,12 +142,14 @@ enum {
     BLOCK_STANDS_ALONE = 128,
     BLOCK_TOKEN = 256,    /* never runs, and stands for a guest call in a profile's stacks */
     BLOCK_DECLARED = 512, /* never runs, and stands for a function that has no code yet */
-    BLOCK_VARIABLES_IN_ZONES = 1024
+    BLOCK_VARIABLES_IN_ZONES = 1024,
+    BLOCK_HAS_DETAILS = 2048,
+    BLOCK_STORED = 4096
 };
 
 /*
- * Followed by its instructions, scopes, rows, marks, frame steps, variables and strings. If it has
- * instructions, its scopes' details come before the rows.
+ * Followed by its instructions, scopes, details, rows, marks, frame steps, variables and strings.
+ * Those refer to a *string* by its offset among the strings, and to a *file* as block_file() says.
  */
 struct block {
     uint64_t start;
@@ -148,6 +157,7 @@ struct block {
     uint32_t insn_count, scope_count, row_count;
     uint32_t space; /* the guest address space of its PCs */
     uint32_t mark_count;
+    uint32_t strings; /* their offset in the record */
     uint16_t step_count, variable_count, flags;
     uint8_t own_traps; /* breakpoint instructions that the emulator itself has put in it */
     /*
@@ -181,10 +191,23 @@ static inline const struct scope_detail *block_details(const struct block *block
     return (const void *)(block_scopes(block) + block->scope_count);
 }
 
-static inline struct scope_detail block_detail(const struct block *block, const struct scope *scope)
+static inline const struct scope_detail *block_detail(const struct block *block,
+                                                      const struct scope *scope)
 {
-    return block->insn_count ? block_details(block)[scope - block_scopes(block)]
-                             : (struct scope_detail){0};
+    static const struct scope_detail none;
+    return block->flags & BLOCK_HAS_DETAILS ? block_details(block) + (scope - block_scopes(block))
+                                            : &none;
+}
+
+/* The details of its first stretch. */
+static inline const struct scope_detail *block_function(const struct block *block)
+{
+    return block_detail(block, block_scopes(block));
+}
+
+static inline uint32_t block_detail_count(const struct block *block)
+{
+    return block->flags & BLOCK_HAS_DETAILS ? block->scope_count : 0;
 }
 
 /*
@@ -198,7 +221,7 @@ static inline bool insn_is_start(const struct jitsym_insn *insn)
 
 static inline const struct row *block_rows(const struct block *block)
 {
-    return (const void *)(block_details(block) + (block->insn_count ? block->scope_count : 0));
+    return (const void *)(block_details(block) + block_detail_count(block));
 }
 
 static inline const struct mark *block_marks(const struct block *block)
@@ -216,6 +239,15 @@ static inline const struct variable *block_variables(const struct block *block)
     return (const void *)(block_steps(block) + block->step_count);
 }
 
+/* What `strings` must be, once the head has all its counts. */
+static inline size_t block_size_before_strings(const struct block *head)
+{
+    return sizeof *head + head->insn_count * sizeof(struct jitsym_insn) + head->scope_count * sizeof(struct scope) +
+           block_detail_count(head) * sizeof(struct scope_detail) + head->row_count * sizeof(struct row) +
+           head->mark_count * sizeof(struct mark) + head->step_count * sizeof(struct jitsym_frame_step) +
+           head->variable_count * sizeof(struct variable);
+}
+
 /* The offsets at which lines and inlined calls can start: its instructions', or else its rows'. */
 static inline uint32_t block_place_count(const struct block *block)
 {
@@ -231,7 +263,27 @@ static inline uint32_t block_place(const struct block *block, uint32_t index)
 /* String 0 is empty. */
 static inline const char *block_string(const struct block *block, uint32_t string)
 {
-    return (const char *)(block_variables(block) + block->variable_count) + string;
+    return (const char *)block + block->strings + string;
+}
+
+/* In a stored record a file is a number among the owner's names, and in a loose one a string. */
+static inline const struct file_name *block_stored_file(const struct block *block, uint32_t file)
+{
+    return block->owner->file_names->by_number.items[file];
+}
+
+/* The name of a file. That of file 0 is empty. */
+static inline const char *block_file(const struct block *block, uint32_t file)
+{
+    return file && block->flags & BLOCK_STORED ? block_stored_file(block, file)->text
+                                               : block_string(block, file);
+}
+
+/* With its terminator. */
+static inline size_t block_file_size(const struct block *block, uint32_t file)
+{
+    return file && block->flags & BLOCK_STORED ? block_stored_file(block, file)->size
+                                               : strlen(block_string(block, file)) + 1;
 }
 
 static inline const char *block_name(const struct block *block)
@@ -256,7 +308,8 @@ static inline struct frame block_frame(const struct block *block)
 
 /* One stretch with its part of the block's arrays. Zero it, then call next_stretch(). */
 struct stretch {
-    const struct scope *scope; /* followed by its inline frames */
+    const struct scope *scope;         /* followed by its inline frames */
+    const struct scope_detail *detail; /* likewise */
     const struct row *rows;
     const struct mark *marks;
     const struct jitsym_insn *insns;
@@ -272,6 +325,7 @@ static inline bool next_stretch(const struct block *block, struct stretch *stret
     if (stretch->scope)
         return false;
     *stretch = (struct stretch){block_scopes(block),
+                                block_detail(block, block_scopes(block)),
                                 block_rows(block),
                                 block_marks(block),
                                 block_insns(block),
@@ -286,20 +340,23 @@ void jitsym__block_put_scope_name(struct buffer *out, const struct block *block,
                                   const struct scope *scope);
 
 /* "+0xOFF", without a terminator. */
-void jitsym__block_put_scope_offset(struct buffer *out, const struct scope *scope);
+void jitsym__block_put_scope_offset(struct buffer *out, const struct block *block, const struct scope *scope);
 
-/* How many places in the record can name a file: its rows, marks and scopes. */
+/* How many places in the record can name a file: its rows, marks and details. */
 static inline size_t block_file_count(const struct block *block)
 {
-    return (size_t)block->row_count + block->mark_count + block->scope_count;
+    return (size_t)block->row_count + block->mark_count + block_detail_count(block);
 }
 
-/*
- * These get and set the file's name at one of those places, as a string or 0. Only a record that no
- * output has seen may be changed.
- */
-uint32_t jitsym__block_file(const struct block *block, size_t place);
-void jitsym__block_set_file(struct block *block, size_t place, uint32_t file);
+/* The file at one of those places, or 0. */
+static inline uint32_t block_file_at(const struct block *block, size_t place)
+{
+    if (place < block->row_count)
+        return block_rows(block)[place].file;
+    place -= block->row_count;
+    return place < block->mark_count ? block_marks(block)[place].file
+                                     : block_details(block)[place - block->mark_count].call_file;
+}
 
 /* The string with which the record ends. To save memory, that is how its size is found. */
 uint32_t jitsym__block_last_string(const struct block *block);
@@ -307,7 +364,13 @@ uint32_t jitsym__block_last_string(const struct block *block);
 /* Of the whole record, in bytes. */
 size_t jitsym__block_record_size(const struct block *block);
 
-/* A copy at another address, which the caller frees; NULL without memory. */
+/* Gives the name that a copy is to have for one of the record's files. NULL without memory. */
+typedef const char *file_namer(void *data, const struct block *block, uint32_t file);
+
+/* A loose copy, with those names for its files. NULL without memory. */
+struct block *jitsym__block_copy_renamed(const struct block *block, file_namer *name, void *data);
+
+/* A loose copy at another address. NULL without memory. */
 struct block *jitsym__block_copy(const struct block *block, uint64_t start);
 
 #endif

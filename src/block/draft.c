@@ -1,238 +1,162 @@
 #include "block/draft.h"
 
-#include "util/host_memory.h"
-
 #include <errno.h>
-#include <stdlib.h>
 
-void jitsym__draft_init(struct draft *draft)
+enum {
+    RECENT_FILES = 16,
+    SCOPE_SIZE_IN_DUMP = 36 /* apart from its strings, and a little more */
+};
+
+void jitsym__draft_init(struct draft *draft, const struct block *head)
 {
+    draft->head = *head;
+    draft->insns = NULL;
+    draft->steps = NULL;
     vector_start_in(&draft->scopes, draft->scope_storage);
     vector_start_in(&draft->details, draft->detail_storage);
     vector_start_in(&draft->rows, draft->row_storage);
     vector_start_in(&draft->marks, draft->mark_storage);
+    vector_start_in(&draft->files, draft->file_storage);
     draft->variables.any = (struct vector){0};
     draft->strings = BUFFER_IN(draft->string_storage);
-    draft->text_size = 0;
-    draft->block_flags = 0;
-    draft->open_count = 0;
-    draft->recent_count = 0;
-    draft->file = draft->file_size = 0;
-    put_u8(&draft->strings, 0);
+    draft->file_texts = BUFFER_IN(draft->file_text_storage);
+    draft->size_in_dump = draft->stretch_start = draft->open_count = 0;
+    memset(draft->string_slots, 0, sizeof draft->string_slots);
+    draft->string_storage[draft->strings.size++] = '\0';
+    draft->file_storage[draft->files.count++] = (struct draft_file){0};
 }
 
 void jitsym__draft_free(struct draft *draft)
 {
-    vector_free(&draft->scopes);
-    vector_free(&draft->details);
-    vector_free(&draft->rows);
-    vector_free(&draft->marks);
-    vector_free(&draft->variables);
+    struct vector *const vectors[] = {&draft->scopes.any, &draft->details.any, &draft->rows.any, &draft->marks.any, &draft->variables.any, &draft->files.any};
+    for (size_t i = 0; i < COUNT_OF(vectors); i++) {
+        if (vectors[i]->on_heap)
+            free(vectors[i]->items);
+    }
     buffer_free(&draft->strings);
+    buffer_free(&draft->file_texts);
 }
 
-static bool is_too_large(const struct draft *draft)
+static inline bool is_too_large(const struct draft *draft)
 {
-    return draft->scopes.count * sizeof(struct scope) + draft->rows.count * sizeof(struct row) +
-               draft->text_size >
+    return draft->scopes.count * SCOPE_SIZE_IN_DUMP + draft->rows.count * sizeof(struct row) +
+               draft->size_in_dump >
            LIMIT_RECORD_SIZE;
 }
 
-static bool has_room(const struct draft *draft)
+static uint32_t add_string(struct draft *draft, const char *text, size_t size)
 {
-    return !is_too_large(draft) && !draft->scopes.failed && !draft->strings.failed;
+    unsigned char *at = is_too_large(draft) ? NULL : buffer_room(&draft->strings, size);
+    if (!at)
+        return 0;
+    buffer_end_at(&draft->strings, store_bytes(at, text, size));
+    return at - draft->strings.data;
+}
+
+/* The text is not empty. */
+static inline uint32_t find_or_add_string(struct draft *draft, const char *text, size_t size)
+{
+    uint32_t *slot = &draft->string_slots[(size + (unsigned char)text[size - 2]) % DRAFT_STRING_SLOTS];
+    if (!*slot || strcmp((const char *)draft->strings.data + *slot, text) != 0)
+        *slot = add_string(draft, text, size);
+    return *slot;
 }
 
 uint32_t jitsym__draft_string(struct draft *draft, const char *text)
 {
-    if (!text || !has_room(draft) || !*text)
+    if (!text || !*text)
         return 0;
     size_t size = strlen(text) + 1;
-    draft->text_size += size;
-    for (size_t age = 1; age <= draft->recent_count && age <= DRAFT_RECENT_STRINGS; age++) {
-        uint32_t string = draft->recent[(draft->recent_count - age) % DRAFT_RECENT_STRINGS];
-        if (strcmp((const char *)draft->strings.data + string, text) == 0)
-            return string;
-    }
-    uint32_t string = draft->strings.size;
-    put_bytes(&draft->strings, text, size);
-    draft->recent[draft->recent_count++ % DRAFT_RECENT_STRINGS] = string;
-    return string;
+    draft->size_in_dump += size;
+    return find_or_add_string(draft, text, size);
 }
 
 uint32_t jitsym__draft_new_string(struct draft *draft, const char *text)
 {
-    draft->recent_count = 0;
-    return jitsym__draft_string(draft, text);
+    size_t size = strlen(text) + 1;
+    draft->size_in_dump += size;
+    return add_string(draft, text, size);
 }
 
-uint32_t jitsym__draft_prefixed(struct draft *draft, const char *prefix, const char *text)
+static uint32_t joined_string(struct draft *draft, const char *prefix, const char *text)
 {
-    if (!prefix || !text)
-        return jitsym__draft_string(draft, text);
     char storage[256];
     struct buffer joined = BUFFER_IN(storage);
     put_text(&joined, prefix);
     put_string(&joined, text);
     draft->strings.failed |= joined.failed;
-    uint32_t string = jitsym__draft_string(draft, (const char *)joined.data);
+    uint32_t string = joined.failed ? 0 : jitsym__draft_string(draft, (const char *)joined.data);
     buffer_free(&joined);
     return string;
 }
 
+uint32_t jitsym__draft_prefixed(struct draft *draft, const char *prefix, const char *text)
+{
+    return prefix && text ? joined_string(draft, prefix, text) : jitsym__draft_string(draft, text);
+}
+
 uint32_t jitsym__draft_detail_string(struct draft *draft, const char *prefix, const char *text)
 {
-    uint64_t before = draft->text_size - draft->strings.size;
+    if (!text)
+        return 0;
+    uint64_t before = draft->size_in_dump - draft->strings.size;
     uint32_t string = jitsym__draft_prefixed(draft, prefix, text);
-    draft->text_size = before + draft->strings.size;
+    draft->size_in_dump = before + draft->strings.size;
     return string;
 }
 
 uint32_t jitsym__draft_module(struct draft *draft, struct module_label label, const char *name)
 {
-    if (!has_room(draft))
-        return 0;
     put_bytes(&draft->strings, &label, sizeof label);
-    uint32_t string = draft->strings.size;
-    put_string(&draft->strings, name);
-    draft->text_size += sizeof label + strlen(name);
-    return string;
+    draft->size_in_dump += sizeof label;
+    return jitsym__draft_new_string(draft, name);
 }
 
-static struct scope *open_scope(const struct draft *draft, size_t depth)
+uint32_t jitsym__draft_file(struct draft *draft, const char *name)
 {
-    return &draft->scopes.items[draft->open_scopes[depth]];
+    if (!name || !*name)
+        return 0;
+    size_t size = strlen(name) + 1;
+    size_t count = draft->files.count;
+    for (size_t file = count - 1; file && count - file <= RECENT_FILES; file--) {
+        const struct draft_file *known = &draft->files.items[file];
+        if (known->size == size && memcmp(draft->file_texts.data + known->text, name, size) == 0)
+            return file;
+    }
+    unsigned char *at = draft->file_texts.size > LIMIT_RECORD_SIZE ? NULL : buffer_room(&draft->file_texts, size);
+    if (!at || !vector_reserve(&draft->files, 1))
+        return 0;
+    vector_push(&draft->files, (struct draft_file){draft->file_texts.size, .size = size});
+    buffer_end_at(&draft->file_texts, store_bytes(at, name, size));
+    return count;
 }
 
 void jitsym__draft_close(struct draft *draft, size_t depth, uint32_t offset)
 {
     while (draft->open_count > depth) {
-        struct scope *scope = open_scope(draft, --draft->open_count);
+        size_t index = draft->open_scopes[--draft->open_count];
+        struct scope *scope = &draft->scopes.items[index];
         scope->end = offset;
-        if (scope->start == offset)
-            draft->scopes.count--; /* its children went before it, so it is last */
+        draft->size_in_dump += scope->depth ? draft->files.items[draft->details.items[index].call_file].size : 0;
+        if (scope->start == offset) /* its children went before it, so it is last */
+            draft->details.count = --draft->scopes.count;
     }
-    if (draft->details.count > draft->scopes.count)
-        draft->details.count = draft->scopes.count;
 }
 
-void jitsym__draft_open(struct draft *draft, const struct scope *scope)
+struct scope_detail *jitsym__draft_open(struct draft *draft, struct scope scope)
 {
-    jitsym__draft_close(draft, scope->depth, scope->start);
-    if (scope->depth != draft->open_count || scope->depth > LIMIT_INLINE_DEPTH)
-        return;
-    if (!has_room(draft) || !vector_reserve(&draft->scopes, 1))
-        return;
-    draft->open_scopes[draft->open_count++] = draft->scopes.count;
-    vector_push(&draft->scopes, *scope);
-}
-
-struct scope *jitsym__draft_scope(const struct draft *draft, size_t depth)
-{
-    return depth < draft->open_count ? open_scope(draft, depth) : NULL;
-}
-
-static bool has_details_up_to(struct draft *draft, size_t count)
-{
-    while (draft->details.count < count && !draft->details.failed)
-        vector_push(&draft->details, (struct scope_detail){0});
-    return !draft->details.failed;
-}
-
-struct scope_detail *jitsym__draft_detail(struct draft *draft, size_t depth)
-{
-    if (depth >= draft->open_count || !has_details_up_to(draft, draft->open_scopes[depth] + 1))
-        return NULL;
-    return &draft->details.items[draft->open_scopes[depth]];
-}
-
-void jitsym__draft_mark(struct draft *draft, struct mark mark)
-{
-    /* Marks are no reason to refuse a block, so the limit only drops those that pass it. */
-    if (draft->marks.count < LIMIT_RECORD_SIZE / sizeof mark)
-        vector_push(&draft->marks, mark);
-}
-
-static bool has_row_from(const struct draft *draft, uint32_t offset)
-{
-    return draft->rows.count && vector_last(&draft->rows).offset >= offset;
-}
-
-bool jitsym__draft_is_at_line(const struct draft *draft, uint32_t line)
-{
-    return draft->rows.count && vector_last(&draft->rows).line == line;
-}
-
-static bool same_line(const struct row *a, const struct row *b)
-{
-    return a->line == b->line && a->file == b->file;
-}
-
-void jitsym__draft_file(struct draft *draft, const char *file)
-{
-    uint64_t before = draft->text_size;
-    draft->file = jitsym__draft_string(draft, file);
-    draft->file_size = draft->text_size - before;
-    draft->text_size = before; /* each row counts it */
-}
-
-void jitsym__draft_line(struct draft *draft, uint32_t offset, uint32_t line, bool statement)
-{
-    struct row row = {.offset = offset};
-    if (draft->file && line) {
-        row = (struct row){offset, line, draft->file, statement};
-        draft->text_size += draft->file_size;
-    }
-    if (has_row_from(draft, offset)) {
-        const struct row *empty = &draft->rows.items[--draft->rows.count];
-        row.statement |= same_line(empty, &row) && empty->statement;
-    }
-    uint32_t stretch_start = draft->open_count ? open_scope(draft, 0)->start : 0;
-    bool says_nothing = has_row_from(draft, stretch_start)
-                            ? same_line(&vector_last(&draft->rows), &row) && !row.statement
-                            : !row.line;
-    if (!says_nothing)
-        vector_push(&draft->rows, row);
-}
-
-static int assemble(const struct draft *draft, struct block head, const struct jitsym_insn *insns,
-                    const struct jitsym_frame_step *steps, struct block **out)
-{
-    head.scope_count = draft->scopes.count;
-    head.row_count = draft->rows.count;
-    head.mark_count = draft->marks.count;
-    head.variable_count = draft->variables.count;
-    size_t insns_size = head.insn_count * sizeof *insns;
-    size_t scopes_size = head.scope_count * sizeof(struct scope);
-    size_t details_size = head.insn_count ? head.scope_count * sizeof(struct scope_detail) : 0;
-    size_t rows_size = head.row_count * sizeof(struct row);
-    size_t marks_size = head.mark_count * sizeof(struct mark);
-    size_t steps_size = head.step_count * sizeof *steps;
-    size_t variables_size = head.variable_count * sizeof(struct variable);
-    size_t size = sizeof head + insns_size + scopes_size + details_size + rows_size + marks_size +
-                  steps_size + variables_size + draft->strings.size;
-    /* The jitdump repeats the frame for each stretch. */
-    uint64_t frame_steps = head.flags & BLOCK_OWN_FRAME ? head.step_count : head.owner->frame.count;
-    if (is_too_large(draft) || head.scope_count * frame_steps * sizeof *steps > LIMIT_RECORD_SIZE)
-        return -E2BIG;
-    if (draft->scopes.failed || draft->details.failed || draft->rows.failed ||
-        draft->marks.failed || draft->variables.failed || draft->strings.failed)
-        return -ENOMEM;
-
-    struct buffer record = {.data = jitsym__heap_allocate(size), .capacity = size, .fixed = true};
-    if (!record.data)
-        return -ENOMEM;
-    put_bytes(&record, &head, sizeof head);
-    put_bytes(&record, insns, insns_size);
-    put_bytes(&record, draft->scopes.items, scopes_size);
-    put_bytes(&record, draft->details.items, details_size);
-    put_bytes(&record, draft->rows.items, rows_size);
-    put_bytes(&record, draft->marks.items, marks_size);
-    put_bytes(&record, steps, steps_size);
-    put_bytes(&record, draft->variables.items, variables_size);
-    put_buffer(&record, &draft->strings);
-    *out = (struct block *)record.data;
-    return 0;
+    if (draft->open_count > scope.depth)
+        jitsym__draft_close(draft, scope.depth, scope.start);
+    if (scope.depth != draft->open_count || scope.depth > LIMIT_INLINE_DEPTH || is_too_large(draft) ||
+        !vector_reserve(&draft->scopes, 1) || !vector_reserve(&draft->details, 1))
+        return &draft->lost_detail;
+    size_t index = draft->scopes.count;
+    draft->details.count = draft->scopes.count = index + 1;
+    draft->open_scopes[draft->open_count++] = index;
+    draft->stretch_start = scope.depth ? draft->stretch_start : scope.start;
+    draft->scopes.items[index] = scope;
+    draft->details.items[index] = (struct scope_detail){0};
+    return &draft->details.items[index];
 }
 
 /* Gives the code before the entry point its line and inlined calls. False if it has no line. */
@@ -247,25 +171,37 @@ static bool describe_preamble(struct draft *draft, uint32_t entry_point)
     return true;
 }
 
-int jitsym__draft_finish(struct draft *draft, const struct block *head,
-                         const struct jitsym_insn *insns, const struct jitsym_frame_step *steps,
-                         struct block **out)
+static int check_draft(const struct draft *draft)
 {
-    struct block final = *head;
-    final.flags |= draft->block_flags;
+    /* The jitdump repeats the frame for each stretch. */
+    const struct block *head = &draft->head;
+    uint64_t frame_steps = head->flags & BLOCK_OWN_FRAME ? head->step_count : head->owner->frame.count;
+    if (is_too_large(draft) || draft->file_texts.size > LIMIT_RECORD_SIZE ||
+        head->scope_count * frame_steps * sizeof *draft->steps > LIMIT_RECORD_SIZE)
+        return -E2BIG;
+    bool has_failed = draft->scopes.failed | draft->details.failed | draft->rows.failed | draft->marks.failed |
+                      draft->variables.failed | draft->files.failed | draft->strings.failed | draft->file_texts.failed;
+    return has_failed ? -ENOMEM : 0;
+}
+
+int jitsym__draft_end(struct draft *draft)
+{
+    struct block *head = &draft->head;
     jitsym__draft_close(draft, 0, head->size);
-    if (has_row_from(draft, head->size))
+    if (draft->rows.count && vector_last(&draft->rows).offset >= head->size)
         draft->rows.count--;
     while (draft->marks.count && vector_last(&draft->marks).offset >= head->size)
         draft->marks.count--;
     if (head->flags & BLOCK_PREAMBLE && !describe_preamble(draft, head->entry_point))
-        final.flags &= ~BLOCK_PREAMBLE;
+        head->flags &= ~BLOCK_PREAMBLE;
     if (draft->scopes.count)
         draft->scopes.items->start = 0; /* the bytes before the entry point */
-    if (head->insn_count)
-        has_details_up_to(draft, draft->scopes.count);
 
-    int error = assemble(draft, final, insns, steps, out);
-    jitsym__draft_free(draft);
-    return error;
+    head->scope_count = draft->scopes.count;
+    head->row_count = draft->rows.count;
+    head->mark_count = draft->marks.count;
+    head->variable_count = draft->variables.count;
+    head->flags |= head->insn_count || head->scope_count > 1 ? BLOCK_HAS_DETAILS : 0;
+    head->strings = block_size_before_strings(head);
+    return check_draft(draft);
 }

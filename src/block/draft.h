@@ -1,39 +1,58 @@
-/* A block record under construction. Scopes and lines are added in the order of their offsets. */
+/*
+ * A block record under construction. Scopes and lines are added in the order of their offsets. Then
+ * jitsym__draft_end() completes it, and one of the two calls of draft_record.c makes the record.
+ */
 #ifndef JITSYM_BLOCK_DRAFT_H
 #define JITSYM_BLOCK_DRAFT_H
 
-#include "block/block.h"
+#include "block/rows.h"
+#include "block/store.h"
 #include "util/bounds.h"
-#include "util/vector.h"
 
 enum {
-    DRAFT_RECENT_STRINGS = 16
+    DRAFT_STRING_SLOTS = 32
+};
+
+/* Until the record is made, a file is an index among the draft's, where 0 is none. */
+struct draft_file {
+    uint32_t text, size; /* in `file_texts`, with the terminator */
+    /* While the record is made: what it is to have in place of the index, and at how many places. */
+    uint32_t in_record, uses;
 };
 
 struct draft {
+    /* The caller sets its range, entry point, flags, owner and counts of `insns` and `steps`. */
+    struct block head;
+    const struct jitsym_insn *insns;
+    const struct jitsym_frame_step *steps;
+
     VECTOR(struct scope) scopes;
-    VECTOR(struct scope_detail) details; /* of the first so many scopes */
+    VECTOR(struct scope_detail) details; /* one for each scope */
     VECTOR(struct row) rows;
     VECTOR(struct mark) marks;
     VECTOR(struct variable) variables;
-    struct buffer strings;
-    uint64_t text_size; /* of every use of a string, since the jitdump repeats them */
-    uint32_t file, file_size;
-    uint16_t block_flags;                         /* BLOCK_ flags that follow from what was added */
-    uint32_t open_scopes[LIMIT_INLINE_DEPTH + 1]; /* indexes into scopes, by depth */
+    VECTOR(struct draft_file) files;
+    struct buffer strings, file_texts;
+
+    uint64_t size_in_dump; /* counts every use of a string, since the jitdump repeats them */
+    uint32_t stretch_start;
     size_t open_count;
-    uint32_t recent[DRAFT_RECENT_STRINGS];
-    size_t recent_count;
-    struct scope scope_storage[8];
-    struct scope_detail detail_storage[8];
-    struct row row_storage[32];
-    struct mark mark_storage[32];
-    char string_storage[512];
+    uint32_t string_slots[DRAFT_STRING_SLOTS];    /* the latest string of each size and ending */
+    uint32_t open_scopes[LIMIT_INLINE_DEPTH + 1]; /* indexes into scopes, by depth */
+    struct scope_detail lost_detail;              /* of a scope that could not be opened */
+
+    struct scope scope_storage[16];
+    struct scope_detail detail_storage[16];
+    struct row row_storage[40];
+    struct mark mark_storage[48];
+    struct draft_file file_storage[8];
+    char string_storage[512], file_text_storage[384];
 };
 
-void jitsym__draft_init(struct draft *draft);
+void jitsym__draft_init(struct draft *draft, const struct block *head);
+void jitsym__draft_free(struct draft *draft);
 
-/* Makes the draft finish with -ENOMEM. */
+/* Makes the draft end with -ENOMEM. */
 static inline void draft_out_of_memory(struct draft *draft)
 {
     draft->scopes.failed = true;
@@ -54,38 +73,62 @@ uint32_t jitsym__draft_detail_string(struct draft *draft, const char *prefix, co
 /* Stores a module's label and name, and returns the string for a stretch's `module_name`. */
 uint32_t jitsym__draft_module(struct draft *draft, struct module_label label, const char *name);
 
+/* Returns the file of that name. NULL and an empty name give file 0. */
+uint32_t jitsym__draft_file(struct draft *draft, const char *name);
+
 /* Ends the open scopes of this depth and deeper. One that is left empty is dropped. */
 void jitsym__draft_close(struct draft *draft, size_t depth, uint32_t offset);
 
-/* Opens a scope at scope->start, inside the open one of the depth above. */
-void jitsym__draft_open(struct draft *draft, const struct scope *scope);
+/*
+ * Opens a scope at its start, inside the open one of the depth above. Returns its details for the
+ * caller to fill in, which are never NULL and last until the next scope is opened.
+ */
+struct scope_detail *jitsym__draft_open(struct draft *draft, struct scope scope);
 
 /* The open scope of that depth, and its details. NULL without memory, or past the size limit. */
-struct scope *jitsym__draft_scope(const struct draft *draft, size_t depth);
-struct scope_detail *jitsym__draft_detail(struct draft *draft, size_t depth);
+static inline struct scope *draft_scope(const struct draft *draft, size_t depth)
+{
+    return depth < draft->open_count ? &draft->scopes.items[draft->open_scopes[depth]] : NULL;
+}
 
-void jitsym__draft_mark(struct draft *draft, struct mark mark);
+static inline struct scope_detail *draft_detail(const struct draft *draft, size_t depth)
+{
+    return depth < draft->open_count ? &draft->details.items[draft->open_scopes[depth]] : NULL;
+}
 
-/*
- * Sets the file of the lines that follow. Lines without a file count as no line. The name counts
- * towards the size limit only when a line uses it, so do not call this for line 0.
- */
-void jitsym__draft_file(struct draft *draft, const char *file);
+static inline void draft_mark(struct draft *draft, struct mark mark)
+{
+    /* Marks are no reason to refuse a block, so the limit only drops those that pass it. */
+    if (draft->marks.count < LIMIT_RECORD_SIZE / sizeof mark)
+        vector_push(&draft->marks, mark);
+}
 
 /* Sets the line from `offset` on. Open the stretch that starts there first. */
-void jitsym__draft_line(struct draft *draft, uint32_t offset, uint32_t line, bool statement);
+static inline void draft_line(struct draft *draft, uint32_t offset, uint32_t line, uint32_t file,
+                              bool statement)
+{
+    draft->size_in_dump += line ? draft->files.items[file].size : 0;
+    if (vector_reserve(&draft->rows, 1))
+        draft->rows.count = rows_add(draft->rows.items, draft->rows.count,
+                                     row_of(offset, line, file, statement), draft->stretch_start);
+}
 
-bool jitsym__draft_is_at_line(const struct draft *draft, uint32_t line);
+static inline bool draft_is_at_line(const struct draft *draft, uint32_t line)
+{
+    return draft->rows.count && vector_last(&draft->rows).line == line;
+}
 
-/* For a draft that is not to be finished. */
-void jitsym__draft_free(struct draft *draft);
+/* Nothing may be added afterwards. Returns 0, -ENOMEM, or -E2BIG past LIMIT_RECORD_SIZE. */
+int jitsym__draft_end(struct draft *draft);
 
-/*
- * Frees the draft and makes the record. `head` gives its range, entry point, flags, owner and the
- * counts of `insns` and `steps`. Returns 0, -ENOMEM, or -E2BIG past LIMIT_RECORD_SIZE.
- */
-int jitsym__draft_finish(struct draft *draft, const struct block *head,
-                         const struct jitsym_insn *insns, const struct jitsym_frame_step *steps,
-                         struct block **out);
+/* draft_record.c. Each returns NULL without memory. */
+
+struct block *jitsym__draft_record_loose(struct draft *draft);
+
+/* It is loose all the same if it is too large for the store. Needs LOCK_OUTPUTS. */
+struct block *jitsym__draft_record_stored(struct draft *draft, struct store *store);
+
+/* Ends the draft, makes a loose record and frees the draft. Returns as jitsym__draft_end() does. */
+int jitsym__draft_record_finish(struct draft *draft, struct block **out);
 
 #endif

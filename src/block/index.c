@@ -18,12 +18,17 @@ static struct leaf_link link_to(const struct index *index, struct leaf *leaf)
     return (struct leaf_link){leaf, block_end(leaf->blocks[leaf->count - 1]), index->serial};
 }
 
+/* Most caches grow upwards. */
+static inline bool is_above_all(const struct index *index, uint64_t address)
+{
+    return !index->leaves.count || vector_last(&index->leaves).end <= address;
+}
+
 struct index_cursor jitsym__index_seek(const struct index *index, uint64_t address)
 {
     struct leaf_link *leaves = index->leaves.items;
     size_t count = index->leaves.count;
-    /* Most caches grow upwards. */
-    if (!count || !leaf_ends_after(&leaves[count - 1], &address))
+    if (is_above_all(index, address))
         return (struct index_cursor){count, 0};
 
     size_t number = first_above(leaves, count, sizeof *leaves, &address, leaf_ends_after);
@@ -47,6 +52,10 @@ const struct block *jitsym__index_next(const struct index *index, struct index_c
 
 size_t jitsym__index_select(const struct index *index, struct change *change)
 {
+    if (is_above_all(index, change->low)) {
+        change->low = change->high = 0;
+        return 0;
+    }
     struct index_cursor cursor = jitsym__index_seek(index, change->low);
     const struct block *block;
     uint64_t low = 0;
@@ -71,12 +80,12 @@ int jitsym__index_reserve(struct index *index)
     return index->spare && vector_reserve(&index->leaves, 1) ? 0 : -ENOMEM;
 }
 
-static void remove_from_leaf(struct leaf *leaf, size_t slot, const struct change *change)
+static void remove_from_leaf(struct index *index, struct leaf *leaf, size_t slot, const struct change *change)
 {
     size_t kept = slot;
     for (; slot < leaf->count && leaf->blocks[slot]->start < change->high; slot++) {
         if (change_removes(change, leaf->blocks[slot]))
-            free(leaf->blocks[slot]);
+            jitsym__store_release(&index->store, leaf->blocks[slot]);
         else
             leaf->blocks[kept++] = leaf->blocks[slot];
     }
@@ -99,7 +108,7 @@ static void remove_blocks(struct index *index, const struct change *change)
     size_t kept = at.leaf;
     for (; at.leaf < count && leaves[at.leaf].leaf->blocks[0]->start < change->high; at.leaf++) {
         struct leaf *leaf = leaves[at.leaf].leaf;
-        remove_from_leaf(leaf, at.slot, change);
+        remove_from_leaf(index, leaf, at.slot, change);
         at.slot = 0;
 
         /* Joining thin neighbours keeps memory in step with the number of live blocks. */
@@ -153,8 +162,9 @@ static void insert_block(struct index *index, struct block *block)
         at = split_leaf(index, at);
     }
     struct leaf *leaf = leaves[at.leaf].leaf;
-    memmove(leaf->blocks + at.slot + 1, leaf->blocks + at.slot,
-            (leaf->count - at.slot) * sizeof(void *));
+    if (at.slot < leaf->count)
+        memmove(leaf->blocks + at.slot + 1, leaf->blocks + at.slot,
+                (leaf->count - at.slot) * sizeof(void *));
     leaf->blocks[at.slot] = block;
     if (at.slot == leaf->count++)
         leaves[at.leaf].end = block_end(block);
@@ -177,11 +187,12 @@ void jitsym__index_free(struct index *index)
     for (size_t i = 0; i < index->leaves.count; i++) {
         struct leaf *leaf = index->leaves.items[i].leaf;
         for (size_t slot = 0; slot < leaf->count; slot++)
-            free(leaf->blocks[slot]);
+            jitsym__store_release(&index->store, leaf->blocks[slot]);
         free(leaf);
     }
     free(index->spare);
     vector_free(&index->leaves);
+    jitsym__store_free(&index->store);
     index->spare = NULL;
     index->serial_of_last_removal = ++index->serial;
 }

@@ -3,6 +3,7 @@
 #define JITSYM_BLOCK_INDEX_H
 
 #include "block/change.h"
+#include "block/store.h"
 #include "util/vector.h"
 
 enum {
@@ -29,6 +30,7 @@ struct index {
      * the index are out of date.
      */
     uint64_t serial, serial_of_last_removal;
+    struct store store;
 };
 
 struct index_cursor {

@@ -53,7 +53,7 @@ static void end_uncallable(struct die *die, const struct unit_writer *writer)
 static uint32_t file_number(const struct subject *subject, uint32_t file)
 {
     const struct unit_writer *writer = subject->writer;
-    return jitsym__lines_file(&writer->state->files, block_string(subject->block, file),
+    return jitsym__lines_file(&writer->state->files, block_file(subject->block, file),
                               writer->info);
 }
 
@@ -93,12 +93,12 @@ static void put_declaration_for_lldb(struct die *die, const struct subject *subj
  */
 static void put_declaration(struct die *die, const struct subject *subject)
 {
-    const struct scope *scope = subject->stretch->scope;
+    const struct scope_detail *detail = subject->stretch->detail;
     die_attribute(die, DW_AT_external, DW_FORM_flag_present);
-    if (!scope->call_file)
+    if (!detail->call_file)
         return;
-    die_number(die, DW_AT_decl_file, file_number(subject, scope->call_file));
-    die_number(die, DW_AT_decl_line, block_detail(subject->block, scope).line);
+    die_number(die, DW_AT_decl_file, file_number(subject, detail->call_file));
+    die_number(die, DW_AT_decl_line, detail->line);
 }
 
 /* gdb's `break` finds no function that is nested in another. */
@@ -117,15 +117,16 @@ static bool open_breakable(const struct subject *subject, uint32_t start)
     const struct block *block = subject->block;
     const struct scope *scope = subject->stretch->scope;
     const struct function_names names = jitsym__naming_names(block, scope, NAMING_GDB);
+    const struct scope_detail *detail = subject->stretch->detail;
     bool is_hidden = shadows_host(block, scope);
     if (is_hidden && !subject->stretch->row_count) {
         open_cover(subject->writer); /* its ELF symbols serve, as it has no file to be named by */
         return true;
     }
     /* gcc gives a static C++ function no linkage name, and only its symbol has the parameters. */
-    bool lacks_parameters = scope->linkage && !*names.linkage;
+    bool lacks_parameters = detail->linkage && !*names.linkage;
     size_t stem =
-        scope->module && !*names.linkage ? jitsym__naming_clone_stem_length(names.name) : 0;
+        detail->module && !*names.linkage ? jitsym__naming_clone_stem_length(names.name) : 0;
     if (!is_hidden && !lacks_parameters && !stem)
         return false;
 
@@ -136,7 +137,7 @@ static bool open_breakable(const struct subject *subject, uint32_t start)
     jitsym__text_put_printable_part(out, names.name, stem ? stem : strlen(names.name));
     put_u8(out, 0);
     if (lacks_parameters)
-        die_string(&die, DW_AT_linkage_name, block_string(block, scope->linkage));
+        die_string(&die, DW_AT_linkage_name, block_string(block, detail->linkage));
     put_declaration(&die, subject);
     put_range(&die, block->start + start, scope->end - start);
     end_uncallable(&die, subject->writer);
@@ -235,8 +236,8 @@ static void open_call(const struct subject *subject, size_t index)
         put_range_without_stop(&die, writer, address, call->end - call->start);
     else
         put_range(&die, address, call->end - call->start);
-    die_number(&die, DW_AT_call_file, file_number(subject, call->call_file));
-    die_number(&die, DW_AT_call_line, call->call_line);
+    die_number(&die, DW_AT_call_file, file_number(subject, subject->stretch->detail[index].call_file));
+    die_number(&die, DW_AT_call_line, subject->stretch->detail[index].call_line);
     if (writer->naming == NAMING_LLDB)
         put_declaration_for_lldb(&die, subject, index);
     jitsym__die_end(&die, writer->abbreviations);

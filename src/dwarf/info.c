@@ -58,7 +58,7 @@ void jitsym__info_begin_unit(const struct unit_writer *writer, struct block_list
             language = DW_LANG_C_plus_plus;
         /* gdb would take it for the file of every function that has none. */
         if (!*name && block->row_count && writer->naming != NAMING_GDB)
-            name = block_string(block, block_rows(block)->file);
+            name = block_file(block, block_rows(block)->file);
     }
 
     put_u32(writer->info, 0); /* length */

@@ -120,7 +120,7 @@ static inline void put_row(struct row_writer *writer, struct row row)
     }
     if (row.file != writer->path)
         writer->file = jitsym__lines_file(
-            writer->files, block_string(writer->block, writer->path = row.file), writer->program);
+            writer->files, block_file(writer->block, writer->path = row.file), writer->program);
     unsigned char *at = buffer_room(writer->program, LONGEST_ROW);
     if (!at)
         return;
@@ -160,7 +160,7 @@ void jitsym__lines_put_rows(struct buffer *program, struct line_files *files,
 {
     struct row_writer writer = {program, files, block, .body = block->entry_point};
     if (stretch->scope->flags & SCOPE_HAS_BODY)
-        writer.body = block_detail(block, stretch->scope).body;
+        writer.body = stretch->detail->body;
     if (stretch->mark_count && naming != NAMING_PERF) {
         put_rows_and_marks(&writer, stretch);
     } else {

@@ -6,12 +6,12 @@
 struct function_names jitsym__naming_names(const struct block *block, const struct scope *scope,
                                            enum naming naming)
 {
-    const struct scope_detail detail = block_detail(block, scope);
-    if (naming == NAMING_GDB && detail.name)
-        return (struct function_names){block_string(block, detail.name),
-                                       block_string(block, detail.linkage)};
+    const struct scope_detail *detail = block_detail(block, scope);
+    if (naming == NAMING_GDB && detail->source_name)
+        return (struct function_names){block_string(block, detail->source_name),
+                                       block_string(block, detail->source_linkage)};
     return (struct function_names){block_string(block, scope->name),
-                                   block_string(block, scope->linkage)};
+                                   block_string(block, detail->linkage)};
 }
 
 /* No parameters, or gdb would take it for `fn` itself. */
@@ -20,26 +20,28 @@ void jitsym__naming_put_continuation(struct buffer *out, const struct block *blo
 {
     const char *name = block_string(block, scope->name);
     size_t length = strlen(name);
-    if (scope->linkage || block_detail(block, scope).linkage) {
+    const struct scope_detail *detail = block_detail(block, scope);
+    if (detail->linkage || detail->source_linkage) {
         const struct signature parts = jitsym__signature_split(name);
         length = parts.name + parts.name_length - name;
     }
     /* Nor a suffix such as "@plt", since gdb demangles what stands before that. */
-    if (scope->linkage && naming == NAMING_GDB && strcspn(name, "@") < length)
+    if (detail->linkage && naming == NAMING_GDB && strcspn(name, "@") < length)
         length = strcspn(name, "@");
     jitsym__text_put_printable_part(out, name, length);
-    jitsym__block_put_scope_offset(out, scope);
+    jitsym__block_put_scope_offset(out, block, scope);
     put_u8(out, 0);
 }
 
 void jitsym__naming_put_symbol(struct buffer *out, const struct block *block,
                                const struct scope *scope, enum naming naming)
 {
+    uint32_t linkage = block_detail(block, scope)->linkage;
     if (!is_entry_point_for(scope, naming))
         jitsym__naming_put_continuation(out, block, scope, naming);
     else
         put_printable_string(out,
-                             block_string(block, scope->linkage ? scope->linkage : scope->name));
+                             block_string(block, linkage ? linkage : scope->name));
 }
 
 size_t jitsym__naming_clone_stem_length(const char *name)

@@ -99,9 +99,8 @@ static void see_off(const struct entry *entry, const struct change *change,
     }
 }
 
-static int gdb_commit(struct output *output, const struct change *change, struct encoded encoded)
+static int gdb_commit(struct output *output, const struct change *change)
 {
-    (void)encoded;
     struct gdb_output *self = gdb_of(output);
     jitsym__shared_code_update(change, !self->plan.is_added_unseen, &output->settings->log);
     for (const struct entry *entry = self->plan.touched; entry; entry = entry->next_touched)

@@ -71,10 +71,11 @@ static int add_catalog_function(struct catalog *catalog, struct module *module,
     head.size = points->count * LONGEST_TRAP;
     head.insn_count = points->count;
     struct draft draft;
-    jitsym__draft_init(&draft);
+    jitsym__draft_init(&draft, &head);
+    draft.insns = points->items;
     jitsym__resolve_in_module(module, 0, &described, &draft, options);
     struct block *block;
-    int error = jitsym__draft_finish(&draft, &head, points->items, NULL, &block);
+    int error = jitsym__draft_record_finish(&draft, &block);
     if (error)
         return error;
     vector_push(&catalog->blocks, block);
@@ -146,7 +147,7 @@ bool jitsym__catalog_has_trap_at_body(const struct catalog *catalog, size_t func
     const struct block *block = catalog->blocks.items[function];
     for (struct stretch stretch = {0}; next_stretch(block, &stretch);) {
         if (stretch.scope->flags & SCOPE_HAS_BODY)
-            return slot_has_trap(block, block_detail(block, stretch.scope).body);
+            return slot_has_trap(block, stretch.detail->body);
     }
     return false;
 }

@@ -45,26 +45,29 @@ static void name_by_symbol(struct draft *draft, struct scope *scope, struct scop
     if (!parts.is_cxx && !is_mangled_for_gdb)
         return;
     scope->flags |= SCOPE_CXX;
-    detail->name = string_of(draft, NULL, parts.name, parts.name_length);
-    detail->linkage =
+    detail->source_name = string_of(draft, NULL, parts.name, parts.name_length);
+    detail->source_linkage =
         jitsym__draft_detail_string(draft, NULL, is_mangled_for_gdb ? place->symbol : parts.name);
 }
 
-static void name_by_dwarf(struct draft *draft, struct scope *scope, struct scope_detail *detail,
-                          const struct instance *function, const char *prefix)
+static void name_by_dwarf(struct locator *locator, struct scope *scope, struct scope_detail *detail,
+                          const struct instance *function)
 {
-    detail->name = jitsym__draft_detail_string(draft, prefix, function->source_name);
-    detail->linkage =
-        prefix ? 0 : jitsym__draft_detail_string(draft, NULL, function->source_linkage);
+    const char *prefix = locator->options->prefix;
+    detail->source_name = jitsym__draft_detail_string(locator->draft, prefix, function->source_name);
+    if (!prefix && function->source_linkage)
+        detail->source_linkage = jitsym__draft_detail_string(locator->draft, NULL, function->source_linkage);
     detail->line = function->line;
-    scope->call_file = jitsym__draft_detail_string(draft, NULL, function->file);
+    detail->call_file = locate_file(locator, function->file);
     scope->flags |= SCOPE_BEFORE_BODY;
 }
 
-void jitsym__details_add_stretch(struct draft *draft, const struct place *place, const char *prefix)
+void jitsym__details_add_stretch(struct locator *locator, const struct place *place)
 {
-    struct scope *scope = jitsym__draft_scope(draft, 0);
-    struct scope_detail *detail = place->function ? jitsym__draft_detail(draft, 0) : NULL;
+    struct draft *draft = locator->draft;
+    const char *prefix = locator->options->prefix;
+    struct scope *scope = draft_scope(draft, 0);
+    struct scope_detail *detail = place->function ? draft_detail(draft, 0) : NULL;
     if (!detail)
         return;
     const struct symbols *symbols = &place->module->symbols;
@@ -72,9 +75,9 @@ void jitsym__details_add_stretch(struct draft *draft, const struct place *place,
     detail->symbol = place->function - symbols->items;
     /* In a C++ unit, gdb would add `(void)` to a stub that has no linkage name. */
     if (place->function->is_stub && !is_mangled(place->symbol))
-        detail->name = detail->linkage = jitsym__draft_detail_string(draft, prefix, place->name);
+        detail->source_name = detail->source_linkage = jitsym__draft_detail_string(draft, prefix, place->name);
     else if (function)
-        name_by_dwarf(draft, scope, detail, function, prefix);
+        name_by_dwarf(locator, scope, detail, function);
     else if (!prefix)
         name_by_symbol(draft, scope, detail, place);
     /* gdb ignores all from the parameters on, so `break fn` would stop in `fn(int)@plt` too. */
@@ -101,13 +104,13 @@ static uint32_t joined_names(struct draft *draft, uint32_t list, uint32_t more, 
 
 uint32_t jitsym__details_names_without_code(struct draft *draft, uint32_t offset)
 {
-    const struct scope *scope = jitsym__draft_scope(draft, 0);
+    const struct scope *scope = draft_scope(draft, 0);
     const struct scope_detail *detail =
-        scope && scope->start == offset ? jitsym__draft_detail(draft, 0) : NULL;
+        scope && scope->start == offset ? draft_detail(draft, 0) : NULL;
     if (!detail || draft->strings.failed)
         return 0;
     if (scope_is_entered(scope))
-        return joined_names(draft, detail->aliases, scope->linkage ? scope->linkage : scope->name,
+        return joined_names(draft, detail->aliases, detail->linkage ? detail->linkage : scope->name,
                             true);
     return scope->flags & SCOPE_ENTERS_ALIAS ? detail->aliases : 0;
 }
@@ -115,28 +118,27 @@ uint32_t jitsym__details_names_without_code(struct draft *draft, uint32_t offset
 void jitsym__details_add_start(struct draft *draft, uint32_t first_insn,
                                uint32_t names_without_code)
 {
-    struct scope_detail *detail = first_insn ? jitsym__draft_detail(draft, 0) : NULL;
+    struct scope_detail *detail = first_insn ? draft_detail(draft, 0) : NULL;
     if (!detail)
         return;
     detail->first_insn = first_insn;
     if (!names_without_code || draft->strings.failed)
         return;
     detail->aliases = joined_names(draft, detail->aliases, names_without_code, false);
-    jitsym__draft_scope(draft, 0)->flags |= SCOPE_SHARES_START | SCOPE_ENTERS_ALIAS;
+    draft_scope(draft, 0)->flags |= SCOPE_SHARES_START | SCOPE_ENTERS_ALIAS;
 }
 
 void jitsym__details_add_line(struct draft *draft, const struct place *place, uint32_t offset)
 {
-    uint32_t file = jitsym__draft_detail_string(draft, NULL, place->file);
-    if (file)
-        jitsym__draft_mark(draft, (struct mark){offset, place->line, file, false});
+    if (place->file)
+        draft_mark(draft, (struct mark){offset, place->line, place->file, false});
 }
 
 void jitsym__details_add_module(struct draft *draft, const struct place *place)
 {
     const struct module *module = place->module;
     struct scope_detail *detail =
-        module && module->label_id ? jitsym__draft_detail(draft, 0) : NULL;
+        module && module->label_id ? draft_detail(draft, 0) : NULL;
     if (!detail)
         return;
     const struct module_label label = {module->label_id, place->pc - place->address};
@@ -145,27 +147,17 @@ void jitsym__details_add_module(struct draft *draft, const struct place *place)
         detail->function_offset = place->address - place->unnamed_function->start;
 }
 
-void jitsym__details_add_call(struct draft *draft, const struct instance *call)
-{
-    struct scope_detail *detail = jitsym__draft_detail(draft, call->depth);
-    if (!detail)
-        return;
-    detail->name = jitsym__draft_detail_string(draft, NULL, call->source_name);
-    detail->linkage = jitsym__draft_detail_string(draft, NULL, call->source_linkage);
-}
-
 void jitsym__details_add_body(struct draft *draft, uint32_t offset)
 {
-    struct scope_detail *detail = jitsym__draft_detail(draft, 0);
+    struct scope_detail *detail = draft_detail(draft, 0);
     if (!detail)
         return;
     detail->body = offset;
-    jitsym__draft_scope(draft, 0)->flags |= SCOPE_HAS_BODY;
+    draft_scope(draft, 0)->flags |= SCOPE_HAS_BODY;
 }
 
-bool jitsym__details_add_statements(struct draft *draft, struct statement_cursor *cursor,
-                                    const struct place *place, uint32_t offset,
-                                    bool only_breakpoints)
+bool jitsym__details_add_statements(struct locator *locator, struct statement_cursor *cursor,
+                                    const struct place *place, uint32_t offset)
 {
     const struct statement *all = place->unit->statements.items;
     size_t count = place->unit->statements.count;
@@ -179,14 +171,12 @@ bool jitsym__details_add_statements(struct draft *draft, struct statement_cursor
     for (; cursor->next < count && all[cursor->next].address == place->address; cursor->next++) {
         const struct statement *statement = &all[cursor->next];
         any_takes_breakpoint |= statement->takes_breakpoint;
-        if (only_breakpoints && !statement->takes_breakpoint)
+        /* A catalog, which has only one mapping, needs only those that take a breakpoint. */
+        if (locator->only_mapping && !statement->takes_breakpoint)
             continue;
-        if (cursor->file != statement->file)
-            cursor->file_string =
-                jitsym__draft_detail_string(draft, NULL, cursor->file = statement->file);
-        if (cursor->file_string)
-            jitsym__draft_mark(draft, (struct mark){offset, statement->line, cursor->file_string,
-                                                    statement->is_second_part});
+        uint32_t file = locate_file(locator, statement->file);
+        if (file)
+            draft_mark(locator->draft, (struct mark){offset, statement->line, file, statement->is_second_part});
     }
     return any_takes_breakpoint;
 }

@@ -5,12 +5,10 @@
 #ifndef JITSYM_GUEST_DETAILS_H
 #define JITSYM_GUEST_DETAILS_H
 
-#include "block/draft.h"
-#include "guest/place.h"
+#include "guest/locate.h"
 
-/* For the stretch that was just opened at the place. The prefix may be NULL. */
-void jitsym__details_add_stretch(struct draft *draft, const struct place *place,
-                                 const char *prefix);
+/* For the stretch that was just opened at the place. */
+void jitsym__details_add_stretch(struct locator *locator, const struct place *place);
 
 /*
  * Before a stretch is opened at the offset. The open one goes if it has no code, as when it is only
@@ -28,9 +26,6 @@ void jitsym__details_add_line(struct draft *draft, const struct place *place, ui
 /* For the stretch that was just opened: says which module it is in. Profiles need this too. */
 void jitsym__details_add_module(struct draft *draft, const struct place *place);
 
-/* For the inlined call that was just opened. */
-void jitsym__details_add_call(struct draft *draft, const struct instance *call);
-
 /* Makes a breakpoint on the open stretch's function stop at the offset. */
 void jitsym__details_add_body(struct draft *draft, uint32_t offset);
 
@@ -39,13 +34,10 @@ struct statement_cursor {
     const struct unit *unit;
     uint64_t address;
     size_t next; /* the first statement above `address` */
-    const char *file;
-    uint32_t file_string;
 };
 
 /* Marks the statements at a place that has a unit. Returns whether one takes a breakpoint. */
-bool jitsym__details_add_statements(struct draft *draft, struct statement_cursor *cursor,
-                                    const struct place *place, uint32_t offset,
-                                    bool only_breakpoints);
+bool jitsym__details_add_statements(struct locator *locator, struct statement_cursor *cursor,
+                                    const struct place *place, uint32_t offset);
 
 #endif

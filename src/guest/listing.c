@@ -65,7 +65,6 @@ int jitsym__guest_listing_locate(const struct guest_options *options, uint32_t s
     char storage[256];
     struct buffer line = BUFFER_IN(storage);
     put_listing_line(&line, place, text);
-    place->file = LISTING_NAME;
     place->statement = true;
 
     jitsym__locks_take(LOCK_OUTPUTS);

@@ -80,7 +80,7 @@ static void ask_module(struct locator *locator, struct guest_hit hit, struct pla
     const struct guest_line *line =
         place->unit ? find_line(locator, place->unit, place->address) : NULL;
     if (line) {
-        place->file = line->file;
+        place->file = line->line ? locate_file(locator, line->file) : 0;
         place->line = line->line;
         place->instance = jitsym__unit_instance(place->unit, place->address);
         place->flags |= place->unit->has_scoped_names ? SCOPE_CXX : 0;
@@ -105,10 +105,10 @@ static void ask_caller(const struct locator *locator, struct place *place)
         place->flags = is_mangled(answer.function) ? SCOPE_CXX : 0;
     }
     if (!place->line && is_usable(answer.file)) {
-        place->file = answer.file;
+        place->file = jitsym__draft_file(locator->draft, answer.file);
         place->line = answer.line;
         /* A resolver knows no statements, so each change of line counts as one. */
-        place->statement = !jitsym__draft_is_at_line(locator->draft, place->line);
+        place->statement = !draft_is_at_line(locator->draft, place->line);
     }
 }
 
@@ -122,8 +122,10 @@ struct place jitsym__locate(struct locator *locator, uint64_t pc)
         ask_module(locator, hit, &place);
     if (!place.name && locator->options->resolve)
         ask_caller(locator, &place);
-    if (locator->options->listing &&
-        jitsym__guest_listing_locate(locator->options, locator->guests.space, &place) != 0)
-        draft_out_of_memory(locator->draft);
+    if (locator->options->listing) {
+        if (jitsym__guest_listing_locate(locator->options, locator->guests.space, &place) != 0)
+            draft_out_of_memory(locator->draft);
+        place.file = locate_file(locator, LISTING_NAME);
+    }
     return place;
 }

@@ -18,7 +18,24 @@ struct locator {
     struct symbol *last_function;
     const struct unit *last_unit;
     const struct guest_line *last_line;
+    /* A block goes to and fro between few files. The latest is first. */
+    struct known_file {
+        const char *name;
+        uint32_t file;
+    } files[2];
 };
+
+/* The draft's file for a name that belongs to a module, and so stays as it is. */
+static inline uint32_t locate_file(struct locator *locator, const char *name)
+{
+    struct known_file *known = locator->files;
+    if (known[0].name != name) {
+        const struct known_file found = known[1].name == name ? known[1] : (struct known_file){name, jitsym__draft_file(locator->draft, name)};
+        known[1] = known[0];
+        known[0] = found;
+    }
+    return known[0].file;
+}
 
 struct place jitsym__locate(struct locator *locator, uint64_t pc);
 

@@ -10,8 +10,7 @@ struct place {
     uint64_t offset;           /* from the function's entry point */
     uint32_t identity;
     uint16_t flags;
-    const char *file;
-    uint32_t line;
+    uint32_t file, line; /* the file is one of the draft's */
     bool statement; /* by the caller's resolver, or in the listing */
 
     /* Where a module has the PC. Each may be NULL. */

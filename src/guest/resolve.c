@@ -56,18 +56,17 @@ static bool at_function_body(const struct resolver *resolver, const struct place
             skips_body(resolver, place, function->body));
 }
 
-static void open_stretch(const struct resolver *resolver, const struct place *place, uint32_t start)
+static void open_stretch(struct resolver *resolver, const struct place *place, uint32_t start)
 {
     const char *prefix = resolver->locator.options->prefix;
-    struct scope scope = {
-        .start = start, .guest_offset = place->offset, .identity = place->identity};
+    struct scope scope = {.start = start};
+    uint32_t identity = place->identity;
     char storage[sizeof "guest-0x" + 2 * sizeof place->pc];
     if (place->name) {
-        scope.module = place->function ? place->module->id : 0;
         scope.flags = prefix ? place->flags & ~SCOPE_SHADOWS_HOST : place->flags;
     } else {
         scope.flags = SCOPE_UNNAMED;
-        scope.identity = jitsym__locate_unnamed_identity(&resolver->locator, place);
+        identity = jitsym__locate_unnamed_identity(&resolver->locator, place);
         struct buffer name = BUFFER_IN(storage);
         put_text(&name, "guest-0x");
         jitsym__text_put_hex(&name,
@@ -76,17 +75,20 @@ static void open_stretch(const struct resolver *resolver, const struct place *pl
     }
     scope.name =
         jitsym__draft_prefixed(resolver->draft, prefix, place->name ? place->name : storage);
-    /* Tools show a linkage name in place of the name, which would lose the prefix. */
-    if (place->name && !prefix && is_mangled(place->symbol))
-        scope.linkage = jitsym__draft_string(resolver->draft, place->symbol);
     if (place->offset || !can_stop_here(resolver))
         scope.flags |= SCOPE_CONTINUES;
     /* See shadows_host(). Its unit will be C++, which its neighbours need not be. */
     if (scope.flags & SCOPE_SHADOWS_HOST && place->line && !place->offset)
-        resolver->draft->block_flags |= BLOCK_STANDS_ALONE;
+        resolver->draft->head.flags |= BLOCK_STANDS_ALONE;
     uint32_t names = jitsym__details_names_without_code(resolver->draft, start);
-    jitsym__draft_open(resolver->draft, &scope);
-    jitsym__details_add_stretch(resolver->draft, place, prefix);
+    struct scope_detail *detail = jitsym__draft_open(resolver->draft, scope);
+    detail->guest_offset = place->offset;
+    detail->identity = identity;
+    detail->module = place->function ? place->module->id : 0;
+    /* Tools show a linkage name in place of the name, which would lose the prefix. */
+    if (place->name && !prefix && is_mangled(place->symbol))
+        detail->linkage = jitsym__draft_string(resolver->draft, place->symbol);
+    jitsym__details_add_stretch(&resolver->locator, place);
     jitsym__details_add_start(resolver->draft, resolver->insn - resolver->block->insns, names);
     jitsym__details_add_module(resolver->draft, place);
 }
@@ -128,7 +130,7 @@ static void follow_function(struct resolver *resolver, const struct place *place
         bool shares_start = resolver->in_stretch && resolver->insn[-1].host_offset == offset;
         open_stretch(resolver, place,
                      resolver->in_stretch ? offset : resolver->block->insns->host_offset);
-        struct scope *opened = jitsym__draft_scope(resolver->draft, 0);
+        struct scope *opened = draft_scope(resolver->draft, 0);
         if (opened && shares_start && !is_same)
             opened->flags |= SCOPE_SHARES_START;
         resolver->in_stretch = true;
@@ -146,29 +148,29 @@ static void follow_function(struct resolver *resolver, const struct place *place
     resolver->highest_pc = place->pc > resolver->highest_pc ? place->pc : resolver->highest_pc;
 }
 
-static void open_inlined_call(const struct resolver *resolver, struct instance *call,
+static void open_inlined_call(struct resolver *resolver, struct instance *call,
                               const struct place *place, uint32_t start)
 {
     struct draft *draft = resolver->draft;
     const char *name = jitsym__locate_readable(&resolver->locator, &call->name);
-    uint64_t address = place->address;
-    struct scope scope = {
-        .start = start,
-        .name = jitsym__draft_string(draft, is_mangled(name) ? call->source_name : name),
-        /* Part of an inlined call can lie before its entry point. */
-        .guest_offset = address >= call->entry_point ? address - call->entry_point
-                                                     : call->entry_point - address,
-        .call_file = jitsym__draft_string(draft, call->file),
-        .call_line = call->line,
-        .depth = call->depth,
-        .module = place->module->id,
-    };
+    name = is_mangled(name) ? call->source_name : name;
+    /* Part of an inlined call can lie before its entry point. */
+    uint32_t offset = place->address >= call->entry_point ? place->address - call->entry_point
+                                                          : call->entry_point - place->address;
+    const struct scope scope = {.start = start,
+                                .name = jitsym__draft_string(draft, name),
+                                .depth = call->depth,
+                                .flags = offset || !can_stop_here(resolver) ? SCOPE_CONTINUES : 0};
+    struct scope_detail *detail = jitsym__draft_open(draft, scope);
+    detail->guest_offset = offset;
+    detail->module = place->module->id;
+    detail->call_file = locate_file(&resolver->locator, call->file);
+    detail->call_line = call->line;
     if (is_mangled(call->name.symbol))
-        scope.linkage = jitsym__draft_string(draft, call->name.symbol);
-    if (scope.guest_offset || !can_stop_here(resolver))
-        scope.flags |= SCOPE_CONTINUES;
-    jitsym__draft_open(draft, &scope);
-    jitsym__details_add_call(draft, call);
+        detail->linkage = jitsym__draft_string(draft, call->name.symbol);
+    detail->source_name = call->source_name == name ? scope.name : jitsym__draft_detail_string(draft, NULL, call->source_name);
+    if (call->source_linkage)
+        detail->source_linkage = jitsym__draft_detail_string(draft, NULL, call->source_linkage);
 }
 
 static void follow_calls(struct resolver *resolver, const struct place *place, uint32_t offset)
@@ -201,7 +203,7 @@ static void mark_statements(struct resolver *resolver, const struct place *place
 {
     if (place->unit && can_stop_here(resolver))
         resolver->has_breakpoint |= jitsym__details_add_statements(
-            resolver->draft, &resolver->statements, place, offset, resolver->locator.only_mapping);
+            &resolver->locator, &resolver->statements, place, offset);
 }
 
 static void follow_line(struct resolver *resolver, const struct place *place, uint32_t offset)
@@ -214,9 +216,7 @@ static void follow_line(struct resolver *resolver, const struct place *place, ui
      */
     if (statement && place->line && shapes_has_no_code(resolver->block, resolver->insn))
         jitsym__details_add_line(resolver->draft, place, offset);
-    if (place->line)
-        jitsym__draft_file(resolver->draft, place->file);
-    jitsym__draft_line(resolver->draft, offset, place->line, statement);
+    draft_line(resolver->draft, offset, place->line, place->file, statement);
 }
 
 /* One at the very end of the block has no address. It stops at the last one that has code. */
@@ -268,7 +268,7 @@ static void resolve(struct module_finder guests, const struct mapping *only_mapp
             follow_calls(&resolver, &place, insn->host_offset);
         follow_line(&resolver, &place, insn->host_offset);
         if (insn->flags & JITSYM_INSN_STALE_REGISTERS)
-            draft->block_flags |= BLOCK_STALE_REGISTERS;
+            draft->head.flags |= BLOCK_STALE_REGISTERS;
     }
     if (resolver.locator.guests.is_out_of_memory)
         draft_out_of_memory(draft);

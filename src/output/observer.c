@@ -1,15 +1,26 @@
 #include "output/output.h"
 
-/* For each stretch: its lines, then its name. */
-static void observer_encode(const struct output *output, const struct change *change,
-                            struct buffer *out)
+#include <errno.h>
+
+struct observer_output {
+    struct output output;
+    struct buffer added; /* from prepare to commit: each stretch's lines, then its name */
+};
+
+static struct buffer *added_of(struct output *output)
 {
-    (void)output;
+    return &((struct observer_output *)output)->added;
+}
+
+static int observer_prepare(struct output *output, const struct change *change)
+{
+    struct buffer *out = added_of(output);
     const struct block *block = change->added;
-    for (struct stretch stretch = {0}; next_stretch(block, &stretch);) {
+    buffer_clear(out);
+    for (struct stretch stretch = {0}; block && next_stretch(block, &stretch);) {
         for (size_t i = 0; i < stretch.row_count; i++) {
             const struct row *row = &stretch.rows[i];
-            const struct jitsym_line line = {row->line ? block_string(block, row->file) : NULL,
+            const struct jitsym_line line = {row->line ? block_file(block, row->file) : NULL,
                                              row->line, row->offset - stretch.scope->start};
             put_bytes(out, &line, sizeof line);
         }
@@ -17,6 +28,7 @@ static void observer_encode(const struct output *output, const struct change *ch
         jitsym__block_put_scope_name(out, block, stretch.scope);
         put_padding(out, name, _Alignof(struct jitsym_line));
     }
+    return out->failed ? -ENOMEM : 0;
 }
 
 static const void *address_of(const struct block *block, const struct scope *scope)
@@ -58,15 +70,14 @@ static void tell_added(const struct jitsym_observer *observer, const struct chan
     }
 }
 
-static int observer_commit(struct output *output, const struct change *change,
-                           struct encoded encoded)
+static int observer_commit(struct output *output, const struct change *change)
 {
     const struct jitsym_observer *observer = &output->settings->observer;
     tell_removed(observer, change);
     if (observer->flushed && change->flush)
         observer->flushed(observer->data);
     if (observer->added && change->added)
-        tell_added(observer, change, encoded.data);
+        tell_added(observer, change, added_of(output)->data);
     return 0;
 }
 
@@ -74,14 +85,15 @@ static void observer_stop(struct output *output, const struct index *blocks)
 {
     const struct change all = {&output->settings->owner, .high = UINT64_MAX, .index = blocks};
     tell_removed(&output->settings->observer, &all);
+    buffer_free(added_of(output));
 }
 
 const struct output_type jitsym__observer_output = {
     .bit = JITSYM_OBSERVER,
     .name = "the observer",
-    .size = sizeof(struct output),
+    .size = sizeof(struct observer_output),
     .needs_code = true,
     .stop = observer_stop,
-    .encode = observer_encode,
+    .prepare = observer_prepare,
     .commit = observer_commit,
 };

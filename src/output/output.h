@@ -17,12 +17,6 @@ struct output {
     const struct settings *settings;
 };
 
-/* What `encode` wrote, aligned to 8 bytes. The output may change it. */
-struct encoded {
-    unsigned char *data;
-    size_t size;
-};
-
 /* Any call may be NULL. */
 struct output_type {
     uint32_t bit;       /* JITSYM_GDB and so on */
@@ -35,12 +29,8 @@ struct output_type {
     int (*start)(struct output *output);
     void (*stop)(struct output *output, const struct index *blocks);
 
-    /*
-     * The work on a new block that needs no lock, so that threads do it side by side. `inspect` may
-     * fill in the output's own fields of the record. What `encode` writes is passed to `commit`.
-     */
+    /* May fill in the output's own fields of a new record, before any output is shown it. */
     void (*inspect)(struct block *block, const unsigned char *code);
-    void (*encode)(const struct output *output, const struct change *change, struct buffer *out);
 
     /*
      * `prepare` does all the allocating, but changes nothing that the tool sees. Then follows
@@ -48,7 +38,7 @@ struct output_type {
      */
     int (*prepare)(struct output *output, const struct change *change);
     void (*cancel)(struct output *output);
-    int (*commit)(struct output *output, const struct change *change, struct encoded encoded);
+    int (*commit)(struct output *output, const struct change *change);
 
     /* Brings its files into a state in which the tool can read them. */
     int (*sync)(struct output *output);

@@ -48,9 +48,20 @@ static uint32_t audience_of(const struct change *change)
     return change->added && change->added->flags & BLOCK_DECLARED ? JITSYM_GDB : UINT32_MAX;
 }
 
+static void set_outputs_on(struct output_set *set, uint32_t bits)
+{
+    struct output **listener = set->listeners;
+    for (size_t i = 0; i < set->count; i++) {
+        if (among(set, i, bits) && set->outputs[i]->type->commit)
+            *listener++ = set->outputs[i];
+    }
+    *listener = NULL;
+    set->on = bits;
+}
+
 static void stop_output(struct output_set *set, struct output *output)
 {
-    set->on &= ~output->type->bit;
+    set_outputs_on(set, outputs_on(set) & ~output->type->bit);
     if (output->type->stop)
         output->type->stop(output, &set->blocks);
 }
@@ -62,81 +73,54 @@ int jitsym__output_set_absorb_error(struct output_set *set, struct output *outpu
     return error == -ENOMEM ? error : 0;
 }
 
-static void begin_encoding(struct encoding *encoding)
+static void cancel_up_to(struct output *const *output, struct output *const *end, uint32_t bits)
 {
-    encoding->bytes = BUFFER_IN(encoding->storage);
-    encoding->done = 0;
-}
-
-static void encode_for(const struct output_set *set, uint32_t bits, const struct change *change,
-                       struct encoding *encoding)
-{
-    for (size_t i = 0; bits & ~encoding->done && i < set->count; i++) {
-        const struct output *output = among(set, i, bits & ~encoding->done);
-        if (!output)
-            continue;
-        encoding->done |= output->type->bit;
-        encoding->parts[i].start = encoding->parts[i].end = encoding->bytes.size;
-        if (change->added && output->type->encode) {
-            output->type->encode(output, change, &encoding->bytes);
-            encoding->parts[i].end = encoding->bytes.size;
-            put_padding(&encoding->bytes, 0, sizeof(uint64_t));
-        }
+    for (; output < end; output++) {
+        if ((*output)->type->bit & bits && (*output)->type->cancel)
+            (*output)->type->cancel(*output);
     }
 }
 
-void jitsym__output_set_encode(const struct output_set *set, struct block *block,
-                               const struct change *change, struct encoding *encoding)
-{
-    uint32_t bits = outputs_on(set) & audience_of(change);
-    for (size_t i = 0; i < set->count; i++) {
-        if (among(set, i, bits) && set->outputs[i]->type->inspect)
-            set->outputs[i]->type->inspect(block, change->bytes);
-    }
-    begin_encoding(encoding);
-    encode_for(set, bits, change, encoding);
-}
-
-static int prepare_outputs(struct output_set *set, uint32_t bits, const struct change *change)
+static void stop_outputs(struct output_set *set, uint32_t bits)
 {
     for (size_t i = 0; i < set->count; i++) {
-        struct output *output = among(set, i, bits);
-        if (!output || !output->type->prepare ||
-            jitsym__output_set_absorb_error(set, output, output->type->prepare(output, change)) ==
-                0)
-            continue;
-        while (i--) {
-            output = among(set, i, bits & outputs_on(set));
-            if (output && output->type->cancel)
-                output->type->cancel(output);
-        }
-        return -ENOMEM;
+        if (among(set, i, bits & outputs_on(set)))
+            stop_output(set, set->outputs[i]);
     }
-    return 0;
 }
 
-/* Shows the change in each of these outputs that is on, or in none. Frees the encoding. */
-static int show(struct output_set *set, uint32_t bits, const struct change *change,
-                struct encoding *encoding)
+/* Shows the change in each of these outputs that is on, or in none. */
+static int show(struct output_set *set, uint32_t bits, const struct change *change)
 {
-    struct encoding late;
-    if (!encoding)
-        begin_encoding(encoding = &late);
-    bits &= outputs_on(set) & audience_of(change);
-    encode_for(set, bits, change, encoding);
-    int error = encoding->bytes.failed ? -ENOMEM : prepare_outputs(set, bits, change);
-    bits &= outputs_on(set);
-    for (size_t i = 0; !error && i < set->count; i++) {
-        struct output *output = among(set, i, bits);
-        if (!output)
-            continue;
-        const struct encoded encoded = {encoding->bytes.data + encoding->parts[i].start,
-                                        encoding->parts[i].end - encoding->parts[i].start};
-        if (output->type->commit && output->type->commit(output, change, encoded) != 0)
-            stop_output(set, output);
+    uint32_t failed = 0;
+    int error = 0;
+    bits &= audience_of(change);
+    for (struct output *const *output = set->listeners; !error && *output; output++) {
+        const struct output_type *type = (*output)->type;
+        int result = type->bit & bits && type->prepare ? type->prepare(*output, change) : 0;
+        if (result == -ENOMEM) {
+            cancel_up_to(set->listeners, output, bits & ~failed);
+            error = result;
+        } else if (result) {
+            failed |= type->bit;
+        }
     }
-    buffer_free(&encoding->bytes);
+    for (struct output *const *output = set->listeners; !error && *output; output++) {
+        const struct output_type *type = (*output)->type;
+        if (type->bit & bits & ~failed && type->commit(*output, change) != 0)
+            failed |= type->bit;
+    }
+    if (failed)
+        stop_outputs(set, failed);
     return error;
+}
+
+static void inspect(const struct output_set *set, const struct change *change)
+{
+    for (struct output *const *output = set->listeners; *output; output++) {
+        if ((*output)->type->inspect)
+            (*output)->type->inspect((struct block *)change->added, change->bytes);
+    }
 }
 
 static int make_room_in_index(struct output_set *set)
@@ -149,17 +133,15 @@ static int make_room_in_index(struct output_set *set)
     return error;
 }
 
-static int make_change(struct output_set *set, const struct change *change,
-                       struct encoding *encoding)
+static int make_change(struct output_set *set, const struct change *change)
 {
-    if (change->added && make_room_in_index(set) != 0) {
-        if (encoding)
-            buffer_free(&encoding->bytes);
+    if (change->added && make_room_in_index(set) != 0)
         return -ENOMEM;
-    }
+    if (change->added && !change->moved)
+        inspect(set, change);
     if (jitsym__server_wishes.is_attached)
         jitsym__server_notices_before_change(change);
-    if (show(set, UINT32_MAX, change, encoding) != 0)
+    if (*set->listeners && show(set, UINT32_MAX, change) != 0)
         return -ENOMEM;
     jitsym__gate_shut();
     jitsym__index_apply(&set->blocks, change);
@@ -174,14 +156,13 @@ static void set_changing_blocks(struct output_set *set, bool is_changing)
     atomic_signal_fence(memory_order_seq_cst);
 }
 
-ptrdiff_t jitsym__output_set_apply(struct output_set *set, struct change *change,
-                                   struct encoding *encoding)
+ptrdiff_t jitsym__output_set_apply(struct output_set *set, struct change *change)
 {
     change->owner = &set->settings->owner;
     change->index = &set->blocks;
     size_t removed = jitsym__index_select(&set->blocks, change);
     set_changing_blocks(set, true);
-    int error = make_change(set, change, encoding);
+    int error = make_change(set, change);
     set_changing_blocks(set, false);
     if (!error && jitsym__server_wishes.is_attached)
         jitsym__server_notices_after_change(change);
@@ -213,7 +194,7 @@ int jitsym__output_set_reread(struct output_set *set, const struct block *block,
     }
     const struct change change = {
         .owner = block->owner, .reread = true, .added = block, .bytes = bytes};
-    return show(set, bits, &change, NULL);
+    return show(set, bits, &change);
 }
 
 int jitsym__output_set_sync(struct output_set *set)
@@ -267,7 +248,7 @@ static int replay_block(struct output_set *set, const struct output_type *type,
     int error = code ? jitsym__host_memory_read(code, block->start, block->size) : 0;
     struct change change = {.owner = block->owner, .replay = true, .added = block, .bytes = code};
     if (!error)
-        error = show(set, type->bit, &change, NULL);
+        error = show(set, type->bit, &change);
     free(code);
     return error;
 }
@@ -296,7 +277,7 @@ static int start_output(struct output_set *set, struct output *output)
     int error = output->type->start ? output->type->start(output) : 0;
     if (error)
         return error == -ENOMEM ? error : 0;
-    set->on |= output->type->bit;
+    set_outputs_on(set, outputs_on(set) | output->type->bit);
     return replay_blocks(set, output->type);
 }
 
@@ -308,10 +289,7 @@ int jitsym__output_set_switch(struct output_set *set, uint32_t bits)
         if (among(set, i, bits & ~before))
             error = start_output(set, set->outputs[i]);
     }
-    for (size_t i = 0; i < set->count; i++) {
-        if (among(set, i, outputs_on(set) & ~(error ? before : bits)))
-            stop_output(set, set->outputs[i]);
-    }
+    stop_outputs(set, ~(error ? before : bits));
     server_tell((struct notice){.kind = NOTICE_MACHINE});
     return error;
 }

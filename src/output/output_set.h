@@ -15,18 +15,9 @@ struct output_set {
     const struct settings *settings;
     struct output *outputs[MOST_OUTPUTS];
     size_t count;
+    struct output *listeners[MOST_OUTPUTS + 1]; /* those that are on and take changes, up to a NULL */
     struct index blocks; /* signal handlers read it too: see util/gate.h */
     bool is_changing;    /* tells a server that has stopped the process to wait */
-};
-
-/* What the outputs have encoded of one change. */
-struct encoding {
-    struct buffer bytes;
-    uint32_t done; /* output bits */
-    struct {
-        size_t start, end;
-    } parts[MOST_OUTPUTS];
-    uint64_t storage[256];
 };
 
 static inline uint32_t outputs_on(const struct output_set *set)
@@ -49,10 +40,6 @@ void jitsym__output_set_free(struct output_set *set);
 /* The output of that bit, whether it is on or off. */
 struct output *jitsym__output_set_find(const struct output_set *set, uint32_t bit);
 
-/* Does the work on a new block that needs no lock. jitsym__output_set_apply() must follow. */
-void jitsym__output_set_encode(const struct output_set *set, struct block *block,
-                               const struct change *change, struct encoding *encoding);
-
 /* The bits of the outputs that would take modules now. */
 uint32_t jitsym__output_set_wanting_modules(const struct output_set *set);
 
@@ -72,10 +59,9 @@ int jitsym__output_set_switch(struct output_set *set, uint32_t bits);
 
 /*
  * Makes the change, and on success owns the added block. Returns how many blocks it removed, or the
- * error. `encoding` may be NULL.
+ * error.
  */
-ptrdiff_t jitsym__output_set_apply(struct output_set *set, struct change *change,
-                                   struct encoding *encoding);
+ptrdiff_t jitsym__output_set_apply(struct output_set *set, struct change *change);
 
 /* Frees every block without telling the outputs, which must all be off. */
 void jitsym__output_set_forget_blocks(struct output_set *set);

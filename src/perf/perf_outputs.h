@@ -26,4 +26,7 @@ void jitsym__image_vacate(struct output *output, struct range range);
 /* The start of every image's name, by which the command tells them in a recording. */
 #define IMAGE_PREFIX "jit-image-"
 
+/* With JITSYM_MAPPED, call it after each block and with no lock: see jitdump/prefault.h. */
+void jitsym__jitdump_prefault(void);
+
 #endif

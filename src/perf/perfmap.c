@@ -21,6 +21,7 @@ static struct {
     struct leftovers leftovers;
     struct spans used_before;
     bool has_reported_reuse;
+    struct buffer lines; /* from prepare to commit */
 } map;
 
 static int perfmap_fail(const struct output *output, int error)
@@ -55,21 +56,22 @@ static void put_map_line(struct buffer *out, const struct block *block, const st
     size_t name = out->size;
     jitsym__text_put_printable(out, block_string(block, scope->name));
     if (scope->flags & SCOPE_CONTINUES)
-        jitsym__block_put_scope_offset(out, scope);
+        jitsym__block_put_scope_offset(out, block, scope);
     for (size_t length = out->size - name; length < SHORTEST_NAME; length++)
         put_u8(out, ' ');
     put_u8(out, '\n');
 }
 
-static void perfmap_encode(const struct output *output, const struct change *change,
-                           struct buffer *out)
+static int perfmap_prepare(struct output *output, const struct change *change)
 {
     (void)output;
-    for (struct stretch stretch = {0}; next_stretch(change->added, &stretch);)
-        put_map_line(out, change->added, stretch.scope);
+    buffer_clear(&map.lines);
+    for (struct stretch stretch = {0}; change->added && next_stretch(change->added, &stretch);)
+        put_map_line(&map.lines, change->added, stretch.scope);
+    return map.lines.failed ? -ENOMEM : 0;
 }
 
-static int perfmap_commit(struct output *output, const struct change *change, struct encoded lines)
+static int perfmap_commit(struct output *output, const struct change *change)
 {
     if (!map.has_reported_reuse && jitsym__spans_reused(&map.used_before, change)) {
         map.has_reported_reuse = true;
@@ -83,7 +85,7 @@ static int perfmap_commit(struct output *output, const struct change *change, st
     const struct range code = {change->added->start, block_end(change->added)};
     int error = jitsym__leftovers_erase(&map.leftovers, &map.file, code);
     if (!error)
-        error = jitsym__held_file_append(&map.file, lines.data, lines.size);
+        error = jitsym__held_file_append(&map.file, map.lines.data, map.lines.size);
     return error ? perfmap_fail(output, error) : 0;
 }
 
@@ -107,7 +109,7 @@ const struct output_type jitsym__perfmap_output = {
     .name = "the perf map",
     .size = sizeof(struct output),
     .start = perfmap_start,
-    .encode = perfmap_encode,
+    .prepare = perfmap_prepare,
     .commit = perfmap_commit,
     .forget_parent = perfmap_forget_parent,
     .resumes_in_child = perfmap_resumes_in_child,

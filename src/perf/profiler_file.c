@@ -118,7 +118,7 @@ static bool put_frames(struct elf_writer *writer, struct block_list list,
 
 static bool is_same_function(const struct block *a, const struct block *b)
 {
-    return block_scopes(a)->identity == block_scopes(b)->identity &&
+    return block_function(a)->identity == block_function(b)->identity &&
            strcmp(block_name(a), block_name(b)) == 0;
 }
 
@@ -142,7 +142,7 @@ static void put_label(struct buffer *out, struct buffer *names, ElfW(Sym) symbol
     symbol.st_value = block->start;
     put_bytes(out, &symbol, sizeof symbol);
     put_text(names, ".block");
-    jitsym__block_put_scope_offset(names, block_scopes(block));
+    jitsym__block_put_scope_offset(names, block, block_scopes(block));
     put_u8(names, 0);
 }
 

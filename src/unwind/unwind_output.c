@@ -147,9 +147,8 @@ static void clear_removed(struct region *region, const struct change *change)
     }
 }
 
-static int unwind_commit(struct output *output, const struct change *change, struct encoded encoded)
+static int unwind_commit(struct output *output, const struct change *change)
 {
-    (void)encoded;
     struct unwind_output *self = (void *)output;
     struct region *regions = self->regions.items;
     for (size_t i = first_region_from(self, change->low);

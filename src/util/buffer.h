@@ -10,6 +10,10 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+enum {
+    MOST_KEPT_BYTES = 256 << 10
+};
+
 /* All zero is an empty buffer. */
 struct buffer {
     unsigned char *data;
@@ -29,6 +33,15 @@ static inline void buffer_free(struct buffer *buffer)
     if (buffer->on_heap)
         free(buffer->data);
     *buffer = (struct buffer){0};
+}
+
+/* Empties it for another use, and keeps its memory unless that is much. */
+static inline void buffer_clear(struct buffer *buffer)
+{
+    if (buffer->capacity > MOST_KEPT_BYTES)
+        buffer_free(buffer);
+    buffer->size = 0;
+    buffer->failed = false;
 }
 
 static inline uint64_t align_up(uint64_t value, uint64_t alignment)

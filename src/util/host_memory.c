@@ -54,3 +54,12 @@ void jitsym__host_memory_populate(void *start, size_t size)
     if (skipped < size)
         madvise((char *)start + skipped, size - skipped, POPULATE_WRITE);
 }
+
+void jitsym__host_memory_discard(void *start, size_t size)
+{
+    uintptr_t page_size = sysconf(_SC_PAGESIZE);
+    uintptr_t first = ((uintptr_t)start + page_size - 1) & -page_size;
+    uintptr_t end = ((uintptr_t)start + size) & -page_size;
+    if (first < end)
+        madvise((void *)first, end - first, MADV_DONTNEED);
+}

@@ -22,9 +22,7 @@ int jitsym__host_memory_write(uint64_t address, const void *bytes, size_t size)
 /* Backs the range with writable pages, for half the cost of a fault in each. Only a hint. */
 void jitsym__host_memory_populate(void *start, size_t size);
 
-/* heap.c */
-
-/* malloc(), for the many small records that make the heap grow. */
-void *jitsym__heap_allocate(size_t size);
+/* Gives the whole pages in the range back to the system. They read as zeros afterwards. */
+void jitsym__host_memory_discard(void *start, size_t size);
 
 #endif

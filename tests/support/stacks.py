@@ -52,8 +52,11 @@ def marked(*names):
 
 
 def without_addresses(frames):
-    """For a guest whose stack and libraries are elsewhere under each emulator."""
-    return [Frame(None, True, None, re.sub(r"0x\w+| from .*", "", frame.text), [])
+    """For a guest whose stack and libraries are elsewhere under each emulator.
+
+    Under a frame filter, gdb says that a frame is "at" its library, and not "from" it.
+    """
+    return [Frame(None, True, None, re.sub(r"0x\w+| (from|at) [^:]*$", "", frame.text), [])
             for frame in frames]
 
 

@@ -26,7 +26,8 @@ tests_unit_libsupport_la_SOURCES = \
 # The tests read their own lines, whatever CFLAGS says.
 tests_unit_libsupport_la_CFLAGS = $(AM_CFLAGS) -g
 
-tests_unit_allocation_test_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup
+tests_unit_allocation_test_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup \
+	-Wl,--wrap=memalign
 
 EXTRA_DIST += tests/unit/no-cmocka.sh
 test_files += \

@@ -1,6 +1,5 @@
 #include "api/describe/describe.h"
 
-#include "api/describe/parts.h"
 #include "gdb/link/thread_cpus.h"
 #include "guest/resolve.h"
 #include "util/locks.h"
@@ -9,12 +8,13 @@
 
 static void draft_callers_lines(struct draft *draft, const struct jitsym_block *given)
 {
-    const char *file = NULL;
+    const char *name = NULL;
+    uint32_t file = 0;
     for (size_t i = 0; i < given->line_count; i++) {
         const struct jitsym_line *line = &given->lines[i];
-        if (line->line && line->file != file)
-            jitsym__draft_file(draft, file = line->file);
-        jitsym__draft_line(draft, line->host_offset, line->line, true);
+        if (line->line && line->file != name)
+            file = jitsym__draft_file(draft, name = line->file);
+        draft_line(draft, line->host_offset, line->line, file, true);
     }
 }
 
@@ -30,34 +30,16 @@ static bool lists_instructions(struct jitsym *js, const struct jitsym_block *giv
     return pc_count > 1;
 }
 
-static struct block head_of(const struct jitsym *js, const struct jitsym_block *given)
+static int fill_draft(struct jitsym *js, const struct jitsym_block *given, struct draft *draft)
 {
-    struct block head = {
-        .start = (uintptr_t)given->code,
-        .size = given->code_size,
-        .insn_count = given->insn_count,
-        .flags = (given->flags & JITSYM_BLOCK_PERMANENT ? BLOCK_PERMANENT : 0) |
-                 (given->flags & JITSYM_BLOCK_CONTINUES ? BLOCK_CONTINUES : 0) |
-                 (given->flags & JITSYM_BLOCK_PREAMBLE ? BLOCK_PREAMBLE : 0),
-        .space = given->space,
-        .owner = &js->settings.owner,
-    };
-    if (given->insn_count || given->line_count)
-        head.entry_point =
-            given->insn_count ? given->insns->host_offset : given->lines->host_offset;
-    return head;
-}
-
-static int fill_draft(struct jitsym *js, const struct jitsym_block *given, const struct block *head,
-                      struct draft *draft)
-{
+    const struct block *head = &draft->head;
     if (given->name) {
         const struct scope whole = {
             .start = head->entry_point,
             .name = jitsym__draft_prefixed(draft, js->settings.guest.prefix, given->name),
             .flags = head->flags & BLOCK_CONTINUES ? SCOPE_CONTINUES : 0,
         };
-        jitsym__draft_open(draft, &whole);
+        jitsym__draft_open(draft, whole);
     }
     draft_callers_lines(draft, given);
     if (given->insn_count) {
@@ -75,18 +57,23 @@ static int fill_draft(struct jitsym *js, const struct jitsym_block *given, const
     return error;
 }
 
-static int make_record(struct jitsym *js, const struct jitsym_block *given,
-                       const struct block *head, const struct jitsym_frame_step *steps,
-                       struct block **out)
+int jitsym__describe_begin(struct jitsym *js, const struct jitsym_block *given, struct description *description)
 {
-    struct draft draft;
-    jitsym__draft_init(&draft);
-    int error = fill_draft(js, given, head, &draft);
-    if (error) {
-        jitsym__draft_free(&draft);
+    struct draft *draft = &description->draft;
+    struct jitsym_block marked = *given;
+    vector_start_in(&description->insns, description->insn_storage);
+    int error = jitsym__frames_outline(js, given, &description->outline);
+    if (!error && given->insn_count > 1)
+        error = jitsym__pieces_mark(&marked, js->guests.elf_machine, &description->insns);
+    jitsym__draft_init(draft, &description->outline.head);
+    draft->head.flags |= given->flags & DESCRIBES_DECLARATION ? BLOCK_DECLARED : 0;
+    draft->insns = marked.insns;
+    draft->steps = description->outline.steps;
+    if (!error)
+        error = fill_draft(js, &marked, draft);
+    if (error)
         return error;
-    }
-    error = jitsym__draft_finish(&draft, head, given->insns, steps, out);
+    error = jitsym__draft_end(draft);
     if (error == -E2BIG)
         jitsym__log(&js->settings.log, JITSYM_LOG_ERROR,
                     "the block's names and lines are past the record size limit of %d bytes",
@@ -94,37 +81,30 @@ static int make_record(struct jitsym *js, const struct jitsym_block *given,
     return error;
 }
 
-static int describe_marked(struct jitsym *js, const struct jitsym_block *given, struct block **out)
+struct block *jitsym__describe_store(struct jitsym *js, struct description *description)
 {
-    struct block head = head_of(js, given);
-    head.flags |= given->flags & DESCRIBES_DECLARATION ? BLOCK_DECLARED : 0;
-    struct jitsym_frame_step step_storage[16];
-    step_vector own_steps;
-    vector_start_in(&own_steps, step_storage);
-    const struct jitsym_frame_step *steps;
-    int error = jitsym__frames_choose(js, given, &head, &own_steps, &steps);
-    if (!error)
-        error = make_record(js, given, &head, steps, out);
-    vector_free(&own_steps);
-    if (!error && js->settings.flags & JITSYM_SOURCE_FILES) {
-        jitsym__locks_take(LOCK_OUTPUTS);
-        error = jitsym__source_files_redirect(&js->settings, out);
-        jitsym__locks_release(LOCK_OUTPUTS);
-    }
-    return error;
+    if (js->settings.flags & JITSYM_SOURCE_FILES)
+        return jitsym__source_files_redirect(&js->settings, jitsym__draft_record_loose(&description->draft));
+    return jitsym__draft_record_stored(&description->draft, &js->outputs.blocks.store);
+}
+
+void jitsym__describe_free(struct description *description)
+{
+    jitsym__draft_free(&description->draft);
+    vector_free(&description->insns);
+    vector_free(&description->outline.own_steps);
 }
 
 int jitsym__describe(struct jitsym *js, const struct jitsym_block *given, struct block **out)
 {
-    if (given->insn_count < 2)
-        return describe_marked(js, given, out);
-    struct jitsym_block marked = *given;
-    struct jitsym_insn storage[32];
-    piece_vector insns;
-    vector_start_in(&insns, storage);
-    int error = jitsym__pieces_mark(&marked, js->guests.elf_machine, &insns);
-    if (!error)
-        error = describe_marked(js, &marked, out);
-    vector_free(&insns);
-    return error;
+    struct description description;
+    int error = jitsym__describe_begin(js, given, &description);
+    *out = error ? NULL : jitsym__draft_record_loose(&description.draft);
+    jitsym__describe_free(&description);
+    if (*out && js->settings.flags & JITSYM_SOURCE_FILES) {
+        jitsym__locks_take(LOCK_OUTPUTS);
+        *out = jitsym__source_files_redirect(&js->settings, *out);
+        jitsym__locks_release(LOCK_OUTPUTS);
+    }
+    return !error && !*out ? -ENOMEM : error;
 }

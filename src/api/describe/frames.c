@@ -48,20 +48,37 @@ static uint16_t frame_by_flags(const struct jitsym *js, const struct jitsym_bloc
                : 0;
 }
 
-int jitsym__frames_choose(const struct jitsym *js, const struct jitsym_block *given,
-                          struct block *head, step_vector *storage,
-                          const struct jitsym_frame_step **steps)
+static struct block head_of(const struct jitsym *js, const struct jitsym_block *given)
 {
+    return (struct block){
+        .start = (uintptr_t)given->code,
+        .size = given->code_size,
+        .entry_point = given->insn_count ? given->insns->host_offset : given->line_count ? given->lines->host_offset : 0,
+        .insn_count = given->insn_count,
+        .flags = (given->flags & JITSYM_BLOCK_PERMANENT ? BLOCK_PERMANENT : 0) |
+                 (given->flags & JITSYM_BLOCK_CONTINUES ? BLOCK_CONTINUES : 0) |
+                 (given->flags & JITSYM_BLOCK_PREAMBLE ? BLOCK_PREAMBLE : 0),
+        .space = given->space,
+        .owner = &js->settings.owner,
+    };
+}
+
+int jitsym__frames_outline(const struct jitsym *js, const struct jitsym_block *given, struct outline *outline)
+{
+    struct block *head = &outline->head;
+    step_vector *steps = &outline->own_steps;
+    *head = head_of(js, given);
+    vector_start_in(steps, outline->step_storage);
     if (given->frame) {
         head->flags |= BLOCK_OWN_FRAME;
         head->step_count = given->frame->step_count;
-        *steps = given->frame->steps;
+        outline->steps = given->frame->steps;
         return 0;
     }
     bool has_cfi = given->cfi || given->cfi_size;
-    int error = has_cfi ? read_callers_cfi(given, storage, &js->settings.log) : 0;
-    head->flags |= has_cfi ? BLOCK_OWN_FRAME : frame_by_flags(js, given, storage);
-    head->step_count = head->flags & BLOCK_OWN_FRAME ? storage->count : 0;
-    *steps = storage->items;
-    return !error && storage->failed ? -ENOMEM : error;
+    int error = has_cfi ? read_callers_cfi(given, steps, &js->settings.log) : 0;
+    head->flags |= has_cfi ? BLOCK_OWN_FRAME : frame_by_flags(js, given, steps);
+    head->step_count = head->flags & BLOCK_OWN_FRAME ? steps->count : 0;
+    outline->steps = steps->items;
+    return !error && steps->failed ? -ENOMEM : error;
 }

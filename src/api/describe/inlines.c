@@ -68,12 +68,12 @@ static void open_inlined(struct draft *draft, const struct jitsym_inline *call,
     bool continues = call->flags & JITSYM_INLINE_CONTINUES;
     const struct scope scope = {.start = call->start > entry_point ? call->start : entry_point,
                                 .name = jitsym__draft_string(draft, call->name),
-                                .guest_offset = continues ? call->start : 0,
-                                .call_file = jitsym__draft_string(draft, call->call_file),
-                                .call_line = call->call_line,
                                 .depth = call->depth,
                                 .flags = continues ? SCOPE_CONTINUES : 0};
-    jitsym__draft_open(draft, &scope);
+    struct scope_detail *detail = jitsym__draft_open(draft, scope);
+    detail->guest_offset = continues ? call->start : 0;
+    detail->call_file = jitsym__draft_file(draft, call->call_file);
+    detail->call_line = call->call_line;
 }
 
 static int nest_calls(struct draft *draft, const call_vector *calls, uint32_t entry_point,
@@ -108,7 +108,7 @@ static int nest_calls(struct draft *draft, const call_vector *calls, uint32_t en
 int jitsym__inlines_describe(struct draft *draft, const struct jitsym_block *given,
                              const struct logger *log)
 {
-    const struct scope *function = jitsym__draft_scope(draft, 0);
+    const struct scope *function = draft_scope(draft, 0);
     uint32_t entry_point = function ? function->start : 0;
     call_vector calls = {0};
     int error = take_calls(&calls, given, log);

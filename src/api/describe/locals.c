@@ -162,7 +162,7 @@ static size_t draft_locals(struct draft *draft, const struct locals *locals)
                                       given->flags | (local->is_in_zones ? VARIABLE_IN_ZONES : 0)});
         in_zones += local->is_in_zones;
     }
-    draft->block_flags |= in_zones ? BLOCK_VARIABLES_IN_ZONES : 0;
+    draft->head.flags |= in_zones ? BLOCK_VARIABLES_IN_ZONES : 0;
     return in_zones;
 }
 

@@ -7,13 +7,16 @@
 
 /* frames.c: turns each of the ways to give a block's frame into steps, as records have them. */
 
-/*
- * Sets the head's flags and count of steps, and points `steps` at those. They may lie in `storage`.
- * Returns 0, -ENOMEM, or the error of bad CFI.
- */
-int jitsym__frames_choose(const struct jitsym *js, const struct jitsym_block *given,
-                          struct block *head, step_vector *storage,
-                          const struct jitsym_frame_step **steps);
+/* A block's head, which lacks the counts that its lines and calls decide, and its frame's steps. */
+struct outline {
+    struct block head;
+    const struct jitsym_frame_step *steps;
+    step_vector own_steps;
+    struct jitsym_frame_step step_storage[16];
+};
+
+/* Returns 0, -ENOMEM, or the error of bad CFI. The caller frees `own_steps` in any case. */
+int jitsym__frames_outline(const struct jitsym *js, const struct jitsym_block *given, struct outline *outline);
 
 /* inlines.c: the calls that the JIT itself has inlined into a block. */
 
@@ -43,9 +46,10 @@ int jitsym__pieces_mark(struct jitsym_block *block, uint16_t elf_machine, piece_
 /* source_files.c: real files for the sources from memory, under JITSYM_SOURCE_FILES. */
 
 /*
- * Writes the sources that a new record names, and makes it name their files. A source that cannot
- * be written keeps its name. Needs LOCK_OUTPUTS. Returns 0, or -ENOMEM with the record freed.
+ * Writes the sources that a loose record names, and gives a copy that names their files. A source
+ * that cannot be written keeps its name. Frees the record, which may be NULL. Needs LOCK_OUTPUTS.
+ * NULL without memory.
  */
-int jitsym__source_files_redirect(const struct settings *settings, struct block **block);
+struct block *jitsym__source_files_redirect(const struct settings *settings, struct block *block);
 
 #endif

@@ -94,46 +94,19 @@ static int write_source(const struct settings *settings, struct source *source)
     return error;
 }
 
-struct redirection {
-    const struct settings *settings;
-    struct block *block;
-    uint32_t first_new_string;
-    struct buffer new_strings;
-    struct map done; /* from a string to the one that takes its place */
-};
-
-static uint32_t redirected(struct redirection *job, uint32_t file)
+static const char *redirected(void *settings, const struct block *block, uint32_t file)
 {
-    uint32_t string = jitsym__map_get(&job->done, file);
-    if (string)
-        return string;
-    struct source *source =
-        jitsym__sources_find(job->settings->sources, block_string(job->block, file));
-    int error = source ? write_source(job->settings, source) : -ENOENT;
-    string = error ? file : job->first_new_string + job->new_strings.size;
-    if (!error)
-        put_string(&job->new_strings, source->path);
-    if (error == -ENOMEM || !jitsym__map_set(&job->done, file, string))
-        job->new_strings.failed = true;
-    return string;
+    const char *name = block_file(block, file);
+    struct source *source = jitsym__sources_find(((const struct settings *)settings)->sources, name);
+    int error = source ? write_source(settings, source) : -ENOENT;
+    if (error == -ENOMEM)
+        return NULL;
+    return error ? name : source->path;
 }
 
-int jitsym__source_files_redirect(const struct settings *settings, struct block **block)
+struct block *jitsym__source_files_redirect(const struct settings *settings, struct block *block)
 {
-    size_t size = jitsym__block_record_size(*block);
-    struct redirection job = {settings, *block,
-                              .first_new_string = (char *)*block + size - block_string(*block, 0)};
-    for (size_t i = 0; i < block_file_count(job.block); i++) {
-        uint32_t file = jitsym__block_file(job.block, i);
-        if (file)
-            jitsym__block_set_file(job.block, i, redirected(&job, file));
-    }
-    *block = job.new_strings.failed ? NULL : realloc(job.block, size + job.new_strings.size);
-    if (!*block)
-        free(job.block);
-    else if (job.new_strings.size)
-        memcpy((char *)*block + size, job.new_strings.data, job.new_strings.size);
-    buffer_free(&job.new_strings);
-    jitsym__map_free(&job.done);
-    return *block ? 0 : -ENOMEM;
+    struct block *copy = block ? jitsym__block_copy_renamed(block, redirected, (void *)settings) : NULL;
+    free(block);
+    return copy;
 }

@@ -11,10 +11,11 @@ void jitsym__catalogs_start(struct catalogs *catalogs, const struct block_owner 
 
 const struct catalog *jitsym__catalogs_find(const struct block *block, const struct scope *stretch)
 {
+    uint32_t module = block_detail(block, stretch)->module;
     const struct catalogs *catalogs = jitsym__gdb.catalogs;
     while (catalogs && catalogs->owner != block->owner)
         catalogs = catalogs->next;
-    return catalogs ? range_tree_value_at(&catalogs->by_module, stretch->module) : NULL;
+    return catalogs ? range_tree_value_at(&catalogs->by_module, module) : NULL;
 }
 
 void jitsym__catalogs_stop(struct catalogs *catalogs)

@@ -25,7 +25,7 @@ static bool same_name_and_lines(const struct block *a, const struct block *b)
         const struct row *left = &block_rows(a)[i];
         const struct row *right = &block_rows(b)[i];
         if (left->line != right->line ||
-            strcmp(block_string(a, left->file), block_string(b, right->file)) != 0)
+            strcmp(block_file(a, left->file), block_file(b, right->file)) != 0)
             return false;
     }
     return true;
@@ -34,7 +34,7 @@ static bool same_name_and_lines(const struct block *a, const struct block *b)
 static bool is_in_catalog(const struct block *block)
 {
     for (uint32_t i = 0; i < block->scope_count; i++) {
-        if (!block_scopes(block)[i].module)
+        if (!block_detail(block, &block_scopes(block)[i])->module)
             return false;
     }
     return true;

@@ -8,15 +8,15 @@
 static bool has_trap(const struct catalog *catalog, const struct block *block,
                      const struct stretch *stretch)
 {
-    const struct scope_detail detail = block_detail(block, stretch->scope);
-    size_t function = detail.symbol;
-    const struct jitsym_insn *first = &block_insns(block)[detail.first_insn];
+    const struct scope_detail *detail = block_detail(block, stretch->scope);
+    size_t function = detail->symbol;
+    const struct jitsym_insn *first = &block_insns(block)[detail->first_insn];
     /* Those at the block's very end have no code, and so lie in no stretch. */
     const struct jitsym_insn *end = stretch->scope->end == block->size
                                         ? block_insns(block) + block->insn_count
                                         : stretch->insns + stretch->insn_count;
     for (const struct jitsym_insn *insn = stretch->insns; insn < end; insn++) {
-        uint64_t offset = stretch->scope->guest_offset + (insn->guest_pc - first->guest_pc);
+        uint64_t offset = detail->guest_offset + (insn->guest_pc - first->guest_pc);
         if (insn_is_start(insn) && jitsym__catalog_has_trap(catalog, function, offset))
             return true;
     }
@@ -54,9 +54,9 @@ static bool matches_function(const struct pattern *pattern, const struct block *
         const struct scope *scope = &block_scopes(block)[i];
         if (!scope_is_entered(scope) && !(scope->flags & SCOPE_ENTERS_ALIAS))
             continue;
-        const struct scope_detail detail = block_detail(block, scope);
-        const uint32_t names[] = {scope->name, scope->linkage, detail.name, detail.linkage,
-                                  detail.aliases};
+        const struct scope_detail *detail = block_detail(block, scope);
+        const uint32_t names[] = {scope->name, detail->linkage, detail->source_name, detail->source_linkage,
+                                  detail->aliases};
         for (size_t j = 0; j < COUNT_OF(names); j++) {
             if (has_word(block_string(block, names[j]), pattern->text))
                 return true;
@@ -93,10 +93,10 @@ static bool matches_line(struct pattern *pattern, const struct block *block)
     for (const struct row *row = block_rows(block); row < block_rows(block) + block->row_count;
          row++)
         found |=
-            row->statement && matches_statement(pattern, block_string(block, row->file), row->line);
+            row->statement && matches_statement(pattern, block_file(block, row->file), row->line);
     for (const struct mark *mark = block_marks(block);
          mark < block_marks(block) + block->mark_count; mark++)
-        found |= matches_statement(pattern, block_string(block, mark->file), mark->line);
+        found |= matches_statement(pattern, block_file(block, mark->file), mark->line);
     return found;
 }
 

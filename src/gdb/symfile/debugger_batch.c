@@ -4,10 +4,6 @@
 #include "elf/ordered.h"
 #include "gdb/symfile/debugger_symbols.h"
 
-enum {
-    MOST_KEPT_BYTES = 256 << 10 /* of each buffer, between uses */
-};
-
 /*
  * A marker stands before each block's DIEs, and has their size as its value. Its dead twin has
  * that many bytes as its value, so one store of a code turns the DIEs into data.
@@ -235,12 +231,8 @@ void jitsym__debugger_batch_place_block(struct debugger_batch *batch, struct deb
 
 void jitsym__debugger_batch_clear(struct debugger_batch *batch)
 {
-    for (enum area area = 0; area < AREA_COUNT; area++) {
-        if (batch->bytes[area].capacity > MOST_KEPT_BYTES)
-            buffer_free(&batch->bytes[area]);
-        batch->bytes[area].size = 0;
-        batch->bytes[area].failed = false;
-    }
+    for (enum area area = 0; area < AREA_COUNT; area++)
+        buffer_clear(&batch->bytes[area]);
     if (batch->placements.capacity * sizeof(struct placement) > MOST_KEPT_BYTES)
         vector_free(&batch->placements);
     FOR_EACH (unit, &batch->units)

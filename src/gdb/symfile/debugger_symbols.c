@@ -47,7 +47,7 @@ static void put_stem_in_guest_scope(const struct symbol_writer *writer, uint64_t
 static void put_scope_in_guest_scope(const struct symbol_writer *writer, const struct block *block,
                                      const struct scope *scope, uint64_t address)
 {
-    const char *linkage = block_string(block, scope->linkage);
+    const char *linkage = block_string(block, block_detail(block, scope)->linkage);
     const char *name = block_string(block, scope->name);
     const char *in_source = jitsym__naming_names(block, scope, NAMING_GDB).name;
     bool is_cxx = strncmp(linkage, "_Z", 2) == 0;
@@ -60,8 +60,8 @@ static void put_scope_in_guest_scope(const struct symbol_writer *writer, const s
 static void put_aliases(const struct symbol_writer *writer, const struct block *block,
                         const struct scope *scope, uint64_t address)
 {
-    const struct scope_detail detail = block_detail(block, scope);
-    for (const char *alias = block_string(block, detail.aliases), *end; (end = strchr(alias, '\n'));
+    const struct scope_detail *detail = block_detail(block, scope);
+    for (const char *alias = block_string(block, detail->aliases), *end; (end = strchr(alias, '\n'));
          alias = end + 1) {
         put_symbol(writer, STT_NOTYPE, address, 0);
         jitsym__text_put_printable_part(writer->names, alias, end - alias);

@@ -228,9 +228,8 @@ static int keep_pending_block(struct image_output *self, const struct change *or
     return error;
 }
 
-static int image_commit(struct output *output, const struct change *change, struct encoded encoded)
+static int image_commit(struct output *output, const struct change *change)
 {
-    (void)encoded;
     struct image_output *self = images_of(output);
     int error = self->pending_block ? keep_pending_block(self, change) : 0;
     for (struct image *image = self->images; change->flush && !error && image;

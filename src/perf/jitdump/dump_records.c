@@ -15,20 +15,22 @@ struct load {
     uint64_t address;
     uint32_t size;
     struct record_options options;
+    struct record_stamp stamp;
 };
 
 /* Leaves room for the prefix and the fixed fields, which end_record() fills in. */
 static inline size_t begin_record(struct buffer *out, size_t fields_size)
 {
     size_t record = out->size;
-    put_zeros(out, sizeof(struct jitdump_prefix) + fields_size);
+    if (buffer_reserve(out, sizeof(struct jitdump_prefix) + fields_size))
+        out->size += sizeof(struct jitdump_prefix) + fields_size;
     return record;
 }
 
-static inline void end_record(struct buffer *out, size_t record, uint32_t id, const void *fields,
+static inline void end_record(struct buffer *out, size_t record, uint32_t id, const struct record_stamp *stamp, const void *fields,
                               size_t fields_size)
 {
-    const struct jitdump_prefix prefix = {id, out->size - record, 0};
+    const struct jitdump_prefix prefix = {id, out->size - record, stamp->timestamp};
     patch_bytes(out, record, &prefix, sizeof prefix);
     patch_bytes(out, record + sizeof prefix, fields, fields_size);
 }
@@ -58,8 +60,8 @@ static uint64_t put_lines(struct buffer *out, const struct load *load)
         if (same_file && previous->line == row->line)
             continue;
         if (row->line && !same_file) {
-            file.start = block_string(load->block, row->file);
-            file.size = strlen(file.start) + 1;
+            file.start = block_file(load->block, row->file);
+            file.size = block_file_size(load->block, row->file);
         }
         put_line(out, load->block->start + row->offset, row->line, file);
         previous = row;
@@ -71,15 +73,25 @@ static uint64_t put_lines(struct buffer *out, const struct load *load)
     return count + (previous != NULL);
 }
 
-static void put_call(struct buffer *out, const struct load *load, const struct scope *scope)
+static inline void put_linkage(struct buffer *out, const struct block *block, const struct scope_detail *detail)
 {
+    if (detail->linkage)
+        put_text(out, block_string(block, detail->linkage));
+    put_u8(out, 0);
+}
+
+static void put_call(struct buffer *out, const struct load *load, size_t index)
+{
+    const struct block *block = load->block;
+    const struct scope *scope = &load->stretch.scope[index];
+    const struct scope_detail *detail = &load->stretch.detail[index];
     uint32_t origin = load->stretch.scope->start;
     const struct jitdump_call call = {scope->start - origin, scope->end - origin, scope->depth,
-                                      scope->call_line};
+                                      detail->call_line};
     put_bytes(out, &call, sizeof call);
-    put_string(out, block_string(load->block, scope->name));
-    put_string(out, block_string(load->block, scope->linkage));
-    put_string(out, block_string(load->block, scope->call_file));
+    put_string(out, block_string(block, scope->name));
+    put_linkage(out, block, detail);
+    put_bytes(out, block_file(block, detail->call_file), block_file_size(block, detail->call_file));
 }
 
 /* The steps that hold in the stretch. */
@@ -103,49 +115,51 @@ static void put_frame(struct buffer *out, struct frame frame, uint32_t origin)
 /* Their size in bytes, then the steps from one to the next, which mostly take two bytes. */
 static void put_instructions(struct buffer *out, const struct stretch *stretch, uint64_t pc)
 {
-    size_t start = out->size;
-    put_u32(out, 0);
+    unsigned char *start = buffer_room(out, sizeof(uint32_t) + stretch->insn_count * 2 * LEB128_MAX_SIZE);
+    if (!start)
+        return;
+    unsigned char *at = start + sizeof(uint32_t);
     uint32_t offset = stretch->scope->start;
-    for (size_t i = 0; i < stretch->insn_count; i++) {
-        const struct jitsym_insn *insn = &stretch->insns[i];
-        bool has_pc = !(insn->flags & JITSYM_INSN_NO_PC);
-        put_uleb(out, (uint64_t)(insn->host_offset - offset) << 1 | !has_pc);
+    for (const struct jitsym_insn *insn = stretch->insns, *end = insn + stretch->insn_count; insn < end; insn++) {
+        const struct jitsym_insn next = *insn;
+        bool has_pc = !(next.flags & JITSYM_INSN_NO_PC);
+        at = store_uleb(at, (uint64_t)(next.host_offset - offset) << 1 | !has_pc);
         if (has_pc)
-            put_sleb(out, (int64_t)(insn->guest_pc - pc));
-        offset = insn->host_offset;
-        pc = has_pc ? insn->guest_pc : pc;
+            at = store_sleb(at, (int64_t)(next.guest_pc - pc));
+        offset = next.host_offset;
+        pc = has_pc ? next.guest_pc : pc;
     }
-    const uint32_t size = out->size - start - sizeof size;
-    patch_bytes(out, start, &size, sizeof size);
+    store_u32(start, at - start - sizeof(uint32_t));
+    buffer_end_at(out, at);
 }
 
-static void put_module(struct buffer *out, const struct load *load, struct scope_detail detail)
+static void put_module(struct buffer *out, const struct load *load, const struct scope_detail *detail)
 {
-    const struct module_label label = block_module_label(load->block, detail.module_name);
+    const struct module_label label = block_module_label(load->block, detail->module_name);
     const struct jitdump_module module = {
         label.id, label.bias,
-        load->stretch.scope->flags & SCOPE_UNNAMED ? detail.function_offset : 0};
+        load->stretch.scope->flags & SCOPE_UNNAMED ? detail->function_offset : 0};
     put_bytes(out, &module, sizeof module);
-    put_string(out, block_string(load->block, detail.module_name));
+    put_string(out, block_string(load->block, detail->module_name));
 }
 
 static void put_tail(struct buffer *out, const struct load *load)
 {
     const struct stretch *stretch = &load->stretch;
-    const struct scope_detail detail = block_detail(load->block, stretch->scope);
+    const struct scope_detail *detail = stretch->detail;
     struct jitdump_tail tail = {
         .magic = TAIL_MAGIC,
         .version = TAIL_VERSION,
         .flags = (stretch->scope->flags & SCOPE_CONTINUES ? TAIL_CONTINUES : 0) |
                  (stretch->scope->flags & SCOPE_UNNAMED ? TAIL_UNNAMED : 0) |
                  (load->block->flags & BLOCK_TOKEN ? TAIL_TOKEN : 0) |
-                 (detail.module_name ? TAIL_HAS_MODULE : 0) |
+                 (detail->module_name ? TAIL_HAS_MODULE : 0) |
                  (load->options.repeats ? TAIL_REPEATS : 0),
-        .guest_offset = stretch->scope->guest_offset,
-        .identity = stretch->scope->identity,
+        .guest_offset = detail->guest_offset,
+        .identity = detail->identity,
         .call_count = stretch->inline_count,
     };
-    const struct jitsym_insn *first = block_insns(load->block) + detail.first_insn;
+    const struct jitsym_insn *first = block_insns(load->block) + detail->first_insn;
     for (const struct jitsym_insn *insn = first > stretch->insns ? first : stretch->insns;
          insn < stretch->insns + stretch->insn_count && !(tail.flags & TAIL_HAS_GUEST_PC); insn++) {
         if (!(insn->flags & JITSYM_INSN_NO_PC)) {
@@ -162,11 +176,11 @@ static void put_tail(struct buffer *out, const struct load *load)
     }
     put_bytes(out, &tail, sizeof tail);
     put_instructions(out, stretch, tail.guest_pc);
-    if (detail.module_name)
+    if (detail->module_name)
         put_module(out, load, detail);
-    put_string(out, block_string(load->block, stretch->scope->linkage));
+    put_linkage(out, load->block, detail);
     for (size_t i = 1; i <= stretch->inline_count; i++)
-        put_call(out, load, &stretch->scope[i]);
+        put_call(out, load, i);
     put_frame(out, frame, stretch->scope->start);
 }
 
@@ -190,7 +204,7 @@ static void put_debug_record(struct buffer *out, const struct load *load, bool w
     if (with_tail)
         put_tail(out, load);
     put_padding(out, record, RECORD_ALIGNMENT);
-    end_record(out, record, JIT_CODE_DEBUG_INFO, &debug, sizeof debug);
+    end_record(out, record, JIT_CODE_DEBUG_INFO, &load->stamp, &debug, sizeof debug);
 }
 
 /*
@@ -208,7 +222,7 @@ static void put_unwinding_record(struct buffer *out, const struct load *load)
         jitsym__cfi_put_eh_frame(out, load->address + align_up(load->size, 8), &range, 1);
     unwinding.unwinding_size = out->size - tables;
     put_padding(out, record, RECORD_ALIGNMENT);
-    end_record(out, record, JIT_CODE_UNWINDING_INFO, &unwinding, sizeof unwinding);
+    end_record(out, record, JIT_CODE_UNWINDING_INFO, &load->stamp, &unwinding, sizeof unwinding);
     if (!unwinding.unwinding_size)
         out->size = record; /* a host without frames */
 }
@@ -220,30 +234,35 @@ static void put_load_record(struct buffer *out, const struct load *load, const u
     jitsym__block_put_scope_name(out, load->block, load->stretch.scope);
     put_bytes(out, code + load->stretch.scope->start, load->size);
     const struct jitdump_load fields = {
+        .pid = load->stamp.pid,
+        .tid = load->stamp.tid,
+        .code_index = load->stamp.next_index,
         .vma = load->address,
         .code_addr = load->address,
         .code_size = load->size,
     };
-    end_record(out, record, JIT_CODE_LOAD, &fields, sizeof fields);
+    end_record(out, record, JIT_CODE_LOAD, &load->stamp, &fields, sizeof fields);
 }
 
-void jitsym__dump_records_put(struct buffer *out, const struct block *block,
-                              const unsigned char *code, struct record_options options)
+uint64_t jitsym__dump_records_put(struct buffer *out, const struct block *block,
+                              const unsigned char *code, struct record_options options, const struct record_stamp *stamp)
 {
     bool with_tail = needs_tail(block, options);
-    for (struct stretch stretch = {0}; next_stretch(block, &stretch);) {
-        const struct load load = {block, stretch, block->start + stretch.scope->start,
-                                  stretch.scope->end - stretch.scope->start, options};
-        if (stretch.row_count || with_tail)
+    struct load load = {block, .options = options, .stamp = *stamp};
+    for (; next_stretch(block, &load.stretch); load.stamp.next_index++) {
+        load.address = block->start + load.stretch.scope->start;
+        load.size = load.stretch.scope->end - load.stretch.scope->start;
+        if (load.stretch.row_count || with_tail)
             put_debug_record(out, &load, with_tail);
         if (options.has_unwinding && !(block->flags & BLOCK_UNKNOWN_FRAME))
             put_unwinding_record(out, &load);
         put_load_record(out, &load, code);
     }
+    return load.stamp.next_index;
 }
 
 void jitsym__dump_records_put_source(struct buffer *out, uint64_t address,
-                                     const struct source *source, size_t offset)
+                                     const struct source *source, size_t offset, const struct record_stamp *stamp)
 {
     const struct jitdump_debug debug = {address, 1};
     const struct jitdump_source part = {SOURCE_MAGIC, offset, source->text.size - offset};
@@ -252,20 +271,5 @@ void jitsym__dump_records_put_source(struct buffer *out, uint64_t address,
     put_bytes(out, &part, sizeof part);
     put_bytes(out, source->text.data + offset, part.size);
     put_padding(out, record, RECORD_ALIGNMENT);
-    end_record(out, record, JIT_CODE_DEBUG_INFO, &debug, sizeof debug);
-}
-
-void jitsym__dump_records_stamp(unsigned char *records, size_t size, struct record_stamp *stamp)
-{
-    struct jitdump_prefix prefix;
-    for (unsigned char *at = records; at < records + size; at += prefix.total_size) {
-        memcpy(&prefix, at, sizeof prefix);
-        store_u64(at + offsetof(struct jitdump_prefix, timestamp), stamp->timestamp);
-        if (prefix.id != JIT_CODE_LOAD)
-            continue;
-        unsigned char *load = at + sizeof prefix;
-        store_u32(load + offsetof(struct jitdump_load, pid), stamp->pid);
-        store_u32(load + offsetof(struct jitdump_load, tid), stamp->tid);
-        store_u64(load + offsetof(struct jitdump_load, code_index), stamp->next_index++);
-    }
+    end_record(out, record, JIT_CODE_DEBUG_INFO, stamp, &debug, sizeof debug);
 }

@@ -10,23 +10,20 @@ struct record_options {
     bool has_unwinding;
 };
 
-/* Leaves out what the stamp gives, so it needs no lock. */
-void jitsym__dump_records_put(struct buffer *out, const struct block *block,
-                              const unsigned char *code, struct record_options options);
+struct record_stamp {
+    uint64_t timestamp, next_index;
+    uint32_t pid, tid;
+};
+
+/* Returns the index that the load after these is to have. */
+uint64_t jitsym__dump_records_put(struct buffer *out, const struct block *block,
+                              const unsigned char *code, struct record_options options, const struct record_stamp *stamp);
 
 /*
  * A source's text from the offset on, for the block at the address. It goes in a debug record,
  * which other readers drop when that block's own arrives.
  */
 void jitsym__dump_records_put_source(struct buffer *out, uint64_t address,
-                                     const struct source *source, size_t offset);
-
-struct record_stamp {
-    uint64_t timestamp, next_index;
-    uint32_t pid, tid;
-};
-
-/* Completes the records just before they are written. Advances stamp->next_index. */
-void jitsym__dump_records_stamp(unsigned char *records, size_t size, struct record_stamp *stamp);
+                                     const struct source *source, size_t offset, const struct record_stamp *stamp);
 
 #endif

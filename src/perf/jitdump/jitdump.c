@@ -21,6 +21,10 @@ static struct {
     void *marker;
     bool has_failed; /* so that the stop which follows does not report it again */
     struct dump_writer writer;
+    /* From prepare to commit: a block's records, and the index that follows theirs. */
+    struct buffer records;
+    uint64_t next_index;
+    uint64_t storage[256]; /* for them, if the spool has no room */
 } dump;
 
 static int create_in(struct held_file *file, const char *dir)
@@ -127,21 +131,9 @@ static uint32_t thread_id(void)
     return cached.tid;
 }
 
-/* This copies the code before a debugger has heard of it, and has put breakpoints in it. */
-static void jitdump_encode(const struct output *output, const struct change *change,
-                           struct buffer *out)
+void jitsym__jitdump_prefault(void)
 {
-    const struct record_options options = {.repeats = change->reread || change->moved,
-                                           .has_unwinding =
-                                               !(output->settings->flags & JITSYM_NO_UNWINDING)};
-    jitsym__dump_records_put(out, change->added, change->bytes, options);
     jitsym__prefault_work(&dump.writer.prefault);
-}
-
-static int append(unsigned char *records, size_t size)
-{
-    jitsym__dump_records_stamp(records, size, &dump.stamp);
-    return jitsym__dump_writer_append(&dump.writer, records, size);
 }
 
 /* Without memory the text waits for the next block that names it. */
@@ -152,8 +144,8 @@ static int append_source_records(struct source *source, uint64_t address)
     if (source->in_dump.size == source->text.size)
         return 0;
     struct buffer record = {0};
-    jitsym__dump_records_put_source(&record, address, source, source->in_dump.size);
-    int error = record.failed ? 0 : append(record.data, record.size);
+    jitsym__dump_records_put_source(&record, address, source, source->in_dump.size, &dump.stamp);
+    int error = record.failed ? 0 : jitsym__dump_writer_append(&dump.writer, record.data, record.size);
     if (!record.failed && !error)
         source->in_dump.size = source->text.size;
     buffer_free(&record);
@@ -165,18 +157,24 @@ static int append_sources(const struct sources *sources, const struct block *blo
     int error = 0;
     uint32_t previous = 0;
     for (size_t i = 0; !error && i < block_file_count(block); i++) {
-        uint32_t file = jitsym__block_file(block, i);
+        uint32_t file = block_file_at(block, i);
         if (!file || file == previous)
             continue;
         previous = file;
-        struct source *source = jitsym__sources_find(sources, block_string(block, file));
+        struct source *source = jitsym__sources_find(sources, block_file(block, file));
         error = source ? append_source_records(source, block->start) : 0;
     }
     return error;
 }
 
-static int jitdump_commit(struct output *output, const struct change *change,
-                          struct encoded records)
+static void jitdump_cancel(struct output *output)
+{
+    (void)output;
+    buffer_free(&dump.records);
+}
+
+/* This copies the code before a debugger has heard of it, and has put breakpoints in it. */
+static int jitdump_prepare(struct output *output, const struct change *change)
 {
     if (!change->added)
         return 0; /* a later load at the same address replaces an earlier one */
@@ -184,12 +182,31 @@ static int jitdump_commit(struct output *output, const struct change *change,
     int error = dump.writer.file.is_open ? 0 : jitdump_start(output);
     if (error)
         return error;
+    const struct settings *settings = output->settings;
     dump.stamp.timestamp = perf_clock_now(dump.clock_offset);
     dump.stamp.tid = thread_id();
-    if (output->settings->sources->total_size)
-        error = append_sources(output->settings->sources, change->added);
+    /* A block's sources go before it, so its records cannot be put in their place yet. */
+    bool goes_in_place = dump.writer.spool.slot && !settings->sources->total_size;
+    dump.records = goes_in_place ? jitsym__spool_room(&dump.writer.spool) : BUFFER_IN(dump.storage);
+    const struct record_options options = {.repeats = change->reread || change->moved,
+                                           .has_unwinding = !(settings->flags & JITSYM_NO_UNWINDING)};
+    dump.next_index = jitsym__dump_records_put(&dump.records, change->added, change->bytes, options, &dump.stamp);
+    if (!dump.records.failed)
+        return 0;
+    jitdump_cancel(output);
+    return -ENOMEM;
+}
+
+static int jitdump_commit(struct output *output, const struct change *change)
+{
+    if (!change->added)
+        return 0;
+    const struct sources *sources = output->settings->sources;
+    int error = sources->total_size ? append_sources(sources, change->added) : 0;
     if (!error)
-        error = append(records.data, records.size);
+        error = jitsym__dump_writer_append(&dump.writer, dump.records.data, dump.records.size);
+    dump.stamp.next_index = dump.next_index;
+    buffer_free(&dump.records);
     return error ? jitdump_fail(output, error) : 0;
 }
 
@@ -222,7 +239,8 @@ const struct output_type jitsym__jitdump_output = {
     .takes_rereads = true,
     .start = jitdump_start,
     .stop = jitdump_stop,
-    .encode = jitdump_encode,
+    .prepare = jitdump_prepare,
+    .cancel = jitdump_cancel,
     .commit = jitdump_commit,
     .sync = jitdump_complete,
     .forget_parent = jitdump_let_go,

@@ -192,6 +192,12 @@ int jitsym__spool_flush(struct spool *spool, struct held_file *jitdump)
     return used ? write_round(spool, jitdump, spool->slot->records, used) : 0;
 }
 
+struct buffer jitsym__spool_room(const struct spool *spool)
+{
+    size_t used = spool->slot->used;
+    return (struct buffer){.data = spool->slot->records + used, .capacity = spool->room - used};
+}
+
 int jitsym__spool_append(struct spool *spool, struct held_file *jitdump, const void *records,
                          size_t size)
 {
@@ -200,7 +206,8 @@ int jitsym__spool_append(struct spool *spool, struct held_file *jitdump, const v
     if (error || size > spool->room)
         return error ? error : write_round(spool, jitdump, records, size);
     size_t used = slot->used;
-    memcpy(slot->records + used, records, size);
+    if (records != slot->records + used)
+        memcpy(slot->records + used, records, size);
     atomic_store_explicit(&slot->used, used + size, memory_order_release);
     return slot->is_unattended ? jitsym__spool_flush(spool, jitdump) : 0;
 }

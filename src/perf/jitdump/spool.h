@@ -11,6 +11,7 @@
 #define JITSYM_PERF_JITDUMP_SPOOL_H
 
 #include "perf/held_file.h"
+#include "util/buffer.h"
 
 /* Holds the path by which a process opens the command's descriptor. */
 #define SPOOL_VARIABLE "JITSYM_SPOOL"
@@ -33,6 +34,9 @@ void jitsym__spool_drain(int fd, void (*report)(const char *path, int error));
 
 /* Takes a slot for a dump that was just made, if there is a spool that this process can reach. */
 void jitsym__spool_join(struct spool *spool, struct held_file *jitdump);
+
+/* A buffer that starts where the next records belong. Any that stay in it need no copying. */
+struct buffer jitsym__spool_room(const struct spool *spool);
 
 /* Takes whole records, all or none. */
 int jitsym__spool_append(struct spool *spool, struct held_file *jitdump, const void *records,

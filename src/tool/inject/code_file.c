@@ -28,7 +28,7 @@ typedef VECTOR(struct placed_block) placed_vector;
 static struct function_key key_of(const struct block *record)
 {
     return (struct function_key){block_name(record), strlen(block_name(record)),
-                                 block_scopes(record)->identity};
+                                 block_function(record)->identity};
 }
 
 /* In the guest's order, so that `perf annotate` reads like the function. */
@@ -40,8 +40,8 @@ static int by_function_and_offset(const void *left, const void *right)
     if (!order)
         order = compare_functions(key_of(a->record), key_of(b->record));
     if (!order)
-        order = compare_u64(block_scopes(a->record)->guest_offset,
-                            block_scopes(b->record)->guest_offset);
+        order = compare_u64(block_function(a->record)->guest_offset,
+                            block_function(b->record)->guest_offset);
     return order ? order : compare_u64(a->piece, b->piece);
 }
 

@@ -49,14 +49,12 @@ static void draft_function(struct draft *draft, const struct dump_load *load, bo
 {
     const char *name = *load->name ? load->name : "<unnamed>";
     bool is_whole_name = !fold || !*load->name || !load->name[load->function_length];
-    struct scope scope = {
-        .name = draft_name(draft, name, is_whole_name ? strlen(name) : load->function_length),
-        .guest_offset = load->tail.guest_offset,
-        .identity = load->tail.identity,
-    };
+    struct scope_detail *detail = jitsym__draft_open(
+        draft, (struct scope){.name = draft_name(draft, name, is_whole_name ? strlen(name) : load->function_length)});
+    detail->guest_offset = load->tail.guest_offset;
+    detail->identity = load->tail.identity;
     if (fold || !load->name[load->function_length])
-        scope.linkage = draft_name(draft, load->linkage, strlen(load->linkage));
-    jitsym__draft_open(draft, &scope);
+        detail->linkage = draft_name(draft, load->linkage, strlen(load->linkage));
 }
 
 /* The calls come parents first. The first one that does not nest ends them. */
@@ -69,7 +67,7 @@ static void draft_calls(struct draft *draft, struct dump_load *load, const struc
         struct scope call = {.start = take_u32(&load->calls)};
         call.end = take_u32(&load->calls);
         uint32_t call_depth = take_u32(&load->calls);
-        call.call_line = take_u32(&load->calls);
+        uint32_t call_line = take_u32(&load->calls);
         if (!call_depth || call_depth > depth + 1 || call_depth > LIMIT_INLINE_DEPTH)
             break;
         for (; depth >= call_depth; depth--)
@@ -78,13 +76,13 @@ static void draft_calls(struct draft *draft, struct dump_load *load, const struc
             call.end > ends[depth])
             break;
         call.name = take_name(draft, &load->calls);
-        call.linkage = take_name(draft, &load->calls);
-        call.call_file =
-            jitsym__draft_string(draft, printable_path(style, take_string(&load->calls)));
         call.depth = ++depth;
         ends[depth] = call.end;
         position = call.start;
-        jitsym__draft_open(draft, &call);
+        struct scope_detail *detail = jitsym__draft_open(draft, call);
+        detail->call_line = call_line;
+        detail->linkage = take_name(draft, &load->calls);
+        detail->call_file = jitsym__draft_file(draft, printable_path(style, take_string(&load->calls)));
     }
     for (; depth; depth--)
         jitsym__draft_close(draft, depth, ends[depth]);
@@ -102,9 +100,8 @@ static void draft_lines(struct draft *draft, struct dump_load *load, const struc
             file = line.file;
         if (offset < position || offset >= load->fields.code_size)
             continue;
-        if (line.line)
-            jitsym__draft_file(draft, printable_path(style, file));
-        jitsym__draft_line(draft, position = offset, line.line, true);
+        uint32_t number = line.line ? jitsym__draft_file(draft, printable_path(style, file)) : 0;
+        draft_line(draft, position = offset, line.line, number, true);
     }
 }
 
@@ -119,8 +116,10 @@ struct block *record_from_load(struct dump_load load, const struct load_style *s
         head.step_count = steps.count;
     }
 
+    head.flags |= BLOCK_HAS_DETAILS; /* namesakes.c may give it an identity later */
     struct draft draft;
-    jitsym__draft_init(&draft);
+    jitsym__draft_init(&draft, &head);
+    draft.steps = steps.items;
     bool is_unnamed = style->by_module && load.module_name && load.tail.flags & TAIL_UNNAMED;
     char *new_name = is_unnamed ? name_by_module(&load) : NULL;
     draft_function(&draft, &load, style->folds);
@@ -128,7 +127,7 @@ struct block *record_from_load(struct dump_load load, const struct load_style *s
     draft_lines(&draft, &load, style);
 
     struct block *block = NULL;
-    int error = jitsym__draft_finish(&draft, &head, NULL, steps.items, &block);
+    int error = jitsym__draft_record_finish(&draft, &block);
     if (error)
         die(EXIT_BAD_INPUT, "cannot describe the block %.200s: %s", load.name, strerror(-error));
     vector_free(&steps);

@@ -19,10 +19,11 @@ static struct source_place own_place(const struct block *record, const struct ro
 {
     for (uint32_t i = 1; i < record->scope_count; i++) {
         const struct scope *call = &block_scopes(record)[i];
+        const struct scope_detail *detail = block_detail(record, call);
         if (call->start <= row->offset && row->offset < call->end)
-            return (struct source_place){block_string(record, call->call_file), call->call_line};
+            return (struct source_place){block_file(record, detail->call_file), detail->call_line};
     }
-    return (struct source_place){block_string(record, row->file), row->line};
+    return (struct source_place){block_file(record, row->file), row->line};
 }
 
 void add_possible_namesake(namesake_vector *namesakes, struct block *record,
@@ -79,7 +80,7 @@ static int by_name_then_entries(const void *left, const void *right)
 
 static uint32_t *identity_of(const struct namesake *namesake)
 {
-    return &((struct scope *)block_scopes(namesake->record))->identity;
+    return &((struct scope_detail *)block_details(namesake->record))->identity;
 }
 
 /* The entry in the place's file that is nearest above it, or else that file's first. */

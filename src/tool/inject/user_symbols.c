@@ -146,14 +146,16 @@ static void describe_again(struct buffer *out, const struct dump_load *load,
                                .owner = &nobody};
     const struct jitsym_block described = {.insns = insns->items, .insn_count = insns->count};
     struct draft draft;
-    jitsym__draft_init(&draft);
+    jitsym__draft_init(&draft, &head);
+    draft.insns = insns->items;
+    draft.steps = steps.items;
     jitsym__resolve_in_module(module, bias, &described, &draft, &user_module_options);
     struct block *block = NULL;
-    int error = jitsym__draft_finish(&draft, &head, insns->items, steps.items, &block);
+    int error = jitsym__draft_record_finish(&draft, &block);
     if (error)
         die(EXIT_BAD_INPUT, "cannot describe the block %.200s: %s", load->name, strerror(-error));
     out->size = 0;
-    jitsym__dump_records_put(out, block, load->code, (struct record_options){0});
+    jitsym__dump_records_put(out, block, load->code, (struct record_options){0}, &(struct record_stamp){0});
     require_memory(!out->failed);
     free(block);
     vector_free(&steps);

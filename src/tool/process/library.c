@@ -125,7 +125,7 @@ static struct block_owner read_owner(struct process *process, const struct block
         process_read_array(process, theirs->frame.steps, theirs->frame.count, sizeof *steps);
     const struct block_owner owner = {{steps, steps ? theirs->frame.count : 0},
                                       registers,
-                                      registers ? theirs->register_count : 0};
+                                      .register_count = registers ? theirs->register_count : 0};
     for (size_t i = 0; i < owner.register_count; i++) {
         char *name = process_read_text(process, registers[i].name);
         registers[i].name = name ? name : format_text("register_%zu", i);

@@ -58,8 +58,8 @@ bool files_note_block(struct files *files, const struct translation *block)
     }
     struct block *record = is_contested ? blocks_read_record(files->library, block) : NULL;
     bool has_changed = false;
-    for (uint32_t i = 0; record && i < record->scope_count; i++)
-        has_changed |= give_turn_to_module(files, block->context, block_scopes(record)[i].module);
+    for (uint32_t i = 0; record && i < block_detail_count(record); i++)
+        has_changed |= give_turn_to_module(files, block->context, block_details(record)[i].module);
     free(record);
     return has_changed;
 }

@@ -53,7 +53,7 @@ class Block:
         return bool(self.head.get("flags") & self.library.layout.constant(name))
 
     def count_of(self, kind: str) -> int:
-        if kind == "scope_detail" and not self.head.get("insn_count"):
+        if kind == "scope_detail" and not self.has_flag("BLOCK_HAS_DETAILS"):
             return 0
         return self.head.get(self.ARRAYS[kind])
 
@@ -78,16 +78,22 @@ class Block:
         ends = [scope.get("end") for scope in self.array("scope") if not scope.get("depth")]
         return ends[-1:] == [self.end - self.start]
 
+    def scopes(self) -> Iterator[Tuple[Struct, Struct]]:
+        """Each with its details, which are all zero where the record has none."""
+        layout = self.library.layout
+        none = Struct(layout, "scope_detail", 0, bytes(layout.size("scope_detail")))
+        return zip(self.array("scope"), self.array("scope_detail") or [none])
+
     def stretches(self) -> Iterator[Stretch]:
         strings = self.address_of("strings")
-        for scope in self.array("scope"):
+        for scope, detail in self.scopes():
             if scope.get("depth") == 0:
                 function = read_string(strings + scope.get("name"))
                 continues = scope.get("flags") & self.library.layout.constant("SCOPE_CONTINUES")
-                linkage = scope.get("linkage")
+                linkage, offset = detail.get("linkage"), detail.get("guest_offset")
                 yield Stretch(self.start + scope.get("start"), self.start + scope.get("end"),
                               function, read_string(strings + linkage) if linkage else "",
-                              function + (f"+{scope.get('guest_offset'):#x}" if continues else ""))
+                              f"{function}+{offset:#x}" if continues else function)
 
     def instructions(self) -> List[Instruction]:
         no_pc = self.library.layout.constant("JITSYM_INSN_NO_PC")
@@ -127,24 +133,24 @@ class Block:
 
     def is_named_by_guest(self, address: int) -> bool:
         """Whether its name there is from a guest's symbols, and not from the emulator."""
-        return any(scope.get("module") for scope in self.array("scope")
+        return any(detail.get("module") for scope, detail in self.scopes()
                    if scope.get("start") <= address - self.start < scope.get("end"))
 
     def module_places(self, address: int) -> Set[ModulePlace]:
         """The guest instructions that start at a host address. All but the last have no code."""
-        for scope, detail in zip(self.array("scope"), self.array("scope_detail")):
+        for scope, detail in self.scopes():
             start, end = self.start + scope.get("start"), self.start + scope.get("end")
-            if not scope.get("depth") and scope.get("module") and start <= address < end:
+            if not scope.get("depth") and detail.get("module") and start <= address < end:
                 if address == start and \
                         scope.get("flags") & self.library.layout.constant("SCOPE_SHARES_START"):
                     break
                 first = self.array("jitsym_insn")[detail.get("first_insn")].get("guest_pc")
-                offsets = [scope.get("guest_offset") + pc - first
+                offsets = [detail.get("guest_offset") + pc - first
                            for host, pc in self.stops() if host == address]
                 if scope.get("flags") & self.library.layout.constant("SCOPE_HAS_BODY") and \
                         address == self.start + detail.get("body"):
                     offsets.append(AFTER_PROLOGUE)
-                return {ModulePlace(self.head.get("owner"), scope.get("module"),
+                return {ModulePlace(self.head.get("owner"), detail.get("module"),
                                     detail.get("symbol"), offset) for offset in offsets}
         return set()
 

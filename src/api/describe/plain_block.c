@@ -1,0 +1,77 @@
+#include "api/describe/describe.h"
+
+/* The file of the latest line. While it is that, we hold one use of it beside those of the rows. */
+struct line_file {
+    const char *given;
+    struct file_name *name; /* NULL for a line without a file */
+};
+
+static bool change_file(struct file_names *names, struct line_file *file, const char *given)
+{
+    if (file->name)
+        file_names_release(names, file->name);
+    *file = (struct line_file){given, NULL};
+    size_t length = given ? strnlen(given, LIMIT_NAME_LENGTH + 1) : 0;
+    if (length && length <= LIMIT_NAME_LENGTH)
+        file->name = jitsym__file_names_take(names, given, length + 1);
+    return file->name || !length;
+}
+
+static void drop_last_row(struct file_names *names, struct block *block)
+{
+    uint32_t file = block_rows(block)[--block->row_count].file;
+    if (file)
+        file_names_release(names, names->by_number.items[file]);
+}
+
+/* Each row is a statement, so only one without a line can say nothing new. */
+static bool write_rows(struct file_names *names, struct block *block, const struct jitsym_block *given)
+{
+    struct row *rows = (struct row *)block_rows(block);
+    struct line_file file = {0};
+    bool is_good = block->entry_point < block->size;
+    uint32_t previous = 0;
+    for (const struct jitsym_line *line = given->lines, *end = line + given->line_count; is_good && line < end; previous = line++->host_offset) {
+        is_good = line->host_offset >= previous && line->host_offset <= block->size &&
+                  (line->file == file.given || change_file(names, &file, line->file));
+        if (!is_good || line->host_offset == block->size)
+            continue;
+        if (block->row_count && rows[block->row_count - 1].offset == line->host_offset)
+            drop_last_row(names, block);
+        if (line->line && file.name) {
+            rows[block->row_count++] = (struct row){line->host_offset, line->line, file.name->number, true};
+            file.name->uses++;
+        } else if (block->row_count && rows[block->row_count - 1].line) {
+            rows[block->row_count++] = (struct row){.offset = line->host_offset};
+        }
+    }
+    if (file.name)
+        file_names_release(names, file.name);
+    return is_good;
+}
+
+struct block *jitsym__plain_block_store(struct store *store, const struct jitsym_block *given, const struct outline *outline)
+{
+    const uint32_t name = 1; /* after the empty string */
+    size_t name_size = strnlen(given->name, LARGEST_IN_ARENA) + 1;
+    size_t steps_size = outline->head.step_count * sizeof *outline->steps;
+    size_t size = sizeof(struct block) + sizeof(struct scope) + given->line_count * sizeof(struct row) + steps_size + name + name_size;
+    struct block *block = size <= LARGEST_IN_ARENA ? store_allocate(store, size) : NULL;
+    if (!block)
+        return NULL;
+    *block = outline->head;
+    block->flags |= BLOCK_STORED;
+    block->scope_count = 1;
+    *(struct scope *)block_scopes(block) = (struct scope){0, block->size, name, .flags = block->flags & BLOCK_CONTINUES ? SCOPE_CONTINUES : 0};
+    if (!write_rows(&store->files, block, given)) {
+        jitsym__store_release(store, block);
+        return NULL;
+    }
+    unsigned char *at = (unsigned char *)block_steps(block);
+    if (steps_size)
+        at = store_bytes(at, outline->steps, steps_size);
+    block->strings = at - (unsigned char *)block;
+    *at = '\0';
+    memcpy(at + name, given->name, name_size);
+    return block;
+}
