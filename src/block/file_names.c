@@ -7,21 +7,6 @@ enum {
     MOST_NAMES = INT32_MAX /* as a row can number them */
 };
 
-/* By whole words, since paths are long and a guest's blocks go to and fro between a few. */
-static uint64_t hash_of(const char *text, size_t size)
-{
-    uint64_t hash = size;
-    uint64_t word;
-    if (size < sizeof word)
-        return hash_bytes(hash, text, size);
-    for (size_t at = 0; at < size; at += sizeof word) {
-        memcpy(&word, text + (at < size - sizeof word ? at : size - sizeof word), sizeof word);
-        hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-        hash ^= hash >> 32;
-    }
-    return hash;
-}
-
 static bool is_named(const struct file_name *name, const char *text, size_t size)
 {
     return name && name->size == size && memcmp(name->text, text, size) == 0;
@@ -64,7 +49,7 @@ struct file_name *jitsym__file_names_take(struct file_names *names, const char *
 {
     struct file_name *name = names->latest;
     if (!is_named(name, text, size)) {
-        uint64_t hash = hash_of(text, size);
+        uint64_t hash = hash_words(text, size);
         uint64_t number = jitsym__map_get(&names->by_hash, hash);
         name = number ? names->by_number.items[number] : NULL;
         names->latest = name = is_named(name, text, size) ? name : add_name(names, text, size, hash);

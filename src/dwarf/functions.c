@@ -18,7 +18,7 @@ struct subject {
     uint32_t origin; /* the DIE that gives its functions the registers; 0: none */
 };
 
-static void put_range(struct die *die, uint64_t address, uint32_t size)
+static inline void put_range(struct die *die, uint64_t address, uint32_t size)
 {
     die_address(die, DW_AT_low_pc, address);
     die_number(die, DW_AT_high_pc, size);
@@ -37,7 +37,7 @@ static inline void begin_function(struct die *die, const struct subject *subject
         return;
     }
     struct function_names names =
-        jitsym__naming_names(subject->block, scope, subject->writer->naming);
+        naming_names(subject->block, scope, subject->writer->naming);
     die_string(die, DW_AT_name, names.name);
     if (*names.linkage)
         die_string(die, DW_AT_linkage_name, names.linkage);
@@ -47,7 +47,7 @@ static inline void begin_function(struct die *die, const struct subject *subject
 static void end_uncallable(struct die *die, const struct unit_writer *writer)
 {
     die_byte(die, DW_AT_calling_convention, DW_CC_nocall);
-    jitsym__die_end(die, writer->abbreviations);
+    die_end(die, writer->abbreviations);
 }
 
 static uint32_t file_number(const struct subject *subject, uint32_t file)
@@ -116,9 +116,11 @@ static bool open_breakable(const struct subject *subject, uint32_t start)
 {
     const struct block *block = subject->block;
     const struct scope *scope = subject->stretch->scope;
-    const struct function_names names = jitsym__naming_names(block, scope, NAMING_GDB);
     const struct scope_detail *detail = subject->stretch->detail;
     bool is_hidden = shadows_host(block, scope);
+    if (!is_hidden && !detail->linkage && !detail->module)
+        return false;
+    const struct function_names names = naming_names(block, scope, NAMING_GDB);
     if (is_hidden && !subject->stretch->row_count) {
         open_cover(subject->writer); /* its ELF symbols serve, as it has no file to be named by */
         return true;
@@ -160,7 +162,7 @@ static size_t open_function(const struct subject *subject, uint32_t start, uint3
     put_range(&die, subject->block->start + start, end - start);
     if (writer->naming == NAMING_LLDB) {
         put_declaration_for_lldb(&die, subject, 0);
-        jitsym__die_end(&die, writer->abbreviations);
+        die_end(&die, writer->abbreviations);
         return 1;
     }
     if (writer->naming == NAMING_GDB && !is_nested)
@@ -184,7 +186,7 @@ static void open_index_scope(const struct unit_writer *writer, const char *name,
     jitsym__text_put_printable_part(out, name, length);
     put_u8(out, 0);
     die_attribute(&die, DW_AT_declaration, DW_FORM_flag_present);
-    jitsym__die_end(&die, writer->abbreviations);
+    die_end(&die, writer->abbreviations);
 }
 
 /*
@@ -193,7 +195,7 @@ static void open_index_scope(const struct unit_writer *writer, const char *name,
  */
 static void put_index_name(const struct subject *subject, const struct scope *scope)
 {
-    const char *name = jitsym__naming_names(subject->block, scope, NAMING_GDB).name;
+    const char *name = naming_names(subject->block, scope, NAMING_GDB).name;
     size_t scope_count = 0;
     for (const char *rest;
          subject->stretch->scope->flags & SCOPE_CXX && scope_count < MOST_INDEXED_SCOPES &&
@@ -206,7 +208,7 @@ static void put_index_name(const struct subject *subject, const struct scope *sc
     die_begin(&die, subject->writer->info, DW_TAG_subprogram, false);
     die_string(&die, DW_AT_name, name);
     die_byte(&die, DW_AT_inline, DW_INL_inlined);
-    jitsym__die_end(&die, subject->writer->abbreviations);
+    die_end(&die, subject->writer->abbreviations);
     close_dies(subject->writer, scope_count);
 }
 
@@ -240,7 +242,7 @@ static void open_call(const struct subject *subject, size_t index)
     die_number(&die, DW_AT_call_line, subject->stretch->detail[index].call_line);
     if (writer->naming == NAMING_LLDB)
         put_declaration_for_lldb(&die, subject, index);
-    jitsym__die_end(&die, writer->abbreviations);
+    die_end(&die, writer->abbreviations);
 }
 
 static void put_own_variables(const struct subject *subject, const struct scope *scope)
@@ -296,6 +298,7 @@ void jitsym__functions_put(const struct unit_writer *writer, const struct block 
         close_dies(writer, open_function(&subject, scope->start, start, false));
     size_t opened =
         open_function(&subject, start, scope->end, is_entry_point_for(scope, writer->naming));
-    put_contents(&subject, start);
+    if (stretch->inline_count || block->variable_count || stretch->mark_count || has_register_zones(writer, block))
+        put_contents(&subject, start);
     close_dies(writer, opened);
 }

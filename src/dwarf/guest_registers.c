@@ -34,7 +34,7 @@ static void put_type(struct buffer *out, struct abbreviations *table,
     put_string(out, bit_counts[size_class_of(reg)]);
     die_byte(&die, DW_AT_encoding, kinds[kind_of(reg)].encoding);
     die_byte(&die, DW_AT_byte_size, reg->size);
-    jitsym__die_end(&die, table);
+    die_end(&die, table);
 }
 
 static void put_register(struct buffer *out, struct abbreviations *table,
@@ -53,7 +53,7 @@ static void put_register(struct buffer *out, struct abbreviations *table,
             expression_register(&location, reg->base, reg->offset);
         die_expression(&die, DW_AT_location, &location);
     }
-    jitsym__die_end(&die, table);
+    die_end(&die, table);
 }
 
 uint32_t jitsym__guest_registers_put(struct buffer *out, struct abbreviations *table,
@@ -74,7 +74,7 @@ uint32_t jitsym__guest_registers_put(struct buffer *out, struct abbreviations *t
     struct die die;
     die_begin(&die, out, DW_TAG_subprogram, true);
     die_byte(&die, DW_AT_inline, DW_INL_inlined);
-    jitsym__die_end(&die, table);
+    die_end(&die, table);
     for (size_t i = 0; i < owner->register_count; i++) {
         const struct jitsym_register *reg = &owner->registers[i];
         if (dies)

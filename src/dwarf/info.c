@@ -74,5 +74,5 @@ void jitsym__info_begin_unit(const struct unit_writer *writer, struct block_list
     die_address(&die, DW_AT_high_pc, list_end(list));
     put_u32(die_attribute(&die, DW_AT_stmt_list, DW_FORM_sec_offset), 0);
     die_string(&die, DW_AT_name, *name ? name : "generated-code");
-    jitsym__die_end(&die, writer->abbreviations);
+    die_end(&die, writer->abbreviations);
 }

@@ -1,5 +1,6 @@
 #include "dwarf/lines.h"
 
+#include "block/rows.h"
 #include "elf/encoding.h"
 #include "elf/ordered.h"
 #include "util/hash.h"
@@ -9,7 +10,7 @@ enum {
     LINE_BASE = -2,
     LINE_RANGE = 7,
     OPCODE_BASE = 13,
-    LONGEST_ROW = 64 /* with the start of a sequence, or the end of one */
+    LONGEST_ROW = 40 /* with the start of a sequence, or the end of one */
 };
 
 /* The registers of the line program's state machine. */
@@ -29,7 +30,7 @@ static struct file_slot list_file(struct line_files *files, const char *path)
     const size_t unused_fields = 3; /* no directory, time or size */
     struct file_slot slot = {files->table.size, 0};
     files->table.failed = false;
-    put_printable_string(&files->table, path);
+    jitsym__text_put_printable_string(&files->table, path);
     put_zeros(&files->table, unused_fields);
     if (files->table.failed)
         files->table.size = slot.offset;
@@ -45,7 +46,7 @@ uint32_t jitsym__lines_file(struct line_files *files, const char *path, struct b
     /* Most blocks are in the same file as the last, which then needs no hash. */
     if (!is_file(files, files->last, path)) {
         struct file_slot *slot =
-            &files->slots[hash_bytes(EMPTY_HASH, path, strlen(path)) % FILE_SLOTS];
+            &files->slots[hash_words(path, strlen(path)) % FILE_SLOTS];
         if (!is_file(files, *slot, path))
             *slot = list_file(files, path);
         files->last = *slot;
@@ -54,28 +55,24 @@ uint32_t jitsym__lines_file(struct line_files *files, const char *path, struct b
     return files->last.number;
 }
 
-static unsigned char *begin_sequence(unsigned char *at, struct sequence *sequence,
-                                     const struct block *block, uint32_t offset)
+static inline unsigned char *begin_sequence(unsigned char *at, struct sequence *sequence, uint64_t start, uint32_t offset)
 {
     const unsigned char set_address[] = {0, 1 + sizeof(void *), DW_LNE_set_address};
-    *sequence =
-        (struct sequence){.open = true, .statement = true, .offset = offset, .line = 1, .file = 1};
-    return store_address(store_bytes(at, set_address, sizeof set_address), block->start + offset);
+    *sequence = (struct sequence){.open = true, .statement = true, .offset = offset, .line = 1, .file = 1};
+    return store_address(store_bytes(at, set_address, sizeof set_address), start + offset);
 }
 
-static inline void end_sequence(struct buffer *out, struct sequence *sequence, uint32_t offset)
+static inline unsigned char *end_sequence(unsigned char *at, struct sequence *sequence, uint32_t offset)
 {
     const unsigned char end[] = {0, 1, DW_LNE_end_sequence};
-    unsigned char *at = sequence->open ? buffer_room(out, LONGEST_ROW) : NULL;
-    if (!at)
-        return;
-    *at++ = DW_LNS_advance_pc;
-    at = store_uleb(at, offset - sequence->offset);
-    buffer_end_at(out, store_bytes(at, end, sizeof end));
+    if (!sequence->open)
+        return at;
     sequence->open = false;
+    *at++ = DW_LNS_advance_pc;
+    return store_bytes(store_uleb(at, offset - sequence->offset), end, sizeof end);
 }
 
-static unsigned char *store_row(unsigned char *at, struct sequence *sequence, struct row row,
+static inline unsigned char *store_row(unsigned char *at, struct sequence *sequence, struct row row,
                                 uint32_t file)
 {
     if (file != sequence->file) {
@@ -102,73 +99,82 @@ static unsigned char *store_row(unsigned char *at, struct sequence *sequence, st
     return at;
 }
 
-struct row_writer {
-    struct buffer *program;
-    struct line_files *files;
-    const struct block *block;
-    struct sequence sequence;
-    uint32_t path, file; /* of the last row: its string, and its number */
-    uint32_t body;       /* where the prologue ends; UINT32_MAX once that is written */
+/* Goes through a stretch's rows and marks together. At one offset the marks come first. */
+struct row_source {
+    const struct row *row, *rows_end;
+    const struct mark *mark, *marks_end;
+    struct row owner; /* the row that holds at the latest offset */
+    bool owner_is_due; /* it follows the marks, for readers that take the last */
 };
 
-/* Code without a line ends the sequence, since gdb ignores rows of line 0. */
-static inline void put_row(struct row_writer *writer, struct row row)
+static inline bool next_row(struct row_source *source, struct row *out)
 {
-    if (!row.line) {
-        end_sequence(writer->program, &writer->sequence, row.offset);
-        return;
+    struct row *owner = &source->owner;
+    for (;;) {
+        const struct mark *mark = source->mark < source->marks_end ? source->mark : NULL;
+        if (mark && mark->offset == owner->offset) {
+            source->mark++;
+            *out = (struct row){mark->offset, mark->line, mark->file, true};
+            source->owner_is_due = owner->line && !rows_have_same_line(out, owner);
+            return true;
+        }
+        if (source->owner_is_due) {
+            source->owner_is_due = false;
+            *out = *owner;
+            return true;
+        }
+        if (source->row < source->rows_end && (!mark || source->row->offset <= mark->offset))
+            *owner = *source->row++;
+        else if (mark)
+            *owner = (struct row){mark->offset, owner->line, owner->file, false};
+        else
+            return false;
+        source->owner_is_due = true;
     }
-    if (row.file != writer->path)
-        writer->file = jitsym__lines_file(
-            writer->files, block_file(writer->block, writer->path = row.file), writer->program);
-    unsigned char *at = buffer_room(writer->program, LONGEST_ROW);
-    if (!at)
-        return;
-    if (!writer->sequence.open)
-        at = begin_sequence(at, &writer->sequence, writer->block, row.offset);
-    /* Or debuggers would take the first line for a prologue, and stop after it. */
-    if (row.offset >= writer->body) {
-        *at++ = DW_LNS_set_prologue_end;
-        writer->body = UINT32_MAX;
-    }
-    buffer_end_at(writer->program, store_row(at, &writer->sequence, row, writer->file));
 }
 
-/* At one offset the marks come first. The row follows them, for readers that take the last. */
-static void put_rows_and_marks(struct row_writer *writer, const struct stretch *stretch)
+/* Code without a line ends the sequence, since gdb ignores rows of line 0. */
+__attribute__((always_inline)) static inline unsigned char *store_rows(unsigned char *at, struct line_files *files, struct buffer *program,
+                          const struct block *block, const struct stretch *stretch, bool with_marks, bool all_are_statements)
 {
-    const struct row *row = stretch->rows;
-    const struct row *rows_end = row + stretch->row_count;
-    const struct mark *mark = stretch->marks;
-    const struct mark *marks_end = mark + stretch->mark_count;
-    for (struct row owner = {0}; row < rows_end || mark < marks_end;) {
-        bool has_row = mark == marks_end || (row < rows_end && row->offset <= mark->offset);
-        owner = has_row ? *row++ : (struct row){mark->offset, owner.line, owner.file, false};
-        bool is_written = false;
-        for (; mark < marks_end && mark->offset == owner.offset; mark++) {
-            put_row(writer, (struct row){mark->offset, mark->line, mark->file, true});
-            is_written = !owner.line || (mark->line == owner.line && mark->file == owner.file);
+    struct row_source source = {stretch->rows, stretch->rows + stretch->row_count, stretch->marks,
+                                stretch->marks + stretch->mark_count, .owner.offset = UINT32_MAX};
+    struct sequence sequence = {0};
+    uint32_t path = 0; /* the last row's file in the record, and its number in the table */
+    uint32_t file = 0;
+    uint32_t body = stretch->scope->flags & SCOPE_HAS_BODY ? stretch->detail->body : block->entry_point;
+    for (struct row row; with_marks ? next_row(&source, &row) : source.row < source.rows_end;) {
+        if (!with_marks)
+            row = *source.row++;
+        if (!row.line) {
+            at = end_sequence(at, &sequence, row.offset);
+            continue;
         }
-        if (!is_written)
-            put_row(writer, owner);
+        if (row.file != path)
+            file = jitsym__lines_file(files, block_file(block, path = row.file), program);
+        if (!sequence.open)
+            at = begin_sequence(at, &sequence, block->start, row.offset);
+        /* Or debuggers would take the first line for a prologue, and stop after it. */
+        if (row.offset >= body) {
+            *at++ = DW_LNS_set_prologue_end;
+            body = UINT32_MAX;
+        }
+        row.statement |= all_are_statements;
+        at = store_row(at, &sequence, row, file);
     }
+    return end_sequence(at, &sequence, stretch->scope->end);
 }
 
 void jitsym__lines_put_rows(struct buffer *program, struct line_files *files,
                             const struct block *block, const struct stretch *stretch,
                             enum naming naming)
 {
-    struct row_writer writer = {program, files, block, .body = block->entry_point};
-    if (stretch->scope->flags & SCOPE_HAS_BODY)
-        writer.body = stretch->detail->body;
-    if (stretch->mark_count && naming != NAMING_PERF) {
-        put_rows_and_marks(&writer, stretch);
-    } else {
-        for (const struct row *row = stretch->rows; row < stretch->rows + stretch->row_count; row++)
-            put_row(&writer, (struct row){row->offset, row->line, row->file,
-                                          row->statement || naming == NAMING_PERF});
-    }
-    end_sequence(program, &writer.sequence, stretch->scope->end);
+    size_t most_rows = stretch->row_count + 2 * stretch->mark_count;
+    unsigned char *at = most_rows ? buffer_room(program, (most_rows + 1) * LONGEST_ROW) : NULL;
+    if (at && stretch->mark_count && naming != NAMING_PERF)
+        buffer_end_at(program, store_rows(at, files, program, block, stretch, true, false));
+    else if (at)
+        buffer_end_at(program, store_rows(at, files, program, block, stretch, false, naming == NAMING_PERF));
 }
 
 void jitsym__lines_store_header(unsigned char *at, size_t files_size, size_t size)

@@ -3,17 +3,6 @@
 #include "util/signature.h"
 #include "util/text.h"
 
-struct function_names jitsym__naming_names(const struct block *block, const struct scope *scope,
-                                           enum naming naming)
-{
-    const struct scope_detail *detail = block_detail(block, scope);
-    if (naming == NAMING_GDB && detail->source_name)
-        return (struct function_names){block_string(block, detail->source_name),
-                                       block_string(block, detail->source_linkage)};
-    return (struct function_names){block_string(block, scope->name),
-                                   block_string(block, detail->linkage)};
-}
-
 /* No parameters, or gdb would take it for `fn` itself. */
 void jitsym__naming_put_continuation(struct buffer *out, const struct block *block,
                                      const struct scope *scope, enum naming naming)
@@ -40,7 +29,7 @@ void jitsym__naming_put_symbol(struct buffer *out, const struct block *block,
     if (!is_entry_point_for(scope, naming))
         jitsym__naming_put_continuation(out, block, scope, naming);
     else
-        put_printable_string(out,
+        jitsym__text_put_printable_string(out,
                              block_string(block, linkage ? linkage : scope->name));
 }
 

@@ -19,8 +19,16 @@ struct function_names {
     const char *name, *linkage;
 };
 
-struct function_names jitsym__naming_names(const struct block *block, const struct scope *scope,
-                                           enum naming naming);
+static inline struct function_names naming_names(const struct block *block, const struct scope *scope,
+                                           enum naming naming)
+{
+    const struct scope_detail *detail = block_detail(block, scope);
+    if (naming == NAMING_GDB && detail->source_name)
+        return (struct function_names){block_string(block, detail->source_name),
+                                       block_string(block, detail->source_linkage)};
+    return (struct function_names){block_string(block, scope->name),
+                                   block_string(block, detail->linkage)};
+}
 
 /* Whether `break fn` is to stop in the scope. */
 static inline bool is_entry_point_for(const struct scope *scope, enum naming naming)

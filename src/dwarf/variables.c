@@ -15,7 +15,7 @@ static uint32_t put_base_type(const struct unit_writer *writer, const char *name
     die_string(&die, DW_AT_name, name);
     die_byte(&die, DW_AT_encoding, encoding);
     die_byte(&die, DW_AT_byte_size, size);
-    jitsym__die_end(&die, writer->abbreviations);
+    die_end(&die, writer->abbreviations);
     return offset;
 }
 
@@ -28,7 +28,7 @@ static uint32_t put_pointer_type(const struct unit_writer *writer, uint32_t targ
     die_byte(&die, DW_AT_byte_size, sizeof(void *));
     if (target)
         die_reference(&die, DW_AT_type, target);
-    jitsym__die_end(&die, writer->abbreviations);
+    die_end(&die, writer->abbreviations);
     return offset;
 }
 
@@ -110,7 +110,7 @@ static const struct variable *put_moving_variable(const struct unit_writer *writ
     begin_variable(&die, writer, block, first, first->flags & JITSYM_VARIABLE_PARAMETER);
     put_u32(die_attribute(&die, DW_AT_location, DW_FORM_sec_offset),
             writer->locations_before + list->size);
-    jitsym__die_end(&die, writer->abbreviations);
+    die_end(&die, writer->abbreviations);
 
     put_address_pair(list, UINTPTR_MAX, block->start); /* the base of the offsets that follow */
     const struct variable *end = block_variables(block) + block->variable_count;
@@ -147,5 +147,5 @@ void jitsym__variables_put_in_zone(const struct unit_writer *writer, const struc
     struct expression place;
     begin_place(&place, variable);
     die_expression(&die, DW_AT_location, &place);
-    jitsym__die_end(&die, writer->abbreviations);
+    die_end(&die, writer->abbreviations);
 }

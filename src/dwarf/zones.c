@@ -27,11 +27,11 @@ static void set_apart(const struct zones *zones, uint32_t offset)
     const struct unit_writer *writer = zones->writer;
     struct die die;
     begin_zone(&die, zones, offset, offset + 1, true);
-    jitsym__die_end(&die, writer->abbreviations);
+    die_end(&die, writer->abbreviations);
     die_begin(&die, writer->info, DW_TAG_label, false);
     die_string(&die, DW_AT_name, "jitsym_statement");
     die_address(&die, DW_AT_low_pc, zones->block->start + offset);
-    jitsym__die_end(&die, writer->abbreviations);
+    die_end(&die, writer->abbreviations);
     die_end_children(writer->info);
 }
 
@@ -105,7 +105,7 @@ static void put_zone_of_values(struct zones *zones, uint32_t limit)
     begin_zone(&die, zones, zones->offset, end, has_children);
     if (has_register_zones(zones->writer, zones->block))
         die_reference(&die, DW_AT_abstract_origin, are_stale ? set->stale : set->current);
-    jitsym__die_end(&die, zones->writer->abbreviations);
+    die_end(&die, zones->writer->abbreviations);
     if (has_children)
         put_variables_of_zone(zones, are_stale);
     zones->offset = end;

@@ -4,29 +4,28 @@
 static uint32_t add_abbreviation(struct abbreviations *table, const struct die *die)
 {
     table->bytes.failed = false;
-    if (!vector_reserve(&table->known, 1) ||
-        !buffer_reserve(&table->bytes, LEB128_MAX_SIZE + die->shape_size + 2))
+    if (!vector_reserve(&table->hashes, 1) || !buffer_reserve(&table->bytes, (die->part_count + 2) * LEB128_MAX_SIZE))
         return 0;
-    put_uleb(&table->bytes, table->known.count + 1);
-    vector_push(&table->known,
-                (struct abbreviation){die->hash, table->bytes.size, die->shape_size});
-    put_bytes(&table->bytes, die->shape, die->shape_size);
+    vector_push(&table->hashes, die->hash);
+    put_uleb(&table->bytes, table->hashes.count);
+    for (size_t i = 0; i < die->part_count; i++) {
+        put_uleb(&table->bytes, die->shape[i].name);
+        put_u8(&table->bytes, die->shape[i].form);
+    }
     put_u16(&table->bytes, 0);
-    return table->known.count;
+    return table->hashes.count;
 }
 
 static uint32_t code_of(struct abbreviations *table, const struct die *die)
 {
-    for (size_t i = 0; i < table->known.count; i++) {
-        const struct abbreviation *known = &table->known.items[i];
-        if (known->hash == die->hash && known->size == die->shape_size &&
-            memcmp(table->bytes.data + known->offset, die->shape, known->size) == 0)
+    for (size_t i = 0; i < table->hashes.count; i++) {
+        if (table->hashes.items[i] == die->hash)
             return i + 1;
     }
     return add_abbreviation(table, die);
 }
 
-uint32_t jitsym__die_end(struct die *die, struct abbreviations *table)
+uint32_t jitsym__die_end_by_search(struct die *die, struct abbreviations *table)
 {
     struct buffer *out = die->out;
     uint32_t code = code_of(table, die);
@@ -42,5 +41,6 @@ uint32_t jitsym__die_end(struct die *die, struct abbreviations *table)
         memcpy(at, encoded, size);
     }
     *at = *encoded;
+    *die_slot(die, table) = size == 1 ? code : 0;
     return code;
 }

@@ -9,14 +9,19 @@
 #include "util/text.h"
 #include "util/vector.h"
 
-struct abbreviation {
-    uint32_t hash, offset, size; /* of its shape in the table's bytes */
+enum {
+    ABBREVIATION_SLOTS = 16
 };
 
 /* The contents of one file's .debug_abbrev, without the zero that ends it. All zero is empty. */
 struct abbreviations {
     struct buffer bytes;
-    VECTOR(struct abbreviation) known; /* by code, from 1 */
+    /*
+     * By code, from 1: the hash of each one's shape. Our own code decides the few shapes that there
+     * are, so no input can make two of them collide.
+     */
+    VECTOR(uint64_t) hashes;
+    uint8_t latest[ABBREVIATION_SLOTS]; /* the code last found for a hash, if it has one byte */
 };
 
 enum {
@@ -27,23 +32,24 @@ enum {
 struct die {
     struct buffer *out;
     size_t code_offset;
-    uint32_t hash, shape_size;
-    unsigned char shape[4 + 4 * MOST_ATTRIBUTES]; /* the tag, and each attribute with its form */
+    uint64_t hash;
+    size_t part_count;
+    struct shape_part {
+        uint16_t name, form;
+    } shape[1 + MOST_ATTRIBUTES]; /* the tag and whether it has children, then each attribute */
 };
 
 static inline void die_add_to_shape(struct die *die, uint16_t name, uint8_t form)
 {
-    unsigned char *end = store_uleb(die->shape + die->shape_size, name);
-    *end++ = form;
-    die->shape_size = end - die->shape;
-    die->hash = (die->hash * 257 + name) * 257 + form;
+    die->shape[die->part_count++] = (struct shape_part){name, form};
+    die->hash = (die->hash + (name << 8 | form)) * UINT64_C(0x9e3779b97f4a7c15);
 }
 
 static inline void die_begin(struct die *die, struct buffer *out, uint16_t tag, bool has_children)
 {
     die->out = out;
     die->code_offset = out->size;
-    die->hash = die->shape_size = 0;
+    die->hash = die->part_count = 0;
     die_add_to_shape(die, tag, has_children);
     put_u8(out, 0);
 }
@@ -57,7 +63,7 @@ static inline struct buffer *die_attribute(struct die *die, uint16_t name, uint8
 
 static inline void die_string(struct die *die, uint16_t name, const char *text)
 {
-    put_printable_string(die_attribute(die, name, DW_FORM_string), text);
+    jitsym__text_put_printable_string(die_attribute(die, name, DW_FORM_string), text);
 }
 
 static inline void die_byte(struct die *die, uint16_t name, uint8_t value)
@@ -86,8 +92,21 @@ static inline void die_expression(struct die *die, uint16_t name, struct express
     put_expression(die_attribute(die, name, DW_FORM_exprloc), expression);
 }
 
+static inline uint8_t *die_slot(const struct die *die, struct abbreviations *table)
+{
+    return &table->latest[die->hash >> 60];
+}
+
+uint32_t jitsym__die_end_by_search(struct die *die, struct abbreviations *table);
+
 /* Writes the DIE's code, which it returns, and lists its abbreviation if that is new. */
-uint32_t jitsym__die_end(struct die *die, struct abbreviations *table);
+static inline uint32_t die_end(struct die *die, struct abbreviations *table)
+{
+    uint8_t code = *die_slot(die, table);
+    if (!code || table->hashes.items[code - 1] != die->hash || die->out->failed)
+        return jitsym__die_end_by_search(die, table);
+    return die->out->data[die->code_offset] = code;
+}
 
 static inline void die_end_children(struct buffer *out)
 {
@@ -97,7 +116,8 @@ static inline void die_end_children(struct buffer *out)
 static inline void abbreviations_free(struct abbreviations *table)
 {
     buffer_free(&table->bytes);
-    vector_free(&table->known);
+    vector_free(&table->hashes);
+    memset(table->latest, 0, sizeof table->latest);
 }
 
 #endif

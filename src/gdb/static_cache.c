@@ -26,9 +26,14 @@ int jitsym__static_cache_check(const struct block *block, const struct logger *l
         if (block->start >= cache->section.start && block->start < cache->section.end)
             return 0;
     }
+    /* Most blocks follow the last one directly, and a page is in a file wholly or not at all. */
+    static uint64_t last_start;
+    bool follows_last = block->start > last_start && (block->start ^ last_start) < SMALLEST_PAGE;
     struct program_section section;
-    if (!jitsym__program_section_find(block->start, &section))
+    if (follows_last || !jitsym__program_section_find(block->start, &section)) {
+        last_start = block->start;
         return 0;
+    }
     struct static_cache *cache = calloc(1, sizeof *cache);
     if (!cache)
         return -ENOMEM;

@@ -31,7 +31,11 @@ const char *jitsym__locate_readable(const struct locator *locator, struct guest_
 static struct symbol *find_function(struct locator *locator, const struct module *module,
                                     uint64_t address)
 {
-    struct symbol *last = locator->last_module == module ? locator->last_function : NULL;
+    if (locator->last_module != module) {
+        locator->last_function = NULL;
+        locator->last_line = NULL;
+    }
+    struct symbol *last = locator->last_function;
     bool is_still_there = last && last->start <= address && address < last->end &&
                           (last == &vector_last(&module->symbols) || last[1].start > address);
     locator->last_module = module;
@@ -40,17 +44,43 @@ static struct symbol *find_function(struct locator *locator, const struct module
     return locator->last_function;
 }
 
-static const struct guest_line *find_line(struct locator *locator, const struct unit *unit,
-                                          uint64_t address)
+/* The row that holds, if it is the last one found or one of the next few, and has a line. */
+static const struct guest_line *near_line(const struct locator *locator, uint64_t address)
 {
-    const struct guest_line *row = locator->last_unit == unit ? locator->last_line : NULL;
-    const struct guest_line *final = row ? &vector_last(&unit->lines) : NULL;
-    if (row != final && row[1].address <= address)
-        row++;
-    bool is_near = row && row->address <= address && (row == final || row[1].address > address);
-    locator->last_unit = unit;
-    locator->last_line = is_near ? row : unit_line(unit, address);
-    return locator->last_line;
+    const struct guest_line *row = locator->last_line;
+    const struct guest_line *final = &vector_last(&locator->last_unit->lines);
+    for (int steps = 0; row->line && row->address <= address && row != final && steps < 3; row++, steps++) {
+        if (row[1].address > address)
+            return row;
+    }
+    return NULL;
+}
+
+static void find_line(struct locator *locator, const struct module *module, struct place *place)
+{
+    uint64_t address = place->address;
+    const struct guest_line *line = locator->last_line ? near_line(locator, address) : NULL;
+    const struct unit *unit = locator->last_unit;
+    if (!line) {
+        if (module_find_unit(module, address, locator->options->log, &unit) != 0)
+            draft_out_of_memory(locator->draft);
+        line = unit ? unit_line(unit, address) : NULL;
+    }
+    if (unit != locator->last_unit)
+        locator->instance_span.end = 0;
+    place->unit = locator->last_unit = unit;
+    locator->last_line = line;
+    if (!line)
+        return;
+    if (address < locator->instance_span.start || address >= locator->instance_span.end) {
+        const struct nested_range *range = jitsym__nesting_find_span(&unit->ranges, address, &locator->instance_span.end);
+        locator->instance_span.start = address;
+        locator->last_instance = range ? &unit->instances.items[range->owner] : NULL;
+    }
+    place->file = line->line ? locate_file(locator, line->file) : 0;
+    place->line = line->line;
+    place->instance = locator->last_instance;
+    place->flags |= unit->has_scoped_names ? SCOPE_CXX : 0;
 }
 
 static void ask_module(struct locator *locator, struct guest_hit hit, struct place *place)
@@ -74,17 +104,8 @@ static void ask_module(struct locator *locator, struct guest_hit hit, struct pla
         place->unnamed_function = bounds && place->address < bounds->end ? bounds : NULL;
     }
 
-    if (!locator->options->shows_listing &&
-        module_find_unit(module, place->address, locator->options->log, &place->unit) != 0)
-        draft_out_of_memory(locator->draft);
-    const struct guest_line *line =
-        place->unit ? find_line(locator, place->unit, place->address) : NULL;
-    if (line) {
-        place->file = line->line ? locate_file(locator, line->file) : 0;
-        place->line = line->line;
-        place->instance = jitsym__unit_instance(place->unit, place->address);
-        place->flags |= place->unit->has_scoped_names ? SCOPE_CXX : 0;
-    }
+    if (!locator->options->shows_listing)
+        find_line(locator, module, place);
 }
 
 static bool is_usable(const char *text)

@@ -18,6 +18,8 @@ struct locator {
     struct symbol *last_function;
     const struct unit *last_unit;
     const struct guest_line *last_line;
+    struct instance *last_instance;
+    struct range instance_span; /* of `last_unit`: where that is the innermost */
     /* A block goes to and fro between few files. The latest is first. */
     struct known_file {
         const char *name;

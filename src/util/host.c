@@ -51,17 +51,13 @@ uint32_t jitsym__host_flags(void)
     return own_header.e_flags;
 }
 
-const struct host *jitsym__host(void)
+const struct host *_Atomic jitsym__host_found;
+
+const struct host *jitsym__host_find(void)
 {
     for (size_t i = 0; i < COUNT_OF(hosts); i++) {
         if (hosts[i].machine == jitsym__host_machine())
-            return &hosts[i];
+            return jitsym__host_found = &hosts[i];
     }
     return NULL;
-}
-
-size_t jitsym__host_trap_size(const unsigned char *code, size_t available)
-{
-    const struct host *host = jitsym__host();
-    return host ? host_trap_size(host, code, available) : 0;
 }

@@ -31,13 +31,23 @@ struct host {
     uint8_t kept[MOST_KEPT_REGISTERS], kept_address_count;
 };
 
+extern const struct host *_Atomic jitsym__host_found;
+const struct host *jitsym__host_find(void);
+
 /* NULL on an architecture that has no row: it gets names and lines, but no frames. */
-const struct host *jitsym__host(void);
+static inline const struct host *jitsym__host(void)
+{
+    const struct host *host = jitsym__host_found;
+    return host ? host : jitsym__host_find();
+}
 
 /* The size of the breakpoint instruction that starts at `code`, or 0 if none does. */
 static inline size_t host_trap_size(const struct host *host, const unsigned char *code,
                                     size_t available)
 {
+    _Static_assert(MOST_TRAP_KINDS == 2, "the quick answer looks at both");
+    if (code[0] != host->traps[0].bytes[0] && code[0] != host->traps[1].bytes[0])
+        return 0;
     for (const struct trap *trap = host->traps; trap < host->traps + MOST_TRAP_KINDS; trap++) {
         if (code[0] == trap->bytes[0] && trap->size && trap->size <= available &&
             memcmp(code, trap->bytes, trap->size) == 0)
@@ -47,7 +57,11 @@ static inline size_t host_trap_size(const struct host *host, const unsigned char
 }
 
 /* The same for this host. Always 0 on one that has no row. */
-size_t jitsym__host_trap_size(const unsigned char *code, size_t available);
+static inline size_t jitsym__host_trap_size(const unsigned char *code, size_t available)
+{
+    const struct host *host = jitsym__host();
+    return host ? host_trap_size(host, code, available) : 0;
+}
 
 /*
  * The bits of a return address that are left without its signature, which AArch64 puts into the

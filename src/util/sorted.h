@@ -10,15 +10,13 @@ typedef int comparison(const void *item, const void *key);
 static inline size_t first_above(const void *items, size_t count, size_t item_size, const void *key,
                                  comparison *compare)
 {
-    size_t low = 0;
-    for (size_t high = count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (compare((const char *)items + middle * item_size, key) <= 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    if (!count)
+        return 0;
+    /* Without a branch on the outcome, which no processor could predict. */
+    const char *low = items;
+    for (size_t half; (half = count / 2); count -= half)
+        low = compare(low + half * item_size, key) <= 0 ? low + half * item_size : low;
+    return (low - (const char *)items) / item_size + (compare(low, key) <= 0);
 }
 
 /* The item before that one, or NULL. */
@@ -31,7 +29,7 @@ static inline void *last_not_above(const void *items, size_t count, size_t item_
 
 static inline int compare_u64(uint64_t a, uint64_t b)
 {
-    return (a > b) - (a < b);
+    return a > b ? 1 : -(a < b);
 }
 
 /* For items that begin with a uint64_t address. */

@@ -29,28 +29,9 @@ static void put_escape(struct buffer *out, unsigned char byte)
     put_bytes(out, escape, sizeof escape);
 }
 
-/* Looks at eight bytes at a time, since the names of every block come this way. */
-static bool is_plain_ascii(const char *text, size_t length)
-{
-    const uint64_t ones = UINT64_MAX / 0xff;
-    uint64_t word = ones * ' ';
-    if (length < sizeof word)
-        memcpy(&word, text, length);
-    for (size_t at = 0;; at += sizeof word) {
-        bool is_last = at + sizeof word >= length;
-        if (length >= sizeof word)
-            memcpy(&word, text + (is_last ? length - sizeof word : at), sizeof word);
-        /* A byte below the space borrows, and one from 0x7f on has or gets its top bit. */
-        if (((word - ones * ' ') | (word + ones) | word) & ones * 0x80)
-            return false;
-        if (is_last)
-            return true;
-    }
-}
-
 void jitsym__text_put_printable_part(struct buffer *out, const char *text, size_t length)
 {
-    if (is_plain_ascii(text, length)) {
+    if (text_is_plain(text, length)) {
         put_bytes(out, text, length);
         return;
     }
@@ -69,6 +50,17 @@ void jitsym__text_put_printable_part(struct buffer *out, const char *text, size_
 void jitsym__text_put_printable(struct buffer *out, const char *text)
 {
     jitsym__text_put_printable_part(out, text, strlen(text));
+}
+
+void jitsym__text_put_printable_string(struct buffer *out, const char *text)
+{
+    size_t length = strlen(text);
+    if (text_is_plain(text, length)) {
+        put_bytes(out, text, length + 1);
+        return;
+    }
+    jitsym__text_put_printable_part(out, text, length);
+    put_u8(out, 0);
 }
 
 void jitsym__text_put_file_name(struct buffer *out, const char *text)

@@ -20,8 +20,12 @@ uint8_t jitsym__trap_scan_count(const struct block *block, const unsigned char *
     if (!host)
         return 0;
     size_t count = 0;
-    for (uint32_t i = 0; i < block_place_count(block); i++)
-        count += trap_at(host, block, code, block_place(block, i));
+    const struct jitsym_insn *insns = block_insns(block);
+    const struct row *rows = block_rows(block);
+    for (size_t i = 0; i < block->insn_count; i++)
+        count += trap_at(host, block, code, insns[i].host_offset);
+    for (size_t i = 0; !block->insn_count && i < block->row_count; i++)
+        count += trap_at(host, block, code, rows[i].offset);
     for (struct stretch stretch = {0}; next_stretch(block, &stretch);) {
         uint32_t entry_point = stretch.scope->start ? stretch.scope->start : block->entry_point;
         for (uint32_t offset = entry_point;

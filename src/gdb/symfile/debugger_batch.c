@@ -13,7 +13,7 @@ static uint32_t put_marker(struct buffer *info, struct abbreviations *table, uin
     struct die die;
     die_begin(&die, info, DW_TAG_dwarf_procedure, false);
     put_u32(die_attribute(&die, DW_AT_const_value, form), 0);
-    return jitsym__die_end(&die, table);
+    return die_end(&die, table);
 }
 
 void jitsym__debugger_batch_put_start(struct debugger_batch *batch, struct debugger_file *file)
@@ -28,7 +28,7 @@ void jitsym__debugger_batch_put_start(struct debugger_batch *batch, struct debug
     file->dead_block_code = put_marker(info, &file->abbreviations, DW_FORM_block4);
     struct die die;
     die_begin(&die, info, DW_TAG_compile_unit, false);
-    file->dead_unit_code = jitsym__die_end(&die, &file->abbreviations);
+    file->dead_unit_code = die_end(&die, &file->abbreviations);
     info->size = 0;
 }
 
@@ -55,7 +55,7 @@ static struct encoder encoder_for(struct debugger_batch *batch, struct debugger_
                             unit->section};
 }
 
-static void encode_batch(const struct encoder *encoder, const struct block *block)
+static inline void encode_batch(const struct encoder *encoder, const struct block *block)
 {
     const struct unit_writer *writer = &encoder->writer;
     struct buffer *bytes = encoder->batch->bytes;
@@ -129,6 +129,7 @@ void jitsym__debugger_batch_put_units(struct debugger_batch *batch, struct debug
 bool jitsym__debugger_batch_has_failed(const struct debugger_batch *batch)
 {
     bool failed = batch->placements.failed || batch->units.failed;
+#pragma GCC unroll 8
     for (enum area area = 0; area < AREA_COUNT; area++)
         failed |= batch->bytes[area].failed;
     return failed;
@@ -162,16 +163,16 @@ static void place_abbreviations(struct debugger_file *file)
     size_t shown = used ? used - 1 : 0;
     unsigned char *start = area_start(&file->elf, AREA_ABBREVIATIONS);
     start[table->size] = 0;
-    jitsym__growing_elf_extend(&file->elf, AREA_ABBREVIATIONS, table->size + 1 - used);
+    area_extend(&file->elf, AREA_ABBREVIATIONS, table->size + 1 - used);
     append_in_order(start + shown, table->data + shown, table->size - shown);
 }
 
-static void place_area(const struct debugger_batch *batch, struct growing_elf *elf, enum area area)
+static inline void place_area(const struct debugger_batch *batch, struct growing_elf *elf, enum area area)
 {
     if (!batch->bytes[area].size)
         return;
     memcpy(area_end(elf, area), batch->bytes[area].data, batch->bytes[area].size);
-    jitsym__growing_elf_extend(elf, area, batch->bytes[area].size);
+    area_extend(elf, area, batch->bytes[area].size);
 }
 
 /* Each part follows what it refers to. */
@@ -224,9 +225,17 @@ void jitsym__debugger_batch_place_block(struct debugger_batch *batch, struct deb
     place_outside_units(batch, file);
     jitsym__growing_unit_append(&file->elf, unit, &batch->bytes[AREA_INFO],
                                 &batch->bytes[AREA_LINES]);
-    vector_splice(&unit->order, slot, 0, &number, 1);
+    if (slot == unit->order.count)
+        vector_push(&unit->order, number);
+    else
+        vector_splice(&unit->order, slot, 0, &number, 1);
     unit->placed_count++;
-    jitsym__debugger_batch_clear(batch);
+    if (batch->bytes[AREA_INFO].size + batch->bytes[AREA_LINES].size + batch->bytes[AREA_NAMES].size > MOST_KEPT_BYTES / 2)
+        jitsym__debugger_batch_clear(batch);
+#pragma GCC unroll 8
+    for (enum area area = 0; area < AREA_COUNT; area++)
+        batch->bytes[area].size = 0;
+    batch->placements.count = 0;
 }
 
 void jitsym__debugger_batch_clear(struct debugger_batch *batch)

@@ -113,6 +113,7 @@ static int check_room(const struct debugger_batch *batch, const struct debugger_
     struct elf_amounts total = jitsym__debugger_batch_total(batch, file);
     bool fits = total.code_sections <= file->elf.room.code_sections &&
                 batch->placements.count <= file->placements.capacity - file->placements.count;
+#pragma GCC unroll 8
     for (enum area area = 0; area < AREA_COUNT; area++)
         fits &= total.bytes[area] <= file->elf.room.bytes[area];
     return fits ? 0 : -ENOSPC;

@@ -5,10 +5,9 @@
 #include <link.h>
 
 /* Local, so that the host's own functions win over a guest's of the same name. */
-static void put_symbol(const struct symbol_writer *writer, uint8_t type, uint64_t address,
-                       uint64_t size)
+static inline void put_symbol_named(const struct symbol_writer *writer, size_t name, uint8_t type, uint64_t address, uint64_t size)
 {
-    const ElfW(Sym) symbol = {.st_name = writer->names_before + writer->names->size,
+    const ElfW(Sym) symbol = {.st_name = writer->names_before + name,
                               .st_info = ELF32_ST_INFO(STB_LOCAL, type),
                               .st_shndx = writer->section,
                               .st_value = address,
@@ -16,64 +15,88 @@ static void put_symbol(const struct symbol_writer *writer, uint8_t type, uint64_
     put_bytes(writer->symbols, &symbol, sizeof symbol);
 }
 
+/* Its name must be put next. */
+static void put_symbol(const struct symbol_writer *writer, uint8_t type, uint64_t address, uint64_t size)
+{
+    put_symbol_named(writer, writer->names->size, type, address, size);
+}
+
+static inline void put_length(struct buffer *names, size_t length)
+{
+    unsigned char *at = length < 100 ? buffer_room(names, 2) : NULL;
+    if (!at) {
+        jitsym__text_put_decimal(names, length);
+        return;
+    }
+    if (length >= 10)
+        *at++ = '0' + length / 10;
+    *at++ = '0' + length % 10;
+    buffer_end_at(names, at);
+}
+
 /*
  * The name as a member of GUEST_SCOPE, mangled as if it were local to a function. A symbol that is
- * mangled already keeps its own scopes and parameters inside that.
+ * mangled already keeps its own scopes and parameters inside that. Returns where among the names the
+ * given one stands as the end of that, or 0 if it does not.
  */
-static void put_in_guest_scope(const struct symbol_writer *writer, uint64_t address,
+static size_t put_in_guest_scope(const struct symbol_writer *writer, uint64_t address,
                                const char *name, size_t length)
 {
     _Static_assert(sizeof GUEST_SCOPE == sizeof "12345", "its length is in the prefix");
-    put_symbol(writer, STT_NOTYPE, address, 0);
-    put_text(writer->names, "_ZZ5" GUEST_SCOPE "E");
+    struct buffer *names = writer->names;
+    put_symbol_named(writer, names->size, STT_NOTYPE, address, 0);
+    put_text(names, "_ZZ5" GUEST_SCOPE "E");
     size_t skipped = length > 2 && memcmp(name, "_Z", 2) == 0 ? 2 : 0;
+    if (!skipped && text_is_plain(name, length)) {
+        put_length(names, length);
+        put_bytes(names, name, length);
+        put_u8(names, 0);
+        return names->failed ? 0 : names->size - length - 1;
+    }
     char storage[256];
     struct buffer text = BUFFER_IN(storage);
     jitsym__text_put_printable_part(&text, name + skipped, length - skipped);
     if (!skipped)
-        jitsym__text_put_decimal(writer->names, text.size);
-    put_buffer(writer->names, &text);
-    put_u8(writer->names, 0);
+        put_length(names, text.size);
+    put_buffer(names, &text);
+    put_u8(names, 0);
     buffer_free(&text);
+    return 0;
 }
 
-static void put_stem_in_guest_scope(const struct symbol_writer *writer, uint64_t address,
+static size_t put_stem_in_guest_scope(const struct symbol_writer *writer, uint64_t address,
                                     const char *name)
 {
-    size_t stem = jitsym__naming_clone_stem_length(name);
-    put_in_guest_scope(writer, address, name, stem ? stem : strlen(name));
+    size_t length = strchrnul(name, '.') - name;
+    size_t stem = name[length] ? jitsym__naming_clone_stem_length(name) : 0;
+    size_t place = put_in_guest_scope(writer, address, name, stem ? stem : length + (name[length] ? strlen(name + length) : 0));
+    return stem ? 0 : place;
 }
 
-static void put_scope_in_guest_scope(const struct symbol_writer *writer, const struct block *block,
+/* Returns where among the names the scope's own symbol can find its name, or 0. */
+static size_t put_scope_in_guest_scope(const struct symbol_writer *writer, const struct block *block,
                                      const struct scope *scope, uint64_t address)
 {
-    const char *linkage = block_string(block, block_detail(block, scope)->linkage);
+    const struct scope_detail *detail = block_detail(block, scope);
+    const char *linkage = block_string(block, detail->linkage);
     const char *name = block_string(block, scope->name);
-    const char *in_source = jitsym__naming_names(block, scope, NAMING_GDB).name;
+    const char *in_source = block_string(block, detail->source_name);
     bool is_cxx = strncmp(linkage, "_Z", 2) == 0;
-    put_stem_in_guest_scope(writer, address, is_cxx ? linkage : name);
-    if (!is_cxx && strcmp(in_source, name) != 0)
+    size_t place = put_stem_in_guest_scope(writer, address, is_cxx ? linkage : name);
+    if (!is_cxx && detail->source_name && in_source != name && strcmp(in_source, name) != 0)
         put_stem_in_guest_scope(writer, address, in_source);
+    return detail->linkage ? 0 : place;
 }
 
 /* Further names by which `break` finds a function's entry point. */
-static void put_aliases(const struct symbol_writer *writer, const struct block *block,
-                        const struct scope *scope, uint64_t address)
+static void put_aliases(const struct symbol_writer *writer, const char *aliases, uint64_t address)
 {
-    const struct scope_detail *detail = block_detail(block, scope);
-    for (const char *alias = block_string(block, detail->aliases), *end; (end = strchr(alias, '\n'));
-         alias = end + 1) {
+    for (const char *alias = aliases, *end; *alias && (end = strchr(alias, '\n')); alias = end + 1) {
         put_symbol(writer, STT_NOTYPE, address, 0);
         jitsym__text_put_printable_part(writer->names, alias, end - alias);
         put_u8(writer->names, 0);
         put_in_guest_scope(writer, address, alias, end - alias);
     }
-    /*
-     * This also serves templates. DWARF spells their arguments in its own way, so gdb may need the
-     * symbol. That matches only after its first scope, since the result's type stands before it.
-     */
-    if (scope_is_entered(scope))
-        put_scope_in_guest_scope(writer, block, scope, address);
 }
 
 static void put_stretch(const struct symbol_writer *writer, const struct block *block,
@@ -84,12 +107,18 @@ static void put_stretch(const struct symbol_writer *writer, const struct block *
         put_symbol(writer, STT_FUNC, block->start, start);
         jitsym__naming_put_continuation(writer->names, block, scope, writer->naming);
     }
-    /* Before the function's own symbol, since gdb names an address by the last. */
-    if (writer->naming == NAMING_GDB &&
-        (scope_is_entered(scope) || scope->flags & SCOPE_ENTERS_ALIAS))
-        put_aliases(writer, block, scope, block->start + start);
-    put_symbol(writer, STT_FUNC, block->start + start, scope->end - start);
-    jitsym__naming_put_symbol(writer->names, block, scope, writer->naming);
+    /* These go before the function's own symbol, since gdb names an address by the last. */
+    bool is_for_gdb = writer->naming == NAMING_GDB;
+    if (is_for_gdb && (scope_is_entered(scope) || scope->flags & SCOPE_ENTERS_ALIAS))
+        put_aliases(writer, block_string(block, block_detail(block, scope)->aliases), block->start + start);
+    /*
+     * This also serves templates. DWARF spells their arguments in its own way, so gdb may need the
+     * symbol. That matches only after its first scope, since the result's type stands before it.
+     */
+    size_t name = is_for_gdb && scope_is_entered(scope) ? put_scope_in_guest_scope(writer, block, scope, block->start + start) : 0;
+    put_symbol_named(writer, name ? name : writer->names->size, STT_FUNC, block->start + start, scope->end - start);
+    if (!name)
+        jitsym__naming_put_symbol(writer->names, block, scope, writer->naming);
 }
 
 void jitsym__debugger_symbols_put(const struct symbol_writer *writer, const struct block *block)

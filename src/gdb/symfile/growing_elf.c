@@ -73,16 +73,6 @@ int jitsym__growing_elf_init(struct growing_elf *elf, const struct elf_amounts *
     return 0;
 }
 
-void jitsym__growing_elf_extend(struct growing_elf *elf, enum area area, size_t size)
-{
-    ElfW(Shdr) *header = &elf->sections[1 + area];
-    elf->used.bytes[area] += size;
-    STORE_IN_ORDER(header->sh_size, elf->used.bytes[area]);
-    /* All symbols are local. Readers refuse a count of those that is too high, but not too low. */
-    if (area == AREA_SYMBOLS)
-        STORE_IN_ORDER(header->sh_info, elf->used.bytes[area] / sizeof(ElfW(Sym)));
-}
-
 void jitsym__growing_elf_add_code(struct growing_elf *elf, struct range range)
 {
     size_t section = FIRST_CODE_SECTION + elf->used.code_sections++;

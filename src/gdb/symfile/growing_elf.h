@@ -5,6 +5,7 @@
 #ifndef JITSYM_GDB_SYMFILE_GROWING_ELF_H
 #define JITSYM_GDB_SYMFILE_GROWING_ELF_H
 
+#include "elf/ordered.h"
 #include "elf/writer.h"
 #include "util/ranges.h"
 
@@ -52,7 +53,15 @@ static inline unsigned char *area_end(const struct growing_elf *elf, enum area a
 }
 
 /* Makes `size` bytes that were written at the area's end a part of its section. */
-void jitsym__growing_elf_extend(struct growing_elf *elf, enum area area, size_t size);
+static inline void area_extend(struct growing_elf *elf, enum area area, size_t size)
+{
+    ElfW(Shdr) *header = &elf->sections[1 + area];
+    elf->used.bytes[area] += size;
+    STORE_IN_ORDER(header->sh_size, elf->used.bytes[area]);
+    /* All symbols are local. Readers refuse a count of those that is too high, but not too low. */
+    if (area == AREA_SYMBOLS)
+        STORE_IN_ORDER(header->sh_info, elf->used.bytes[area] / sizeof(ElfW(Sym)));
+}
 
 /* Code sections are numbered in the order in which they are added. */
 void jitsym__growing_elf_add_code(struct growing_elf *elf, struct range range);

@@ -38,14 +38,14 @@ void jitsym__growing_unit_place(struct growing_elf *elf, struct growing_unit *un
                  (struct unit_part){unit->files.used, unit->files.room + 1}, NO_EFFECT);
     table[LINE_HEADER_SIZE + unit->files.used] = 0;
     copy_and_pad(unit_program(elf, unit), program, unit->program, NO_EFFECT);
-    jitsym__growing_elf_extend(elf, AREA_LINES, unit_lines_size(unit));
+    area_extend(elf, AREA_LINES, unit_lines_size(unit));
 
     unsigned char *dies = unit_info(elf, unit);
     copy_and_pad(dies, info, unit->info, 0);
     store_u32(dies + UNIT_LENGTH, unit->info.room - sizeof(uint32_t));
     store_address(dies + UNIT_END, unit->range.end);
     store_u32(dies + UNIT_LINES, unit->lines_offset);
-    jitsym__growing_elf_extend(elf, AREA_INFO, unit->info.room);
+    area_extend(elf, AREA_INFO, unit->info.room);
 }
 
 bool jitsym__growing_unit_has_room(const struct growing_unit *unit, size_t info, size_t program)

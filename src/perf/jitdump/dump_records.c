@@ -31,8 +31,8 @@ static inline void end_record(struct buffer *out, size_t record, uint32_t id, co
                               size_t fields_size)
 {
     const struct jitdump_prefix prefix = {id, out->size - record, stamp->timestamp};
-    patch_bytes(out, record, &prefix, sizeof prefix);
-    patch_bytes(out, record + sizeof prefix, fields, fields_size);
+    if (!out->failed)
+        store_bytes(store_bytes(out->data + record, &prefix, sizeof prefix), fields, fields_size);
 }
 
 struct text {
@@ -40,37 +40,53 @@ struct text {
     size_t size; /* with the terminator */
 };
 
-static inline void put_line(struct buffer *out, uint64_t address, uint32_t line, struct text file)
+static inline unsigned char *store_line(unsigned char *at, uint64_t address, uint32_t line, struct text file)
 {
-    const struct jitdump_line row = {.code_addr = address, .line = line};
-    unsigned char *at = buffer_room(out, sizeof row + file.size);
+    at = store_u64(at, address);
+    at = store_u32(store_u32(at, line), 0); /* with no discriminator */
+    return store_bytes(at, file.start, file.size);
+}
+
+static void put_line(struct buffer *out, uint64_t address, uint32_t line, struct text file)
+{
+    unsigned char *at = buffer_room(out, sizeof(struct jitdump_line) + file.size);
     if (at)
-        buffer_end_at(out, store_bytes(store_bytes(at, &row, sizeof row), file.start, file.size));
+        buffer_end_at(out, store_line(at, address, line, file));
 }
 
 /* Returns the number of entries. */
 static uint64_t put_lines(struct buffer *out, const struct load *load)
 {
-    const struct row *previous = NULL;
+    const struct row *row = load->stretch.rows;
+    const struct row *end = row + load->stretch.row_count;
+    const uint64_t start = load->block->start;
     struct text file = {"", 1};
     uint64_t count = 0;
-    const struct row *rows_end = load->stretch.rows + load->stretch.row_count;
-    for (const struct row *row = load->stretch.rows; row < rows_end; row++) {
-        bool same_file = previous && previous->file == row->file;
-        if (same_file && previous->line == row->line)
-            continue;
-        if (row->line && !same_file) {
-            file.start = block_file(load->block, row->file);
-            file.size = block_file_size(load->block, row->file);
+    /* In runs that name one file. A row without a line repeats the file before it. */
+    while (row < end) {
+        const struct row *run_end = row + 1;
+        while (run_end < end && run_end->file == row->file)
+            run_end++;
+        if (row->line)
+            file = (struct text){block_file(load->block, row->file), block_file_size(load->block, row->file)};
+        unsigned char *at = buffer_room(out, (run_end - row + 1) * (sizeof(struct jitdump_line) + file.size));
+        if (!at)
+            return count;
+        for (uint64_t line = UINT64_MAX; row < run_end; row++) {
+            if (row->line != line) {
+                line = row->line;
+                at = store_line(at, start + row->offset, line, file);
+                count++;
+            }
         }
-        put_line(out, load->block->start + row->offset, row->line, file);
-        previous = row;
-        count++;
+        /* perf ends the line table at the last entry, which would lose the last line. */
+        if (row == end) {
+            at = store_line(at, load->address + load->size, end[-1].line, file);
+            count++;
+        }
+        buffer_end_at(out, at);
     }
-    /* perf ends the line table at the last entry, which would lose the last line. */
-    if (previous)
-        put_line(out, load->address + load->size, previous->line, file);
-    return count + (previous != NULL);
+    return count;
 }
 
 static inline void put_linkage(struct buffer *out, const struct block *block, const struct scope_detail *detail)
@@ -231,7 +247,10 @@ static void put_unwinding_record(struct buffer *out, const struct load *load)
 static void put_load_record(struct buffer *out, const struct load *load, const unsigned char *code)
 {
     size_t record = begin_record(out, sizeof(struct jitdump_load));
-    jitsym__block_put_scope_name(out, load->block, load->stretch.scope);
+    if (load->stretch.scope->flags & SCOPE_CONTINUES)
+        jitsym__block_put_scope_name(out, load->block, load->stretch.scope);
+    else
+        put_string(out, block_string(load->block, load->stretch.scope->name));
     put_bytes(out, code + load->stretch.scope->start, load->size);
     const struct jitdump_load fields = {
         .pid = load->stamp.pid,
@@ -248,7 +267,11 @@ uint64_t jitsym__dump_records_put(struct buffer *out, const struct block *block,
                               const unsigned char *code, struct record_options options, const struct record_stamp *stamp)
 {
     bool with_tail = needs_tail(block, options);
-    struct load load = {block, .options = options, .stamp = *stamp};
+    struct load load; /* zeroing all of it would take longer than filling it */
+    load.block = block;
+    load.stretch.scope = NULL;
+    load.options = options;
+    load.stamp = *stamp;
     for (; next_stretch(block, &load.stretch); load.stamp.next_index++) {
         load.address = block->start + load.stretch.scope->start;
         load.size = load.stretch.scope->end - load.stretch.scope->start;
