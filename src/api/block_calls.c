@@ -71,7 +71,7 @@ static int add_record(struct jitsym *js, struct block *block, const void *bytes)
 /* Returns false if it leaves the block to add_described(). */
 static bool add_plain(struct jitsym *js, const struct jitsym_block *given, int *error)
 {
-    struct outline outline;
+    struct block_outline outline;
     struct block *block = NULL;
     *error = jitsym__frames_outline(js, given, &outline);
     if (!*error) {

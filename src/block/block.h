@@ -144,7 +144,8 @@ enum {
     BLOCK_DECLARED = 512, /* never runs, and stands for a function that has no code yet */
     BLOCK_VARIABLES_IN_ZONES = 1024,
     BLOCK_HAS_DETAILS = 2048,
-    BLOCK_STORED = 4096
+    BLOCK_STORED = 4096,
+    BLOCK_HAS_SECOND_PARTS = 8192 /* some mark is one */
 };
 
 /*
@@ -318,17 +319,23 @@ struct stretch {
 
 bool jitsym__block_next_of_several_stretches(const struct block *block, struct stretch *stretch);
 
+static inline bool block_is_one_stretch(const struct block *block)
+{
+    return block->scope_count && block_scopes(block)->end == block->size;
+}
+
 static inline bool next_stretch(const struct block *block, struct stretch *stretch)
 {
-    if (block->scope_count != 1)
-        return jitsym__block_next_of_several_stretches(block, stretch);
-    if (stretch->scope)
+    if (stretch->scope && stretch->scope->end == block->size)
         return false;
+    if (!block_is_one_stretch(block))
+        return jitsym__block_next_of_several_stretches(block, stretch);
     *stretch = (struct stretch){block_scopes(block),
                                 block_detail(block, block_scopes(block)),
                                 block_rows(block),
                                 block_marks(block),
                                 block_insns(block),
+                                .inline_count = block->scope_count - 1,
                                 .row_count = block->row_count,
                                 .mark_count = block->mark_count,
                                 .insn_count = block->insn_count};

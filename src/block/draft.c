@@ -28,11 +28,12 @@ void jitsym__draft_init(struct draft *draft, const struct block *head)
 
 void jitsym__draft_free(struct draft *draft)
 {
-    struct vector *const vectors[] = {&draft->scopes.any, &draft->details.any, &draft->rows.any, &draft->marks.any, &draft->variables.any, &draft->files.any};
-    for (size_t i = 0; i < COUNT_OF(vectors); i++) {
-        if (vectors[i]->on_heap)
-            free(vectors[i]->items);
-    }
+    vector_free(&draft->scopes);
+    vector_free(&draft->details);
+    vector_free(&draft->rows);
+    vector_free(&draft->marks);
+    vector_free(&draft->variables);
+    vector_free(&draft->files);
     buffer_free(&draft->strings);
     buffer_free(&draft->file_texts);
 }

@@ -98,6 +98,8 @@ static inline struct scope_detail *draft_detail(const struct draft *draft, size_
 
 static inline void draft_mark(struct draft *draft, struct mark mark)
 {
+    if (mark.is_second_part)
+        draft->head.flags |= BLOCK_HAS_SECOND_PARTS;
     /* Marks are no reason to refuse a block, so the limit only drops those that pass it. */
     if (draft->marks.count < LIMIT_RECORD_SIZE / sizeof mark)
         vector_push(&draft->marks, mark);

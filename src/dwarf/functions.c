@@ -53,7 +53,7 @@ static void end_uncallable(struct die *die, const struct unit_writer *writer)
 static uint32_t file_number(const struct subject *subject, uint32_t file)
 {
     const struct unit_writer *writer = subject->writer;
-    return jitsym__lines_file(&writer->state->files, block_file(subject->block, file),
+    return jitsym__lines_file(&writer->state->files, subject->block, file,
                               writer->info);
 }
 
@@ -298,7 +298,7 @@ void jitsym__functions_put(const struct unit_writer *writer, const struct block 
         close_dies(writer, open_function(&subject, scope->start, start, false));
     size_t opened =
         open_function(&subject, start, scope->end, is_entry_point_for(scope, writer->naming));
-    if (stretch->inline_count || block->variable_count || stretch->mark_count || has_register_zones(writer, block))
+    if (stretch->inline_count || block->variable_count || needs_zones(writer, block))
         put_contents(&subject, start);
     close_dies(writer, opened);
 }

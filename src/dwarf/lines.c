@@ -39,20 +39,23 @@ static struct file_slot list_file(struct line_files *files, const char *path)
     return slot;
 }
 
-uint32_t jitsym__lines_file(struct line_files *files, const char *path, struct buffer *user)
+uint32_t jitsym__lines_file(struct line_files *files, const struct block *block, uint32_t file, struct buffer *user)
 {
-    if (!*path)
+    if (!file)
         return 0;
-    /* Most blocks are in the same file as the last, which then needs no hash. */
-    if (!is_file(files, files->last, path)) {
-        struct file_slot *slot =
-            &files->slots[hash_words(path, strlen(path)) % FILE_SLOTS];
-        if (!is_file(files, *slot, path))
-            *slot = list_file(files, path);
-        files->last = *slot;
-        user->failed |= !slot->number;
-    }
-    return files->last.number;
+    const char *path = block_file(block, file);
+    uint64_t hash = block->flags & BLOCK_STORED ? block_stored_file(block, file)->hash : hash_words(path, strlen(path) + 1);
+    struct file_slot *slot = &files->slots[hash % FILE_SLOTS];
+    /* Two files of one slot may take turns, so the next slot keeps the earlier one. */
+    struct file_slot *earlier = &files->slots[(hash + 1) % FILE_SLOTS];
+    if (is_file(files, *slot, path))
+        return slot->number;
+    if (is_file(files, *earlier, path))
+        return earlier->number;
+    *earlier = slot->number ? *slot : *earlier;
+    *slot = list_file(files, path);
+    user->failed |= !slot->number;
+    return slot->number;
 }
 
 static inline unsigned char *begin_sequence(unsigned char *at, struct sequence *sequence, uint64_t start, uint32_t offset)
@@ -77,10 +80,12 @@ static inline unsigned char *store_row(unsigned char *at, struct sequence *seque
 {
     if (file != sequence->file) {
         *at++ = DW_LNS_set_file;
-        at = store_uleb(at, file);
+        at = store_uleb(at, sequence->file = file);
     }
-    if (row.statement != sequence->statement)
+    if (row.statement != sequence->statement) {
         *at++ = DW_LNS_negate_stmt;
+        sequence->statement = row.statement;
+    }
 
     int64_t lines = (int64_t)row.line - sequence->line;
     if (lines < LINE_BASE || lines >= LINE_BASE + LINE_RANGE) {
@@ -95,7 +100,8 @@ static inline unsigned char *store_row(unsigned char *at, struct sequence *seque
         bytes = 0;
     }
     *at++ = OPCODE_BASE + bytes * LINE_RANGE + (lines - LINE_BASE);
-    *sequence = (struct sequence){true, row.statement, row.offset, row.line, file};
+    sequence->offset = row.offset;
+    sequence->line = row.line;
     return at;
 }
 
@@ -151,7 +157,7 @@ __attribute__((always_inline)) static inline unsigned char *store_rows(unsigned 
             continue;
         }
         if (row.file != path)
-            file = jitsym__lines_file(files, block_file(block, path = row.file), program);
+            file = jitsym__lines_file(files, block, path = row.file, program);
         if (!sequence.open)
             at = begin_sequence(at, &sequence, block->start, row.offset);
         /* Or debuggers would take the first line for a prologue, and stop after it. */

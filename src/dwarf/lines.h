@@ -19,11 +19,11 @@ struct line_files {
     /* A cache by hash; a miss only lists a file twice. */
     struct file_slot {
         uint32_t offset, number;
-    } last, slots[FILE_SLOTS];
+    } slots[FILE_SLOTS];
 };
 
-/* The file's number; 0 for an empty path. Without memory, marks `user` as failed. */
-uint32_t jitsym__lines_file(struct line_files *files, const char *path, struct buffer *user);
+/* The number of one of a block's files; 0 for none. Without memory, marks `user` as failed. */
+uint32_t jitsym__lines_file(struct line_files *files, const struct block *block, uint32_t file, struct buffer *user);
 
 /* Adds a stretch's rows and marks to the program. */
 void jitsym__lines_put_rows(struct buffer *program, struct line_files *files,

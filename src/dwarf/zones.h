@@ -16,6 +16,7 @@ struct zones {
     uint32_t offset;   /* up to which they are written */
     size_t mark, insn; /* the next ones to look at */
     size_t depth;      /* of the open DIE */
+    bool are_needed;
 };
 
 static inline bool has_register_zones(const struct unit_writer *writer, const struct block *block)
@@ -24,10 +25,20 @@ static inline bool has_register_zones(const struct unit_writer *writer, const st
            has_registers(writer, block);
 }
 
+static inline bool needs_zones(const struct unit_writer *writer, const struct block *block)
+{
+    uint16_t reasons = BLOCK_VARIABLES_IN_ZONES;
+    if (writer->naming == NAMING_GDB)
+        reasons |= BLOCK_STALE_REGISTERS | BLOCK_HAS_SECOND_PARTS;
+    return writer->naming != NAMING_PERF && block->flags & reasons;
+}
+
 static inline struct zones zones_begin(const struct unit_writer *writer, const struct block *block,
                                        const struct stretch *stretch, uint32_t offset)
 {
-    return (struct zones){writer, block, stretch, offset, 0, 0, 0};
+    /* An instruction's registers cannot be stale in a stretch that has no instruction. */
+    bool are_needed = needs_zones(writer, block) && (stretch->insn_count || block->flags & BLOCK_VARIABLES_IN_ZONES);
+    return (struct zones){writer, block, stretch, offset, .are_needed = are_needed};
 }
 
 void jitsym__zones_put(struct zones *zones, uint32_t end);
@@ -36,8 +47,7 @@ void jitsym__zones_put(struct zones *zones, uint32_t end);
 static inline void zones_put_up_to(struct zones *zones, uint32_t end, size_t depth)
 {
     zones->depth = depth;
-    if ((zones->writer->naming == NAMING_GDB && zones->stretch->insn_count) ||
-        (zones->writer->naming != NAMING_PERF && zones->block->flags & BLOCK_VARIABLES_IN_ZONES))
+    if (zones->are_needed)
         jitsym__zones_put(zones, end);
 }
 

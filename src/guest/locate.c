@@ -28,84 +28,71 @@ const char *jitsym__locate_readable(const struct locator *locator, struct guest_
     return text ? text : name->symbol;
 }
 
-static struct symbol *find_function(struct locator *locator, const struct module *module,
-                                    uint64_t address)
+static void find_function(struct locator *locator, struct place *place)
 {
-    if (locator->last_module != module) {
-        locator->last_function = NULL;
-        locator->last_line = NULL;
+    const struct module *module = place->module;
+    struct symbol *function = jitsym__symbols_find(&module->symbols, place->address);
+    place->flags = module->symbols.has_cxx ? SCOPE_CXX : 0;
+    if (!function) {
+        const struct range *bounds = vector_last_at_or_below(&module->unnamed_functions, place->address);
+        place->unnamed_function = bounds && place->address < bounds->end ? bounds : NULL;
+        return;
     }
-    struct symbol *last = locator->last_function;
-    bool is_still_there = last && last->start <= address && address < last->end &&
-                          (last == &vector_last(&module->symbols) || last[1].start > address);
-    locator->last_module = module;
-    locator->last_function =
-        is_still_there ? last : jitsym__symbols_find(&module->symbols, address);
-    return locator->last_function;
+    place->function = function;
+    place->name = jitsym__locate_readable(locator, &function->name);
+    place->symbol = function->name.symbol;
+    place->offset = place->address - function->start;
+    place->identity = identity_of(function->start) ^ identity_of_overlay(place);
+    place->flags |= function->shadows_host ? SCOPE_SHADOWS_HOST : 0;
+    bool has_inner = function != &vector_last(&module->symbols) && function[1].start < function->end;
+    locator->function_end = has_inner ? function[1].start : function->end;
 }
 
-/* The row that holds, if it is the last one found or one of the next few, and has a line. */
-static const struct guest_line *near_line(const struct locator *locator, uint64_t address)
+/* The row for a later address, if it is among the next few and the code between has lines. */
+static const struct guest_line *near_line(const struct unit *unit, const struct guest_line *row, uint64_t address)
 {
-    const struct guest_line *row = locator->last_line;
-    const struct guest_line *final = &vector_last(&locator->last_unit->lines);
-    for (int steps = 0; row->line && row->address <= address && row != final && steps < 3; row++, steps++) {
+    const struct guest_line *final = &vector_last(&unit->lines);
+    for (int steps = 0; row->line && row != final && steps < 4; row++, steps++) {
         if (row[1].address > address)
             return row;
     }
     return NULL;
 }
 
-static void find_line(struct locator *locator, const struct module *module, struct place *place)
+static void find_instance(struct locator *locator, struct place *place)
 {
-    uint64_t address = place->address;
-    const struct guest_line *line = locator->last_line ? near_line(locator, address) : NULL;
-    const struct unit *unit = locator->last_unit;
-    if (!line) {
-        if (module_find_unit(module, address, locator->options->log, &unit) != 0)
-            draft_out_of_memory(locator->draft);
-        line = unit ? unit_line(unit, address) : NULL;
-    }
-    if (unit != locator->last_unit)
-        locator->instance_span.end = 0;
-    place->unit = locator->last_unit = unit;
-    locator->last_line = line;
-    if (!line)
-        return;
-    if (address < locator->instance_span.start || address >= locator->instance_span.end) {
-        const struct nested_range *range = jitsym__nesting_find_span(&unit->ranges, address, &locator->instance_span.end);
-        locator->instance_span.start = address;
-        locator->last_instance = range ? &unit->instances.items[range->owner] : NULL;
-    }
-    place->file = line->line ? locate_file(locator, line->file) : 0;
-    place->line = line->line;
-    place->instance = locator->last_instance;
-    place->flags |= unit->has_scoped_names ? SCOPE_CXX : 0;
+    const struct unit *unit = place->unit;
+    const struct nested_range *range = jitsym__nesting_find_span(&unit->ranges, place->address, &locator->instance_end);
+    place->instance = range ? &unit->instances.items[range->owner] : NULL;
 }
 
-static void ask_module(struct locator *locator, struct guest_hit hit, struct place *place)
+static inline uint64_t lower_of(uint64_t a, uint64_t b)
 {
-    const struct module *module = hit.module;
-    place->address = hit.address;
-    place->mapping = hit.mapping;
-    place->module = module;
-    place->flags = module->symbols.has_cxx ? SCOPE_CXX : 0;
-    struct symbol *function = find_function(locator, module, place->address);
-    if (function) {
-        place->function = function;
-        place->name = jitsym__locate_readable(locator, &function->name);
-        place->symbol = function->name.symbol;
-        place->offset = place->address - function->start;
-        place->identity = identity_of(function->start) ^ identity_of_overlay(place);
-        place->flags |= function->shadows_host ? SCOPE_SHADOWS_HOST : 0;
-    } else {
-        const struct range *bounds =
-            vector_last_at_or_below(&module->unnamed_functions, place->address);
-        place->unnamed_function = bounds && place->address < bounds->end ? bounds : NULL;
-    }
+    return a < b ? a : b;
+}
 
-    if (!locator->options->shows_listing)
-        find_line(locator, module, place);
+static void find_line(struct locator *locator, struct place *place)
+{
+    uint64_t address = place->address;
+    const struct guest_line *line = locator->line ? near_line(place->unit, locator->line, address) : NULL;
+    if (!line) {
+        if (module_find_unit(place->module, address, locator->options->log, &place->unit) != 0)
+            draft_out_of_memory(locator->draft);
+        line = place->unit ? unit_line(place->unit, address) : NULL;
+        locator->instance_end = 0;
+    }
+    locator->line = line;
+    place->line = line ? line->line : 0;
+    place->file = place->line ? locate_file(locator, line->file) : 0;
+    if (!line) {
+        place->instance = NULL;
+        return;
+    }
+    if (address >= locator->instance_end)
+        find_instance(locator, place);
+    place->flags |= place->unit->has_scoped_names ? SCOPE_CXX : 0;
+    if (line->line && line != &vector_last(&place->unit->lines))
+        locator->place_end = lower_of(lower_of(line[1].address, locator->instance_end), locator->function_end);
 }
 
 static bool is_usable(const char *text)
@@ -133,20 +120,35 @@ static void ask_caller(const struct locator *locator, struct place *place)
     }
 }
 
-struct place jitsym__locate(struct locator *locator, uint64_t pc)
+bool jitsym__locate(struct locator *locator, uint64_t pc, struct place *place)
 {
-    struct place place = {.pc = pc};
+    const struct guest_options *options = locator->options;
     const struct mapping *only = locator->only_mapping;
     const struct guest_hit hit = only ? (struct guest_hit){only, only->module, pc - only->bias}
                                       : jitsym__module_finder_find(&locator->guests, pc);
-    if (hit.module)
-        ask_module(locator, hit, &place);
-    if (!place.name && locator->options->resolve)
-        ask_caller(locator, &place);
-    if (locator->options->listing) {
-        if (jitsym__guest_listing_locate(locator->options, locator->guests.space, &place) != 0)
-            draft_out_of_memory(locator->draft);
-        place.file = locate_file(locator, LISTING_NAME);
+    if (place->function && hit.module == place->module && hit.mapping == place->mapping && hit.address > place->address &&
+        hit.address < locator->function_end && hit.address - place->address == pc - place->pc) {
+        place->offset += pc - place->pc;
+        place->pc = pc;
+        place->address = hit.address;
+        if (hit.address < locator->place_end)
+            return true;
+    } else {
+        *place = (struct place){.pc = pc, .mapping = hit.mapping, .module = hit.module, .address = hit.address};
+        locator->line = NULL;
+        locator->function_end = 0;
+        if (hit.module)
+            find_function(locator, place);
     }
-    return place;
+    locator->place_end = 0;
+    if (hit.module && !options->shows_listing)
+        find_line(locator, place);
+    if (!place->name && options->resolve)
+        ask_caller(locator, place);
+    if (options->listing) {
+        if (jitsym__guest_listing_locate(options, locator->guests.space, place) != 0)
+            draft_out_of_memory(locator->draft);
+        place->file = locate_file(locator, LISTING_NAME);
+    }
+    return false;
 }

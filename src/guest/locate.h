@@ -14,12 +14,10 @@ struct locator {
     struct module_finder guests;
     const struct mapping *only_mapping; /* in place of `guests`, unless it is NULL */
     /* The next PC is mostly in the same function, and in the same row or the next. */
-    const struct module *last_module;
-    struct symbol *last_function;
-    const struct unit *last_unit;
-    const struct guest_line *last_line;
-    struct instance *last_instance;
-    struct range instance_span; /* of `last_unit`: where that is the innermost */
+    uint64_t function_end; /* up to here, the place's function stays the same */
+    uint64_t place_end;    /* and up to here, all the rest too */
+    const struct guest_line *line;
+    uint64_t instance_end; /* up to here, the place's instance stays the innermost */
     /* A block goes to and fro between few files. The latest is first. */
     struct known_file {
         const char *name;
@@ -39,7 +37,11 @@ static inline uint32_t locate_file(struct locator *locator, const char *name)
     return known[0].file;
 }
 
-struct place jitsym__locate(struct locator *locator, uint64_t pc);
+/*
+ * Moves the place, which is all zero or that of the block's PC before, to this PC. Returns true if
+ * it is further on in the same function, line and inlined call, so that only its addresses change.
+ */
+bool jitsym__locate(struct locator *locator, uint64_t pc, struct place *place);
 
 const char *jitsym__locate_readable(const struct locator *locator, struct guest_name *name);
 

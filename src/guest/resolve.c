@@ -44,10 +44,10 @@ static bool skips_body(const struct resolver *resolver, const struct place *plac
 }
 
 /* Whether a breakpoint on the function stops here: after the prologue, as a native one does. */
-static bool at_function_body(const struct resolver *resolver, const struct place *place)
+static inline bool at_function_body(const struct resolver *resolver, const struct place *place)
 {
     const struct instance *function = place->function ? function_of(place->instance) : NULL;
-    if (!function || !can_stop_here(resolver))
+    if (!function || (place->address > function->body && place->address != function->entry_point) || !can_stop_here(resolver))
         return false;
     if (!resolver->lists_instructions)
         return place->address == function->entry_point;
@@ -102,7 +102,7 @@ static uint64_t function_start_of(const struct place *place)
                                    : 0;
 }
 
-static bool is_in_open_function(const struct resolver *resolver, const struct place *place)
+static inline bool is_in_open_function(const struct resolver *resolver, const struct place *place)
 {
     return resolver->in_stretch && resolver->in_function == (place->name != NULL) &&
            resolver->function_start == function_start_of(place) &&
@@ -199,7 +199,7 @@ static void follow_calls(struct resolver *resolver, const struct place *place, u
 }
 
 /* A module's statements become marks. */
-static void mark_statements(struct resolver *resolver, const struct place *place, uint32_t offset)
+static inline void mark_statements(struct resolver *resolver, const struct place *place, uint32_t offset)
 {
     if (place->unit && can_stop_here(resolver))
         resolver->has_breakpoint |= jitsym__details_add_statements(
@@ -230,13 +230,37 @@ static void follow_trailing(struct resolver *resolver, const struct place *place
         jitsym__details_add_line(resolver->draft, place, offset);
 }
 
-static void resolve(struct module_finder guests, const struct mapping *only_mapping,
+/*
+ * For a plain instruction whose place is as that of the one before, but for its address: whether it
+ * adds anything to the draft. Most do not.
+ */
+static bool is_eventful(const struct resolver *resolver, const struct place *place)
+{
+    const struct unit *unit = place->unit;
+    size_t next = resolver->statements.next;
+    if (!resolver->lists_instructions || place->pc <= resolver->highest_pc || resolver->statements.unit != unit ||
+        resolver->statements.address >= place->address ||
+        (next < unit->statements.count && unit->statements.items[next].address <= place->address))
+        return true;
+    const struct instance *function = function_of(place->instance);
+    if (function && place->address <= function->body)
+        return true;
+    for (size_t level = 1; level <= resolver->depth; level++) {
+        if (resolver->calls[level]->entry_point == place->address)
+            return true;
+    }
+    return false;
+}
+
+static void resolve(struct guest_set *guests, const void *cpu, const struct mapping *only_mapping,
                     const struct jitsym_block *block, bool lists_instructions, struct draft *draft,
                     const struct guest_options *options)
 {
     struct resolver resolver; /* its array stays unset, for speed */
     resolver.draft = draft;
-    resolver.locator = (struct locator){draft, options, guests, .only_mapping = only_mapping};
+    resolver.locator = (struct locator){draft, options, .only_mapping = only_mapping};
+    if (guests)
+        resolver.locator.guests = jitsym__module_finder_begin(guests, block->space, cpu, options->log);
     resolver.block = block;
     resolver.lists_instructions = lists_instructions;
     resolver.in_stretch = resolver.in_function = resolver.has_breakpoint = false;
@@ -247,24 +271,30 @@ static void resolve(struct module_finder guests, const struct mapping *only_mapp
     resolver.highest_pc = 0;
 
     uint32_t last_offset = 0;
+    struct place place = {0};
     for (const struct jitsym_insn *insn = block->insns; insn < block->insns + block->insn_count;
          insn++) {
-        struct place place = {0};
         resolver.insn = insn;
-        if (!(insn->flags & JITSYM_INSN_NO_PC)) {
-            place = jitsym__locate(&resolver.locator, insn->guest_pc);
+        if (insn->flags & JITSYM_INSN_NO_PC) {
+            place = (struct place){0};
+        } else {
+            bool is_alike = jitsym__locate(&resolver.locator, insn->guest_pc, &place);
             if (insn->host_offset == block->code_size && resolver.in_stretch) {
                 follow_trailing(&resolver, &place, last_offset);
                 continue;
             }
             last_offset = insn->host_offset;
+            if (is_alike && !insn->flags && !is_eventful(&resolver, &place)) {
+                resolver.highest_pc = place.pc;
+                continue;
+            }
             if (!block->name)
                 follow_function(&resolver, &place, insn->host_offset);
             else if (!resolver.in_stretch)
                 jitsym__details_add_module(draft, &place);
             resolver.in_stretch = true;
         }
-        if (!block->inline_count)
+        if (!block->inline_count && (resolver.depth || (place.instance && place.instance->depth)))
             follow_calls(&resolver, &place, insn->host_offset);
         follow_line(&resolver, &place, insn->host_offset);
         if (insn->flags & JITSYM_INSN_STALE_REGISTERS)
@@ -278,7 +308,7 @@ void jitsym__resolve(struct guest_set *guests, const void *cpu, const struct jit
                      bool lists_instructions, struct draft *draft,
                      const struct guest_options *options)
 {
-    resolve(jitsym__module_finder_begin(guests, block->space, cpu, options->log), NULL, block,
+    resolve(guests, cpu, NULL, block,
             lists_instructions, draft, options);
 }
 
@@ -286,6 +316,6 @@ void jitsym__resolve_in_module(struct module *module, uint64_t bias,
                                const struct jitsym_block *block, struct draft *draft,
                                const struct guest_options *options)
 {
-    resolve((struct module_finder){0}, &(struct mapping){.module = module, .bias = bias}, block,
+    resolve(NULL, NULL, &(struct mapping){.module = module, .bias = bias}, block,
             true, draft, options);
 }

@@ -51,7 +51,7 @@ static inline uint64_t align_up(uint64_t value, uint64_t alignment)
 
 static inline bool buffer_reserve(struct buffer *buffer, size_t more)
 {
-    return buffer->capacity - buffer->size >= more || jitsym__buffer_grow(buffer, more);
+    return __builtin_expect(buffer->capacity - buffer->size >= more, 1) || jitsym__buffer_grow(buffer, more);
 }
 
 /*
@@ -91,9 +91,10 @@ static inline unsigned char *store_u64(unsigned char *at, uint64_t value)
 
 static inline void put_bytes(struct buffer *buffer, const void *bytes, size_t size)
 {
+    size_t before = buffer->size;
     if (size && buffer_reserve(buffer, size)) {
-        buffer->size += size;
-        memcpy(buffer->data + buffer->size - size, bytes, size);
+        buffer->size = before + size;
+        memcpy(buffer->data + before, bytes, size);
     }
 }
 

@@ -2,25 +2,25 @@
 
 static const char hex_digits[] = "0123456789abcdef";
 
-static inline void put_number(struct buffer *out, uint64_t value, unsigned base)
-{
-    char digits[20];
-    size_t first = sizeof digits;
-    do {
-        digits[--first] = hex_digits[value % base];
-        value /= base;
-    } while (value);
-    put_bytes(out, digits + first, sizeof digits - first);
-}
-
 void jitsym__text_put_hex(struct buffer *out, uint64_t value)
 {
-    put_number(out, value, 16);
+    size_t count = (67 - __builtin_clzll(value | 1)) / 4;
+    if (!buffer_reserve(out, count))
+        return;
+    out->size += count;
+    for (unsigned char *at = out->data + out->size; count--; value /= 16)
+        *--at = hex_digits[value % 16];
 }
 
 void jitsym__text_put_decimal(struct buffer *out, uint64_t value)
 {
-    put_number(out, value, 10);
+    char digits[20];
+    size_t first = sizeof digits;
+    do {
+        digits[--first] = hex_digits[value % 10];
+        value /= 10;
+    } while (value);
+    put_bytes(out, digits + first, sizeof digits - first);
 }
 
 static void put_escape(struct buffer *out, unsigned char byte)

@@ -11,7 +11,7 @@ enum {
 
 /* All the work on a block that needs no LOCK_OUTPUTS, so that threads do it side by side. */
 struct description {
-    struct outline outline;
+    struct block_outline outline;
     piece_vector insns;
     struct jitsym_insn insn_storage[32];
     struct draft draft;
@@ -52,6 +52,6 @@ static inline bool block_is_plain(const struct jitsym *js, const struct jitsym_b
  * Needs LOCK_OUTPUTS. NULL if anything is wrong, too large or short of memory. The general way
  * above then deals with that.
  */
-struct block *jitsym__plain_block_store(struct store *store, const struct jitsym_block *given, const struct outline *outline);
+struct block *jitsym__plain_block_store(struct store *store, const struct jitsym_block *given, const struct block_outline *outline);
 
 #endif

@@ -63,7 +63,7 @@ static struct block head_of(const struct jitsym *js, const struct jitsym_block *
     };
 }
 
-int jitsym__frames_outline(const struct jitsym *js, const struct jitsym_block *given, struct outline *outline)
+int jitsym__frames_outline(const struct jitsym *js, const struct jitsym_block *given, struct block_outline *outline)
 {
     struct block *head = &outline->head;
     step_vector *steps = &outline->own_steps;

@@ -8,7 +8,7 @@
 /* frames.c: turns each of the ways to give a block's frame into steps, as records have them. */
 
 /* A block's head, which lacks the counts that its lines and calls decide, and its frame's steps. */
-struct outline {
+struct block_outline {
     struct block head;
     const struct jitsym_frame_step *steps;
     step_vector own_steps;
@@ -16,7 +16,7 @@ struct outline {
 };
 
 /* Returns 0, -ENOMEM, or the error of bad CFI. The caller frees `own_steps` in any case. */
-int jitsym__frames_outline(const struct jitsym *js, const struct jitsym_block *given, struct outline *outline);
+int jitsym__frames_outline(const struct jitsym *js, const struct jitsym_block *given, struct block_outline *outline);
 
 /* inlines.c: the calls that the JIT itself has inlined into a block. */
 

@@ -40,6 +40,11 @@ static bool resumes_branch(const struct jitsym_block *block, size_t index, uint6
 
 int jitsym__pieces_mark(struct jitsym_block *block, uint16_t elf_machine, piece_vector *marked)
 {
+    size_t rising = 1;
+    while (rising < block->insn_count && block->insns[rising].guest_pc > block->insns[rising - 1].guest_pc)
+        rising++;
+    if (rising >= block->insn_count)
+        return 0;
     const struct jitsym_insn *previous = NULL;
     const struct jitsym_insn *before_previous = NULL; /* with another PC than `previous` */
     for (size_t i = 0; i < block->insn_count; i++) {

@@ -17,40 +17,34 @@ static bool change_file(struct file_names *names, struct line_file *file, const 
     return file->name || !length;
 }
 
-static void drop_last_row(struct file_names *names, struct block *block)
-{
-    uint32_t file = block_rows(block)[--block->row_count].file;
-    if (file)
-        file_names_release(names, names->by_number.items[file]);
-}
-
 /* Each row is a statement, so only one without a line can say nothing new. */
 static bool write_rows(struct file_names *names, struct block *block, const struct jitsym_block *given)
 {
-    struct row *rows = (struct row *)block_rows(block);
+    struct row *const first = (struct row *)block_rows(block);
+    struct row *row = first;
     struct line_file file = {0};
-    bool is_good = block->entry_point < block->size;
-    uint32_t previous = 0;
-    for (const struct jitsym_line *line = given->lines, *end = line + given->line_count; is_good && line < end; previous = line++->host_offset) {
-        is_good = line->host_offset >= previous && line->host_offset <= block->size &&
-                  (line->file == file.given || change_file(names, &file, line->file));
-        if (!is_good || line->host_offset == block->size)
+    const struct jitsym_line *line = given->lines;
+    const struct jitsym_line *end = line + given->line_count;
+    for (; line < end; line++) {
+        uint32_t next = line + 1 < end ? line[1].host_offset : block->size;
+        if (line->host_offset > next || (line->file != file.given && !change_file(names, &file, line->file)))
+            break;
+        if (line->host_offset == next) /* it has no code */
             continue;
-        if (block->row_count && rows[block->row_count - 1].offset == line->host_offset)
-            drop_last_row(names, block);
         if (line->line && file.name) {
-            rows[block->row_count++] = (struct row){line->host_offset, line->line, file.name->number, true};
+            *row++ = (struct row){line->host_offset, line->line, file.name->number, true};
             file.name->uses++;
-        } else if (block->row_count && rows[block->row_count - 1].line) {
-            rows[block->row_count++] = (struct row){.offset = line->host_offset};
+        } else if (row > first && row[-1].line) {
+            *row++ = (struct row){.offset = line->host_offset};
         }
     }
     if (file.name)
         file_names_release(names, file.name);
-    return is_good;
+    block->row_count = row - first;
+    return line == end && block->entry_point < block->size;
 }
 
-struct block *jitsym__plain_block_store(struct store *store, const struct jitsym_block *given, const struct outline *outline)
+struct block *jitsym__plain_block_store(struct store *store, const struct jitsym_block *given, const struct block_outline *outline)
 {
     const uint32_t name = 1; /* after the empty string */
     size_t name_size = strnlen(given->name, LARGEST_IN_ARENA) + 1;

@@ -1,20 +1,10 @@
 #include "gdb/list/debugger.h"
 
-#include "gdb/list/jit_interface.h"
-#include "util/host.h"
-
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-/* Both debuggers keep a breakpoint on the hook's first instruction. */
-bool jitsym__debugger_attached(void)
-{
-    return jitsym__host_trap_size((const unsigned char *)(uintptr_t)jitsym__jit_interface_hook(),
-                                  SIZE_MAX);
-}
 
 static void read_start_of(const char *path, char *text, size_t size)
 {

@@ -6,12 +6,18 @@
 #define JITSYM_GDB_LIST_DEBUGGER_H
 
 #include "dwarf/naming.h"
+#include "gdb/list/jit_interface.h"
+#include "util/host.h"
 
 /*
  * Looks for a trap on the JIT hook, which is cheap and needs no lock. It misses a debugger that
  * writes no traps into memory, such as one on QEMU's stub.
  */
-bool jitsym__debugger_attached(void);
+static inline bool jitsym__debugger_attached(void)
+{
+    /* Both debuggers keep a breakpoint on the hook's first instruction. */
+    return jitsym__host_trap_size((const unsigned char *)(uintptr_t)jitsym__jit_interface_hook(), SIZE_MAX);
+}
 
 /* The id of the process that traces this thread; 0 if there is none, or /proc does not say. */
 long jitsym__debugger_tracer(void);

@@ -15,7 +15,7 @@ SHARED_WITH_OTHER_JITS __attribute__((noinline)) void __jit_debug_register_code(
 
 /* Set once, before any use. */
 static struct jit_descriptor *_Atomic descriptor;
-static jit_hook *_Atomic hook;
+jit_hook *_Atomic jitsym__jit_interface_chosen_hook;
 
 static bool are_in_one_file(const void *a, const void *b)
 {
@@ -38,13 +38,8 @@ void jitsym__jit_interface_choose(void)
     bool is_usable = dlsym(RTLD_DEFAULT, "jitsym_gdb_link") && first_descriptor && first_hook &&
                      are_in_one_file(first_descriptor, first_hook);
     dlerror(); /* our misses are not the caller's */
-    hook = is_usable ? (jit_hook *)first_hook : __jit_debug_register_code;
+    jitsym__jit_interface_chosen_hook = is_usable ? (jit_hook *)first_hook : __jit_debug_register_code;
     descriptor = is_usable ? first_descriptor : &__jit_debug_descriptor;
-}
-
-jit_hook *jitsym__jit_interface_hook(void)
-{
-    return hook;
 }
 
 struct jit_descriptor *jitsym__jit_interface_descriptor(void)

@@ -29,6 +29,11 @@ void jitsym__jit_interface_choose(void);
 
 /* The copy that was picked. These need no lock either. */
 struct jit_descriptor *jitsym__jit_interface_descriptor(void);
-jit_hook *jitsym__jit_interface_hook(void);
+static inline jit_hook *jitsym__jit_interface_hook(void)
+{
+    extern jit_hook *_Atomic jitsym__jit_interface_chosen_hook;
+    return jitsym__jit_interface_chosen_hook;
+}
+
 
 #endif

@@ -21,19 +21,6 @@ static void put_symbol(const struct symbol_writer *writer, uint8_t type, uint64_
     put_symbol_named(writer, writer->names->size, type, address, size);
 }
 
-static inline void put_length(struct buffer *names, size_t length)
-{
-    unsigned char *at = length < 100 ? buffer_room(names, 2) : NULL;
-    if (!at) {
-        jitsym__text_put_decimal(names, length);
-        return;
-    }
-    if (length >= 10)
-        *at++ = '0' + length / 10;
-    *at++ = '0' + length % 10;
-    buffer_end_at(names, at);
-}
-
 /*
  * The name as a member of GUEST_SCOPE, mangled as if it were local to a function. A symbol that is
  * mangled already keeps its own scopes and parameters inside that. Returns where among the names the
@@ -43,21 +30,26 @@ static size_t put_in_guest_scope(const struct symbol_writer *writer, uint64_t ad
                                const char *name, size_t length)
 {
     _Static_assert(sizeof GUEST_SCOPE == sizeof "12345", "its length is in the prefix");
+    static const char prefix[] = "_ZZ5" GUEST_SCOPE "E";
     struct buffer *names = writer->names;
     put_symbol_named(writer, names->size, STT_NOTYPE, address, 0);
-    put_text(names, "_ZZ5" GUEST_SCOPE "E");
     size_t skipped = length > 2 && memcmp(name, "_Z", 2) == 0 ? 2 : 0;
-    if (!skipped && text_is_plain(name, length)) {
-        put_length(names, length);
-        put_bytes(names, name, length);
-        put_u8(names, 0);
-        return names->failed ? 0 : names->size - length - 1;
+    unsigned char *at = !skipped && length < 100 && text_is_plain(name, length) ? buffer_room(names, sizeof prefix + 2 + length) : NULL;
+    if (at) { /* the usual name needs no escapes, and its length two digits at most */
+        at = store_bytes(at, prefix, sizeof prefix - 1);
+        if (length >= 10)
+            *at++ = '0' + length / 10;
+        *at++ = '0' + length % 10;
+        at[length] = '\0';
+        buffer_end_at(names, store_bytes(at, name, length) + 1);
+        return at - names->data;
     }
+    put_text(names, prefix);
     char storage[256];
     struct buffer text = BUFFER_IN(storage);
     jitsym__text_put_printable_part(&text, name + skipped, length - skipped);
     if (!skipped)
-        put_length(names, text.size);
+        jitsym__text_put_decimal(names, text.size);
     put_buffer(names, &text);
     put_u8(names, 0);
     buffer_free(&text);

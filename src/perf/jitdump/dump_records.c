@@ -40,18 +40,15 @@ struct text {
     size_t size; /* with the terminator */
 };
 
-static inline unsigned char *store_line(unsigned char *at, uint64_t address, uint32_t line, struct text file)
+static inline void put_line(struct buffer *out, uint64_t address, uint32_t line, struct text file)
 {
-    at = store_u64(at, address);
-    at = store_u32(store_u32(at, line), 0); /* with no discriminator */
-    return store_bytes(at, file.start, file.size);
-}
-
-static void put_line(struct buffer *out, uint64_t address, uint32_t line, struct text file)
-{
-    unsigned char *at = buffer_room(out, sizeof(struct jitdump_line) + file.size);
-    if (at)
-        buffer_end_at(out, store_line(at, address, line, file));
+    size_t size = sizeof(struct jitdump_line) + file.size;
+    unsigned char *at = buffer_room(out, size);
+    if (!at)
+        return;
+    out->size += size;
+    at = store_u32(store_u32(store_u64(at, address), line), 0); /* with no discriminator */
+    memcpy(at, file.start, file.size);
 }
 
 /* Returns the number of entries. */
@@ -62,31 +59,21 @@ static uint64_t put_lines(struct buffer *out, const struct load *load)
     const uint64_t start = load->block->start;
     struct text file = {"", 1};
     uint64_t count = 0;
-    /* In runs that name one file. A row without a line repeats the file before it. */
-    while (row < end) {
-        const struct row *run_end = row + 1;
-        while (run_end < end && run_end->file == row->file)
-            run_end++;
-        if (row->line)
-            file = (struct text){block_file(load->block, row->file), block_file_size(load->block, row->file)};
-        unsigned char *at = buffer_room(out, (run_end - row + 1) * (sizeof(struct jitdump_line) + file.size));
-        if (!at)
-            return count;
-        for (uint64_t line = UINT64_MAX; row < run_end; row++) {
-            if (row->line != line) {
-                line = row->line;
-                at = store_line(at, start + row->offset, line, file);
-                count++;
-            }
+    for (const struct row *first = row; row < end; row++) {
+        if (row == first || row->file != row[-1].file) {
+            /* A row without a line repeats the file before it. */
+            if (row->line)
+                file = (struct text){block_file(load->block, row->file), block_file_size(load->block, row->file)};
+        } else if (row->line == row[-1].line) {
+            continue;
         }
-        /* perf ends the line table at the last entry, which would lose the last line. */
-        if (row == end) {
-            at = store_line(at, load->address + load->size, end[-1].line, file);
-            count++;
-        }
-        buffer_end_at(out, at);
+        put_line(out, start + row->offset, row->line, file);
+        count++;
     }
-    return count;
+    /* perf ends the line table at the last entry, which would lose the last line. */
+    if (count)
+        put_line(out, load->address + load->size, end[-1].line, file);
+    return count + !!count;
 }
 
 static inline void put_linkage(struct buffer *out, const struct block *block, const struct scope_detail *detail)
@@ -191,7 +178,10 @@ static void put_tail(struct buffer *out, const struct load *load)
         tail.step_count = frame.count;
     }
     put_bytes(out, &tail, sizeof tail);
-    put_instructions(out, stretch, tail.guest_pc);
+    if (stretch->insn_count)
+        put_instructions(out, stretch, tail.guest_pc);
+    else
+        put_u32(out, 0);
     if (detail->module_name)
         put_module(out, load, detail);
     put_linkage(out, load->block, detail);
