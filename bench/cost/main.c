@@ -1,11 +1,11 @@
 /*
  * cost library|stdio|stdio-flushed BLOCKS THREADS [GUEST PCS]
  *
- * Adds blocks, and prints what that took as JSON. Each has 128 bytes and four lines, or else 32 bytes
- * for each of its guest PCs. In the file PCS, a 0 ends each block's PCs.
+ * Adds blocks, and prints what that took as JSON. Each has 128 bytes and four lines, or else 32
+ * bytes for each of its guest PCs. In the file PCS, a 0 ends each block's PCs.
  *
- * JITSYM picks the library's outputs. TIME_CALLS times each call too. WARM leaves the loading of the
- * guest, and the decoding of its lines, out of the figures.
+ * JITSYM picks the library's outputs. TIME_CALLS times each call too. WARM leaves the loading of
+ * the guest, and the decoding of its lines, out of the figures.
  */
 #include "../measure.h"
 #include "baseline.h"

@@ -58,7 +58,8 @@ static int remove_range(struct jitsym *js, struct change *change)
 /* Takes the record. Needs LOCK_OUTPUTS. */
 static int add_record(struct jitsym *js, struct block *block, const void *bytes)
 {
-    struct change change = {.low = block->start, .high = block_end(block), .added = block, .bytes = bytes};
+    struct change change = {
+        .low = block->start, .high = block_end(block), .added = block, .bytes = bytes};
     ptrdiff_t removed = jitsym__output_set_apply(&js->outputs, &change);
     if (removed > 0)
         log_eviction(js, block, removed);

@@ -183,7 +183,8 @@ static int check_insns(const struct jitsym_block *block, const struct logger *lo
             return INVALID(log, "block.insns[%zu].flags has unknown bits", i);
         has_pc |= !(insn->flags & JITSYM_INSN_NO_PC);
         if (insn->host_offset < previous || insn->host_offset >= block->code_size)
-            error = check_offset("block.insns", i, insn->host_offset, previous, block->code_size, log);
+            error =
+                check_offset("block.insns", i, insn->host_offset, previous, block->code_size, log);
         previous = insn->host_offset;
     }
     if (!error && !block->name && !has_pc)
@@ -232,9 +233,10 @@ int jitsym__check_block(struct jitsym_block *out, const struct jitsym_block *giv
         return INVALID(log, "block.flags has unknown bits: %#x", out->flags);
     if (out->insn_count && out->line_count)
         return INVALID(log, "block.insns and block.lines are both set");
-    if (!!out->frame + (out->cfi || out->cfi_size) + !!(out->flags & JITSYM_BLOCK_FRAME_POINTER) +
-            !!(out->flags & JITSYM_BLOCK_UNKNOWN_FRAME) >
-        1)
+    const uint32_t frame_flags = JITSYM_BLOCK_FRAME_POINTER | JITSYM_BLOCK_UNKNOWN_FRAME;
+    bool has_cfi = out->cfi || out->cfi_size;
+    if (out->frame || has_cfi ? (out->frame && has_cfi) || out->flags & frame_flags
+                              : (out->flags & frame_flags) == frame_flags)
         return INVALID(log, "block.frame, block.cfi and block.flags give more than one frame");
 
     if (out->code_size > LIMIT_BLOCK_SIZE)

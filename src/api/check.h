@@ -14,7 +14,8 @@ int jitsym__check_options(struct jitsym_options *out, const struct jitsym_option
 
 /*
  * A block has two checks. The first is enough to read its head and frame, and the second adds its
- * name, lines and instructions. Its inlined calls, variables and CFI are checked as they are described.
+ * name, lines and instructions. Its inlined calls, variables and CFI are checked as they are
+ * described.
  */
 int jitsym__check_block(struct jitsym_block *out, const struct jitsym_block *given,
                         const struct logger *log);

@@ -12,7 +12,8 @@ bool jitsym__block_next_of_several_stretches(const struct block *block, struct s
     const struct mark *marks_end = block_marks(block) + block->mark_count;
     const struct jitsym_insn *insns_end = block_insns(block) + block->insn_count;
 
-    struct stretch next = {block_scopes(block), .rows = block_rows(block), .marks = block_marks(block), .insns = block_insns(block)};
+    struct stretch next = {block_scopes(block), .rows = block_rows(block),
+                           .marks = block_marks(block), .insns = block_insns(block)};
     if (stretch->scope) {
         next.scope = stretch->scope + 1 + stretch->inline_count;
         next.rows = stretch->rows + stretch->row_count;
@@ -37,7 +38,8 @@ bool jitsym__block_next_of_several_stretches(const struct block *block, struct s
     return true;
 }
 
-void jitsym__block_put_scope_offset(struct buffer *out, const struct block *block, const struct scope *scope)
+void jitsym__block_put_scope_offset(struct buffer *out, const struct block *block,
+                                    const struct scope *scope)
 {
     put_text(out, "+0x");
     jitsym__text_put_hex(out, block_detail(block, scope)->guest_offset);
@@ -98,7 +100,8 @@ static void set_file_at(struct block *block, size_t place, uint32_t file)
     else if (after_rows < block->mark_count)
         ((struct mark *)block_marks(block))[after_rows].file = file;
     else
-        ((struct scope_detail *)block_details(block))[after_rows - block->mark_count].call_file = file;
+        ((struct scope_detail *)block_details(block))[after_rows - block->mark_count].call_file =
+            file;
 }
 
 struct block *jitsym__block_copy_renamed(const struct block *block, file_namer *name, void *data)

@@ -243,9 +243,11 @@ static inline const struct variable *block_variables(const struct block *block)
 /* What `strings` must be, once the head has all its counts. */
 static inline size_t block_size_before_strings(const struct block *head)
 {
-    return sizeof *head + head->insn_count * sizeof(struct jitsym_insn) + head->scope_count * sizeof(struct scope) +
-           block_detail_count(head) * sizeof(struct scope_detail) + head->row_count * sizeof(struct row) +
-           head->mark_count * sizeof(struct mark) + head->step_count * sizeof(struct jitsym_frame_step) +
+    return sizeof *head + head->insn_count * sizeof(struct jitsym_insn) +
+           head->scope_count * sizeof(struct scope) +
+           block_detail_count(head) * sizeof(struct scope_detail) +
+           head->row_count * sizeof(struct row) + head->mark_count * sizeof(struct mark) +
+           head->step_count * sizeof(struct jitsym_frame_step) +
            head->variable_count * sizeof(struct variable);
 }
 
@@ -347,7 +349,8 @@ void jitsym__block_put_scope_name(struct buffer *out, const struct block *block,
                                   const struct scope *scope);
 
 /* "+0xOFF", without a terminator. */
-void jitsym__block_put_scope_offset(struct buffer *out, const struct block *block, const struct scope *scope);
+void jitsym__block_put_scope_offset(struct buffer *out, const struct block *block,
+                                    const struct scope *scope);
 
 /* How many places in the record can name a file: its rows, marks and details. */
 static inline size_t block_file_count(const struct block *block)

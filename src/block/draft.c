@@ -57,7 +57,8 @@ static uint32_t add_string(struct draft *draft, const char *text, size_t size)
 /* The text is not empty. */
 static inline uint32_t find_or_add_string(struct draft *draft, const char *text, size_t size)
 {
-    uint32_t *slot = &draft->string_slots[(size + (unsigned char)text[size - 2]) % DRAFT_STRING_SLOTS];
+    uint32_t *slot =
+        &draft->string_slots[(size + (unsigned char)text[size - 2]) % DRAFT_STRING_SLOTS];
     if (!*slot || strcmp((const char *)draft->strings.data + *slot, text) != 0)
         *slot = add_string(draft, text, size);
     return *slot;
@@ -124,7 +125,8 @@ uint32_t jitsym__draft_file(struct draft *draft, const char *name)
         if (known->size == size && memcmp(draft->file_texts.data + known->text, name, size) == 0)
             return file;
     }
-    unsigned char *at = draft->file_texts.size > LIMIT_RECORD_SIZE ? NULL : buffer_room(&draft->file_texts, size);
+    unsigned char *at =
+        draft->file_texts.size > LIMIT_RECORD_SIZE ? NULL : buffer_room(&draft->file_texts, size);
     if (!at || !vector_reserve(&draft->files, 1))
         return 0;
     vector_push(&draft->files, (struct draft_file){draft->file_texts.size, .size = size});
@@ -138,7 +140,8 @@ void jitsym__draft_close(struct draft *draft, size_t depth, uint32_t offset)
         size_t index = draft->open_scopes[--draft->open_count];
         struct scope *scope = &draft->scopes.items[index];
         scope->end = offset;
-        draft->size_in_dump += scope->depth ? draft->files.items[draft->details.items[index].call_file].size : 0;
+        draft->size_in_dump +=
+            scope->depth ? draft->files.items[draft->details.items[index].call_file].size : 0;
         if (scope->start == offset) /* its children went before it, so it is last */
             draft->details.count = --draft->scopes.count;
     }
@@ -148,8 +151,9 @@ struct scope_detail *jitsym__draft_open(struct draft *draft, struct scope scope)
 {
     if (draft->open_count > scope.depth)
         jitsym__draft_close(draft, scope.depth, scope.start);
-    if (scope.depth != draft->open_count || scope.depth > LIMIT_INLINE_DEPTH || is_too_large(draft) ||
-        !vector_reserve(&draft->scopes, 1) || !vector_reserve(&draft->details, 1))
+    if (scope.depth != draft->open_count || scope.depth > LIMIT_INLINE_DEPTH ||
+        is_too_large(draft) || !vector_reserve(&draft->scopes, 1) ||
+        !vector_reserve(&draft->details, 1))
         return &draft->lost_detail;
     size_t index = draft->scopes.count;
     draft->details.count = draft->scopes.count = index + 1;
@@ -176,12 +180,14 @@ static int check_draft(const struct draft *draft)
 {
     /* The jitdump repeats the frame for each stretch. */
     const struct block *head = &draft->head;
-    uint64_t frame_steps = head->flags & BLOCK_OWN_FRAME ? head->step_count : head->owner->frame.count;
+    uint64_t frame_steps =
+        head->flags & BLOCK_OWN_FRAME ? head->step_count : head->owner->frame.count;
     if (is_too_large(draft) || draft->file_texts.size > LIMIT_RECORD_SIZE ||
         head->scope_count * frame_steps * sizeof *draft->steps > LIMIT_RECORD_SIZE)
         return -E2BIG;
-    bool has_failed = draft->scopes.failed | draft->details.failed | draft->rows.failed | draft->marks.failed |
-                      draft->variables.failed | draft->files.failed | draft->strings.failed | draft->file_texts.failed;
+    bool has_failed = draft->scopes.failed | draft->details.failed | draft->rows.failed |
+                      draft->marks.failed | draft->variables.failed | draft->files.failed |
+                      draft->strings.failed | draft->file_texts.failed;
     return has_failed ? -ENOMEM : 0;
 }
 

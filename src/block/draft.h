@@ -16,7 +16,8 @@ enum {
 /* Until the record is made, a file is an index among the draft's, where 0 is none. */
 struct draft_file {
     uint32_t text, size; /* in `file_texts`, with the terminator */
-    /* While the record is made: what it is to have in place of the index, and at how many places. */
+    /* While the record is made: what it is to have in place of the index, and at how many places.
+     */
     uint32_t in_record, uses;
 };
 

@@ -20,20 +20,27 @@ static unsigned char *write_record(struct draft *draft, struct block *block)
     const struct block *head = &draft->head;
     struct draft_file *files = draft->files.items;
     *block = *head;
-    unsigned char *at = store_any((unsigned char *)(block + 1), draft->insns, head->insn_count * sizeof *draft->insns);
+    unsigned char *at = store_any((unsigned char *)(block + 1), draft->insns,
+                                  head->insn_count * sizeof *draft->insns);
     at = store_any(at, draft->scopes.items, head->scope_count * sizeof(struct scope));
 
     struct scope_detail *detail = (void *)at;
-    for (const struct scope_detail *from = draft->details.items, *end = from + block_detail_count(head); from < end; from++, detail++) {
+    for (const struct scope_detail *from = draft->details.items,
+                                   *end = from + block_detail_count(head);
+         from < end; from++, detail++) {
         *detail = *from;
         detail->call_file = use_file(files, from->call_file);
     }
     struct row *row = (void *)detail;
-    for (const struct row *from = draft->rows.items, *end = from + head->row_count; from < end; from++)
-        *row++ = (struct row){from->offset, from->line, use_file(files, from->file), from->statement};
+    for (const struct row *from = draft->rows.items, *end = from + head->row_count; from < end;
+         from++)
+        *row++ =
+            (struct row){from->offset, from->line, use_file(files, from->file), from->statement};
     struct mark *mark = (void *)row;
-    for (const struct mark *from = draft->marks.items, *end = from + head->mark_count; from < end; from++)
-        *mark++ = (struct mark){from->offset, from->line, use_file(files, from->file), from->is_second_part};
+    for (const struct mark *from = draft->marks.items, *end = from + head->mark_count; from < end;
+         from++)
+        *mark++ = (struct mark){from->offset, from->line, use_file(files, from->file),
+                                from->is_second_part};
 
     at = store_any((unsigned char *)mark, draft->steps, head->step_count * sizeof *draft->steps);
     at = store_any(at, draft->variables.items, head->variable_count * sizeof(struct variable));
@@ -42,7 +49,8 @@ static unsigned char *write_record(struct draft *draft, struct block *block)
 
 struct block *jitsym__draft_record_loose(struct draft *draft)
 {
-    struct block *block = malloc(draft->head.strings + draft->strings.size + draft->file_texts.size);
+    struct block *block =
+        malloc(draft->head.strings + draft->strings.size + draft->file_texts.size);
     if (!block)
         return NULL;
     for (size_t i = 1; i < draft->files.count; i++)
@@ -60,7 +68,8 @@ struct block *jitsym__draft_record_stored(struct draft *draft, struct store *sto
     size_t taken = 1;
     for (; taken < draft->files.count; taken++) {
         const struct file_name *name = jitsym__file_names_take(
-            &store->files, (const char *)draft->file_texts.data + files[taken].text, files[taken].size);
+            &store->files, (const char *)draft->file_texts.data + files[taken].text,
+            files[taken].size);
         if (!name)
             break;
         files[taken].in_record = name->number;

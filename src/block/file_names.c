@@ -28,7 +28,8 @@ static bool make_free_number(struct file_names *names)
 }
 
 /* Of two names with one hash, only the later can be found. The other just serves its old users. */
-static struct file_name *add_name(struct file_names *names, const char *text, size_t size, uint64_t hash)
+static struct file_name *add_name(struct file_names *names, const char *text, size_t size,
+                                  uint64_t hash)
 {
     names->by_number.failed = names->free_numbers.failed = false;
     if (!names->free_numbers.count && !make_free_number(names))
@@ -52,7 +53,8 @@ struct file_name *jitsym__file_names_take(struct file_names *names, const char *
         uint64_t hash = hash_words(text, size);
         uint64_t number = jitsym__map_get(&names->by_hash, hash);
         name = number ? names->by_number.items[number] : NULL;
-        names->latest = name = is_named(name, text, size) ? name : add_name(names, text, size, hash);
+        names->latest = name =
+            is_named(name, text, size) ? name : add_name(names, text, size, hash);
     }
     if (name)
         name->uses++;

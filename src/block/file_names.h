@@ -1,4 +1,5 @@
-/* The names of the files that a context's records use. Each is kept once, for as long as it is used. */
+/* The names of the files that a context's records use. Each is kept once, for as long as it is
+ * used. */
 #ifndef JITSYM_BLOCK_FILE_NAMES_H
 #define JITSYM_BLOCK_FILE_NAMES_H
 

@@ -18,17 +18,11 @@ static struct leaf_link link_to(const struct index *index, struct leaf *leaf)
     return (struct leaf_link){leaf, block_end(leaf->blocks[leaf->count - 1]), index->serial};
 }
 
-/* Most caches grow upwards. */
-static inline bool is_above_all(const struct index *index, uint64_t address)
-{
-    return !index->leaves.count || vector_last(&index->leaves).end <= address;
-}
-
 struct index_cursor jitsym__index_seek(const struct index *index, uint64_t address)
 {
     struct leaf_link *leaves = index->leaves.items;
     size_t count = index->leaves.count;
-    if (is_above_all(index, address))
+    if (index_is_below(index, address))
         return (struct index_cursor){count, 0};
 
     size_t number = first_above(leaves, count, sizeof *leaves, &address, leaf_ends_after);
@@ -52,10 +46,6 @@ const struct block *jitsym__index_next(const struct index *index, struct index_c
 
 size_t jitsym__index_select(const struct index *index, struct change *change)
 {
-    if (is_above_all(index, change->low)) {
-        change->low = change->high = 0;
-        return 0;
-    }
     struct index_cursor cursor = jitsym__index_seek(index, change->low);
     const struct block *block;
     uint64_t low = 0;
@@ -80,7 +70,8 @@ int jitsym__index_reserve(struct index *index)
     return index->spare && vector_reserve(&index->leaves, 1) ? 0 : -ENOMEM;
 }
 
-static void remove_from_leaf(struct index *index, struct leaf *leaf, size_t slot, const struct change *change)
+static void remove_from_leaf(struct index *index, struct leaf *leaf, size_t slot,
+                             const struct change *change)
 {
     size_t kept = slot;
     for (; slot < leaf->count && leaf->blocks[slot]->start < change->high; slot++) {

@@ -37,6 +37,12 @@ struct index_cursor {
     size_t leaf, slot;
 };
 
+/* Whether all its blocks end at or below the address, as for a new block in most caches. */
+static inline bool index_is_below(const struct index *index, uint64_t address)
+{
+    return !index->leaves.count || vector_last(&index->leaves).end <= address;
+}
+
 /* The position of the first block that ends after the address. */
 struct index_cursor jitsym__index_seek(const struct index *index, uint64_t address);
 

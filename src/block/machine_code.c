@@ -161,12 +161,14 @@ static int read_aarch64_frame(struct frame_reading *reading)
 
 int jitsym__machine_code_read_frame(const unsigned char *code, uint32_t size, step_vector *steps)
 {
-    struct frame_reading reading = {
-        jitsym__host(), code, {.at = code, .end = code + size}, steps, 2 * WORD};
-    if (!reading.host || !reading.host->kept[0])
+    const struct host *host = jitsym__host();
+    if (!host || !host->kept[0])
         return -1;
-    return reading.host->machine == EM_AARCH64 ? read_aarch64_frame(&reading)
-                                               : read_x86_frame(&reading);
+    bool is_aarch64 = host->machine == EM_AARCH64;
+    if (!is_aarch64 && *code != 0x55 && *code != 0xf3) /* most start with no push and no endbr */
+        return -1;
+    struct frame_reading reading = {host, code, {.at = code, .end = code + size}, steps, 2 * WORD};
+    return is_aarch64 ? read_aarch64_frame(&reading) : read_x86_frame(&reading);
 }
 
 bool jitsym__machine_code_finished_frame(step_vector *steps)

@@ -15,7 +15,8 @@ struct subject {
     const struct unit_writer *writer;
     const struct block *block;
     const struct stretch *stretch;
-    uint32_t origin; /* the DIE that gives its functions the registers; 0: none */
+    uint32_t origin;      /* the DIE that gives its functions the registers; 0: none */
+    uint32_t name_offset; /* of block_name() in .debug_str; 0: it is not there */
 };
 
 static inline void put_range(struct die *die, uint64_t address, uint32_t size)
@@ -25,8 +26,9 @@ static inline void put_range(struct die *die, uint64_t address, uint32_t size)
 }
 
 /* The origin comes first, or binutils would take its lack of a name for the name. */
-static inline void begin_function(struct die *die, const struct subject *subject, uint16_t tag,
-                                  const struct scope *scope, bool with_offset)
+__attribute__((always_inline)) static inline void
+begin_function(struct die *die, const struct subject *subject, uint16_t tag,
+               const struct scope *scope, bool with_offset)
 {
     die_begin(die, subject->writer->info, tag, true);
     if (subject->origin)
@@ -36,15 +38,17 @@ static inline void begin_function(struct die *die, const struct subject *subject
                                         subject->block, scope, subject->writer->naming);
         return;
     }
-    struct function_names names =
-        naming_names(subject->block, scope, subject->writer->naming);
-    die_string(die, DW_AT_name, names.name);
+    struct function_names names = naming_names(subject->block, scope, subject->writer->naming);
+    if (subject->name_offset && names.name == block_name(subject->block))
+        put_u32(die_attribute(die, DW_AT_name, DW_FORM_strp), subject->name_offset);
+    else
+        die_string(die, DW_AT_name, names.name);
     if (*names.linkage)
         die_string(die, DW_AT_linkage_name, names.linkage);
 }
 
 /* `print fn()` would run the code without the emulator's state. */
-static void end_uncallable(struct die *die, const struct unit_writer *writer)
+static inline void end_uncallable(struct die *die, const struct unit_writer *writer)
 {
     die_byte(die, DW_AT_calling_convention, DW_CC_nocall);
     die_end(die, writer->abbreviations);
@@ -53,8 +57,7 @@ static void end_uncallable(struct die *die, const struct unit_writer *writer)
 static uint32_t file_number(const struct subject *subject, uint32_t file)
 {
     const struct unit_writer *writer = subject->writer;
-    return jitsym__lines_file(&writer->state->files, subject->block, file,
-                              writer->info);
+    return jitsym__lines_file(&writer->state->files, subject->block, file, writer->info);
 }
 
 static bool in_deeper_scope(const struct stretch *stretch, size_t index, uint32_t offset)
@@ -91,7 +94,7 @@ static void put_declaration_for_lldb(struct die *die, const struct subject *subj
  * variable of that name first, and if that has a typedef's type, looks for that type's name
  * instead.
  */
-static void put_declaration(struct die *die, const struct subject *subject)
+static inline void put_declaration(struct die *die, const struct subject *subject)
 {
     const struct scope_detail *detail = subject->stretch->detail;
     die_attribute(die, DW_AT_external, DW_FORM_flag_present);
@@ -171,7 +174,7 @@ static size_t open_function(const struct subject *subject, uint32_t start, uint3
     return 1 + is_nested;
 }
 
-static void close_dies(const struct unit_writer *writer, size_t count)
+static inline void close_dies(const struct unit_writer *writer, size_t count)
 {
     while (count--)
         die_end_children(writer->info);
@@ -238,7 +241,8 @@ static void open_call(const struct subject *subject, size_t index)
         put_range_without_stop(&die, writer, address, call->end - call->start);
     else
         put_range(&die, address, call->end - call->start);
-    die_number(&die, DW_AT_call_file, file_number(subject, subject->stretch->detail[index].call_file));
+    die_number(&die, DW_AT_call_file,
+               file_number(subject, subject->stretch->detail[index].call_file));
     die_number(&die, DW_AT_call_line, subject->stretch->detail[index].call_line);
     if (writer->naming == NAMING_LLDB)
         put_declaration_for_lldb(&die, subject, index);
@@ -285,12 +289,14 @@ static uint32_t origin_for(const struct unit_writer *writer, const struct block 
 }
 
 void jitsym__functions_put(const struct unit_writer *writer, const struct block *block,
-                           const struct stretch *stretch)
+                           const struct stretch *stretch, uint32_t name_offset)
 {
-    const struct subject subject = {writer, block, stretch, origin_for(writer, block, stretch)};
+    const struct subject subject = {writer, block, stretch, origin_for(writer, block, stretch),
+                                    name_offset};
     const struct scope *scope = stretch->scope;
-    for (size_t i = 0; writer->naming == NAMING_GDB && i <= stretch->inline_count; i++) {
-        if ((block->insn_count || i) && scope_is_entered(&scope[i]))
+    for (size_t i = !block->insn_count; i <= stretch->inline_count && writer->naming == NAMING_GDB;
+         i++) {
+        if (scope_is_entered(&scope[i]))
             put_index_name(&subject, &scope[i]);
     }
     uint32_t start = writer->naming == NAMING_PERF ? scope->start : start_after_piece(block, scope);

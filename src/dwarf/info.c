@@ -39,12 +39,13 @@ void jitsym__info_put_shared(const struct unit_writer *writer, const struct bloc
         jitsym__variables_put_types(writer, block);
 }
 
-void jitsym__info_put_block(const struct unit_writer *writer, const struct block *block)
+void jitsym__info_put_block(const struct unit_writer *writer, const struct block *block,
+                            uint32_t name)
 {
     for (struct stretch stretch = {0}; next_stretch(block, &stretch);) {
         jitsym__lines_put_rows(writer->program, &writer->state->files, block, &stretch,
                                writer->naming);
-        jitsym__functions_put(writer, block, &stretch);
+        jitsym__functions_put(writer, block, &stretch, name);
     }
 }
 

@@ -11,6 +11,8 @@ void jitsym__info_begin_unit(const struct unit_writer *writer, struct block_list
 /* Before each block: what it shares with others, unless the unit has that already. */
 void jitsym__info_put_shared(const struct unit_writer *writer, const struct block *block);
 
-void jitsym__info_put_block(const struct unit_writer *writer, const struct block *block);
+/* `name` is an offset in .debug_str at which block_name() stands, or 0. */
+void jitsym__info_put_block(const struct unit_writer *writer, const struct block *block,
+                            uint32_t name);
 
 #endif

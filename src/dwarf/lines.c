@@ -39,12 +39,14 @@ static struct file_slot list_file(struct line_files *files, const char *path)
     return slot;
 }
 
-uint32_t jitsym__lines_file(struct line_files *files, const struct block *block, uint32_t file, struct buffer *user)
+uint32_t jitsym__lines_file(struct line_files *files, const struct block *block, uint32_t file,
+                            struct buffer *user)
 {
     if (!file)
         return 0;
     const char *path = block_file(block, file);
-    uint64_t hash = block->flags & BLOCK_STORED ? block_stored_file(block, file)->hash : hash_words(path, strlen(path) + 1);
+    uint64_t hash = block->flags & BLOCK_STORED ? block_stored_file(block, file)->hash
+                                                : hash_words(path, strlen(path) + 1);
     struct file_slot *slot = &files->slots[hash % FILE_SLOTS];
     /* Two files of one slot may take turns, so the next slot keeps the earlier one. */
     struct file_slot *earlier = &files->slots[(hash + 1) % FILE_SLOTS];
@@ -58,14 +60,17 @@ uint32_t jitsym__lines_file(struct line_files *files, const struct block *block,
     return slot->number;
 }
 
-static inline unsigned char *begin_sequence(unsigned char *at, struct sequence *sequence, uint64_t start, uint32_t offset)
+static inline unsigned char *begin_sequence(unsigned char *at, struct sequence *sequence,
+                                            uint64_t start, uint32_t offset)
 {
     const unsigned char set_address[] = {0, 1 + sizeof(void *), DW_LNE_set_address};
-    *sequence = (struct sequence){.open = true, .statement = true, .offset = offset, .line = 1, .file = 1};
+    *sequence =
+        (struct sequence){.open = true, .statement = true, .offset = offset, .line = 1, .file = 1};
     return store_address(store_bytes(at, set_address, sizeof set_address), start + offset);
 }
 
-static inline unsigned char *end_sequence(unsigned char *at, struct sequence *sequence, uint32_t offset)
+static inline unsigned char *end_sequence(unsigned char *at, struct sequence *sequence,
+                                          uint32_t offset)
 {
     const unsigned char end[] = {0, 1, DW_LNE_end_sequence};
     if (!sequence->open)
@@ -76,7 +81,7 @@ static inline unsigned char *end_sequence(unsigned char *at, struct sequence *se
 }
 
 static inline unsigned char *store_row(unsigned char *at, struct sequence *sequence, struct row row,
-                                uint32_t file)
+                                       uint32_t file)
 {
     if (file != sequence->file) {
         *at++ = DW_LNS_set_file;
@@ -109,7 +114,7 @@ static inline unsigned char *store_row(unsigned char *at, struct sequence *seque
 struct row_source {
     const struct row *row, *rows_end;
     const struct mark *mark, *marks_end;
-    struct row owner; /* the row that holds at the latest offset */
+    struct row owner;  /* the row that holds at the latest offset */
     bool owner_is_due; /* it follows the marks, for readers that take the last */
 };
 
@@ -140,15 +145,18 @@ static inline bool next_row(struct row_source *source, struct row *out)
 }
 
 /* Code without a line ends the sequence, since gdb ignores rows of line 0. */
-__attribute__((always_inline)) static inline unsigned char *store_rows(unsigned char *at, struct line_files *files, struct buffer *program,
-                          const struct block *block, const struct stretch *stretch, bool with_marks, bool all_are_statements)
+__attribute__((always_inline)) static inline unsigned char *
+store_rows(unsigned char *at, struct line_files *files, struct buffer *program,
+           const struct block *block, const struct stretch *stretch, bool with_marks,
+           bool all_are_statements)
 {
     struct row_source source = {stretch->rows, stretch->rows + stretch->row_count, stretch->marks,
                                 stretch->marks + stretch->mark_count, .owner.offset = UINT32_MAX};
     struct sequence sequence = {0};
     uint32_t path = 0; /* the last row's file in the record, and its number in the table */
     uint32_t file = 0;
-    uint32_t body = stretch->scope->flags & SCOPE_HAS_BODY ? stretch->detail->body : block->entry_point;
+    uint32_t body =
+        stretch->scope->flags & SCOPE_HAS_BODY ? stretch->detail->body : block->entry_point;
     for (struct row row; with_marks ? next_row(&source, &row) : source.row < source.rows_end;) {
         if (!with_marks)
             row = *source.row++;
@@ -180,7 +188,8 @@ void jitsym__lines_put_rows(struct buffer *program, struct line_files *files,
     if (at && stretch->mark_count && naming != NAMING_PERF)
         buffer_end_at(program, store_rows(at, files, program, block, stretch, true, false));
     else if (at)
-        buffer_end_at(program, store_rows(at, files, program, block, stretch, false, naming == NAMING_PERF));
+        buffer_end_at(program,
+                      store_rows(at, files, program, block, stretch, false, naming == NAMING_PERF));
 }
 
 void jitsym__lines_store_header(unsigned char *at, size_t files_size, size_t size)
@@ -202,9 +211,9 @@ void jitsym__lines_store_header(unsigned char *at, size_t files_size, size_t siz
 }
 
 /* Knows only the opcodes that this file writes. */
-void jitsym__lines_blank(unsigned char *at, const unsigned char *end)
+void jitsym__lines_blank(unsigned char *at)
 {
-    while (at < end) {
+    while (*at != LINES_NO_EFFECT) {
         uint8_t opcode = *at++;
         if (opcode == 0) {
             if (at[1] == DW_LNE_set_address)

@@ -3,10 +3,12 @@
 #define JITSYM_DWARF_LINES_H
 
 #include "dwarf/naming.h"
+#include "elf/encoding.h"
 
 enum {
     FILE_SLOTS = 32,
-    LINE_HEADER_SIZE = 29, /* before the files */
+    LINES_NO_EFFECT = DW_LNS_set_basic_block, /* an opcode that debuggers ignore */
+    LINE_HEADER_SIZE = 29,                    /* before the files */
     /* Offsets of the header's two lengths, each of what follows it. */
     LINE_TABLE_LENGTH = 0,
     LINE_HEADER_LENGTH = 6
@@ -23,7 +25,8 @@ struct line_files {
 };
 
 /* The number of one of a block's files; 0 for none. Without memory, marks `user` as failed. */
-uint32_t jitsym__lines_file(struct line_files *files, const struct block *block, uint32_t file, struct buffer *user);
+uint32_t jitsym__lines_file(struct line_files *files, const struct block *block, uint32_t file,
+                            struct buffer *user);
 
 /* Adds a stretch's rows and marks to the program. */
 void jitsym__lines_put_rows(struct buffer *program, struct line_files *files,
@@ -33,7 +36,8 @@ void jitsym__lines_put_rows(struct buffer *program, struct line_files *files,
 /* The LINE_HEADER_SIZE bytes of a table of `size` bytes, whose files and their zero follow. */
 void jitsym__lines_store_header(unsigned char *at, size_t files_size, size_t size);
 
-/* Moves the rows in a part of a program to address 0, where readers take them for discarded. */
-void jitsym__lines_blank(unsigned char *at, const unsigned char *end);
+/* Moves the rows up to the next LINES_NO_EFFECT to address 0, where readers take them for
+ * discarded. */
+void jitsym__lines_blank(unsigned char *at);
 
 #endif

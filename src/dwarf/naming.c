@@ -30,7 +30,7 @@ void jitsym__naming_put_symbol(struct buffer *out, const struct block *block,
         jitsym__naming_put_continuation(out, block, scope, naming);
     else
         jitsym__text_put_printable_string(out,
-                             block_string(block, linkage ? linkage : scope->name));
+                                          block_string(block, linkage ? linkage : scope->name));
 }
 
 size_t jitsym__naming_clone_stem_length(const char *name)

@@ -19,8 +19,8 @@ struct function_names {
     const char *name, *linkage;
 };
 
-static inline struct function_names naming_names(const struct block *block, const struct scope *scope,
-                                           enum naming naming)
+static inline struct function_names naming_names(const struct block *block,
+                                                 const struct scope *scope, enum naming naming)
 {
     const struct scope_detail *detail = block_detail(block, scope);
     if (naming == NAMING_GDB && detail->source_name)

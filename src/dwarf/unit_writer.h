@@ -60,7 +60,7 @@ static inline bool has_registers(const struct unit_writer *writer, const struct 
 #define COVER_FUNCTION "jitsym_block"
 
 void jitsym__functions_put(const struct unit_writer *writer, const struct block *block,
-                           const struct stretch *stretch);
+                           const struct stretch *stretch, uint32_t name_offset);
 
 /* guest_registers.c */
 

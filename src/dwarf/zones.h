@@ -37,7 +37,8 @@ static inline struct zones zones_begin(const struct unit_writer *writer, const s
                                        const struct stretch *stretch, uint32_t offset)
 {
     /* An instruction's registers cannot be stale in a stretch that has no instruction. */
-    bool are_needed = needs_zones(writer, block) && (stretch->insn_count || block->flags & BLOCK_VARIABLES_IN_ZONES);
+    bool are_needed = needs_zones(writer, block) &&
+                      (stretch->insn_count || block->flags & BLOCK_VARIABLES_IN_ZONES);
     return (struct zones){writer, block, stretch, offset, .are_needed = are_needed};
 }
 

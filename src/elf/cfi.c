@@ -160,12 +160,15 @@ void jitsym__cfi_put_debug_fde(struct buffer *out, const struct block *block)
     unsigned char *at = jitsym__host() ? buffer_room(out, LONGEST_FDE_HEAD) : NULL;
     if (!at)
         return;
-    at = store_u32(at, 0);                                                /* length */
-    at = store_u32(at, 0);                                                /* the CIE's offset */
+    const struct frame frame = block_frame(block);
+    at = store_u32(at, sizeof(uint32_t) + 2 * sizeof(void *)); /* the length without steps */
+    at = store_u32(at, 0);                                     /* the CIE's offset */
     uint32_t size = block->flags & BLOCK_UNKNOWN_FRAME ? 0 : block->size; /* 0: as if blanked */
     at = store_address(at, size ? block->start : 0);
     buffer_end_at(out, store_address(at, size));
-    put_steps(out, block_frame(block), 0, size, true);
+    if (!frame.count && host_address_mask() == UINTPTR_MAX)
+        return;
+    put_steps(out, frame, 0, size, true);
     end_fde(out, fde);
 }
 

@@ -4,7 +4,8 @@
 static uint32_t add_abbreviation(struct abbreviations *table, const struct die *die)
 {
     table->bytes.failed = false;
-    if (!vector_reserve(&table->hashes, 1) || !buffer_reserve(&table->bytes, (die->part_count + 2) * LEB128_MAX_SIZE))
+    if (!vector_reserve(&table->hashes, 1) ||
+        !buffer_reserve(&table->bytes, (die->part_count + 2) * LEB128_MAX_SIZE))
         return 0;
     vector_push(&table->hashes, die->hash);
     put_uleb(&table->bytes, table->hashes.count);

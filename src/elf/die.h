@@ -10,7 +10,7 @@
 #include "util/vector.h"
 
 enum {
-    ABBREVIATION_SLOTS = 16
+    ABBREVIATION_SLOTS = 64
 };
 
 /* The contents of one file's .debug_abbrev, without the zero that ends it. All zero is empty. */
@@ -94,7 +94,7 @@ static inline void die_expression(struct die *die, uint16_t name, struct express
 
 static inline uint8_t *die_slot(const struct die *die, struct abbreviations *table)
 {
-    return &table->latest[die->hash >> 60];
+    return &table->latest[die->hash / (UINT64_MAX / ABBREVIATION_SLOTS + 1)];
 }
 
 uint32_t jitsym__die_end_by_search(struct die *die, struct abbreviations *table);

@@ -52,6 +52,7 @@ enum {
     DW_FORM_data4 = 0x06,
     DW_FORM_string = 0x08,
     DW_FORM_data1 = 0x0b,
+    DW_FORM_strp = 0x0e,
     DW_FORM_udata = 0x0f,
     DW_FORM_ref4 = 0x13,
     DW_FORM_sec_offset = 0x17,

@@ -17,6 +17,7 @@
     X(debug_line)                                                                                  \
     X(debug_ranges)                                                                                \
     X(debug_aranges)                                                                               \
+    X(debug_str)                                                                                   \
     X(debug_loc)                                                                                   \
     X(bss)                                                                                         \
     X(dynamic)                                                                                     \

@@ -26,6 +26,7 @@ struct gdb_output {
     /* From prepare to commit or cancel. */
     struct snapshot snapshot;
     struct plan plan;
+    bool only_appends;
 };
 
 static struct gdb_output *gdb_of(struct output *output)
@@ -64,8 +65,14 @@ static int gdb_prepare(struct output *output, const struct change *change)
     struct gdb_output *self = gdb_of(output);
     const struct settings *settings = output->settings;
     jitsym__helper_catch_up();
-    if ((change->added && jitsym__static_cache_check(change->added, &settings->log) != 0) ||
-        jitsym__repair_take_snapshot(&self->snapshot, change) != 0)
+    if (change->added && jitsym__static_cache_check(change->added, &settings->log) != 0)
+        return -ENOMEM;
+    self->snapshot.code = NULL;
+    self->only_appends = !(settings->flags & JITSYM_NO_MERGE) && !jitsym__gdb.standins &&
+                         jitsym__plan_make_append(&self->plan, change);
+    if (self->only_appends)
+        return 0;
+    if (jitsym__repair_take_snapshot(&self->snapshot, change) != 0)
         return -ENOMEM;
     int error = jitsym__plan_make(&self->plan, change, settings->flags & JITSYM_NO_MERGE);
     if (error)
@@ -103,6 +110,10 @@ static int gdb_commit(struct output *output, const struct change *change)
 {
     struct gdb_output *self = gdb_of(output);
     jitsym__shared_code_update(change, !self->plan.is_added_unseen, &output->settings->log);
+    if (self->only_appends) {
+        jitsym__plan_append(&self->plan);
+        return 0;
+    }
     for (const struct entry *entry = self->plan.touched; entry; entry = entry->next_touched)
         see_off(entry, change, output->settings);
     jitsym__plan_add_unseen(&self->plan);

@@ -54,9 +54,11 @@ static void name_by_dwarf(struct locator *locator, struct scope *scope, struct s
                           const struct instance *function)
 {
     const char *prefix = locator->options->prefix;
-    detail->source_name = jitsym__draft_detail_string(locator->draft, prefix, function->source_name);
+    detail->source_name =
+        jitsym__draft_detail_string(locator->draft, prefix, function->source_name);
     if (!prefix && function->source_linkage)
-        detail->source_linkage = jitsym__draft_detail_string(locator->draft, NULL, function->source_linkage);
+        detail->source_linkage =
+            jitsym__draft_detail_string(locator->draft, NULL, function->source_linkage);
     detail->line = function->line;
     detail->call_file = locate_file(locator, function->file);
     scope->flags |= SCOPE_BEFORE_BODY;
@@ -75,7 +77,8 @@ void jitsym__details_add_stretch(struct locator *locator, const struct place *pl
     detail->symbol = place->function - symbols->items;
     /* In a C++ unit, gdb would add `(void)` to a stub that has no linkage name. */
     if (place->function->is_stub && !is_mangled(place->symbol))
-        detail->source_name = detail->source_linkage = jitsym__draft_detail_string(draft, prefix, place->name);
+        detail->source_name = detail->source_linkage =
+            jitsym__draft_detail_string(draft, prefix, place->name);
     else if (function)
         name_by_dwarf(locator, scope, detail, function);
     else if (!prefix)
@@ -137,8 +140,7 @@ void jitsym__details_add_line(struct draft *draft, const struct place *place, ui
 void jitsym__details_add_module(struct draft *draft, const struct place *place)
 {
     const struct module *module = place->module;
-    struct scope_detail *detail =
-        module && module->label_id ? draft_detail(draft, 0) : NULL;
+    struct scope_detail *detail = module && module->label_id ? draft_detail(draft, 0) : NULL;
     if (!detail)
         return;
     const struct module_label label = {module->label_id, place->pc - place->address};
@@ -176,7 +178,8 @@ bool jitsym__details_add_statements(struct locator *locator, struct statement_cu
             continue;
         uint32_t file = locate_file(locator, statement->file);
         if (file)
-            draft_mark(locator->draft, (struct mark){offset, statement->line, file, statement->is_second_part});
+            draft_mark(locator->draft,
+                       (struct mark){offset, statement->line, file, statement->is_second_part});
     }
     return any_takes_breakpoint;
 }

@@ -34,7 +34,8 @@ static void find_function(struct locator *locator, struct place *place)
     struct symbol *function = jitsym__symbols_find(&module->symbols, place->address);
     place->flags = module->symbols.has_cxx ? SCOPE_CXX : 0;
     if (!function) {
-        const struct range *bounds = vector_last_at_or_below(&module->unnamed_functions, place->address);
+        const struct range *bounds =
+            vector_last_at_or_below(&module->unnamed_functions, place->address);
         place->unnamed_function = bounds && place->address < bounds->end ? bounds : NULL;
         return;
     }
@@ -44,12 +45,14 @@ static void find_function(struct locator *locator, struct place *place)
     place->offset = place->address - function->start;
     place->identity = identity_of(function->start) ^ identity_of_overlay(place);
     place->flags |= function->shadows_host ? SCOPE_SHADOWS_HOST : 0;
-    bool has_inner = function != &vector_last(&module->symbols) && function[1].start < function->end;
+    bool has_inner =
+        function != &vector_last(&module->symbols) && function[1].start < function->end;
     locator->function_end = has_inner ? function[1].start : function->end;
 }
 
 /* The row for a later address, if it is among the next few and the code between has lines. */
-static const struct guest_line *near_line(const struct unit *unit, const struct guest_line *row, uint64_t address)
+static const struct guest_line *near_line(const struct unit *unit, const struct guest_line *row,
+                                          uint64_t address)
 {
     const struct guest_line *final = &vector_last(&unit->lines);
     for (int steps = 0; row->line && row != final && steps < 4; row++, steps++) {
@@ -62,7 +65,8 @@ static const struct guest_line *near_line(const struct unit *unit, const struct 
 static void find_instance(struct locator *locator, struct place *place)
 {
     const struct unit *unit = place->unit;
-    const struct nested_range *range = jitsym__nesting_find_span(&unit->ranges, place->address, &locator->instance_end);
+    const struct nested_range *range =
+        jitsym__nesting_find_span(&unit->ranges, place->address, &locator->instance_end);
     place->instance = range ? &unit->instances.items[range->owner] : NULL;
 }
 
@@ -74,7 +78,8 @@ static inline uint64_t lower_of(uint64_t a, uint64_t b)
 static void find_line(struct locator *locator, struct place *place)
 {
     uint64_t address = place->address;
-    const struct guest_line *line = locator->line ? near_line(place->unit, locator->line, address) : NULL;
+    const struct guest_line *line =
+        locator->line ? near_line(place->unit, locator->line, address) : NULL;
     if (!line) {
         if (module_find_unit(place->module, address, locator->options->log, &place->unit) != 0)
             draft_out_of_memory(locator->draft);
@@ -92,7 +97,8 @@ static void find_line(struct locator *locator, struct place *place)
         find_instance(locator, place);
     place->flags |= place->unit->has_scoped_names ? SCOPE_CXX : 0;
     if (line->line && line != &vector_last(&place->unit->lines))
-        locator->place_end = lower_of(lower_of(line[1].address, locator->instance_end), locator->function_end);
+        locator->place_end =
+            lower_of(lower_of(line[1].address, locator->instance_end), locator->function_end);
 }
 
 static bool is_usable(const char *text)
@@ -126,15 +132,17 @@ bool jitsym__locate(struct locator *locator, uint64_t pc, struct place *place)
     const struct mapping *only = locator->only_mapping;
     const struct guest_hit hit = only ? (struct guest_hit){only, only->module, pc - only->bias}
                                       : jitsym__module_finder_find(&locator->guests, pc);
-    if (place->function && hit.module == place->module && hit.mapping == place->mapping && hit.address > place->address &&
-        hit.address < locator->function_end && hit.address - place->address == pc - place->pc) {
+    if (place->function && hit.module == place->module && hit.mapping == place->mapping &&
+        hit.address > place->address && hit.address < locator->function_end &&
+        hit.address - place->address == pc - place->pc) {
         place->offset += pc - place->pc;
         place->pc = pc;
         place->address = hit.address;
         if (hit.address < locator->place_end)
             return true;
     } else {
-        *place = (struct place){.pc = pc, .mapping = hit.mapping, .module = hit.module, .address = hit.address};
+        *place = (struct place){
+            .pc = pc, .mapping = hit.mapping, .module = hit.module, .address = hit.address};
         locator->line = NULL;
         locator->function_end = 0;
         if (hit.module)

@@ -30,7 +30,10 @@ static inline uint32_t locate_file(struct locator *locator, const char *name)
 {
     struct known_file *known = locator->files;
     if (known[0].name != name) {
-        const struct known_file found = known[1].name == name ? known[1] : (struct known_file){name, jitsym__draft_file(locator->draft, name)};
+        const struct known_file found =
+            known[1].name == name
+                ? known[1]
+                : (struct known_file){name, jitsym__draft_file(locator->draft, name)};
         known[1] = known[0];
         known[0] = found;
     }

@@ -121,7 +121,8 @@ static struct guest_hit find_overlay(struct module_finder *finder, uint64_t pc,
     return choice.hit;
 }
 
-__attribute__((noinline)) static struct guest_hit search_spaces(struct module_finder *finder, uint64_t pc)
+__attribute__((noinline)) static struct guest_hit search_spaces(struct module_finder *finder,
+                                                                uint64_t pc)
 {
     struct guest_hit hit = {0};
     if (finder->users.space)
@@ -133,8 +134,10 @@ __attribute__((noinline)) static struct guest_hit search_spaces(struct module_fi
     if (hit.mapping->has_rivals ||
         (hit.module->overlays.count && jitsym__ranges_find(&hit.module->overlaid, hit.address)))
         hit = find_overlay(finder, pc, hit);
-    else if (!hit.module->overlays.count && !finder->users.space && !(finder->own.space && finder->shared.space))
-        finder->only_segment = finder->own.space ? finder->own.last_found : finder->shared.last_found;
+    else if (!hit.module->overlays.count && !finder->users.space &&
+             !(finder->own.space && finder->shared.space))
+        finder->only_segment =
+            finder->own.space ? finder->own.last_found : finder->shared.last_found;
     /* Only the first store, so that threads do not fight over the cache line. */
     if (hit.module && !hit.mapping->module->has_named_code)
         hit.mapping->module->has_named_code = true;

@@ -14,7 +14,8 @@ struct module_finder {
         const struct space *space;           /* may be NULL */
         const struct range_node *last_found; /* a segment */
     } own, shared, users;
-    const struct range_node *only_segment; /* the last one found, if no other can hide a part of it */
+    const struct range_node
+        *only_segment; /* the last one found, if no other can hide a part of it */
     /* The overlay at a PC, which holds for the next few instructions too. */
     struct guest_hit contested, chosen;
     bool is_out_of_memory;

@@ -29,7 +29,8 @@ const struct nested_range *jitsym__nesting_find(const struct nesting *nesting, u
     return innermost(vector_last_at_or_below(nesting, address), address);
 }
 
-const struct nested_range *jitsym__nesting_find_span(const struct nesting *nesting, uint64_t address, uint64_t *end)
+const struct nested_range *jitsym__nesting_find_span(const struct nesting *nesting,
+                                                     uint64_t address, uint64_t *end)
 {
     size_t next = vector_first_above(nesting, &address, compare_addresses);
     const struct nested_range *range = next ? innermost(&nesting->items[next - 1], address) : NULL;

@@ -21,6 +21,7 @@ void jitsym__nesting_finish(struct nesting *nesting);
 const struct nested_range *jitsym__nesting_find(const struct nesting *nesting, uint64_t address);
 
 /* The same, and gives an address up to which the answer stays the same. */
-const struct nested_range *jitsym__nesting_find_span(const struct nesting *nesting, uint64_t address, uint64_t *end);
+const struct nested_range *jitsym__nesting_find_span(const struct nesting *nesting,
+                                                     uint64_t address, uint64_t *end);
 
 #endif

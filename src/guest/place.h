@@ -11,7 +11,7 @@ struct place {
     uint32_t identity;
     uint16_t flags;
     uint32_t file, line; /* the file is one of the draft's */
-    bool statement; /* by the caller's resolver, or in the listing */
+    bool statement;      /* by the caller's resolver, or in the listing */
 
     /* Where a module has the PC. Each may be NULL. */
     const struct mapping *mapping;

@@ -47,7 +47,8 @@ static bool skips_body(const struct resolver *resolver, const struct place *plac
 static inline bool at_function_body(const struct resolver *resolver, const struct place *place)
 {
     const struct instance *function = place->function ? function_of(place->instance) : NULL;
-    if (!function || (place->address > function->body && place->address != function->entry_point) || !can_stop_here(resolver))
+    if (!function || (place->address > function->body && place->address != function->entry_point) ||
+        !can_stop_here(resolver))
         return false;
     if (!resolver->lists_instructions)
         return place->address == function->entry_point;
@@ -168,7 +169,9 @@ static void open_inlined_call(struct resolver *resolver, struct instance *call,
     detail->call_line = call->line;
     if (is_mangled(call->name.symbol))
         detail->linkage = jitsym__draft_string(draft, call->name.symbol);
-    detail->source_name = call->source_name == name ? scope.name : jitsym__draft_detail_string(draft, NULL, call->source_name);
+    detail->source_name = call->source_name == name
+                              ? scope.name
+                              : jitsym__draft_detail_string(draft, NULL, call->source_name);
     if (call->source_linkage)
         detail->source_linkage = jitsym__draft_detail_string(draft, NULL, call->source_linkage);
 }
@@ -199,7 +202,8 @@ static void follow_calls(struct resolver *resolver, const struct place *place, u
 }
 
 /* A module's statements become marks. */
-static inline void mark_statements(struct resolver *resolver, const struct place *place, uint32_t offset)
+static inline void mark_statements(struct resolver *resolver, const struct place *place,
+                                   uint32_t offset)
 {
     if (place->unit && can_stop_here(resolver))
         resolver->has_breakpoint |= jitsym__details_add_statements(
@@ -238,8 +242,8 @@ static bool is_eventful(const struct resolver *resolver, const struct place *pla
 {
     const struct unit *unit = place->unit;
     size_t next = resolver->statements.next;
-    if (!resolver->lists_instructions || place->pc <= resolver->highest_pc || resolver->statements.unit != unit ||
-        resolver->statements.address >= place->address ||
+    if (!resolver->lists_instructions || place->pc <= resolver->highest_pc ||
+        resolver->statements.unit != unit || resolver->statements.address >= place->address ||
         (next < unit->statements.count && unit->statements.items[next].address <= place->address))
         return true;
     const struct instance *function = function_of(place->instance);
@@ -260,7 +264,8 @@ static void resolve(struct guest_set *guests, const void *cpu, const struct mapp
     resolver.draft = draft;
     resolver.locator = (struct locator){draft, options, .only_mapping = only_mapping};
     if (guests)
-        resolver.locator.guests = jitsym__module_finder_begin(guests, block->space, cpu, options->log);
+        resolver.locator.guests =
+            jitsym__module_finder_begin(guests, block->space, cpu, options->log);
     resolver.block = block;
     resolver.lists_instructions = lists_instructions;
     resolver.in_stretch = resolver.in_function = resolver.has_breakpoint = false;
@@ -308,14 +313,13 @@ void jitsym__resolve(struct guest_set *guests, const void *cpu, const struct jit
                      bool lists_instructions, struct draft *draft,
                      const struct guest_options *options)
 {
-    resolve(guests, cpu, NULL, block,
-            lists_instructions, draft, options);
+    resolve(guests, cpu, NULL, block, lists_instructions, draft, options);
 }
 
 void jitsym__resolve_in_module(struct module *module, uint64_t bias,
                                const struct jitsym_block *block, struct draft *draft,
                                const struct guest_options *options)
 {
-    resolve(NULL, NULL, &(struct mapping){.module = module, .bias = bias}, block,
-            true, draft, options);
+    resolve(NULL, NULL, &(struct mapping){.module = module, .bias = bias}, block, true, draft,
+            options);
 }

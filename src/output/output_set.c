@@ -105,9 +105,10 @@ static int show(struct output_set *set, uint32_t bits, const struct change *chan
             failed |= type->bit;
         }
     }
-    for (struct output *const *output = set->listeners; !error && *output; output++) {
+    bits &= error ? 0 : ~failed;
+    for (struct output *const *output = set->listeners; *output; output++) {
         const struct output_type *type = (*output)->type;
-        if (type->bit & bits & ~failed && type->commit(*output, change) != 0)
+        if (type->bit & bits && type->commit(*output, change) != 0)
             failed |= type->bit;
     }
     if (failed)
@@ -160,7 +161,11 @@ ptrdiff_t jitsym__output_set_apply(struct output_set *set, struct change *change
 {
     change->owner = &set->settings->owner;
     change->index = &set->blocks;
-    size_t removed = jitsym__index_select(&set->blocks, change);
+    size_t removed = 0;
+    if (index_is_below(&set->blocks, change->low))
+        change->low = change->high = 0;
+    else
+        removed = jitsym__index_select(&set->blocks, change);
     set_changing_blocks(set, true);
     int error = make_change(set, change);
     set_changing_blocks(set, false);

@@ -15,9 +15,10 @@ struct output_set {
     const struct settings *settings;
     struct output *outputs[MOST_OUTPUTS];
     size_t count;
-    struct output *listeners[MOST_OUTPUTS + 1]; /* those that are on and take changes, up to a NULL */
-    struct index blocks; /* signal handlers read it too: see util/gate.h */
-    bool is_changing;    /* tells a server that has stopped the process to wait */
+    struct output
+        *listeners[MOST_OUTPUTS + 1]; /* those that are on and take changes, up to a NULL */
+    struct index blocks;              /* signal handlers read it too: see util/gate.h */
+    bool is_changing;                 /* tells a server that has stopped the process to wait */
 };
 
 static inline uint32_t outputs_on(const struct output_set *set)

@@ -185,7 +185,7 @@ static void put_unit(const struct unit_writer *writer, const struct profiler_sec
     jitsym__info_begin_unit(writer, run);
     for (size_t i = 0; i < run.count; i++) {
         jitsym__info_put_shared(writer, run.blocks[i]);
-        jitsym__info_put_block(writer, run.blocks[i]);
+        jitsym__info_put_block(writer, run.blocks[i], 0);
     }
     die_end_children(info);
     end_length(info, writer->origin + UNIT_LENGTH + sizeof(uint32_t));

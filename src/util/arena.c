@@ -87,7 +87,8 @@ void *jitsym__arena_allocate(struct arena *arena, size_t size)
 {
     size_t slot_size = size;
     struct size_class *size_class = &arena->classes[class_of(&slot_size)];
-    struct slab *slab = size_class->with_room ? size_class->with_room : add_slab(arena, size_class, slot_size);
+    struct slab *slab =
+        size_class->with_room ? size_class->with_room : add_slab(arena, size_class, slot_size);
     if (!slab)
         return NULL;
     void *record = slab->free_slots ? slab->free_slots : (char *)slab + slab->unused;

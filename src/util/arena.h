@@ -1,6 +1,7 @@
 /*
- * Memory for many small records, with no header on each and no lock of its own. Records of about one
- * size share a *slab*. A freed record's slot is used again, and an empty slab goes back to the system.
+ * Memory for many small records, with no header on each and no lock of its own. Records of about
+ * one size share a *slab*. A freed record's slot is used again, and an empty slab goes back to the
+ * system.
  */
 #ifndef JITSYM_UTIL_ARENA_H
 #define JITSYM_UTIL_ARENA_H

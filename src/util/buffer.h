@@ -11,7 +11,7 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 enum {
-    MOST_KEPT_BYTES = 256 << 10
+    MOST_KEPT_BYTES = 32 << 10
 };
 
 /* All zero is an empty buffer. */
@@ -51,7 +51,8 @@ static inline uint64_t align_up(uint64_t value, uint64_t alignment)
 
 static inline bool buffer_reserve(struct buffer *buffer, size_t more)
 {
-    return __builtin_expect(buffer->capacity - buffer->size >= more, 1) || jitsym__buffer_grow(buffer, more);
+    return __builtin_expect(buffer->capacity - buffer->size >= more, 1) ||
+           jitsym__buffer_grow(buffer, more);
 }
 
 /*

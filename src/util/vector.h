@@ -54,7 +54,8 @@ void jitsym__vector_trim(struct vector *vector, size_t item_size);
 
 #define vector_remove(v, at) ((void)vector_splice(v, at, 1, NULL, 0))
 #define vector_last(v) ((v)->items[(v)->count - 1])
-#define vector_free(v) ((v)->on_heap ? free((v)->any.items) : (void)0, (v)->any = (struct vector){0})
+#define vector_free(v)                                                                             \
+    ((v)->on_heap ? free((v)->any.items) : (void)0, (v)->any = (struct vector){0})
 
 /* `item` names a new pointer to each in turn. NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FOR_EACH(item, v)                                                                          \

@@ -57,7 +57,8 @@ static int fill_draft(struct jitsym *js, const struct jitsym_block *given, struc
     return error;
 }
 
-int jitsym__describe_begin(struct jitsym *js, const struct jitsym_block *given, struct description *description)
+int jitsym__describe_begin(struct jitsym *js, const struct jitsym_block *given,
+                           struct description *description)
 {
     struct draft *draft = &description->draft;
     struct jitsym_block marked = *given;
@@ -84,7 +85,8 @@ int jitsym__describe_begin(struct jitsym *js, const struct jitsym_block *given, 
 struct block *jitsym__describe_store(struct jitsym *js, struct description *description)
 {
     if (js->settings.flags & JITSYM_SOURCE_FILES)
-        return jitsym__source_files_redirect(&js->settings, jitsym__draft_record_loose(&description->draft));
+        return jitsym__source_files_redirect(&js->settings,
+                                             jitsym__draft_record_loose(&description->draft));
     return jitsym__draft_record_stored(&description->draft, &js->outputs.blocks.store);
 }
 

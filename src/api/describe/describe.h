@@ -21,7 +21,8 @@ struct description {
  * Takes a block that has passed both its checks, whose arrays must outlast the description. Hold no
  * lock. Returns 0, -ENOMEM, or the error of a bad argument. Free the description in any case.
  */
-int jitsym__describe_begin(struct jitsym *js, const struct jitsym_block *given, struct description *description);
+int jitsym__describe_begin(struct jitsym *js, const struct jitsym_block *given,
+                           struct description *description);
 
 /* Makes the record, for the context's index. Needs LOCK_OUTPUTS. NULL without memory. */
 struct block *jitsym__describe_store(struct jitsym *js, struct description *description);
@@ -32,8 +33,8 @@ void jitsym__describe_free(struct description *description);
 int jitsym__describe(struct jitsym *js, const struct jitsym_block *given, struct block **out);
 
 /*
- * plain_block.c: the usual block of a JIT that has its own names, which is one function with a few lines.
- * It needs no draft: its name and lines are checked as they are written into the store.
+ * plain_block.c: the usual block of a JIT that has its own names, which is one function with a few
+ * lines. It needs no draft: its name and lines are checked as they are written into the store.
  */
 
 enum {
@@ -52,6 +53,7 @@ static inline bool block_is_plain(const struct jitsym *js, const struct jitsym_b
  * Needs LOCK_OUTPUTS. NULL if anything is wrong, too large or short of memory. The general way
  * above then deals with that.
  */
-struct block *jitsym__plain_block_store(struct store *store, const struct jitsym_block *given, const struct block_outline *outline);
+struct block *jitsym__plain_block_store(struct store *store, const struct jitsym_block *given,
+                                        const struct block_outline *outline);
 
 #endif

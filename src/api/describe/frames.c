@@ -53,7 +53,9 @@ static struct block head_of(const struct jitsym *js, const struct jitsym_block *
     return (struct block){
         .start = (uintptr_t)given->code,
         .size = given->code_size,
-        .entry_point = given->insn_count ? given->insns->host_offset : given->line_count ? given->lines->host_offset : 0,
+        .entry_point = given->insn_count   ? given->insns->host_offset
+                       : given->line_count ? given->lines->host_offset
+                                           : 0,
         .insn_count = given->insn_count,
         .flags = (given->flags & JITSYM_BLOCK_PERMANENT ? BLOCK_PERMANENT : 0) |
                  (given->flags & JITSYM_BLOCK_CONTINUES ? BLOCK_CONTINUES : 0) |
@@ -63,7 +65,8 @@ static struct block head_of(const struct jitsym *js, const struct jitsym_block *
     };
 }
 
-int jitsym__frames_outline(const struct jitsym *js, const struct jitsym_block *given, struct block_outline *outline)
+int jitsym__frames_outline(const struct jitsym *js, const struct jitsym_block *given,
+                           struct block_outline *outline)
 {
     struct block *head = &outline->head;
     step_vector *steps = &outline->own_steps;

@@ -16,7 +16,8 @@ struct block_outline {
 };
 
 /* Returns 0, -ENOMEM, or the error of bad CFI. The caller frees `own_steps` in any case. */
-int jitsym__frames_outline(const struct jitsym *js, const struct jitsym_block *given, struct block_outline *outline);
+int jitsym__frames_outline(const struct jitsym *js, const struct jitsym_block *given,
+                           struct block_outline *outline);
 
 /* inlines.c: the calls that the JIT itself has inlined into a block. */
 

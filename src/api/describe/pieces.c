@@ -41,7 +41,8 @@ static bool resumes_branch(const struct jitsym_block *block, size_t index, uint6
 int jitsym__pieces_mark(struct jitsym_block *block, uint16_t elf_machine, piece_vector *marked)
 {
     size_t rising = 1;
-    while (rising < block->insn_count && block->insns[rising].guest_pc > block->insns[rising - 1].guest_pc)
+    while (rising < block->insn_count &&
+           block->insns[rising].guest_pc > block->insns[rising - 1].guest_pc)
         rising++;
     if (rising >= block->insn_count)
         return 0;

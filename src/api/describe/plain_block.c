@@ -6,11 +6,16 @@ struct line_file {
     struct file_name *name; /* NULL for a line without a file */
 };
 
-static bool change_file(struct file_names *names, struct line_file *file, const char *given)
+static inline bool change_file(struct file_names *names, struct line_file *file, const char *given)
 {
     if (file->name)
         file_names_release(names, file->name);
     *file = (struct line_file){given, NULL};
+    if (given && names->latest && strcmp(given, names->latest->text) == 0) {
+        file->name = names->latest;
+        file->name->uses++;
+        return true;
+    }
     size_t length = given ? strnlen(given, LIMIT_NAME_LENGTH + 1) : 0;
     if (length && length <= LIMIT_NAME_LENGTH)
         file->name = jitsym__file_names_take(names, given, length + 1);
@@ -18,24 +23,27 @@ static bool change_file(struct file_names *names, struct line_file *file, const 
 }
 
 /* Each row is a statement, so only one without a line can say nothing new. */
-static bool write_rows(struct file_names *names, struct block *block, const struct jitsym_block *given)
+static bool write_rows(struct file_names *names, struct block *block,
+                       const struct jitsym_block *given)
 {
     struct row *const first = (struct row *)block_rows(block);
     struct row *row = first;
     struct line_file file = {0};
     const struct jitsym_line *line = given->lines;
     const struct jitsym_line *end = line + given->line_count;
-    for (; line < end; line++) {
-        uint32_t next = line + 1 < end ? line[1].host_offset : block->size;
-        if (line->host_offset > next || (line->file != file.given && !change_file(names, &file, line->file)))
+    for (uint32_t size = block->size; line < end; line++) {
+        const struct jitsym_line own = *line;
+        uint32_t next = line + 1 < end ? line[1].host_offset : size;
+        if (own.host_offset > next ||
+            (own.file != file.given && !change_file(names, &file, own.file)))
             break;
-        if (line->host_offset == next) /* it has no code */
+        if (own.host_offset == next) /* it has no code */
             continue;
-        if (line->line && file.name) {
-            *row++ = (struct row){line->host_offset, line->line, file.name->number, true};
+        if (own.line && file.name) {
+            *row++ = (struct row){own.host_offset, own.line, file.name->number, true};
             file.name->uses++;
         } else if (row > first && row[-1].line) {
-            *row++ = (struct row){.offset = line->host_offset};
+            *row++ = (struct row){.offset = own.host_offset};
         }
     }
     if (file.name)
@@ -44,19 +52,22 @@ static bool write_rows(struct file_names *names, struct block *block, const stru
     return line == end && block->entry_point < block->size;
 }
 
-struct block *jitsym__plain_block_store(struct store *store, const struct jitsym_block *given, const struct block_outline *outline)
+struct block *jitsym__plain_block_store(struct store *store, const struct jitsym_block *given,
+                                        const struct block_outline *outline)
 {
     const uint32_t name = 1; /* after the empty string */
     size_t name_size = strnlen(given->name, LARGEST_IN_ARENA) + 1;
     size_t steps_size = outline->head.step_count * sizeof *outline->steps;
-    size_t size = sizeof(struct block) + sizeof(struct scope) + given->line_count * sizeof(struct row) + steps_size + name + name_size;
+    size_t size = sizeof(struct block) + sizeof(struct scope) +
+                  given->line_count * sizeof(struct row) + steps_size + name + name_size;
     struct block *block = size <= LARGEST_IN_ARENA ? store_allocate(store, size) : NULL;
     if (!block)
         return NULL;
     *block = outline->head;
     block->flags |= BLOCK_STORED;
     block->scope_count = 1;
-    *(struct scope *)block_scopes(block) = (struct scope){0, block->size, name, .flags = block->flags & BLOCK_CONTINUES ? SCOPE_CONTINUES : 0};
+    *(struct scope *)block_scopes(block) = (struct scope){
+        0, block->size, name, .flags = block->flags & BLOCK_CONTINUES ? SCOPE_CONTINUES : 0};
     if (!write_rows(&store->files, block, given)) {
         jitsym__store_release(store, block);
         return NULL;
@@ -66,6 +77,6 @@ struct block *jitsym__plain_block_store(struct store *store, const struct jitsym
         at = store_bytes(at, outline->steps, steps_size);
     block->strings = at - (unsigned char *)block;
     *at = '\0';
-    memcpy(at + name, given->name, name_size);
+    stpcpy((char *)at + name, given->name);
     return block;
 }

@@ -97,7 +97,8 @@ static int write_source(const struct settings *settings, struct source *source)
 static const char *redirected(void *settings, const struct block *block, uint32_t file)
 {
     const char *name = block_file(block, file);
-    struct source *source = jitsym__sources_find(((const struct settings *)settings)->sources, name);
+    struct source *source =
+        jitsym__sources_find(((const struct settings *)settings)->sources, name);
     int error = source ? write_source(settings, source) : -ENOENT;
     if (error == -ENOMEM)
         return NULL;
@@ -106,7 +107,8 @@ static const char *redirected(void *settings, const struct block *block, uint32_
 
 struct block *jitsym__source_files_redirect(const struct settings *settings, struct block *block)
 {
-    struct block *copy = block ? jitsym__block_copy_renamed(block, redirected, (void *)settings) : NULL;
+    struct block *copy =
+        block ? jitsym__block_copy_renamed(block, redirected, (void *)settings) : NULL;
     free(block);
     return copy;
 }

@@ -36,11 +36,11 @@ static void put_site(const struct unit_writer *writer, uint64_t guest_pc, uint64
     die_string(&die, DW_AT_name, name);
     die_address(&die, DW_AT_low_pc, (uintptr_t)&jitsym__anchor[ANCHOR_SIZE - 1]);
     die_number(&die, DW_AT_high_pc, 1);
-    jitsym__die_end(&die, writer->abbreviations);
+    die_end(&die, writer->abbreviations);
     die_begin(&die, writer->info, DW_TAG_label, false);
     die_string(&die, DW_AT_name, "site");
     die_address(&die, DW_AT_low_pc, address);
-    jitsym__die_end(&die, writer->abbreviations);
+    die_end(&die, writer->abbreviations);
     die_end_children(writer->info);
 }
 

@@ -8,17 +8,20 @@ enum {
     USUAL_BLOCK_SIZE = 2048
 };
 
-static inline bool trap_at(const struct host *host, const unsigned char *code, uint32_t size, uint32_t offset)
+static inline bool trap_at(const struct host *host, const unsigned char *code, uint32_t size,
+                           uint32_t offset)
 {
     return offset < size && host_trap_size(host, code + offset, size - offset);
 }
 
-static size_t count_in_prologues(const struct host *host, const struct block *block, const unsigned char *code)
+static size_t count_in_prologues(const struct host *host, const struct block *block,
+                                 const unsigned char *code)
 {
     size_t count = 0;
     for (struct stretch stretch = {0}; next_stretch(block, &stretch);) {
         uint32_t entry_point = stretch.scope->start ? stretch.scope->start : block->entry_point;
-        for (uint32_t offset = entry_point; !stretch.row_count && offset < entry_point + PROLOGUE_SIZE; offset++)
+        for (uint32_t offset = entry_point;
+             !stretch.row_count && offset < entry_point + PROLOGUE_SIZE; offset++)
             count += trap_at(host, code, block->size, offset);
     }
     return count;
@@ -29,7 +32,8 @@ uint8_t jitsym__trap_scan_count(const struct block *block, const unsigned char *
     const struct host *host = jitsym__host();
     if (!host)
         return 0;
-    size_t count = block->row_count && block_is_one_stretch(block) ? 0 : count_in_prologues(host, block, code);
+    size_t count =
+        block->row_count && block_is_one_stretch(block) ? 0 : count_in_prologues(host, block, code);
     const struct jitsym_insn *insn = block_insns(block);
     for (const struct jitsym_insn *end = insn + block->insn_count; insn < end; insn++)
         count += trap_at(host, code, block->size, insn->host_offset);

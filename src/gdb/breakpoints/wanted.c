@@ -55,8 +55,8 @@ static bool matches_function(const struct pattern *pattern, const struct block *
         if (!scope_is_entered(scope) && !(scope->flags & SCOPE_ENTERS_ALIAS))
             continue;
         const struct scope_detail *detail = block_detail(block, scope);
-        const uint32_t names[] = {scope->name, detail->linkage, detail->source_name, detail->source_linkage,
-                                  detail->aliases};
+        const uint32_t names[] = {scope->name, detail->linkage, detail->source_name,
+                                  detail->source_linkage, detail->aliases};
         for (size_t j = 0; j < COUNT_OF(names); j++) {
             if (has_word(block_string(block, names[j]), pattern->text))
                 return true;

@@ -16,7 +16,8 @@
 static inline bool jitsym__debugger_attached(void)
 {
     /* Both debuggers keep a breakpoint on the hook's first instruction. */
-    return jitsym__host_trap_size((const unsigned char *)(uintptr_t)jitsym__jit_interface_hook(), SIZE_MAX);
+    return jitsym__host_trap_size((const unsigned char *)(uintptr_t)jitsym__jit_interface_hook(),
+                                  SIZE_MAX);
 }
 
 /* The id of the process that traces this thread; 0 if there is none, or /proc does not say. */

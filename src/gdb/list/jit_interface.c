@@ -38,7 +38,8 @@ void jitsym__jit_interface_choose(void)
     bool is_usable = dlsym(RTLD_DEFAULT, "jitsym_gdb_link") && first_descriptor && first_hook &&
                      are_in_one_file(first_descriptor, first_hook);
     dlerror(); /* our misses are not the caller's */
-    jitsym__jit_interface_chosen_hook = is_usable ? (jit_hook *)first_hook : __jit_debug_register_code;
+    jitsym__jit_interface_chosen_hook =
+        is_usable ? (jit_hook *)first_hook : __jit_debug_register_code;
     descriptor = is_usable ? first_descriptor : &__jit_debug_descriptor;
 }
 

@@ -35,5 +35,4 @@ static inline jit_hook *jitsym__jit_interface_hook(void)
     return jitsym__jit_interface_chosen_hook;
 }
 
-
 #endif

@@ -66,7 +66,7 @@ static inline void encode_batch(const struct encoder *encoder, const struct bloc
                                   .frame = used[AREA_FRAMES] + bytes[AREA_FRAMES].size};
     const struct symbol_writer symbols = {&bytes[AREA_SYMBOLS], &bytes[AREA_NAMES],
                                           used[AREA_NAMES], encoder->section, writer->naming};
-    jitsym__debugger_symbols_put(&symbols, block);
+    uint32_t name = jitsym__debugger_symbols_put(&symbols, block);
     jitsym__cfi_put_debug_fde(&bytes[AREA_FRAMES], block);
 
     jitsym__info_put_shared(writer, block);
@@ -74,11 +74,11 @@ static inline void encode_batch(const struct encoder *encoder, const struct bloc
     put_u8(writer->info, encoder->file->marker_code);
     put_u32(writer->info, 0);
     size_t dies = writer->info->size;
-    jitsym__info_put_block(writer, block);
+    jitsym__info_put_block(writer, block, name);
     if (encoder->batch->put_more_dies)
         encoder->batch->put_more_dies(writer, block);
     end_length(writer->info, dies);
-    placement.rows_end = writer->program->size - encoder->program_origin;
+    put_u8(writer->program, LINES_NO_EFFECT); /* ends its rows, for jitsym__lines_blank() */
     vector_push(&encoder->batch->placements, placement);
 }
 
@@ -167,7 +167,8 @@ static void place_abbreviations(struct debugger_file *file)
     append_in_order(start + shown, table->data + shown, table->size - shown);
 }
 
-static inline void place_area(const struct debugger_batch *batch, struct growing_elf *elf, enum area area)
+static inline void place_area(const struct debugger_batch *batch, struct growing_elf *elf,
+                              enum area area)
 {
     if (!batch->bytes[area].size)
         return;
@@ -230,7 +231,9 @@ void jitsym__debugger_batch_place_block(struct debugger_batch *batch, struct deb
     else
         vector_splice(&unit->order, slot, 0, &number, 1);
     unit->placed_count++;
-    if (batch->bytes[AREA_INFO].size + batch->bytes[AREA_LINES].size + batch->bytes[AREA_NAMES].size > MOST_KEPT_BYTES / 2)
+    if (batch->bytes[AREA_INFO].size + batch->bytes[AREA_LINES].size +
+            batch->bytes[AREA_NAMES].size >
+        MOST_KEPT_BYTES / 2)
         jitsym__debugger_batch_clear(batch);
 #pragma GCC unroll 8
     for (enum area area = 0; area < AREA_COUNT; area++)

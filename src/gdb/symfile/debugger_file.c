@@ -89,7 +89,7 @@ static void blank_inside_unit(struct debugger_file *file, const struct growing_u
 {
     unsigned char *program = unit_program(&file->elf, unit);
     STORE_IN_ORDER(unit_info(&file->elf, unit)[placement->marker], file->dead_block_code);
-    jitsym__lines_blank(program + placement->rows, program + placement->rows_end);
+    jitsym__lines_blank(program + placement->rows);
 }
 
 void jitsym__debugger_file_hide_marked(struct debugger_file *file)

@@ -12,7 +12,7 @@
 struct placement {
     const struct block *block; /* NULL once it has gone */
     uint32_t marker;           /* in its unit's DIEs */
-    uint32_t rows, rows_end;   /* in its unit's line program */
+    uint32_t rows;             /* in its unit's line program */
     uint32_t symbols, frame;   /* in their areas */
 };
 

@@ -5,7 +5,8 @@
 #include <link.h>
 
 /* Local, so that the host's own functions win over a guest's of the same name. */
-static inline void put_symbol_named(const struct symbol_writer *writer, size_t name, uint8_t type, uint64_t address, uint64_t size)
+static inline void put_symbol_named(const struct symbol_writer *writer, size_t name, uint8_t type,
+                                    uint64_t address, uint64_t size)
 {
     const ElfW(Sym) symbol = {.st_name = writer->names_before + name,
                               .st_info = ELF32_ST_INFO(STB_LOCAL, type),
@@ -16,25 +17,28 @@ static inline void put_symbol_named(const struct symbol_writer *writer, size_t n
 }
 
 /* Its name must be put next. */
-static void put_symbol(const struct symbol_writer *writer, uint8_t type, uint64_t address, uint64_t size)
+static void put_symbol(const struct symbol_writer *writer, uint8_t type, uint64_t address,
+                       uint64_t size)
 {
     put_symbol_named(writer, writer->names->size, type, address, size);
 }
 
 /*
  * The name as a member of GUEST_SCOPE, mangled as if it were local to a function. A symbol that is
- * mangled already keeps its own scopes and parameters inside that. Returns where among the names the
- * given one stands as the end of that, or 0 if it does not.
+ * mangled already keeps its own scopes and parameters inside that. Returns where among the names
+ * the given one stands as the end of that, or 0 if it does not.
  */
 static size_t put_in_guest_scope(const struct symbol_writer *writer, uint64_t address,
-                               const char *name, size_t length)
+                                 const char *name, size_t length)
 {
     _Static_assert(sizeof GUEST_SCOPE == sizeof "12345", "its length is in the prefix");
     static const char prefix[] = "_ZZ5" GUEST_SCOPE "E";
     struct buffer *names = writer->names;
     put_symbol_named(writer, names->size, STT_NOTYPE, address, 0);
     size_t skipped = length > 2 && memcmp(name, "_Z", 2) == 0 ? 2 : 0;
-    unsigned char *at = !skipped && length < 100 && text_is_plain(name, length) ? buffer_room(names, sizeof prefix + 2 + length) : NULL;
+    unsigned char *at = !skipped && length < 100 && text_is_plain(name, length)
+                            ? buffer_room(names, sizeof prefix + 2 + length)
+                            : NULL;
     if (at) { /* the usual name needs no escapes, and its length two digits at most */
         at = store_bytes(at, prefix, sizeof prefix - 1);
         if (length >= 10)
@@ -57,17 +61,19 @@ static size_t put_in_guest_scope(const struct symbol_writer *writer, uint64_t ad
 }
 
 static size_t put_stem_in_guest_scope(const struct symbol_writer *writer, uint64_t address,
-                                    const char *name)
+                                      const char *name)
 {
     size_t length = strchrnul(name, '.') - name;
     size_t stem = name[length] ? jitsym__naming_clone_stem_length(name) : 0;
-    size_t place = put_in_guest_scope(writer, address, name, stem ? stem : length + (name[length] ? strlen(name + length) : 0));
+    size_t place = put_in_guest_scope(
+        writer, address, name, stem ? stem : length + (name[length] ? strlen(name + length) : 0));
     return stem ? 0 : place;
 }
 
 /* Returns where among the names the scope's own symbol can find its name, or 0. */
-static size_t put_scope_in_guest_scope(const struct symbol_writer *writer, const struct block *block,
-                                     const struct scope *scope, uint64_t address)
+static size_t put_scope_in_guest_scope(const struct symbol_writer *writer,
+                                       const struct block *block, const struct scope *scope,
+                                       uint64_t address)
 {
     const struct scope_detail *detail = block_detail(block, scope);
     const char *linkage = block_string(block, detail->linkage);
@@ -83,7 +89,8 @@ static size_t put_scope_in_guest_scope(const struct symbol_writer *writer, const
 /* Further names by which `break` finds a function's entry point. */
 static void put_aliases(const struct symbol_writer *writer, const char *aliases, uint64_t address)
 {
-    for (const char *alias = aliases, *end; *alias && (end = strchr(alias, '\n')); alias = end + 1) {
+    for (const char *alias = aliases, *end; *alias && (end = strchr(alias, '\n'));
+         alias = end + 1) {
         put_symbol(writer, STT_NOTYPE, address, 0);
         jitsym__text_put_printable_part(writer->names, alias, end - alias);
         put_u8(writer->names, 0);
@@ -91,8 +98,9 @@ static void put_aliases(const struct symbol_writer *writer, const char *aliases,
     }
 }
 
-static void put_stretch(const struct symbol_writer *writer, const struct block *block,
-                        const struct scope *scope)
+/* Returns as put_scope_in_guest_scope() does. */
+static size_t put_stretch(const struct symbol_writer *writer, const struct block *block,
+                          const struct scope *scope)
 {
     uint32_t start = start_after_piece(block, scope);
     if (start != scope->start) {
@@ -102,24 +110,34 @@ static void put_stretch(const struct symbol_writer *writer, const struct block *
     /* These go before the function's own symbol, since gdb names an address by the last. */
     bool is_for_gdb = writer->naming == NAMING_GDB;
     if (is_for_gdb && (scope_is_entered(scope) || scope->flags & SCOPE_ENTERS_ALIAS))
-        put_aliases(writer, block_string(block, block_detail(block, scope)->aliases), block->start + start);
+        put_aliases(writer, block_string(block, block_detail(block, scope)->aliases),
+                    block->start + start);
     /*
      * This also serves templates. DWARF spells their arguments in its own way, so gdb may need the
      * symbol. That matches only after its first scope, since the result's type stands before it.
      */
-    size_t name = is_for_gdb && scope_is_entered(scope) ? put_scope_in_guest_scope(writer, block, scope, block->start + start) : 0;
-    put_symbol_named(writer, name ? name : writer->names->size, STT_FUNC, block->start + start, scope->end - start);
+    size_t name = is_for_gdb && scope_is_entered(scope)
+                      ? put_scope_in_guest_scope(writer, block, scope, block->start + start)
+                      : 0;
+    put_symbol_named(writer, name ? name : writer->names->size, STT_FUNC, block->start + start,
+                     scope->end - start);
     if (!name)
         jitsym__naming_put_symbol(writer->names, block, scope, writer->naming);
+    return name;
 }
 
-void jitsym__debugger_symbols_put(const struct symbol_writer *writer, const struct block *block)
+uint32_t jitsym__debugger_symbols_put(const struct symbol_writer *writer, const struct block *block)
 {
-    for (const struct scope *scope = block_scopes(block);
-         scope < block_scopes(block) + block->scope_count; scope++) {
+    const struct scope *first = block_scopes(block);
+    size_t first_name = 0;
+    for (const struct scope *scope = first, *end = first + block->scope_count; scope < end;
+         scope++) {
+        size_t name = 0;
         if (!scope->depth)
-            put_stretch(writer, block, scope);
+            name = put_stretch(writer, block, scope);
         else if (writer->naming == NAMING_GDB && scope_is_entered(scope))
             put_scope_in_guest_scope(writer, block, scope, block->start + scope->start);
+        first_name = scope == first ? name : first_name;
     }
+    return first_name ? writer->names_before + first_name : 0;
 }

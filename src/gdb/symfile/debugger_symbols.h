@@ -11,6 +11,8 @@ struct symbol_writer {
     enum naming naming;
 };
 
-void jitsym__debugger_symbols_put(const struct symbol_writer *writer, const struct block *block);
+/* Returns the offset among all names at which block_name() stands as it is, or 0. */
+uint32_t jitsym__debugger_symbols_put(const struct symbol_writer *writer,
+                                      const struct block *block);
 
 #endif

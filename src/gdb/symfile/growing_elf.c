@@ -30,11 +30,12 @@ static ElfW(Phdr) * segment_of(const struct growing_elf *elf, size_t section)
 static void describe_sections(struct growing_elf *elf, size_t offset)
 {
     elf->sections[0] = (ElfW(Shdr)){0};
-    elf->sections[1 + AREA_COUNT] = (ElfW(Shdr)){.sh_name = SECTION_NAME(shstrtab),
-                                                 .sh_type = SHT_STRTAB,
-                                                 .sh_offset = offset,
-                                                 .sh_size = sizeof jitsym__writer_section_names,
-                                                 .sh_addralign = 1};
+    elf->sections[SECTION_OF_SECTION_NAMES] =
+        (ElfW(Shdr)){.sh_name = SECTION_NAME(shstrtab),
+                     .sh_type = SHT_STRTAB,
+                     .sh_offset = offset,
+                     .sh_size = sizeof jitsym__writer_section_names,
+                     .sh_addralign = 1};
     memcpy(elf->bytes + offset, &jitsym__writer_section_names, sizeof jitsym__writer_section_names);
     offset += sizeof jitsym__writer_section_names;
     for (enum area area = 0; area < AREA_COUNT; area++) {
@@ -45,6 +46,13 @@ static void describe_sections(struct growing_elf *elf, size_t offset)
                                                .sh_addralign = area_kinds[area].alignment};
         offset += elf->room.bytes[area];
     }
+    elf->sections[SECTION_OF_DEBUG_NAMES] =
+        (ElfW(Shdr)){.sh_name = SECTION_NAME(debug_str),
+                     .sh_type = SHT_PROGBITS,
+                     .sh_flags = SHF_MERGE | SHF_STRINGS,
+                     .sh_offset = elf->sections[1 + AREA_NAMES].sh_offset,
+                     .sh_addralign = 1,
+                     .sh_entsize = 1};
     elf->sections[1 + AREA_SYMBOLS].sh_link = 1 + AREA_NAMES;
     elf->sections[1 + AREA_SYMBOLS].sh_entsize = sizeof(ElfW(Sym));
 }
@@ -67,7 +75,7 @@ int jitsym__growing_elf_init(struct growing_elf *elf, const struct elf_amounts *
     *header = jitsym__writer_header(ET_EXEC);
     header->e_shoff = table;
     header->e_shnum = FIRST_CODE_SECTION;
-    header->e_shstrndx = 1 + AREA_COUNT;
+    header->e_shstrndx = SECTION_OF_SECTION_NAMES;
     elf->sections = (void *)(elf->bytes + table);
     describe_sections(elf, contents);
     return 0;

@@ -23,7 +23,10 @@ enum area {
 };
 
 enum {
-    FIRST_CODE_SECTION = AREA_COUNT + 2, /* after the null section, the areas and their names */
+    /* After the null section and the areas. .debug_str shows the symbols' names once more. */
+    SECTION_OF_SECTION_NAMES = 1 + AREA_COUNT,
+    SECTION_OF_DEBUG_NAMES,
+    FIRST_CODE_SECTION,
     MOST_CODE_SECTIONS = SHN_LORESERVE - FIRST_CODE_SECTION - 1
 };
 
@@ -58,6 +61,8 @@ static inline void area_extend(struct growing_elf *elf, enum area area, size_t s
     ElfW(Shdr) *header = &elf->sections[1 + area];
     elf->used.bytes[area] += size;
     STORE_IN_ORDER(header->sh_size, elf->used.bytes[area]);
+    if (area == AREA_NAMES)
+        STORE_IN_ORDER(elf->sections[SECTION_OF_DEBUG_NAMES].sh_size, elf->used.bytes[area]);
     /* All symbols are local. Readers refuse a count of those that is too high, but not too low. */
     if (area == AREA_SYMBOLS)
         STORE_IN_ORDER(header->sh_info, elf->used.bytes[area] / sizeof(ElfW(Sym)));

@@ -2,10 +2,6 @@
 
 #include "elf/ordered.h"
 
-enum {
-    NO_EFFECT = DW_LNS_set_basic_block
-};
-
 static unsigned char *table_of(const struct growing_elf *elf, const struct growing_unit *unit)
 {
     return area_start(elf, AREA_LINES) + unit->lines_offset;
@@ -35,9 +31,9 @@ void jitsym__growing_unit_place(struct growing_elf *elf, struct growing_unit *un
     unsigned char *table = table_of(elf, unit);
     jitsym__lines_store_header(table, unit->files.used, unit_lines_size(unit));
     copy_and_pad(table + LINE_HEADER_SIZE, unit->state.files.table.data,
-                 (struct unit_part){unit->files.used, unit->files.room + 1}, NO_EFFECT);
+                 (struct unit_part){unit->files.used, unit->files.room + 1}, LINES_NO_EFFECT);
     table[LINE_HEADER_SIZE + unit->files.used] = 0;
-    copy_and_pad(unit_program(elf, unit), program, unit->program, NO_EFFECT);
+    copy_and_pad(unit_program(elf, unit), program, unit->program, LINES_NO_EFFECT);
     area_extend(elf, AREA_LINES, unit_lines_size(unit));
 
     unsigned char *dies = unit_info(elf, unit);

@@ -143,6 +143,27 @@ int jitsym__plan_make(struct plan *plan, const struct change *change, bool never
     return 0;
 }
 
+bool jitsym__plan_make_append(struct plan *plan, const struct change *change)
+{
+    struct entry *last = entry_table_at(jitsym__gdb.table.count - 1);
+    if (!change->added || change_removes_any(change) || !last || last->never_merges ||
+        last->file.end > change->added->start || last->file.live_count >= BLOCKS_IN_FILE ||
+        jitsym__debugger_attached())
+        return false;
+    plan->addition.batch.naming = jitsym__debugger_naming();
+    if (jitsym__debugger_growth_plan(&plan->addition, &last->file, change->added) != 0)
+        return false;
+    plan->grown = last;
+    return true;
+}
+
+void jitsym__plan_append(struct plan *plan)
+{
+    jitsym__debugger_growth_apply(&plan->addition);
+    jitsym__announce_edited(plan->grown);
+    plan->grown = NULL;
+}
+
 static void reset(struct plan *plan)
 {
     plan->touched = plan->grown = plan->rebuilt_with_added = plan->added = NULL;

@@ -34,4 +34,11 @@ void jitsym__plan_add_unseen(struct plan *plan);
 void jitsym__plan_remove(struct plan *plan, const struct change *change);
 void jitsym__plan_add_seen(struct plan *plan, const struct change *change);
 
+/*
+ * A shorter way for the usual change, in which a block comes above all others and no debugger is
+ * there. If the first call returns true, the second or jitsym__plan_cancel() must follow.
+ */
+bool jitsym__plan_make_append(struct plan *plan, const struct change *change);
+void jitsym__plan_append(struct plan *plan);
+
 #endif

@@ -27,7 +27,8 @@ static inline size_t begin_record(struct buffer *out, size_t fields_size)
     return record;
 }
 
-static inline void end_record(struct buffer *out, size_t record, uint32_t id, const struct record_stamp *stamp, const void *fields,
+static inline void end_record(struct buffer *out, size_t record, uint32_t id,
+                              const struct record_stamp *stamp, const void *fields,
                               size_t fields_size)
 {
     const struct jitdump_prefix prefix = {id, out->size - record, stamp->timestamp};
@@ -63,7 +64,8 @@ static uint64_t put_lines(struct buffer *out, const struct load *load)
         if (row == first || row->file != row[-1].file) {
             /* A row without a line repeats the file before it. */
             if (row->line)
-                file = (struct text){block_file(load->block, row->file), block_file_size(load->block, row->file)};
+                file = (struct text){block_file(load->block, row->file),
+                                     block_file_size(load->block, row->file)};
         } else if (row->line == row[-1].line) {
             continue;
         }
@@ -76,7 +78,8 @@ static uint64_t put_lines(struct buffer *out, const struct load *load)
     return count + !!count;
 }
 
-static inline void put_linkage(struct buffer *out, const struct block *block, const struct scope_detail *detail)
+static inline void put_linkage(struct buffer *out, const struct block *block,
+                               const struct scope_detail *detail)
 {
     if (detail->linkage)
         put_text(out, block_string(block, detail->linkage));
@@ -118,12 +121,14 @@ static void put_frame(struct buffer *out, struct frame frame, uint32_t origin)
 /* Their size in bytes, then the steps from one to the next, which mostly take two bytes. */
 static void put_instructions(struct buffer *out, const struct stretch *stretch, uint64_t pc)
 {
-    unsigned char *start = buffer_room(out, sizeof(uint32_t) + stretch->insn_count * 2 * LEB128_MAX_SIZE);
+    unsigned char *start =
+        buffer_room(out, sizeof(uint32_t) + stretch->insn_count * 2 * LEB128_MAX_SIZE);
     if (!start)
         return;
     unsigned char *at = start + sizeof(uint32_t);
     uint32_t offset = stretch->scope->start;
-    for (const struct jitsym_insn *insn = stretch->insns, *end = insn + stretch->insn_count; insn < end; insn++) {
+    for (const struct jitsym_insn *insn = stretch->insns, *end = insn + stretch->insn_count;
+         insn < end; insn++) {
         const struct jitsym_insn next = *insn;
         bool has_pc = !(next.flags & JITSYM_INSN_NO_PC);
         at = store_uleb(at, (uint64_t)(next.host_offset - offset) << 1 | !has_pc);
@@ -136,7 +141,8 @@ static void put_instructions(struct buffer *out, const struct stretch *stretch, 
     buffer_end_at(out, at);
 }
 
-static void put_module(struct buffer *out, const struct load *load, const struct scope_detail *detail)
+static void put_module(struct buffer *out, const struct load *load,
+                       const struct scope_detail *detail)
 {
     const struct module_label label = block_module_label(load->block, detail->module_name);
     const struct jitdump_module module = {
@@ -144,6 +150,20 @@ static void put_module(struct buffer *out, const struct load *load, const struct
         load->stretch.scope->flags & SCOPE_UNNAMED ? detail->function_offset : 0};
     put_bytes(out, &module, sizeof module);
     put_string(out, block_string(load->block, detail->module_name));
+}
+
+static void find_guest_pc(struct jitdump_tail *tail, const struct load *load)
+{
+    const struct stretch *stretch = &load->stretch;
+    const struct jitsym_insn *first = block_insns(load->block) + stretch->detail->first_insn;
+    for (const struct jitsym_insn *insn = first > stretch->insns ? first : stretch->insns;
+         insn < stretch->insns + stretch->insn_count; insn++) {
+        if (!(insn->flags & JITSYM_INSN_NO_PC)) {
+            tail->flags |= TAIL_HAS_GUEST_PC;
+            tail->guest_pc = insn->guest_pc;
+            return;
+        }
+    }
 }
 
 static void put_tail(struct buffer *out, const struct load *load)
@@ -162,14 +182,8 @@ static void put_tail(struct buffer *out, const struct load *load)
         .identity = detail->identity,
         .call_count = stretch->inline_count,
     };
-    const struct jitsym_insn *first = block_insns(load->block) + detail->first_insn;
-    for (const struct jitsym_insn *insn = first > stretch->insns ? first : stretch->insns;
-         insn < stretch->insns + stretch->insn_count && !(tail.flags & TAIL_HAS_GUEST_PC); insn++) {
-        if (!(insn->flags & JITSYM_INSN_NO_PC)) {
-            tail.flags |= TAIL_HAS_GUEST_PC;
-            tail.guest_pc = insn->guest_pc;
-        }
-    }
+    if (stretch->insn_count)
+        find_guest_pc(&tail, load);
     struct frame frame = {0};
     if (!load->options.has_unwinding && jitsym__host() &&
         !(load->block->flags & BLOCK_UNKNOWN_FRAME)) {
@@ -254,7 +268,8 @@ static void put_load_record(struct buffer *out, const struct load *load, const u
 }
 
 uint64_t jitsym__dump_records_put(struct buffer *out, const struct block *block,
-                              const unsigned char *code, struct record_options options, const struct record_stamp *stamp)
+                                  const unsigned char *code, struct record_options options,
+                                  const struct record_stamp *stamp)
 {
     bool with_tail = needs_tail(block, options);
     struct load load; /* zeroing all of it would take longer than filling it */
@@ -275,7 +290,8 @@ uint64_t jitsym__dump_records_put(struct buffer *out, const struct block *block,
 }
 
 void jitsym__dump_records_put_source(struct buffer *out, uint64_t address,
-                                     const struct source *source, size_t offset, const struct record_stamp *stamp)
+                                     const struct source *source, size_t offset,
+                                     const struct record_stamp *stamp)
 {
     const struct jitdump_debug debug = {address, 1};
     const struct jitdump_source part = {SOURCE_MAGIC, offset, source->text.size - offset};

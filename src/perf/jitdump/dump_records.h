@@ -17,13 +17,15 @@ struct record_stamp {
 
 /* Returns the index that the load after these is to have. */
 uint64_t jitsym__dump_records_put(struct buffer *out, const struct block *block,
-                              const unsigned char *code, struct record_options options, const struct record_stamp *stamp);
+                                  const unsigned char *code, struct record_options options,
+                                  const struct record_stamp *stamp);
 
 /*
  * A source's text from the offset on, for the block at the address. It goes in a debug record,
  * which other readers drop when that block's own arrives.
  */
 void jitsym__dump_records_put_source(struct buffer *out, uint64_t address,
-                                     const struct source *source, size_t offset, const struct record_stamp *stamp);
+                                     const struct source *source, size_t offset,
+                                     const struct record_stamp *stamp);
 
 #endif

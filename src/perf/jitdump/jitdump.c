@@ -145,7 +145,8 @@ static int append_source_records(struct source *source, uint64_t address)
         return 0;
     struct buffer record = {0};
     jitsym__dump_records_put_source(&record, address, source, source->in_dump.size, &dump.stamp);
-    int error = record.failed ? 0 : jitsym__dump_writer_append(&dump.writer, record.data, record.size);
+    int error =
+        record.failed ? 0 : jitsym__dump_writer_append(&dump.writer, record.data, record.size);
     if (!record.failed && !error)
         source->in_dump.size = source->text.size;
     buffer_free(&record);
@@ -189,24 +190,34 @@ static int jitdump_prepare(struct output *output, const struct change *change)
     bool goes_in_place = dump.writer.spool.slot && !settings->sources->total_size;
     dump.records = goes_in_place ? jitsym__spool_room(&dump.writer.spool) : BUFFER_IN(dump.storage);
     const struct record_options options = {.repeats = change->reread || change->moved,
-                                           .has_unwinding = !(settings->flags & JITSYM_NO_UNWINDING)};
-    dump.next_index = jitsym__dump_records_put(&dump.records, change->added, change->bytes, options, &dump.stamp);
+                                           .has_unwinding =
+                                               !(settings->flags & JITSYM_NO_UNWINDING)};
+    dump.next_index =
+        jitsym__dump_records_put(&dump.records, change->added, change->bytes, options, &dump.stamp);
     if (!dump.records.failed)
         return 0;
     jitdump_cancel(output);
     return -ENOMEM;
 }
 
+static int append_records(const struct sources *sources, const struct block *block)
+{
+    int error = sources->total_size ? append_sources(sources, block) : 0;
+    if (!error)
+        error = jitsym__dump_writer_append(&dump.writer, dump.records.data, dump.records.size);
+    buffer_free(&dump.records);
+    return error;
+}
+
 static int jitdump_commit(struct output *output, const struct change *change)
 {
     if (!change->added)
         return 0;
-    const struct sources *sources = output->settings->sources;
-    int error = sources->total_size ? append_sources(sources, change->added) : 0;
-    if (!error)
-        error = jitsym__dump_writer_append(&dump.writer, dump.records.data, dump.records.size);
     dump.stamp.next_index = dump.next_index;
-    buffer_free(&dump.records);
+    bool are_in_place = !dump.records.on_heap && dump.records.data != (void *)dump.storage;
+    int error = are_in_place
+                    ? jitsym__spool_fill(&dump.writer.spool, &dump.writer.file, dump.records.size)
+                    : append_records(output->settings->sources, change->added);
     return error ? jitdump_fail(output, error) : 0;
 }
 

@@ -198,6 +198,13 @@ struct buffer jitsym__spool_room(const struct spool *spool)
     return (struct buffer){.data = spool->slot->records + used, .capacity = spool->room - used};
 }
 
+int jitsym__spool_fill(struct spool *spool, struct held_file *jitdump, size_t size)
+{
+    struct spool_slot *slot = spool->slot;
+    atomic_store_explicit(&slot->used, slot->used + size, memory_order_release);
+    return slot->is_unattended ? jitsym__spool_flush(spool, jitdump) : 0;
+}
+
 int jitsym__spool_append(struct spool *spool, struct held_file *jitdump, const void *records,
                          size_t size)
 {
@@ -205,11 +212,8 @@ int jitsym__spool_append(struct spool *spool, struct held_file *jitdump, const v
     int error = size > spool->room - slot->used ? jitsym__spool_flush(spool, jitdump) : 0;
     if (error || size > spool->room)
         return error ? error : write_round(spool, jitdump, records, size);
-    size_t used = slot->used;
-    if (records != slot->records + used)
-        memcpy(slot->records + used, records, size);
-    atomic_store_explicit(&slot->used, used + size, memory_order_release);
-    return slot->is_unattended ? jitsym__spool_flush(spool, jitdump) : 0;
+    memcpy(slot->records + slot->used, records, size);
+    return jitsym__spool_fill(spool, jitdump, size);
 }
 
 void jitsym__spool_leave(struct spool *spool)

@@ -35,8 +35,10 @@ void jitsym__spool_drain(int fd, void (*report)(const char *path, int error));
 /* Takes a slot for a dump that was just made, if there is a spool that this process can reach. */
 void jitsym__spool_join(struct spool *spool, struct held_file *jitdump);
 
-/* A buffer that starts where the next records belong. Any that stay in it need no copying. */
+/* A buffer that starts where the next records belong. If they stay in it, the second call takes
+ * them. */
 struct buffer jitsym__spool_room(const struct spool *spool);
+int jitsym__spool_fill(struct spool *spool, struct held_file *jitdump, size_t size);
 
 /* Takes whole records, all or none. */
 int jitsym__spool_append(struct spool *spool, struct held_file *jitdump, const void *records,

@@ -50,7 +50,9 @@ static void draft_function(struct draft *draft, const struct dump_load *load, bo
     const char *name = *load->name ? load->name : "<unnamed>";
     bool is_whole_name = !fold || !*load->name || !load->name[load->function_length];
     struct scope_detail *detail = jitsym__draft_open(
-        draft, (struct scope){.name = draft_name(draft, name, is_whole_name ? strlen(name) : load->function_length)});
+        draft,
+        (struct scope){
+            .name = draft_name(draft, name, is_whole_name ? strlen(name) : load->function_length)});
     detail->guest_offset = load->tail.guest_offset;
     detail->identity = load->tail.identity;
     if (fold || !load->name[load->function_length])
@@ -82,7 +84,8 @@ static void draft_calls(struct draft *draft, struct dump_load *load, const struc
         struct scope_detail *detail = jitsym__draft_open(draft, call);
         detail->call_line = call_line;
         detail->linkage = take_name(draft, &load->calls);
-        detail->call_file = jitsym__draft_file(draft, printable_path(style, take_string(&load->calls)));
+        detail->call_file =
+            jitsym__draft_file(draft, printable_path(style, take_string(&load->calls)));
     }
     for (; depth; depth--)
         jitsym__draft_close(draft, depth, ends[depth]);

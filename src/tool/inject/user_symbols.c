@@ -155,7 +155,8 @@ static void describe_again(struct buffer *out, const struct dump_load *load,
     if (error)
         die(EXIT_BAD_INPUT, "cannot describe the block %.200s: %s", load->name, strerror(-error));
     out->size = 0;
-    jitsym__dump_records_put(out, block, load->code, (struct record_options){0}, &(struct record_stamp){0});
+    jitsym__dump_records_put(out, block, load->code, (struct record_options){0},
+                             &(struct record_stamp){0});
     require_memory(!out->failed);
     free(block);
     vector_free(&steps);

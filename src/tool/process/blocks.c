@@ -44,9 +44,13 @@ static const char *read_file_name(void *data, const struct block *block, uint32_
 {
     struct file_reader *reader = data;
     (void)block;
-    uint64_t name = process_read_word(reader->process, (uintptr_t)reader->names.by_number.items + file * sizeof(void *));
+    uint64_t name = process_read_word(reader->process, (uintptr_t)reader->names.by_number.items +
+                                                           file * sizeof(void *));
     free(reader->text);
-    reader->text = name ? process_read_text(reader->process, (const void *)(uintptr_t)(name + offsetof(struct file_name, text))) : NULL;
+    reader->text =
+        name ? process_read_text(reader->process,
+                                 (const void *)(uintptr_t)(name + offsetof(struct file_name, text)))
+             : NULL;
     return reader->text ? reader->text : "";
 }
 
@@ -55,13 +59,16 @@ static struct block *read_record(struct process *process, const struct translati
 {
     const char *theirs = (const char *)(uintptr_t)translation->record;
     size_t size = translation->head.strings;
-    struct block *arrays = size != block_size_before_strings(&translation->head) ? NULL : process_read_array(process, theirs, 1, size);
+    struct block *arrays = size != block_size_before_strings(&translation->head)
+                               ? NULL
+                               : process_read_array(process, theirs, 1, size);
     if (!arrays)
         return NULL;
     size += jitsym__block_last_string(arrays);
     free(arrays);
     char *last_string = process_read_text(process, theirs + size);
-    struct block *record = last_string ? process_read_array(process, theirs, 1, size + strlen(last_string) + 1) : NULL;
+    struct block *record =
+        last_string ? process_read_array(process, theirs, 1, size + strlen(last_string) + 1) : NULL;
     free(last_string);
     return record;
 }
@@ -72,7 +79,10 @@ struct block *blocks_read_record(const struct library *library,
     struct block *record = read_record(library->process, translation);
     if (record && record->flags & BLOCK_STORED) {
         struct file_reader reader = {.process = library->process};
-        process_read(library->process, translation->context->address + offsetof(struct jitsym, outputs.blocks.store.files), &reader.names, sizeof reader.names);
+        process_read(library->process,
+                     translation->context->address +
+                         offsetof(struct jitsym, outputs.blocks.store.files),
+                     &reader.names, sizeof reader.names);
         struct block *stored = record;
         record = jitsym__block_copy_renamed(stored, read_file_name, &reader);
         free(stored);

@@ -32,7 +32,8 @@ void blocks_visit_all(const struct remote_context *context, translation_visitor 
 /* One that the copy may not have yet, for the caller to free. NULL if it cannot be read. */
 struct translation *blocks_read_one(const struct library *library, const void *record);
 
-/* Its whole record, loose and with our copy of its owner, for the caller to free. NULL if it cannot be read.
+/* Its whole record, loose and with our copy of its owner, for the caller to free. NULL if it cannot
+ * be read.
  */
 struct block *blocks_read_record(const struct library *library,
                                  const struct translation *translation);
