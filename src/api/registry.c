@@ -33,8 +33,7 @@ static void abandon(struct jitsym *js)
 {
     if (outputs_of(js))
         report_torn_copy(js);
-    js->outputs.on = 0;
-    js->outputs.blocks = (struct index){0};
+    jitsym__output_set_abandon(&js->outputs);
     js->guests = (struct guest_set){0};
     js->sources = (struct sources){0};
     js->listing.lines = (struct map){0};

@@ -1,5 +1,7 @@
 #include "block/store.h"
 
+#include "util/ordered.h"
+
 struct block *jitsym__store_copy(struct store *store, const struct block *block, uint64_t start)
 {
     if (!(block->flags & BLOCK_STORED))
@@ -29,6 +31,9 @@ void jitsym__store_release(struct store *store, struct block *block)
         if (file)
             file_names_release(&store->files, store->files.by_number.items[file]);
     }
+    /* A debugger may stop the process while the index still lists it. This tells that it is gone.
+     */
+    STORE_IN_ORDER(block->size, 0);
     jitsym__arena_release(&store->arena, block);
 }
 

@@ -2,8 +2,8 @@
 
 #include "block/rows.h"
 #include "elf/encoding.h"
-#include "elf/ordered.h"
 #include "util/hash.h"
+#include "util/ordered.h"
 #include "util/text.h"
 
 enum {

@@ -1,8 +1,8 @@
 #include "elf/cfi.h"
 
 #include "elf/expression.h"
-#include "elf/ordered.h"
 #include "util/host.h"
+#include "util/ordered.h"
 
 enum {
     DATA_ALIGNMENT = -(int)sizeof(void *),

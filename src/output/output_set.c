@@ -181,6 +181,12 @@ void jitsym__output_set_forget_blocks(struct output_set *set)
     jitsym__gate_open();
 }
 
+void jitsym__output_set_abandon(struct output_set *set)
+{
+    set_outputs_on(set, 0);
+    set->blocks = (struct index){0};
+}
+
 int jitsym__output_set_reread(struct output_set *set, const struct block *block, const void *bytes)
 {
     uint32_t bits = 0;

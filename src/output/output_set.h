@@ -67,6 +67,9 @@ ptrdiff_t jitsym__output_set_apply(struct output_set *set, struct change *change
 /* Frees every block without telling the outputs, which must all be off. */
 void jitsym__output_set_forget_blocks(struct output_set *set);
 
+/* Turns every output off without telling it, and leaks the blocks, which may be half changed. */
+void jitsym__output_set_abandon(struct output_set *set);
+
 int jitsym__output_set_reread(struct output_set *set, const struct block *block, const void *bytes);
 int jitsym__output_set_sync(struct output_set *set);
 

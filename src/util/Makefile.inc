@@ -8,4 +8,4 @@ library_sources += \
 	src/util/range_tree.c src/util/range_tree.h src/util/ranges.c src/util/ranges.h \
 	src/util/signals.h src/util/signature.c src/util/signature.h src/util/sorted.h \
 	src/util/stack_switch.c src/util/text.c src/util/text.h src/util/vector.c \
-	src/util/vector.h
+	src/util/ordered.h src/util/vector.h

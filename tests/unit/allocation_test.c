@@ -336,8 +336,8 @@ static void the_image_is_whole_or_says_that_it_is_off(void)
         *logged = '\0';
         open_with(USUAL_OUTPUTS | JITSYM_IMAGE);
         fail_each_allocation(map_image_cache);
-        add_stub_and_body();
         fail_each_allocation(add_to_image);
+        add_stub_and_body();
 
         has_failed = false;
         allocations_until_failure = attempt;

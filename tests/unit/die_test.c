@@ -19,12 +19,12 @@ static void put_unit(struct buffer *info, struct abbreviations *table)
     put_u8(info, sizeof(void *));
     struct die die;
     die_begin(&die, info, DW_TAG_compile_unit, true);
-    jitsym__die_end(&die, table);
+    die_end(&die, table);
     for (unsigned i = 0; i < 2 * SHAPES; i++) {
         die_begin(&die, info, DW_TAG_variable, false);
         die_number(&die, FIRST_USER_ATTRIBUTE + i % SHAPES, i);
         die_string(&die, DW_AT_name, "last");
-        assert_int_equal(jitsym__die_end(&die, table), 2 + i % SHAPES);
+        assert_int_equal(die_end(&die, table), 2 + i % SHAPES);
     }
     die_end_children(info);
     end_length(info, sizeof(uint32_t));
@@ -34,7 +34,7 @@ static void put_unit(struct buffer *info, struct abbreviations *table)
 static void place(struct growing_elf *elf, enum area area, const struct buffer *bytes)
 {
     memcpy(area_start(elf, area), bytes->data, bytes->size);
-    jitsym__growing_elf_extend(elf, area, bytes->size);
+    area_extend(elf, area, bytes->size);
 }
 
 static void each_shape_gets_one_abbreviation(void **state)

@@ -1,8 +1,8 @@
 #include "gdb/symfile/debugger_batch.h"
 
 #include "elf/cfi.h"
-#include "elf/ordered.h"
 #include "gdb/symfile/debugger_symbols.h"
+#include "util/ordered.h"
 
 /*
  * A marker stands before each block's DIEs, and has their size as its value. Its dead twin has

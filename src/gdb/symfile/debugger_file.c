@@ -1,7 +1,7 @@
 #include "gdb/symfile/debugger_file.h"
 
 #include "elf/cfi.h"
-#include "elf/ordered.h"
+#include "util/ordered.h"
 
 void jitsym__debugger_file_free(struct debugger_file *file)
 {

@@ -1,6 +1,6 @@
 #include "gdb/symfile/growing_elf.h"
 
-#include "elf/ordered.h"
+#include "util/ordered.h"
 
 #include <errno.h>
 

@@ -5,8 +5,8 @@
 #ifndef JITSYM_GDB_SYMFILE_GROWING_ELF_H
 #define JITSYM_GDB_SYMFILE_GROWING_ELF_H
 
-#include "elf/ordered.h"
 #include "elf/writer.h"
+#include "util/ordered.h"
 #include "util/ranges.h"
 
 /* The sections that have contents. */

@@ -1,6 +1,6 @@
 #include "gdb/symfile/growing_unit.h"
 
-#include "elf/ordered.h"
+#include "util/ordered.h"
 
 static unsigned char *table_of(const struct growing_elf *elf, const struct growing_unit *unit)
 {

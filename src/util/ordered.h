@@ -1,9 +1,9 @@
 /*
- * Stores into a file that a debugger or a core dump may read between any two instructions. Either
+ * Stores into memory that a debugger or a core dump may read between any two instructions. Either
  * stops the thread first, so only the compiler must be kept from changing the order.
  */
-#ifndef JITSYM_ELF_ORDERED_H
-#define JITSYM_ELF_ORDERED_H
+#ifndef JITSYM_UTIL_ORDERED_H
+#define JITSYM_UTIL_ORDERED_H
 
 #include <stdatomic.h>
 #include <stdint.h>
