@@ -23,6 +23,16 @@ def without_a_debugger(slots):
              detail=f"{seconds * 1e9:.0f} ns / {append * 1e9:.0f} ns a block")
 
 
+def memory_under_churn(slots):
+    full = figures("policies", "append", slots, words="records")["memory"]
+    for name, case, most in [("ring", "three laps of a ring", 1.1),
+                             ("random-replacement", "three of random replacement", 1.1),
+                             ("flush", "a flush", 0.4)]:
+        left = figures("policies", name, slots, words="records")["memory"]
+        show(f"The records' memory after {case}", left / full, "times", at_most=most,
+             detail=f"{left >> 10} KB / {full >> 10} KB")
+
+
 def under_the_helper(script, last):
     """Ends at a pending breakpoint, where gdb reads every live block."""
     result = cost(gdb_on([f"break block_{last}", "run"], scriptjit(f"{script} add-and-run {last}"),
@@ -39,6 +49,7 @@ def ring_under_the_helper(slots):
 def main():
     for slots in (10000, 100000):
         without_a_debugger(slots)
+    memory_under_churn(100000)
     small, large = ring_under_the_helper(10000), ring_under_the_helper(100000)
     for slots, ring in [(10000, small), (100000, large)]:
         show_ratio(f"Under jitsym gdb, a ring of {slots:,} / appending as many", ring,

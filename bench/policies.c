@@ -89,6 +89,12 @@ static void compact(size_t step)
           "jitsym_move");
 }
 
+static void flush_at_the_end(size_t step)
+{
+    if (step + 1 == slots)
+        check(jitsym_flush(js), "jitsym_flush");
+}
+
 static const struct policy {
     const char *name;
     void (*fill)(size_t step); /* before the clock starts; may be NULL */
@@ -103,6 +109,7 @@ static const struct policy {
     {"pages-apart", NULL, add_pages_apart, 1},
     {"regions", NULL, add_in_regions, 1},
     {"compaction", fill_every_other, compact, 1},
+    {"flush", append, flush_at_the_end, 1},
 };
 
 static void shuffle(void)

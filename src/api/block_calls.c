@@ -69,20 +69,21 @@ static int add_record(struct jitsym *js, struct block *block, const void *bytes)
     return -ENOMEM;
 }
 
-/* Returns false if it leaves the block to add_described(). */
-static bool add_plain(struct jitsym *js, const struct jitsym_block *given, int *error)
+/* With NOT_PLAIN it leaves the block to add_described(). */
+static int add_plain(struct jitsym *js, const struct jitsym_block *given)
 {
     struct block_outline outline;
-    struct block *block = NULL;
-    *error = jitsym__frames_outline(js, given, &outline);
-    if (!*error) {
+    int error = jitsym__frames_outline(js, given, &outline);
+    if (!error) {
+        struct block *block;
         take_outputs(js);
-        block = jitsym__plain_block_store(&js->outputs.blocks.store, given, &outline);
-        *error = block ? add_record(js, block, given->bytes) : 0;
+        error = jitsym__plain_block_store(&js->outputs.blocks.store, given, &outline, &block);
+        if (!error)
+            error = add_record(js, block, given->bytes);
         release_outputs_of(js);
     }
     vector_free(&outline.own_steps);
-    return block || *error;
+    return error;
 }
 
 static int add_described(struct jitsym *js, const struct jitsym_block *given)
@@ -108,8 +109,11 @@ __attribute__((noinline)) static int add_block(struct jitsym *js, const struct j
     struct call call = enter_call();
     struct jitsym_block checked;
     int error = jitsym__check_block(&checked, given, &js->settings.log);
-    if (!error && !(block_is_plain(js, &checked) && add_plain(js, &checked, &error)))
-        error = add_described(js, &checked);
+    if (!error) {
+        error = block_is_plain(js, &checked) ? add_plain(js, &checked) : NOT_PLAIN;
+        if (error == NOT_PLAIN)
+            error = add_described(js, &checked);
+    }
     if (js->settings.flags & JITSYM_MAPPED)
         jitsym__jitdump_prefault();
     return leave_call(call, error);

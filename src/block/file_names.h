@@ -1,5 +1,4 @@
-/* The names of the files that a context's records use. Each is kept once, for as long as it is
- * used. */
+/* The names of the files in a context's records. Each is kept once, while a record uses it. */
 #ifndef JITSYM_BLOCK_FILE_NAMES_H
 #define JITSYM_BLOCK_FILE_NAMES_H
 

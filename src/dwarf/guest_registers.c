@@ -8,7 +8,7 @@ enum {
 static const struct {
     const char *prefix;
     uint8_t encoding;
-} kinds[KINDS] = {{"u", DW_ATE_unsigned}, {"i", DW_ATE_signed}, {"f", DW_ATE_float}};
+} register_kinds[KINDS] = {{"u", DW_ATE_unsigned}, {"i", DW_ATE_signed}, {"f", DW_ATE_float}};
 
 static const char *const bit_counts[SIZE_CLASSES] = {"8", "16", "32", "64", "128", "256", "512"};
 
@@ -30,9 +30,9 @@ static void put_type(struct buffer *out, struct abbreviations *table,
     struct die die;
     die_begin(&die, out, DW_TAG_base_type, false);
     put_text(die_attribute(&die, DW_AT_name, DW_FORM_string), "guest_");
-    put_text(out, kinds[kind_of(reg)].prefix);
+    put_text(out, register_kinds[kind_of(reg)].prefix);
     put_string(out, bit_counts[size_class_of(reg)]);
-    die_byte(&die, DW_AT_encoding, kinds[kind_of(reg)].encoding);
+    die_byte(&die, DW_AT_encoding, register_kinds[kind_of(reg)].encoding);
     die_byte(&die, DW_AT_byte_size, reg->size);
     die_end(&die, table);
 }

@@ -56,8 +56,10 @@ const struct host *_Atomic jitsym__host_found;
 const struct host *jitsym__host_find(void)
 {
     for (size_t i = 0; i < COUNT_OF(hosts); i++) {
-        if (hosts[i].machine == jitsym__host_machine())
-            return jitsym__host_found = &hosts[i];
+        if (hosts[i].machine == jitsym__host_machine()) {
+            jitsym__host_found = &hosts[i];
+            return &hosts[i];
+        }
     }
     return NULL;
 }

@@ -6,7 +6,7 @@ unit_tests = \
 	tests/unit/guest_test tests/unit/language_test tests/unit/locks_test \
 	tests/unit/memory_test tests/unit/modules_test tests/unit/profile_test \
 	tests/unit/property_test tests/unit/range_tree_test tests/unit/space_test \
-	tests/unit/stack_test tests/unit/variable_test \
+	tests/unit/stack_test tests/unit/store_test tests/unit/variable_test \
 	tests/unit/where_test tests/unit/symbol_list_test
 if HAVE_CMOCKA
 check_PROGRAMS += $(unit_tests)

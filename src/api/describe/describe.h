@@ -38,7 +38,8 @@ int jitsym__describe(struct jitsym *js, const struct jitsym_block *given, struct
  */
 
 enum {
-    MOST_PLAIN_LINES = 128
+    MOST_PLAIN_LINES = 128,
+    NOT_PLAIN = 1
 };
 
 static inline bool block_is_plain(const struct jitsym *js, const struct jitsym_block *given)
@@ -50,10 +51,10 @@ static inline bool block_is_plain(const struct jitsym *js, const struct jitsym_b
 }
 
 /*
- * Needs LOCK_OUTPUTS. NULL if anything is wrong, too large or short of memory. The general way
- * above then deals with that.
+ * Needs LOCK_OUTPUTS. Returns 0 or -ENOMEM, or else NOT_PLAIN if anything is wrong or too large.
+ * The general way above then deals with that.
  */
-struct block *jitsym__plain_block_store(struct store *store, const struct jitsym_block *given,
-                                        const struct block_outline *outline);
+int jitsym__plain_block_store(struct store *store, const struct jitsym_block *given,
+                              const struct block_outline *outline, struct block **record);
 
 #endif
