@@ -19,7 +19,7 @@ RECORDED = "jitdump,no-unwinding"  # with a spool, as under `jitsym record`
 BOTH = f"{RECORDED},gdb"
 OUTPUTS = [("Records", "records"), ("With the jitdump as recorded", RECORDED),
            ("With gdb too", BOTH)]
-GUEST_TARGETS = (None, None, None)
+GUEST_TARGETS = (5800, 6850, 11700)  # half of what 0.2.0 took
 SPOOL = f"/proc/{os.getpid()}/fd/{os.memfd_create('jitsym-spool-1')}"
 
 
@@ -35,8 +35,9 @@ def once(mode, words="", blocks=BLOCKS, threads=1, guest=(), **variables):
 def instructions(mode, words="", blocks=COUNTED_BLOCKS, guest=(), **variables):
     """For each block, by callgrind: those of the call alone, without the benchmark's own."""
     function = "jitsym_add_block" if mode == "library" else "baseline_add"
-    run([need("valgrind"), "--tool=callgrind", "--callgrind-out-file=calls", "--separate-threads=yes",
-         f"--toggle-collect={function}", built("bench/cost/cost"), mode, blocks, 1, *guest],
+    run([need("valgrind"), "--tool=callgrind", "--callgrind-out-file=calls",
+         "--separate-threads=yes", f"--toggle-collect={function}", built("bench/cost/cost"), mode,
+         blocks, 1, *guest],
         timeout=TIME_LIMIT, JITSYM=words, **spool_for(words), **variables)
     for dump in Path().glob("*.dump"):
         dump.unlink()

@@ -40,7 +40,9 @@ static struct file_name *add_name(struct file_names *names, const char *text, si
         free(name);
         return NULL;
     }
-    *name = (struct file_name){.hash = hash, .number = number, .size = size};
+    static uint64_t last_serial; /* under LOCK_OUTPUTS */
+    *name =
+        (struct file_name){.hash = hash, .serial = ++last_serial, .number = number, .size = size};
     memcpy(name->text, text, size);
     names->free_numbers.count--;
     return names->by_number.items[number] = name;

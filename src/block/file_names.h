@@ -8,6 +8,7 @@
 struct file_name {
     size_t uses;
     uint64_t hash;
+    uint64_t serial; /* from 1; no other name in the process ever has it */
     uint32_t number;
     uint32_t size; /* with the terminator */
     char text[];

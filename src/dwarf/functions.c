@@ -57,7 +57,7 @@ static inline void end_uncallable(struct die *die, const struct unit_writer *wri
 static uint32_t file_number(const struct subject *subject, uint32_t file)
 {
     const struct unit_writer *writer = subject->writer;
-    return jitsym__lines_file(&writer->state->files, subject->block, file, writer->info);
+    return lines_file(&writer->state->files, subject->block, file, writer->info);
 }
 
 static bool in_deeper_scope(const struct stretch *stretch, size_t index, uint32_t offset)
@@ -109,7 +109,7 @@ static void open_cover(const struct unit_writer *writer)
 {
     struct die die;
     die_begin(&die, writer->info, DW_TAG_subprogram, true);
-    die_string(&die, DW_AT_name, COVER_FUNCTION);
+    die_literal(&die, DW_AT_name, COVER_FUNCTION);
     put_range(&die, (uintptr_t)jitsym__anchor, 1);
     end_uncallable(&die, writer);
 }
@@ -288,11 +288,37 @@ static uint32_t origin_for(const struct unit_writer *writer, const struct block 
     return has_registers(writer, block) || stretch->inline_count ? set->current : 0;
 }
 
+/* The whole of most blocks that their caller has named: one function, with nothing inside. */
+static bool is_bare_function(const struct subject *subject)
+{
+    const struct block *block = subject->block;
+    return subject->name_offset && subject->writer->naming == NAMING_GDB &&
+           !(block->flags & BLOCK_HAS_DETAILS) && !block->entry_point && !block->variable_count &&
+           !block->insn_count && !subject->stretch->scope->flags &&
+           !shadows_host(block, subject->stretch->scope);
+}
+
+static void put_bare_function(const struct subject *subject)
+{
+    struct die die;
+    die_begin(&die, subject->writer->info, DW_TAG_subprogram, false);
+    if (subject->origin)
+        die_reference(&die, DW_AT_abstract_origin, subject->origin);
+    put_u32(die_attribute(&die, DW_AT_name, DW_FORM_strp), subject->name_offset);
+    put_range(&die, subject->block->start, subject->block->size);
+    die_attribute(&die, DW_AT_external, DW_FORM_flag_present);
+    end_uncallable(&die, subject->writer);
+}
+
 void jitsym__functions_put(const struct unit_writer *writer, const struct block *block,
                            const struct stretch *stretch, uint32_t name_offset)
 {
     const struct subject subject = {writer, block, stretch, origin_for(writer, block, stretch),
                                     name_offset};
+    if (is_bare_function(&subject)) {
+        put_bare_function(&subject);
+        return;
+    }
     const struct scope *scope = stretch->scope;
     for (size_t i = !block->insn_count; i <= stretch->inline_count && writer->naming == NAMING_GDB;
          i++) {

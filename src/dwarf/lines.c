@@ -39,11 +39,9 @@ static struct file_slot list_file(struct line_files *files, const char *path)
     return slot;
 }
 
-uint32_t jitsym__lines_file(struct line_files *files, const struct block *block, uint32_t file,
-                            struct buffer *user)
+uint32_t jitsym__lines_find_file(struct line_files *files, const struct block *block, uint32_t file,
+                                 struct buffer *user)
 {
-    if (!file)
-        return 0;
     const char *path = block_file(block, file);
     uint64_t hash = block->flags & BLOCK_STORED ? block_stored_file(block, file)->hash
                                                 : hash_words(path, strlen(path) + 1);
@@ -165,7 +163,7 @@ store_rows(unsigned char *at, struct line_files *files, struct buffer *program,
             continue;
         }
         if (row.file != path)
-            file = jitsym__lines_file(files, block, path = row.file, program);
+            file = lines_file(files, block, path = row.file, program);
         if (!sequence.open)
             at = begin_sequence(at, &sequence, block->start, row.offset);
         /* Or debuggers would take the first line for a prologue, and stop after it. */

@@ -22,11 +22,27 @@ struct line_files {
     struct file_slot {
         uint32_t offset, number;
     } slots[FILE_SLOTS];
+    /* The stored name that was asked for last, and its number. */
+    uint64_t latest_serial;
+    uint32_t latest_number;
 };
 
+uint32_t jitsym__lines_find_file(struct line_files *files, const struct block *block, uint32_t file,
+                                 struct buffer *user);
+
 /* The number of one of a block's files; 0 for none. Without memory, marks `user` as failed. */
-uint32_t jitsym__lines_file(struct line_files *files, const struct block *block, uint32_t file,
-                            struct buffer *user);
+static inline uint32_t lines_file(struct line_files *files, const struct block *block,
+                                  uint32_t file, struct buffer *user)
+{
+    if (!file || !(block->flags & BLOCK_STORED))
+        return file ? jitsym__lines_find_file(files, block, file, user) : 0;
+    uint64_t serial = block_stored_file(block, file)->serial;
+    if (serial != files->latest_serial || !files->latest_number) {
+        files->latest_number = jitsym__lines_find_file(files, block, file, user);
+        files->latest_serial = serial;
+    }
+    return files->latest_number;
+}
 
 /* Adds a stretch's rows and marks to the program. */
 void jitsym__lines_put_rows(struct buffer *program, struct line_files *files,

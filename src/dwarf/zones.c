@@ -29,7 +29,7 @@ static void set_apart(const struct zones *zones, uint32_t offset)
     begin_zone(&die, zones, offset, offset + 1, true);
     die_end(&die, writer->abbreviations);
     die_begin(&die, writer->info, DW_TAG_label, false);
-    die_string(&die, DW_AT_name, "jitsym_statement");
+    die_literal(&die, DW_AT_name, "jitsym_statement");
     die_address(&die, DW_AT_low_pc, zones->block->start + offset);
     die_end(&die, writer->abbreviations);
     die_end_children(writer->info);

@@ -66,6 +66,12 @@ static inline void die_string(struct die *die, uint16_t name, const char *text)
     jitsym__text_put_printable_string(die_attribute(die, name, DW_FORM_string), text);
 }
 
+/* For our own words, which need no escapes. */
+static inline void die_literal(struct die *die, uint16_t name, const char *text)
+{
+    put_string(die_attribute(die, name, DW_FORM_string), text);
+}
+
 static inline void die_byte(struct die *die, uint16_t name, uint8_t value)
 {
     put_u8(die_attribute(die, name, DW_FORM_data1), value);

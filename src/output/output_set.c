@@ -222,10 +222,10 @@ int jitsym__output_set_sync(struct output_set *set)
 uint32_t jitsym__output_set_wanting_modules(const struct output_set *set)
 {
     uint32_t bits = 0;
-    for (size_t i = 0; i < set->count; i++) {
-        const struct output *output = among(set, i, outputs_on(set));
-        if (output && output->type->wants_modules && output->type->wants_modules(output))
-            bits |= output->type->bit;
+    for (struct output *const *output = set->listeners; *output; output++) {
+        const struct output_type *type = (*output)->type;
+        if (type->wants_modules && type->wants_modules(*output))
+            bits |= type->bit;
     }
     return bits;
 }

@@ -12,10 +12,13 @@ static inline size_t first_above(const void *items, size_t count, size_t item_si
 {
     if (!count)
         return 0;
+    /* The first probe leaves a power of two of them, so that each later step is a mere shift. */
+    size_t width = (size_t)1 << (63 - __builtin_clzll(count));
+    const char *low = (const char *)items + (count - width) * item_size;
+    low = compare(low, key) <= 0 ? low : items;
     /* Without a branch on the outcome, which no processor could predict. */
-    const char *low = items;
-    for (size_t half; (half = count / 2); count -= half)
-        low = compare(low + half * item_size, key) <= 0 ? low + half * item_size : low;
+    for (size_t step = width / 2 * item_size; step >= item_size; step /= 2)
+        low = compare(low + step, key) <= 0 ? low + step : low;
     return (low - (const char *)items) / item_size + (compare(low, key) <= 0);
 }
 
