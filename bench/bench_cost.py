@@ -19,7 +19,7 @@ RECORDED = "jitdump,no-unwinding"  # with a spool, as under `jitsym record`
 BOTH = f"{RECORDED},gdb"
 OUTPUTS = [("Records", "records"), ("With the jitdump as recorded", RECORDED),
            ("With gdb too", BOTH)]
-GUEST_TARGETS = (5800, 6850, 11700)  # half of what 0.2.0 took
+GUEST_TARGETS = (5800, 6850, 11700)
 SPOOL = f"/proc/{os.getpid()}/fd/{os.memfd_create('jitsym-spool-1')}"
 
 
@@ -145,7 +145,7 @@ def with_guests():
     with_guest("stdio and libdwfl / ours, generated guest", generated, 100)
 
     sources = [path for path in sorted(SOURCE.glob("src/**/*.c")) if "no_libdw" not in path.name]
-    real = link("real", "-O2", "-D_GNU_SOURCE", '-DHELPER_PATH=""', '-DPACKAGE_VERSION=""',
+    real = link("real", "-O2", "-D_GNU_SOURCE", '-DSCRIPT_FOLDER=""', '-DPACKAGE_VERSION=""',
                 f"-I{SOURCE}/include", f"-I{SOURCE}/src", *sources,
                 *run(["pkg-config", "--static", "--libs", "libdw"]).stdout.split())
     with_guest("The same, on a static -O2 build of jitsym", real, 40)

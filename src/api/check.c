@@ -171,10 +171,26 @@ int jitsym__check_symbols(const struct jitsym_symbol *symbols, size_t count,
     return error;
 }
 
+/* A quick look that passes most blocks. It does not say what is wrong with the others. */
+static bool has_usual_insns(const struct jitsym_block *block)
+{
+    uint32_t flags = 0;
+    uint32_t previous = 0;
+    for (const struct jitsym_insn *insn = block->insns, *end = insn + block->insn_count; insn < end;
+         previous = insn++->host_offset) {
+        flags |= insn->flags;
+        if (insn->host_offset < previous)
+            return false;
+    }
+    return previous < block->code_size && !(flags & (~ALL_INSN_FLAGS | JITSYM_INSN_NO_PC));
+}
+
 static int check_insns(const struct jitsym_block *block, const struct logger *log)
 {
     int error = jitsym__fields_array("block.insns", block->insns, "block.insn_count",
                                      block->insn_count, LIMIT_INSNS, log);
+    if (!error && block->insn_count && has_usual_insns(block))
+        return 0;
     bool has_pc = false;
     uint32_t previous = 0;
     for (size_t i = 0; !error && i < block->insn_count; i++) {

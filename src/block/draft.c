@@ -45,7 +45,7 @@ static inline bool is_too_large(const struct draft *draft)
            LIMIT_RECORD_SIZE;
 }
 
-static uint32_t add_string(struct draft *draft, const char *text, size_t size)
+static inline uint32_t add_string(struct draft *draft, const char *text, size_t size)
 {
     unsigned char *at = is_too_large(draft) ? NULL : buffer_room(&draft->strings, size);
     if (!at)

@@ -131,7 +131,7 @@ bool jitsym__locate(struct locator *locator, uint64_t pc, struct place *place)
     const struct guest_options *options = locator->options;
     const struct mapping *only = locator->only_mapping;
     const struct guest_hit hit = only ? (struct guest_hit){only, only->module, pc - only->bias}
-                                      : jitsym__module_finder_find(&locator->guests, pc);
+                                      : module_finder_find(&locator->guests, pc);
     if (place->function && hit.module == place->module && hit.mapping == place->mapping &&
         hit.address > place->address && hit.address < locator->function_end &&
         hit.address - place->address == pc - place->pc) {

@@ -121,8 +121,7 @@ static struct guest_hit find_overlay(struct module_finder *finder, uint64_t pc,
     return choice.hit;
 }
 
-__attribute__((noinline)) static struct guest_hit search_spaces(struct module_finder *finder,
-                                                                uint64_t pc)
+struct guest_hit jitsym__module_finder_search(struct module_finder *finder, uint64_t pc)
 {
     struct guest_hit hit = {0};
     if (finder->users.space)
@@ -142,15 +141,4 @@ __attribute__((noinline)) static struct guest_hit search_spaces(struct module_fi
     if (hit.module && !hit.mapping->module->has_named_code)
         hit.mapping->module->has_named_code = true;
     return hit;
-}
-
-struct guest_hit jitsym__module_finder_find(struct module_finder *finder, uint64_t pc)
-{
-    /* Mostly it is in the segment of the PC before, and nothing else could be there. */
-    const struct range_node *last = finder->only_segment;
-    if (last && pc >= last->start && pc < last->end) {
-        const struct mapping *mapping = last->value;
-        return (struct guest_hit){mapping, mapping->module, pc - mapping->bias};
-    }
-    return search_spaces(finder, pc);
 }

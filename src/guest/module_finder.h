@@ -24,11 +24,22 @@ struct module_finder {
 struct module_finder jitsym__module_finder_begin(struct guest_set *set, uint32_t space,
                                                  const void *cpu, const struct logger *log);
 
+struct guest_hit jitsym__module_finder_search(struct module_finder *finder, uint64_t pc);
+
 /*
  * The user's module that has the PC's code, or else the newest. It may have that code at another
  * of the memory's addresses.
  */
-struct guest_hit jitsym__module_finder_find(struct module_finder *finder, uint64_t pc);
+static inline struct guest_hit module_finder_find(struct module_finder *finder, uint64_t pc)
+{
+    /* Mostly it is in the segment of the PC before, and nothing else could be there. */
+    const struct range_node *last = finder->only_segment;
+    if (last && pc >= last->start && pc < last->end) {
+        const struct mapping *mapping = last->value;
+        return (struct guest_hit){mapping, mapping->module, pc - mapping->bias};
+    }
+    return jitsym__module_finder_search(finder, pc);
+}
 
 /* The PC, unless it lies in a mirror. */
 static inline uint64_t module_finder_original(const struct module_finder *finder, uint64_t pc)

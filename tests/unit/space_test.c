@@ -153,7 +153,7 @@ static void name_some_code(void)
 {
     struct module_finder finder =
         jitsym__module_finder_begin(&js->guests, below(SPACES), NULL, &js->settings.log);
-    jitsym__module_finder_find(&finder, first_address + below(ADDRESSES));
+    module_finder_find(&finder, first_address + below(ADDRESSES));
 }
 
 static void the_newest_load_shows_and_files_find_their_rivals(void)

@@ -34,7 +34,7 @@ static void give_units_room(struct debugger_batch *batch, const struct growing_u
         unit->files.room = 2 * unit->files.used + SPARE_FILE_BYTES;
         if (!model)
             continue;
-        size_t count = BLOCKS_IN_UNIT + BLOCKS_IN_UNIT / 32;
+        size_t count = BLOCKS_IN_UNIT + BLOCKS_IN_UNIT / 64;
         unit->info.room =
             larger(unit->info.room, scaled(model->info.used, model->placed_count, count));
         unit->program.room =
