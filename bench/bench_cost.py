@@ -116,8 +116,9 @@ def with_real_blocks():
                            *(library(words, **shared) for _, words in OUTPUTS), rounds=5)
     for (case, words), seconds, count in zip(OUTPUTS, ours, GUEST_TARGETS):
         show(f"Duktape: {case}", instructions("library", words, **shared), "instr.", at_most=count)
-        show_against(f"Duktape: {case} / the hook", seconds, stdio * len(blocks) / few["blocks"],
-                     len(blocks))
+        hook = stdio * len(blocks) / few["blocks"]
+        show(f"Duktape: the hook / {case.lower()}", hook / seconds, "times",
+             detail=f"{seconds / len(blocks) * 1e9:.0f} ns a block")
     for case, words in ("memory for a record", "records"), ("with gdb", "gdb"):
         show(f"Duktape: {case}", once("library", words, **shared)["memory"] / len(blocks), "bytes")
 
@@ -153,7 +154,8 @@ def with_guests():
     shared = {"blocks": 2 * BLOCKS, "guest": write_pcs(generated, 2 * BLOCKS)}
     one, two = medians(library(BOTH, threads=1, **shared),
                        library(BOTH, threads=2, **shared), key="wall")
-    show("Blocks a second, two threads / one", one / two, "times", at_least=1.2)
+    show("Blocks a second, two threads / one", one / two, "times", at_least=1.2,
+         detail=f"{one:.3f} s / {two:.3f} s")
 
 
 def with_a_huge_guest():

@@ -1,9 +1,10 @@
-"""What a block costs with gdb on, under each way of using a cache, against appending."""
+"""What a block costs with gdb on, under each way of using a cache, against the hook."""
 from measure import cost, figures, medians_in_turn, show, show_ratio
 from support.debugger import gdb_on, stops
 from support.tools import scriptjit
 
 POLICIES = {
+    "append": "Appending",
     "ring": "Ring (remove one, add one)",
     "random-replacement": "Random replacement",
     "one-slot": "Replacing one slot over and over",
@@ -15,12 +16,13 @@ POLICIES = {
 
 
 def without_a_debugger(slots):
-    append, *others = medians_in_turn(
-        [lambda name=name: figures("policies", name, slots, words="gdb")["cpu"]
-         for name in ("append", *POLICIES)], rounds=7)
-    for case, seconds in zip(POLICIES.values(), others):
-        show(f"{case}, {slots:,} slots", seconds / append, "times", at_most=10,
-             detail=f"{seconds * 1e9:.0f} ns / {append * 1e9:.0f} ns a block")
+    hook, *ours = medians_in_turn(
+        [lambda: figures("cost/cost", "stdio", slots, 1, words="")["cpu"] / slots,
+         *(lambda name=name: figures("policies", name, slots, words="gdb")["cpu"]
+           for name in POLICIES)], rounds=7)
+    for case, seconds in zip(POLICIES.values(), ours):
+        show(f"{case}, {slots:,} slots", seconds / hook, "times", at_most=15,
+             detail=f"{seconds * 1e9:.0f} ns / {hook * 1e9:.0f} ns a block")
 
 
 def memory_under_churn(slots):
