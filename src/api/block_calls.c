@@ -34,7 +34,7 @@ static void reset_protections(const struct jitsym *js)
 static inline void take_outputs(struct jitsym *js)
 {
     follow_demand_for_gdb(js);
-    if (outputs_of(js) & JITSYM_GDB & ~js->outputs_with_every_module)
+    if (outputs_on(&js->outputs) & JITSYM_GDB & ~js->outputs_with_every_module)
         jitsym__context_catch_up(js);
     jitsym__locks_take(LOCK_OUTPUTS);
 }

@@ -30,7 +30,7 @@ struct index_cursor jitsym__index_seek(const struct index *index, uint64_t addre
     if (block_ends_after(leaf->blocks, &address))
         return (struct index_cursor){number, 0};
     return (struct index_cursor){
-        number, first_above(leaf->blocks, leaf->count, sizeof(void *), &address, block_ends_after)};
+        number, first_pointer_above(leaf->blocks, leaf->count, &address, block_ends_after)};
 }
 
 const struct block *jitsym__index_next(const struct index *index, struct index_cursor *cursor)

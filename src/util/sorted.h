@@ -30,6 +30,24 @@ static inline void *last_not_above(const void *items, size_t count, size_t item_
     return above ? (char *)items + (above - 1) * item_size : NULL;
 }
 
+/*
+ * Like first_above(), among pointers to things that lie far apart. Each comparison then waits for
+ * memory, so this fetches both things that might be next.
+ */
+static inline size_t first_pointer_above(const void *pointers, size_t count, const void *key,
+                                         comparison *compare)
+{
+    if (!count)
+        return 0;
+    void *const *low = pointers;
+    for (size_t half; (half = count / 2); count -= half) {
+        __builtin_prefetch(low[(count - half) / 2]);
+        __builtin_prefetch(low[half + (count - half) / 2]);
+        low = compare(low + half, key) <= 0 ? low + half : low;
+    }
+    return low - (void *const *)pointers + (compare(low, key) <= 0);
+}
+
 static inline int compare_u64(uint64_t a, uint64_t b)
 {
     return a > b ? 1 : -(a < b);

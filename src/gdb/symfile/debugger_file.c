@@ -33,7 +33,8 @@ struct file_cursor jitsym__debugger_file_seek(const struct debugger_file *file, 
 {
     if (address > file->last_start)
         return (struct file_cursor){file->units.count, 0};
-    size_t next = vector_first_above(&file->units, &address, unit_starts_from);
+    size_t next =
+        first_pointer_above(file->units.items, file->units.count, &address, unit_starts_from);
     if (!next)
         return (struct file_cursor){0};
     const struct growing_unit *unit = file->units.items[next - 1];
