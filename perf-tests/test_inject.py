@@ -9,8 +9,9 @@ import pytest
 
 from support import jitdump
 from support.guests import cached_block, build_guest
-from support.profiler import (by_function, generated_samples, inject, quietly, record, report,
-                              samples, stacks, stock_inject)
+from support.profiler import (by_function, function_of, generated_samples, inject, quietly, record,
+                              report, samples, stacks, stock_inject)
+from support.real_guests import callers
 from support.tools import in_namespaces, need, run, rvjit, scriptjit, workload
 
 SPIN = "spin 100000000"
@@ -136,6 +137,57 @@ def test_moves_and_another_writers_names():
     writer.move(2, 0x1000, second.address, len(second.code)).save(path)
     assert inject() == inject("--by-block", output="blocks.data") == ""
     assert names_in_order() == ["fn"] and names_in_order("blocks.data") == ["fn", "fn+0x18"]
+
+
+@pytest.mark.parametrize("name", ["jit-7-{}.dump", "jit-7-{}-a1B2c3.dump"])
+def test_the_dump_of_javascriptcore_has_a_thread_in_its_name(name):
+    record(scriptjit(f"{SPIN} add-and-run 0"), "jitdump")
+    path = jitdump.only_dump()
+    # The name must fit into the recorded one's place, so it moves up to a shorter folder.
+    old, new = bytes(path.resolve()), b"/" + name.format(path.stem[4:]).encode()
+    Path("raw.data").write_bytes(Path("raw.data").read_bytes().replace(
+        old, new.ljust(len(old), b"\0")))
+    path.rename("elsewhere")
+    assert f"its dump {new.decode()} cannot be read" in inject(status=3)
+    os.rename("elsewhere", new[1:])
+    assert inject() == "" and names_in_order() == ["block_0"]
+
+
+def code_size_of(function):
+    [code] = Path().glob("jit-code-*.so")
+    [size] = re.findall(rf"^\w+ (\w+) t {function}$", run(["nm", "-S", code]).stdout, re.M)
+    return int(size, 16)
+
+
+def test_translations_at_other_addresses_and_with_other_links_are_one_copy():
+    record([rvjit(), "--cache-size", "65536", *callers(1200)], "jitdump")
+    assert inject() == ""
+    loads = [load for load in jitdump.loads() if function_of(load.name) == "work"]
+    assert len({load.address for load in loads}) > 20 and len({load.code for load in loads}) > 20
+    shapes = {(load.name, len(load.code)) for load in loads}
+    assert code_size_of("work") <= sum(size for _, size in shapes)
+
+
+@pytest.mark.parametrize("machine, first, second, copies", [
+    (62, "b801000000", "b801000000", 1), (62, "b801000000", "b802000000", 2),
+    (62, "e900000000", "e912345600", 1), (62, "0f1f440000", "e912345600", 1),
+    (62, "0f8410000000", "0f8420010000", 1), (62, "0f8410000000", "0f8510000000", 2),
+    (62, "48b8001032547f7f0000", "48b8009078567e7f0000", 1),
+    (62, "48b80100000000000000", "48b80200000000000000", 2),
+    (183, "01000014", "20100014", 1), (183, "1f2003d5", "20100014", 1),
+    (183, "200080d2", "400080d2", 2)])
+def test_only_addresses_may_differ_between_merged_translations(machine, first, second, copies):
+    record(scriptjit(f"{SPIN} add 0-1 run 0-1"), "jitdump")
+    path, loads = jitdump.only_dump(), jitdump.loads()
+    writer = jitdump.Writer(int(path.stem[4:]))
+    writer.data = writer.data[:12] + struct.pack("=I", machine) + writer.data[16:]
+    [writer.time] = struct.unpack_from("=Q", path.read_bytes(), 48)
+    size = len(loads[0].code)
+    for load, code in zip(loads, (first, second), strict=True):
+        writer.load(b"fn", load.address, bytes.fromhex(code).ljust(size, b"\0"))
+    writer.save(path)
+    assert inject() == "" and names_in_order() == ["fn"]
+    assert code_size_of("fn") == copies * size
 
 
 def test_each_run_of_a_container():

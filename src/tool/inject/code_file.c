@@ -6,18 +6,26 @@
 #include "tool/common/tool.h"
 #include "tool/inject/load_record.h"
 #include "tool/inject/namesakes.h"
+#include "tool/inject/same_code.h"
 #include "util/hash.h"
 
 #include <inttypes.h>
 
+enum {
+    /* A block is compared with so many others, so that code which keeps changing stays cheap. */
+    MOST_VERSIONS_COMPARED = 32
+};
+
 /* A sampled block, or with --symbols the part of it that one function has. */
 struct placed_piece {
     uint32_t offset, address;
+    uint32_t shown_as; /* the piece whose code stands for it: itself, or an equal translation */
 };
 
 struct placed_block {
     struct block *record;
-    const unsigned char *code;
+    struct host_code code;
+    uint32_t machine;
     size_t piece;
     char *module; /* its file's name; NULL, with an id of 0, for the common file */
     uint64_t module_id;
@@ -58,11 +66,14 @@ static void add_pieces(struct code_files *files, struct loaded_block *loaded, pl
     FOR_EACH (piece, &pieces) {
         bool has_own_file = files->by_module && piece->module_name;
         const struct placed_block block = {
-            record_from_load(*piece, &style), piece->code, files->pieces.count,
+            record_from_load(*piece, &style),
+            {piece->code, piece->fields.code_addr},
+            loaded->dump->reader.header.elf_mach,
+            files->pieces.count,
             has_own_file ? format_text("guest-%s", piece->module_name) : NULL,
             has_own_file ? hash_text(piece->module.id, piece->module_name) | 1 : 0};
         append(placed, block);
-        append(&files->pieces, (struct placed_piece){piece->code - load.code, 0});
+        append(&files->pieces, (struct placed_piece){piece->code - load.code, 0, block.piece});
         add_possible_namesake(namesakes, block.record, piece);
     }
     vector_free(&pieces);
@@ -86,7 +97,53 @@ static void collect(struct code_files *files, const struct dumps *dumps, placed_
         add_pieces(files, loaded_block(dumps, i), placed, &namesakes);
     }
     tell_namesakes_apart(&namesakes);
-    vector_sort(placed, by_function_and_offset);
+}
+
+/* Of all that the files say about a block, but for its code. */
+static uint64_t hash_description(const struct placed_block *block)
+{
+    const struct block *record = block->record;
+    const uint64_t facts[] = {block->module_id, block->machine, record->size, record->flags};
+    return hash_bytes(hash_bytes(EMPTY_HASH, facts, sizeof facts), record + 1,
+                      jitsym__block_record_size(record) - sizeof *record);
+}
+
+/* Keeps one of each set of equal translations, which flushes, patches and forks all make. */
+static void merge_equal_blocks(struct code_files *files, placed_vector *placed)
+{
+    /* These three lead to kept blocks, by their index plus 1. */
+    struct map by_bytes = {0};
+    struct map latest_version = {0};
+    uint32_t *version_before = allocate(placed->count + 1, sizeof *version_before);
+    size_t kept = 0;
+    FOR_EACH (block, placed) {
+        size_t size = block->record->size;
+        uint64_t description = hash_description(block);
+        uint64_t bytes = hash_bytes(description, block->code.bytes, size);
+        size_t latest = jitsym__map_get(&latest_version, description);
+        size_t equal = jitsym__map_get(&by_bytes, bytes);
+        for (size_t other = latest, tries = 0; !equal && other && tries < MOST_VERSIONS_COMPARED;
+             other = version_before[other], tries++) {
+            const struct placed_block *version = &placed->items[other - 1];
+            if (version->record->size == size &&
+                is_same_code(block->machine, version->code, block->code, size))
+                equal = other;
+        }
+        if (equal && placed->items[equal - 1].record->size == size) {
+            files->pieces.items[block->piece].shown_as = placed->items[equal - 1].piece;
+            free(block->record);
+            free(block->module);
+            continue;
+        }
+        placed->items[kept++] = *block;
+        version_before[kept] = latest;
+        require_memory(jitsym__map_set(&by_bytes, bytes, kept) &&
+                       jitsym__map_set(&latest_version, description, kept));
+    }
+    placed->count = kept;
+    jitsym__map_free(&by_bytes);
+    jitsym__map_free(&latest_version);
+    free(version_before);
 }
 
 static void write_hashed(const void *bytes, size_t size, FILE *out, uint64_t *hash)
@@ -103,7 +160,7 @@ static char *save(struct profiler_file *elf, const struct placed_block *blocks, 
     uint64_t hash = hash_bytes(EMPTY_HASH, elf->bytes.data, elf->head_size);
     fseeko(output.stream, (off_t)blocks->record->start, SEEK_SET);
     for (size_t i = 0; i < count; i++)
-        write_hashed(blocks[i].code, blocks[i].record->size, output.stream, &hash);
+        write_hashed(blocks[i].code.bytes, blocks[i].record->size, output.stream, &hash);
     fseeko(output.stream, (off_t)elf->tail_offset, SEEK_SET);
     write_hashed(elf->bytes.data + elf->head_size, elf->bytes.size - elf->head_size, output.stream,
                  &hash);
@@ -153,6 +210,8 @@ void write_code_files(struct code_files *files, struct dumps *dumps)
 {
     placed_vector placed = {0};
     collect(files, dumps, &placed);
+    merge_equal_blocks(files, &placed);
+    vector_sort(&placed, by_function_and_offset);
     const struct placed_block *blocks = placed.items;
     for (size_t first = 0, end = 0; first < placed.count; first = end) {
         while (end < placed.count && blocks[end].module_id == blocks[first].module_id)
@@ -179,5 +238,5 @@ uint64_t address_in_files(const struct code_files *files, const struct loaded_bl
         own = {.items = files->pieces.items + block->first_piece, .count = block->piece_count};
     const struct placed_piece key = {.offset = offset};
     const struct placed_piece *piece = vector_last_not_above(&own, &key, by_offset);
-    return piece->address + offset - piece->offset;
+    return files->pieces.items[piece->shown_as].address + offset - piece->offset;
 }

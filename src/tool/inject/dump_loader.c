@@ -144,19 +144,25 @@ static void load_dump(struct dumps *dumps, struct process *process, const struct
     process->dump_path = marker->path;
     struct cursor contents;
     const char *failure = map_input(path, &contents);
+    char *problem = NULL;
     if (failure) {
-        process->dump_problem = describe_missing_dump(path, failure);
+        problem = describe_missing_dump(path, failure);
     } else if (bytes_left(&contents) >= sizeof(struct jitdump_header) || !is_running(process)) {
         struct loaded_dump *dump = allocate(1, sizeof *dump);
         dump->sources.folder = dumps->source_folder;
         struct loader loader = {dumps, process, dump, .reader = &dump->reader};
         begin_dump(loader.reader, contents);
-        process->dump_problem = find_dump_problem(*loader.reader, &check);
-        if (!process->dump_problem) {
+        problem = find_dump_problem(*loader.reader, &check);
+        if (!problem) {
             read_blocks(&loader);
             append(&dumps->markers, marker->event);
         }
         dumps->any_damaged |= report_dump(loader.reader, path, loader.bad_line_blocks);
+    }
+    /* A process may have a dump for each thread, and a good one must not hide a bad one. */
+    if (problem) {
+        free(process->dump_problem);
+        process->dump_problem = problem;
     }
     free(path);
 }

@@ -4,6 +4,7 @@
 #include "tool/common/tool.h"
 #include "tool/inject/timeline.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 enum {
@@ -15,8 +16,15 @@ uint32_t pid_of_dump(const char *path)
     const char *name = strrchr(path, '/');
     if (!name || strncmp(name, "/jit-", strlen("/jit-")) != 0)
         return 0;
+    const char *first = name + strlen("/jit-");
     char *end;
-    uint32_t pid = strtoul(name + strlen("/jit-"), &end, 10);
+    uint32_t pid = isdigit((unsigned char)*first) ? strtoul(first, &end, 10) : 0;
+    if (!pid)
+        return 0;
+    if (*end == '-' && isdigit((unsigned char)end[1]))
+        pid = strtoul(end + 1, &end, 10);
+    if (*end == '-' || *end == '_')
+        end += strcspn(end, ".");
     return strcmp(end, ".dump") == 0 || strcmp(end, ".dump (deleted)") == 0 ? pid : 0;
 }
 

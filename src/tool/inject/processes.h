@@ -52,7 +52,10 @@ void free_processes(struct processes *processes);
 /* NULL only for a PID that has no event. */
 struct process *process_at(const struct processes *processes, uint32_t pid, uint64_t time);
 
-/* The PID in a name of the form .../jit-PID.dump; 0 for any other. */
+/*
+ * The PID in a path that ends in jit-PID.dump, or in JavaScriptCore's jit-TID-PID.dump. A word that
+ * makes the name unique may follow the PID. Returns 0 for any other path.
+ */
 uint32_t pid_of_dump(const char *path);
 
 bool is_generated_memory(const char *path);
