@@ -355,7 +355,12 @@ enum {
     /* It begins with the host's usual frame pointer prologue, or runs in the frame of one. */
     JITSYM_BLOCK_FRAME_POINTER = 8,
     /* Its frame cannot be described. Debuggers guess its caller, and other unwinders stop at it. */
-    JITSYM_BLOCK_UNKNOWN_FRAME = 16
+    JITSYM_BLOCK_UNKNOWN_FRAME = 16,
+    /*
+     * The guest calls its first instruction, so a function starts there. Profiles use this to group
+     * the blocks that no symbol names into functions.
+     */
+    JITSYM_BLOCK_CALLED = 32
 };
 
 /* jitsym_inline.flags */
@@ -523,7 +528,7 @@ struct jitsym_call {
     const void *token; /* from jitsym_call_token(), in the place of a return address */
 };
 
-/* A call's node lies in the table at the offset `guest stack pointer & JITSYM_CALL_MASK`. */
+/* Turns any number, such as a guest stack pointer, into the offset of a node in the table. */
 #define JITSYM_CALL_MASK UINT32_C(0xfffffff0)
 
 #ifndef JITSYM_DISABLE

@@ -4,11 +4,12 @@ from collections import Counter
 import pytest
 
 from support import jitdump
+from support.console import build_mips_guest, console
 from support.debugger import gdb
 from support.profiler import function_of, inject, jitsym_record, record, stacks, stock_inject
-from support.real_guests import callers, duktape
+from support.real_guests import build_once, callers, duktape
 from support.stacks import names_in
-from support.tools import built, run, rvjit
+from support.tools import GUESTS, built, run, rvjit
 
 # As callers.cc has it, where `tail_caller` has gone by the time that `work` runs.
 CALLEES = {
@@ -69,6 +70,46 @@ def test_stacks_fit_the_call_graph_across_flushes(emulator):
         assert sum(map(fits, after)) >= 0.98 * len(after)
 
 
+def spinners_callers(command, prologue):
+    """Every stack of a function in_*: from the guest's main, or else its outermost function."""
+    found = set()
+    for names, _ in all_stacks(jitsym_record(["-g"], command)):
+        if names[-1].startswith("in_"):
+            own = names[names.index(prologue) + 1:]
+            found.add(" ".join(own[own.index("main"):] if "main" in own else own))
+    return found
+
+
+@pytest.mark.parametrize("way, expected", [
+    ("contexts", {"main contexts in_main", "__start_context first_task in_first",
+                  "__start_context second_task in_second"}),
+    ("jumps", {"main jumps in_main", "__start_context jumping_task in_first"}),
+    ("hops", {"main hops in_main", "hop hopping_task in_first"}),
+    ("frameless", {"main frameless in_main", "main frameless outer in_second",
+                   "main frameless outer inner in_wrapper"}),
+    ("arrays", {"main arrays in_main", "main arrays in_array"}),
+    ("signals", {"main signals in_main", "main signals in_interrupted",
+                 "main signals in_interrupted handler in_handler"})])
+def test_no_stack_is_false_when_the_guest_changes_stacks_or_keeps_its_own(way, expected):
+    guest = build_once("switches", "gcc", "-O1", [GUESTS / "switches.c"])
+    emulator = built("tests/support/signaljit") if way == "signals" else rvjit()
+    found = spinners_callers([emulator, guest, way], "rvjit_prologue")
+    # A sample on a return's last instruction has lost its caller already.
+    assert expected <= found and all(lacks_only_its_caller(stack, expected)
+                                     for stack in found - expected)
+
+
+def lacks_only_its_caller(stack, expected):
+    return any(stack.split() == names[:-2] + names[-1:] for names in map(str.split, expected))
+
+
+def test_the_consoles_stacks_are_true_with_a_coroutine_and_a_caller_without_a_frame():
+    found = spinners_callers([console(), build_mips_guest("mips_switches.c")], "console_trampoline")
+    expected = {"main in_main", "main outer in_wrapper", "task task_loop in_first"}
+    assert expected <= found and all(lacks_only_its_caller(stack, expected)
+                                     for stack in found - expected)
+
+
 def test_a_helper_stands_under_the_guest_function_that_called_it():
     path = jitsym_record(["-g"], [rvjit(), *callers(1200)])
     found = [from_guests_main(names) for names, _ in all_stacks(path)
@@ -95,7 +136,7 @@ def test_the_word_gives_callers_to_plain_perf(output):
 @pytest.mark.parametrize("words", ["jitdump", "jitdump,stacks"])
 def test_nothing_is_emitted_unless_stacks_are_on(words):
     run([rvjit(), *callers(1)], JITSYM=words)
-    finds_slot = bytes.fromhex("488b5310 83e2f0")  # mov rdx, [guest's sp]; and edx, mask
+    finds_slot = bytes.fromhex("8d14b500000000 83e2e0")  # lea edx, [4 * rsi]; and edx, -32
     assert any(finds_slot in load.code for load in jitdump.loads()) == ("stacks" in words)
 
 

@@ -5,7 +5,8 @@ noinst_PROGRAMS += examples/console/console
 endif
 examples_console_console_SOURCES = \
 	examples/console/bios.c examples/console/bios.h examples/console/cache.c \
-	examples/console/cache.h examples/console/cpu.h examples/console/helpers.c \
+	examples/console/cache.h examples/console/chain.c examples/console/chain.h \
+	examples/console/cpu.h examples/console/helpers.c \
 	examples/console/helpers.h examples/console/host.h examples/console/instructions.c \
 	examples/console/instructions.h examples/console/loader.c examples/console/loader.h \
 	examples/console/main.c examples/console/memory.c examples/console/memory.h \

@@ -1,5 +1,6 @@
 #include "cache.h"
 
+#include "chain.h"
 #include "memory.h"
 #include "symbols.h"
 
@@ -34,12 +35,13 @@ static struct {
     size_t block_count, link_count;
 } cache;
 
-void cache_open(size_t size)
+void cache_open(struct cpu *cpu, size_t size)
 {
     uint8_t *code = symbols_map_cache(size);
     if (!code)
         errx(EXIT_EMULATOR_ERROR, "no memory for the code cache");
-    cache.trampoline = emit_trampoline(code);
+    chain_open(cpu, code + 1);
+    cache.trampoline = emit_trampoline(code, cpu->chain.table != NULL);
     symbols_add_trampoline(&cache.trampoline);
     cache.first_block = cache.free = code + (cache.trampoline.end - code);
     cache.end = code + size;

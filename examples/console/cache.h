@@ -12,7 +12,7 @@ enum {
     LARGEST_CACHE = 64 << 20
 };
 
-void cache_open(size_t size);
+void cache_open(struct cpu *cpu, size_t size);
 
 /* Says whether blocks keep guest registers in host registers. A change flushes the cache. */
 void cache_set_register_caching(struct cpu *cpu, bool caches_registers);

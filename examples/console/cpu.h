@@ -2,6 +2,7 @@
 #ifndef CONSOLE_CPU_H
 #define CONSOLE_CPU_H
 
+#include <jitsym.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdint.h>
@@ -19,6 +20,20 @@ enum {
     EXIT_EMULATOR_ERROR = 125
 };
 
+/* See chain.h. A node stands for a guest call that is under way. */
+struct chain_node {
+    struct jitsym_call call;
+    uint32_t sp, return_pc;  /* sp is 0 once the call has returned */
+    uint32_t next_return_pc; /* the next node's, which shows whether that is still the same call */
+    uint32_t has_switched;   /* the callee has moved to another stack */
+};
+
+struct chain {
+    uint8_t *table; /* NULL: there is no chain */
+    struct chain_node *head, bottom;
+    uint32_t old_sp; /* before an instruction that may give the guest another stack */
+};
+
 struct cpu {
     uint32_t r[REG_COUNT];
     uint32_t pc; /* right between blocks and in helpers */
@@ -34,6 +49,9 @@ struct cpu {
 
     uint8_t *memory;        /* the host address of physical address 0 */
     uint32_t *page_offsets; /* the MMU adds these to virtual addresses; NULL: there is none */
+
+    uint32_t called_pc; /* of the last call, so a function starts there */
+    struct chain chain;
 
     jmp_buf restart; /* abandons an instruction, and goes on from the PC above */
 };

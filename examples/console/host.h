@@ -46,7 +46,7 @@ extern const struct host_registers {
     uint16_t stack_pointer, cpu, slots[CACHE_SLOTS];
 } host_registers;
 
-struct trampoline emit_trampoline(uint8_t *code);
+struct trampoline emit_trampoline(uint8_t *code, bool has_chain);
 
 void emit_move(struct emitter *out, struct operand to, struct operand from);
 void emit_compute(struct emitter *out, enum operation operation, struct operand left,
@@ -57,6 +57,11 @@ void emit_load(struct emitter *out, int size, bool is_signed);
 void emit_store(struct emitter *out, int size, struct operand value);
 
 void emit_call(struct emitter *out, helper_function *helper, uint32_t word);
+
+/* Calls a function of chain.h, and puts the chain's new head into the host's frame pointer. */
+typedef void chain_function(struct cpu *cpu, uint32_t number, const void *token);
+void emit_chain_update(struct emitter *out, chain_function *update, uint32_t number,
+                       const void *token);
 
 /* Skips what is emitted until the result is passed to emit_landing(): at most one exit. */
 uint8_t *emit_skip_if_zero(struct emitter *out, struct operand condition);

@@ -104,7 +104,8 @@ int main(int argc, char **argv)
     symbols_open(&cpu);
     if (!is_bare)
         symbols_add_guest(argv[optind]);
-    cache_open(cache_size);
+    cpu.called_pc = cpu.pc;
+    cache_open(&cpu, cache_size);
     adapt_to_debugger();
     start_timer();
     dispatch();

@@ -194,12 +194,14 @@ void symbols_add_block(const struct translation *translation)
 
     const struct jitsym_frame frame =
         JITSYM_INIT(jitsym_frame, .steps = block_steps, .step_count = STEPS_TO_ENTER);
+    /* This gives a game without symbols a profile by function. */
+    const uint32_t called = translation->is_called ? JITSYM_BLOCK_CALLED : 0;
     /* The preamble is the check for an interrupt, which comes before the first instruction. */
     const struct jitsym_block block = JITSYM_INIT(
         jitsym_block, .code = translation->code, .code_size = translation->size, .insns = insns,
-        .insn_count = translation->mark_count, .frame = &frame, .flags = JITSYM_BLOCK_PREAMBLE,
-        .variables = variables, .variable_count = translation->cached_count,
-        .variable_stride = sizeof *variables);
+        .insn_count = translation->mark_count, .frame = &frame,
+        .flags = JITSYM_BLOCK_PREAMBLE | called, .variables = variables,
+        .variable_count = translation->cached_count, .variable_stride = sizeof *variables);
     jitsym_add_block(js, &block);
 }
 
@@ -218,4 +220,14 @@ void symbols_remove_block(const uint8_t *code, size_t size)
 void symbols_flush(void)
 {
     jitsym_flush(js);
+}
+
+void *symbols_call_table(void)
+{
+    return jitsym_call_table(js);
+}
+
+const void *symbols_call_token(uint32_t pc)
+{
+    return jitsym_call_token(js, 0, pc);
 }

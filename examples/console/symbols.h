@@ -23,4 +23,8 @@ void symbols_patch(const uint8_t *code, const void *bytes, size_t size);
 void symbols_remove_block(const uint8_t *code, size_t size);
 void symbols_flush(void);
 
+/* For chain.h. There is no table unless the user has asked for stacks. */
+void *symbols_call_table(void);
+const void *symbols_call_token(uint32_t pc);
+
 #endif

@@ -4,8 +4,10 @@
  */
 #include "translate.h"
 
+#include "chain.h"
 #include "helpers.h"
 #include "memory.h"
+#include "symbols.h"
 
 #define CPU_FIELD(name) ((struct operand){FIELD, offsetof(struct cpu, name)})
 
@@ -18,6 +20,10 @@ struct translator {
     struct cached_register *slots[CACHE_SLOTS];
     int used_slots, usable_slots;
     uint32_t pc, word; /* of the instruction at hand */
+
+    /* For profiles. */
+    uint64_t stack_registers; /* a bit for each that the block has computed from sp */
+    bool has_dropped_frame;
 };
 
 static uint32_t current_offset(const struct translator *t)
@@ -105,8 +111,7 @@ static void call_helper(struct translator *t, helper_function *helper)
     emit_call(&t->out, helper, t->word);
 }
 
-/* For an instruction after which the next one runs. */
-static void translate_plain(struct translator *t, const struct instruction *instruction)
+static void translate_operation(struct translator *t, const struct instruction *instruction)
 {
     const char *operands = instruction->operands;
     switch (instruction->kind) {
@@ -139,6 +144,61 @@ static void translate_plain(struct translator *t, const struct instruction *inst
     }
 }
 
+static uint64_t register_bit(const struct translator *t, char letter)
+{
+    int number = operand_register(letter, t->word);
+    return number > REG_ZERO ? UINT64_C(1) << number : 0;
+}
+
+/* Returns whether the instruction sets sp to a value that need not be on the same stack. */
+static bool follow_stack_pointer(struct translator *t, const struct instruction *instruction)
+{
+    const uint64_t sp = UINT64_C(1) << REG_SP;
+    const char *operands = instruction->operands;
+    bool computes = instruction->kind == COMPUTE;
+    if (!computes && instruction->kind != LOAD && instruction->kind != LOAD_SIGNED)
+        return false;
+    uint64_t written = computes ? register_bit(t, operands[0]) : register_bit(t, 't');
+    uint64_t read = computes ? register_bit(t, operands[1]) | register_bit(t, operands[2]) : 0;
+    bool is_on_stack = read & (t->stack_registers | sp);
+    t->stack_registers = is_on_stack ? t->stack_registers | written : t->stack_registers & ~written;
+    if (written == sp && is_on_stack && operands[2] == 'i')
+        t->has_dropped_frame = (int32_t)source(t, 'i').value > 0;
+    return written == sp && !is_on_stack;
+}
+
+/* For an instruction after which the next one runs. */
+static void translate_plain(struct translator *t, const struct instruction *instruction)
+{
+    bool checks_stack = follow_stack_pointer(t, instruction) && t->cpu->chain.table;
+    if (checks_stack)
+        emit_move(&t->out, CPU_FIELD(chain.old_sp), place_of(t, REG_SP));
+    translate_operation(t, instruction);
+    if (checks_stack) {
+        write_back(t);
+        emit_chain_update(&t->out, chain_check_stack, 0, NULL);
+    }
+}
+
+/* Tells profiles of a call, a tail call or a return by the branch at `pc`, and leaves the block. */
+static void take_branch(struct translator *t, uint32_t pc, struct operand target, bool links,
+                        bool is_return)
+{
+    bool is_direct = target.kind == CONSTANT;
+    /* A call of the instruction after the slot only reads the PC, and never returns. */
+    bool is_call = links && !(is_direct && target.value == pc + 8);
+    bool is_tail_call =
+        !links && !is_return &&
+        (t->has_dropped_frame || (t->block->is_called && is_direct && target.value < t->cpu->pc));
+    if (is_call || is_tail_call)
+        emit_move(&t->out, CPU_FIELD(called_pc), target);
+    if (t->cpu->chain.table && is_call)
+        emit_chain_update(&t->out, chain_call, pc + 8, symbols_call_token(pc));
+    else if (t->cpu->chain.table && !is_direct)
+        emit_chain_update(&t->out, chain_jump, is_return, NULL);
+    exit_to(t, target);
+}
+
 /* A branch decides before its delay slot runs, and jumps after it, so its code has two parts. */
 static void translate_branch(struct translator *t, const struct instruction *branch)
 {
@@ -148,6 +208,8 @@ static void translate_branch(struct translator *t, const struct instruction *bra
     struct operand target = source(t, operands[3]);
     bool is_conditional =
         branch->operation != EQUAL || left.kind != right.kind || left.value != right.value;
+    bool links = operand_register(operands[0], t->word) != REG_ZERO;
+    bool is_return = !links && operand_register(operands[3], t->word) == REG_RA;
 
     if (is_conditional) {
         emit_compute(&t->out, branch->operation, left, right);
@@ -163,13 +225,15 @@ static void translate_branch(struct translator *t, const struct instruction *bra
 
     add_mark(t, pc, true);
     write_back(t);
-    if (is_conditional) {
-        uint8_t *skip = emit_skip_if_zero(&t->out, CPU_FIELD(branch_is_taken));
-        exit_to(t, target);
-        emit_landing(&t->out, skip);
-        target = constant(after_slot);
+    if (!is_conditional) {
+        take_branch(t, pc, target, links, is_return);
+        return;
     }
-    exit_to(t, target);
+    t->has_dropped_frame = false; /* a conditional branch is no tail call */
+    uint8_t *skip = emit_skip_if_zero(&t->out, CPU_FIELD(branch_is_taken));
+    take_branch(t, pc, target, links, is_return);
+    emit_landing(&t->out, skip);
+    exit_to(t, constant(after_slot));
 }
 
 static void translate_instructions(struct translator *t, size_t room)
@@ -196,7 +260,7 @@ static void translate_instructions(struct translator *t, size_t room)
 void translate(const struct cpu *cpu, struct emitter out, size_t room, bool caches_registers,
                struct translation *block)
 {
-    *block = (struct translation){.code = out.at};
+    *block = (struct translation){.code = out.at, .is_called = cpu->pc == cpu->called_pc};
     struct translator t = {cpu, out, block, .usable_slots = caches_registers ? CACHE_SLOTS : 0};
 
     /* Linked blocks could loop for ever, so each first looks whether it is interrupted. */

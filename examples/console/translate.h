@@ -26,6 +26,7 @@ struct cached_register {
 struct translation {
     const uint8_t *code;
     uint32_t size, guest_size;
+    bool is_called; /* a function starts here */
     struct mark marks[MOST_MARKS];
     struct cached_register cached[MOST_MARKS];
     size_t mark_count, cached_count;

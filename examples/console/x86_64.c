@@ -30,13 +30,22 @@ static void emit_bytes(struct emitter *out, const void *bytes, size_t size)
     out->at = mempcpy(out->at, bytes, size);
 }
 
-struct trampoline emit_trampoline(uint8_t *code)
+static void emit_load_of_chain(struct emitter *out)
+{
+    EMIT(out, 0x48, 0x8b, 0xab, BYTES_OF(offsetof(struct cpu, chain.head))); /* to rbp */
+}
+
+struct trampoline emit_trampoline(uint8_t *code, bool has_chain)
 {
     struct emitter out = {.at = code};
     EMIT(&out, 0x55, 0x48, 0x89, 0xe5);             /* push rbp; mov rbp, rsp */
     EMIT(&out, 0x53, 0x41, 0x57);                   /* push rbx; push r15 */
     EMIT(&out, 0x48, 0x89, 0xfb, 0x49, 0x89, 0xd7); /* mov rbx, rdi; mov r15, rdx */
-    EMIT(&out, 0xff, 0xe6);                         /* jmp rsi */
+    if (has_chain) {
+        EMIT(&out, 0x48, 0x89, 0xab, BYTES_OF(offsetof(struct cpu, chain.bottom))); /* from rbp */
+        emit_load_of_chain(&out);
+    }
+    EMIT(&out, 0xff, 0xe6); /* jmp rsi */
     uint32_t leave = out.at - code;
     EMIT(&out, 0x41, 0x5f, 0x5b, 0x5d, 0xc3); /* pop r15; pop rbx; pop rbp; ret */
     return (struct trampoline){.code = code,
@@ -117,12 +126,25 @@ void emit_store(struct emitter *out, int size, struct operand value)
     EMIT(out, 0x41, size == 1 ? 0x88 : 0x89, 0x0c, 0x07); /* mov [r15 + rax], ecx */
 }
 
-void emit_call(struct emitter *out, helper_function *helper, uint32_t word)
+static void emit_call_of(struct emitter *out, uint64_t address, uint32_t word)
 {
-    uint64_t address = (uintptr_t)helper;
     EMIT(out, 0x48, 0x89, 0xdf, 0xbe, BYTES_OF(word));                 /* mov rdi, rbx; mov esi */
     EMIT(out, 0x48, 0xb8, BYTES_OF(address), BYTES_OF(address >> 32)); /* mov rax, address */
     EMIT(out, 0xff, 0xd0);                                             /* call rax */
+}
+
+void emit_call(struct emitter *out, helper_function *helper, uint32_t word)
+{
+    emit_call_of(out, (uintptr_t)helper, word);
+}
+
+void emit_chain_update(struct emitter *out, chain_function *update, uint32_t number,
+                       const void *token)
+{
+    uint64_t address = (uintptr_t)token;
+    EMIT(out, 0x48, 0xba, BYTES_OF(address), BYTES_OF(address >> 32)); /* mov rdx, token */
+    emit_call_of(out, (uintptr_t)update, number);
+    emit_load_of_chain(out);
 }
 
 uint8_t *emit_skip_if_zero(struct emitter *out, struct operand condition)

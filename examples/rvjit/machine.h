@@ -9,6 +9,7 @@
 enum {
     REG_RA = 1,
     REG_SP = 2,
+    REG_T1 = 6,
     REG_A0 = 10,
     REG_A7 = 17,
     REG_COUNT = 32,
@@ -29,10 +30,18 @@ struct jump_slot {
     const uint8_t *code;
 };
 
-/* See chain.h. */
+/* See chain.h. A node stands for a guest call that is under way. */
+struct chain_node {
+    struct jitsym_call call;
+    uint32_t sp, return_pc;  /* sp is 0 once the call has returned */
+    uint32_t next_return_pc; /* the next node's, which shows whether that is still the same call */
+    uint32_t has_switched;   /* the callee has moved to another stack */
+};
+
 struct chain {
     uint8_t *table; /* NULL: there is no chain */
-    struct jitsym_call top, *bottom;
+    struct chain_node *head, bottom;
+    uint64_t saved; /* what the chain's code needs again within one guest instruction */
 };
 
 struct machine {
@@ -42,6 +51,7 @@ struct machine {
     uint64_t f[REG_COUNT];
     uint32_t float_flags, rounding_mode; /* the two parts of fcsr */
     uint64_t reservation;                /* the address of the last lr; 0: none */
+    uint64_t called_pc;                  /* of the last call that left generated code */
 
     struct chain chain;
     const char *path, *interpreter;  /* the second is NULL in a static program */

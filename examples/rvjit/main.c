@@ -89,6 +89,7 @@ int main(int argc, char **argv)
 
     static struct cache cache;
     loader_start(&machine, argv + optind, environ, relocates);
+    machine.called_pc = machine.pc;
     symbols_open(&machine);
     symbols_add_guest(machine.path, machine.bias);
     if (machine.interpreter)

@@ -193,7 +193,8 @@ void symbols_add_block(const struct translation *translation)
                                         .host_offset = translation->offsets[i]};
     const struct jitsym_block block =
         JITSYM_INIT(jitsym_block, .code = translation->code, .code_size = translation->size,
-                    .insns = insns, .insn_count = translation->count);
+                    .insns = insns, .insn_count = translation->count,
+                    .flags = translation->is_called ? JITSYM_BLOCK_CALLED : 0);
     jitsym_add_block(js, &block);
 }
 

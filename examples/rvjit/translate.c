@@ -18,6 +18,11 @@ struct translator {
     const uint8_t *epilogue;
     uint64_t pc, next_pc;
     uint32_t word; /* expanded, if it was compressed */
+
+    /* For profiles. */
+    uint32_t stack_registers; /* a bit for each that the block has computed from sp */
+    uint32_t word_before;
+    bool has_dropped_frame, enters_function;
 };
 
 static size_t register_offset(unsigned number)
@@ -52,6 +57,8 @@ static enum outcome set_rd(struct translator *t, uint64_t value)
 static enum outcome leave(struct translator *t, enum stop stop)
 {
     emit_store(&t->out, offsetof(struct machine, pc), RAX);
+    if (t->enters_function)
+        emit_store(&t->out, offsetof(struct machine, called_pc), RAX);
     EMIT(&t->out, 0xb8); /* mov eax, stop */
     emit_u32(&t->out, stop);
     emit_jump(&t->out, t->epilogue);
@@ -84,7 +91,11 @@ static enum outcome translate_jalr(struct translator *t)
     emit_u32(&t->out, i_immediate(t->word));
     EMIT(&t->out, REX_W, 0x83, 0xe0, 0xfe); /* and rax, ~1 */
 
-    bool changes_chain = chain_emit_preparation(&t->out, t->machine, t->word, t->pc);
+    /* By the ABI, a far tail call is an auipc and a jump through t1. */
+    bool is_far_tail_call = rs1(t->word) == REG_T1 && bits(t->word_before, 6, 0) == AUIPC;
+    t->enters_function =
+        rd(t->word) || is_far_tail_call || (t->has_dropped_frame && !is_return(t->word));
+    bool changes_chain = chain_emit_preparation(&t->out, t->machine, t->word, t->pc, t->next_pc);
     EMIT(&t->out, 0x89, 0xc1, 0x81, 0xe1); /* mov ecx, eax; and ecx, twice the slot */
     emit_u32(&t->out, (JUMP_SLOTS - 1) * 2);
     EMIT(&t->out, REX_W, 0x3b, 0x84, 0xcb); /* cmp rax, [rbx + 8 * rcx + pc] */
@@ -102,10 +113,14 @@ static enum outcome translate_jalr(struct translator *t)
 
 static enum outcome translate_jal(struct translator *t)
 {
+    uint64_t target = t->pc + j_immediate(t->word);
+    bool leaves_function = t->has_dropped_frame ||
+                           (t->machine->pc == t->machine->called_pc && target < t->machine->pc);
+    t->enters_function = rd(t->word) ? target != t->next_pc : leaves_function;
     set_rd(t, t->next_pc);
-    if (chain_emit_preparation(&t->out, t->machine, t->word, t->pc))
+    if (chain_emit_preparation(&t->out, t->machine, t->word, t->pc, t->next_pc))
         chain_emit_switch(&t->out);
-    return jump_to(t, t->pc + j_immediate(t->word));
+    return jump_to(t, target);
 }
 
 static enum outcome translate_branch(struct translator *t)
@@ -265,6 +280,36 @@ static enum outcome translate_instruction(struct translator *t)
     }
 }
 
+/* Returns whether the instruction sets sp to a value that need not be on the same stack. */
+static bool follow_stack_pointer(struct translator *t)
+{
+    unsigned opcode = bits(t->word, 6, 0);
+    if (opcode == STORE || opcode == STORE_FP || opcode == LOAD_FP || opcode == BRANCH ||
+        opcode == JAL || opcode == JALR)
+        return false;
+    uint32_t sources = opcode == OP_IMM || opcode == OP ? 1U << rs1(t->word) : 0;
+    sources |= opcode == OP ? 1U << rs2(t->word) : 0;
+    bool is_on_stack = sources & (t->stack_registers | 1U << REG_SP);
+    t->stack_registers &= ~(1U << rd(t->word));
+    t->stack_registers |= (uint32_t)(is_on_stack && rd(t->word)) << rd(t->word);
+    if (rd(t->word) != REG_SP)
+        return false;
+    if (opcode == OP_IMM && is_on_stack)
+        t->has_dropped_frame = i_immediate(t->word) > 0;
+    return !is_on_stack;
+}
+
+static enum outcome translate_with_chain(struct translator *t)
+{
+    bool may_change_stack = follow_stack_pointer(t);
+    if (may_change_stack)
+        chain_emit_before_new_sp(&t->out, t->machine);
+    enum outcome outcome = translate_instruction(t);
+    if (may_change_stack && outcome == FALLS_THROUGH)
+        chain_emit_after_new_sp(&t->out, t->machine);
+    return outcome;
+}
+
 struct prologue emit_prologue(const struct machine *machine, uint8_t *code)
 {
     struct emitter out;
@@ -291,7 +336,7 @@ void translate(const struct machine *machine, const uint8_t *epilogue, uint8_t *
 {
     struct translator t = {.machine = machine, .epilogue = epilogue, .pc = machine->pc};
     t.out.at = code;
-    *block = (struct translation){.code = code};
+    *block = (struct translation){.code = code, .is_called = machine->pc == machine->called_pc};
 
     for (enum outcome outcome = FALLS_THROUGH; outcome != ENDS_BLOCK; t.pc = t.next_pc) {
         if (block->count == MOST_BLOCK_INSTRUCTIONS || limit - t.out.at < INSTRUCTION_ROOM ||
@@ -304,8 +349,9 @@ void translate(const struct machine *machine, const uint8_t *epilogue, uint8_t *
         block->offsets[block->count++] = start - code;
         uint32_t word = memory_fetch(machine, t.pc);
         t.next_pc = t.pc + instruction_size(word);
+        t.word_before = t.word;
         t.word = instruction_size(word) == 2 ? compressed_expand(word) : word;
-        outcome = translate_instruction(&t);
+        outcome = translate_with_chain(&t);
         if (outcome == UNKNOWN) {
             t.out.at = start;
             outcome = stop_here(&t, STOP_UNKNOWN_INSTRUCTION);

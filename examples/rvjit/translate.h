@@ -8,7 +8,7 @@
 enum {
     MOST_BLOCK_INSTRUCTIONS = 64,
     /* The most code that one instruction and the exit after it take. */
-    INSTRUCTION_ROOM = 160
+    INSTRUCTION_ROOM = 192
 };
 
 /* Where the instructions that change the frame end: after the start, or before the end. */
@@ -32,6 +32,7 @@ typedef enum stop enter_function(struct machine *machine, const uint8_t *code, u
 struct translation {
     const uint8_t *code;
     size_t size, count;
+    bool is_called;  /* a function starts here */
     uint64_t end_pc; /* just past its last instruction */
     uint64_t pcs[MOST_BLOCK_INSTRUCTIONS];
     uint32_t offsets[MOST_BLOCK_INSTRUCTIONS]; /* of each instruction's code */

@@ -17,7 +17,8 @@ enum host_register {
     RBX,
     RSP,
     RBP,
-    RSI
+    RSI,
+    RDI
 };
 
 enum {

@@ -38,7 +38,8 @@ enum {
     /* It starts with instructions of another function that have no host code of their own. */
     SCOPE_SHARES_START = 64,
     /* A breakpoint on that other function stops here, so its name is among the aliases. */
-    SCOPE_ENTERS_ALIAS = 128
+    SCOPE_ENTERS_ALIAS = 128,
+    SCOPE_CALLED = 0x8000 /* it is unnamed, and the emulator says that a function starts here */
 };
 
 /*

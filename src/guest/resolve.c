@@ -57,6 +57,16 @@ static inline bool at_function_body(const struct resolver *resolver, const struc
             skips_body(resolver, place, function->body));
 }
 
+static bool is_call_target(const struct resolver *resolver)
+{
+    if (!(resolver->block->flags & JITSYM_BLOCK_CALLED))
+        return false;
+    const struct jitsym_insn *first = resolver->block->insns;
+    while (first < resolver->insn && first->flags & JITSYM_INSN_NO_PC)
+        first++;
+    return first == resolver->insn;
+}
+
 static void open_stretch(struct resolver *resolver, const struct place *place, uint32_t start)
 {
     const char *prefix = resolver->locator.options->prefix;
@@ -66,7 +76,7 @@ static void open_stretch(struct resolver *resolver, const struct place *place, u
     if (place->name) {
         scope.flags = prefix ? place->flags & ~SCOPE_SHADOWS_HOST : place->flags;
     } else {
-        scope.flags = SCOPE_UNNAMED;
+        scope.flags = SCOPE_UNNAMED | (is_call_target(resolver) ? SCOPE_CALLED : 0);
         identity = jitsym__locate_unnamed_identity(&resolver->locator, place);
         struct buffer name = BUFFER_IN(storage);
         put_text(&name, "guest-0x");

@@ -14,28 +14,28 @@ test_files += \
 	tests/support/guests/imports.c tests/support/guests/javascript.c \
 	tests/support/guests/library_user.cc tests/support/guests/mips_algorithms.c \
 	tests/support/guests/mips_frames.c tests/support/guests/mips_instructions.c \
-	tests/support/guests/mips_overlays.c tests/support/guests/mips_watched.c \
-	tests/support/guests/mishaps.c tests/support/guests/odd.S tests/support/guests/orders.js \
-	tests/support/guests/portable.c tests/support/guests/relay.c \
-	tests/support/guests/riscv_extensions.c tests/support/guests/riscv_start.S \
-	tests/support/guests/riscv_steady.c tests/support/guests/runtime.c \
-	tests/support/guests/runtime.h tests/support/guests/shadows.c \
-	tests/support/guests/shapes.cc tests/support/guests/steps.c \
-	tests/support/guests/thread_local.c tests/support/guests/tour.c \
-	tests/support/guests/tree.c tests/support/install.py tests/support/jitdump.py \
-	tests/support/named_guests.py tests/support/oracle.py tests/support/profiler.py \
-	tests/support/programs/contexts.c tests/support/programs/stack_switch.c \
-	tests/support/programs/undescribed.c tests/support/programs/unwinding.cc \
-	tests/support/programs/unwinding_blocks.h tests/support/real_guests.py \
-	tests/support/record_trace.py tests/support/run-pytest tests/support/shapes.py \
-	tests/support/small_stack.h tests/support/split_dwarf.py tests/support/stacks.py \
-	tests/support/symbol_files.py tests/support/toolchains.py tests/support/tools.py \
-	tests/support/tree.py
+	tests/support/guests/mips_overlays.c tests/support/guests/mips_switches.c \
+	tests/support/guests/mips_watched.c tests/support/guests/mishaps.c \
+	tests/support/guests/odd.S tests/support/guests/orders.js tests/support/guests/portable.c \
+	tests/support/guests/relay.c tests/support/guests/riscv_extensions.c \
+	tests/support/guests/riscv_start.S tests/support/guests/riscv_steady.c \
+	tests/support/guests/runtime.c tests/support/guests/runtime.h \
+	tests/support/guests/shadows.c tests/support/guests/shapes.cc tests/support/guests/steps.c \
+	tests/support/guests/switches.c tests/support/guests/thread_local.c \
+	tests/support/guests/tour.c tests/support/guests/tree.c tests/support/install.py \
+	tests/support/jitdump.py tests/support/named_guests.py tests/support/oracle.py \
+	tests/support/profiler.py tests/support/programs/contexts.c \
+	tests/support/programs/stack_switch.c tests/support/programs/undescribed.c \
+	tests/support/programs/unwinding.cc tests/support/programs/unwinding_blocks.h \
+	tests/support/real_guests.py tests/support/record_trace.py tests/support/run-pytest \
+	tests/support/shapes.py tests/support/small_stack.h tests/support/split_dwarf.py \
+	tests/support/stacks.py tests/support/symbol_files.py tests/support/toolchains.py \
+	tests/support/tools.py tests/support/tree.py
 
 if HOST_X86_64
 check_PROGRAMS += tests/support/scriptjit/scriptjit tests/support/twinjit \
 	tests/support/fixedjit tests/support/langjit tests/support/patchjit tests/support/shapejit \
-	tests/support/oddjit/oddjit tests/support/replayjit
+	tests/support/oddjit/oddjit tests/support/replayjit tests/support/signaljit
 endif
 tests_support_shapejit_LDADD = libinternal.la
 tests_support_patchjit_LDADD = libinternal.la
@@ -55,6 +55,10 @@ tests_support_twinjit_LDADD = $(examples_rvjit_rvjit_LDADD)
 tests_support_fixedjit_SOURCES = examples/rvjit/main.c tests/support/fixed_chain.c $(rvjit_sources)
 tests_support_fixedjit_CFLAGS = $(examples_rvjit_rvjit_CFLAGS)
 tests_support_fixedjit_LDADD = $(examples_rvjit_rvjit_LDADD)
+tests_support_signaljit_SOURCES = tests/support/guest_signals.c $(examples_rvjit_rvjit_SOURCES)
+tests_support_signaljit_CFLAGS = $(examples_rvjit_rvjit_CFLAGS)
+tests_support_signaljit_LDADD = $(examples_rvjit_rvjit_LDADD)
+tests_support_signaljit_LDFLAGS = -Wl,--wrap=syscalls_run
 
 check_PROGRAMS += tests/support/hostjit tests/support/resolve
 if HAVE_BACKTRACE

@@ -1,10 +1,13 @@
 /*
  * Takes the place of rvjit's chain.c, as in an emulator whose rbp points to the machine throughout.
  * The innermost call's node lies at [rbp], and a call's slot keeps the node that it displaced.
+ * This is the recipe of version 0.2, which must keep working.
  */
 #include "../../examples/rvjit/chain.h"
 #include "../../examples/rvjit/instruction.h"
 #include "../../examples/rvjit/symbols.h"
+
+static struct jitsym_call top, *bottom;
 
 void chain_open(struct machine *machine, const uint8_t *caller)
 {
@@ -12,19 +15,18 @@ void chain_open(struct machine *machine, const uint8_t *caller)
     chain->table = symbols_call_table();
     if (!chain->table)
         return;
-    chain->bottom =
-        (struct jitsym_call *)(chain->table + (machine->x[REG_SP] & JITSYM_CALL_MASK)) + 1;
-    chain->top = (struct jitsym_call){chain->bottom, caller};
+    bottom = (struct jitsym_call *)(chain->table + (machine->x[REG_SP] & JITSYM_CALL_MASK)) + 1;
+    top = (struct jitsym_call){bottom, caller};
 }
 
 void chain_emit_entry(struct emitter *out, const struct machine *machine)
 {
     if (!machine->chain.table)
         return;
-    emit_constant(out, RAX, (intptr_t)machine->chain.bottom);
+    emit_constant(out, RAX, (intptr_t)bottom);
     EMIT(out, 0x0f, 0x10, 0x45, 0x00); /* movups xmm0, [rbp] */
     EMIT(out, 0x0f, 0x11, 0x00);       /* movups [rax], xmm0 */
-    emit_constant(out, RBP, (intptr_t)&machine->chain.top);
+    emit_constant(out, RBP, (intptr_t)&top);
 }
 
 void chain_emit_exit(struct emitter *out, const struct machine *machine)
@@ -35,8 +37,9 @@ void chain_emit_exit(struct emitter *out, const struct machine *machine)
 
 /* Leaves the new node in rdx and rsi. */
 bool chain_emit_preparation(struct emitter *out, const struct machine *machine, uint32_t word,
-                            uint64_t pc)
+                            uint64_t pc, uint64_t next_pc)
 {
+    (void)next_pc;
     if (!machine->chain.table || (bits(word, 6, 0) == JAL && !is_call(word)))
         return false;
     emit_load(out, RDX, offsetof(struct machine, x[REG_SP]));
@@ -64,4 +67,16 @@ void chain_emit_switch(struct emitter *out)
 {
     EMIT(out, REX_W, 0x89, 0x55, 0x00); /* mov [rbp], rdx */
     EMIT(out, REX_W, 0x89, 0x75, 0x08); /* mov [rbp + 8], rsi */
+}
+
+void chain_emit_before_new_sp(struct emitter *out, const struct machine *machine)
+{
+    (void)out;
+    (void)machine;
+}
+
+void chain_emit_after_new_sp(struct emitter *out, const struct machine *machine)
+{
+    (void)out;
+    (void)machine;
 }

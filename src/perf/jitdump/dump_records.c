@@ -175,6 +175,7 @@ static void put_tail(struct buffer *out, const struct load *load)
         .version = TAIL_VERSION,
         .flags = (stretch->scope->flags & SCOPE_CONTINUES ? TAIL_CONTINUES : 0) |
                  (stretch->scope->flags & SCOPE_UNNAMED ? TAIL_UNNAMED : 0) |
+                 (stretch->scope->flags & SCOPE_CALLED ? TAIL_CALLED : 0) |
                  (load->block->flags & BLOCK_TOKEN ? TAIL_TOKEN : 0) |
                  (detail->module_name ? TAIL_HAS_MODULE : 0) |
                  (load->options.repeats ? TAIL_REPEATS : 0),

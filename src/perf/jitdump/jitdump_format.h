@@ -66,8 +66,9 @@ enum {
     TAIL_REPEATS = 4,   /* moved or read again: not a new translation */
     TAIL_HAS_FRAME = 8, /* its steps stand for an unwinding record */
     TAIL_HAS_MODULE = 16,
-    TAIL_UNNAMED = 32, /* no symbol covers its guest PC */
-    TAIL_TOKEN = 64    /* it stands for a guest call, and never runs */
+    TAIL_CALLED = 0x8000, /* it is unnamed, and a function starts at its guest PC */
+    TAIL_UNNAMED = 32,    /* no symbol covers its guest PC */
+    TAIL_TOKEN = 64       /* it stands for a guest call, and never runs */
 };
 
 /*

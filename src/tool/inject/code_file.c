@@ -4,6 +4,7 @@
 #include "tool/common/progress.h"
 #include "tool/common/safe_files.h"
 #include "tool/common/tool.h"
+#include "tool/inject/call_targets.h"
 #include "tool/inject/load_record.h"
 #include "tool/inject/namesakes.h"
 #include "tool/inject/same_code.h"
@@ -64,6 +65,8 @@ static void add_pieces(struct code_files *files, struct loaded_block *loaded, pl
     loaded->first_piece = files->pieces.count;
     loaded->piece_count = pieces.count;
     FOR_EACH (piece, &pieces) {
+        bool is_grouped = !files->by_block && piece->code == load.code;
+        char *name = is_grouped ? name_after_function(loaded, piece) : NULL;
         bool has_own_file = files->by_module && piece->module_name;
         const struct placed_block block = {
             record_from_load(*piece, &style),
@@ -75,6 +78,7 @@ static void add_pieces(struct code_files *files, struct loaded_block *loaded, pl
         append(placed, block);
         append(&files->pieces, (struct placed_piece){piece->code - load.code, 0, block.piece});
         add_possible_namesake(namesakes, block.record, piece);
+        free(name);
     }
     vector_free(&pieces);
 }
@@ -103,8 +107,9 @@ static void collect(struct code_files *files, const struct dumps *dumps, placed_
 static uint64_t hash_description(const struct placed_block *block)
 {
     const struct block *record = block->record;
-    const uint64_t facts[] = {block->module_id, block->machine, record->size, record->flags};
-    return hash_bytes(hash_bytes(EMPTY_HASH, facts, sizeof facts), record + 1,
+    uint64_t hash = hash_bytes(block->module_id, &block->machine, sizeof block->machine);
+    hash = hash_bytes(hash, &record->size, sizeof record->size);
+    return hash_bytes(hash_bytes(hash, &record->flags, sizeof record->flags), record + 1,
                       jitsym__block_record_size(record) - sizeof *record);
 }
 

@@ -85,8 +85,9 @@ static char *locate(const struct dumps *dumps, const struct dump_check *check)
 
 static void add_load(struct loader *loader, const struct dump_record *record)
 {
-    struct loaded_block block = {loader->dump, claim_load(loader->reader, record), 0, 0};
+    struct loaded_block block = {loader->dump, .records = claim_load(loader->reader, record)};
     struct dump_load load = read_load(loader->reader, block.records);
+    block.is_called = load.tail.flags & TAIL_CALLED;
     struct indexed_block indexed = {load.fields.code_index, loader->dumps->blocks.count};
     require_memory(indexed.block < NO_BLOCK);
     append(&loader->dumps->blocks, block);

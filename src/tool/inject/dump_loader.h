@@ -15,6 +15,9 @@ struct loaded_block {
     struct load_records records;
     /* In the ELF files that inject writes. At first the count says whether it goes there. */
     uint32_t first_piece, piece_count;
+    /* For unnamed code, from call_targets.h: its distance from its function's start, or else 0. */
+    uint32_t function_offset;
+    bool is_called; /* it is unnamed, and starts a function */
 };
 
 struct dumps {

@@ -3,6 +3,7 @@
 #include "tool/common/progress.h"
 #include "tool/common/safe_files.h"
 #include "tool/common/tool.h"
+#include "tool/inject/call_targets.h"
 #include "tool/inject/code_file.h"
 #include "tool/inject/diagnosis.h"
 #include "tool/inject/sample.h"
@@ -210,6 +211,7 @@ int inject(const struct injection *injection)
 
     find_processes(&job.processes, &job.data, injection->input);
     load_dumps(&job.dumps, &job.processes, &job.data);
+    group_unnamed_blocks(&job.dumps, &job.processes);
     mark_sampled_blocks();
     write_code_files(&job.code, &job.dumps);
     job.base = unused_address(job.code.size);
