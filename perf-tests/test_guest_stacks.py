@@ -91,7 +91,7 @@ def spinners_callers(command, prologue):
     ("signals", {"main signals in_main", "main signals in_interrupted",
                  "main signals in_interrupted handler in_handler"})])
 def test_no_stack_is_false_when_the_guest_changes_stacks_or_keeps_its_own(way, expected):
-    guest = build_once("switches", "gcc", "-O1", [GUESTS / "switches.c"])
+    guest = build_once("switches", "gcc", "-O1", [GUESTS / "riscv_switches.c"])
     emulator = built("tests/support/signaljit") if way == "signals" else rvjit()
     found = spinners_callers([emulator, guest, way], "rvjit_prologue")
     # A sample on a return's last instruction has lost its caller already.

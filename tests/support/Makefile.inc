@@ -19,18 +19,19 @@ test_files += \
 	tests/support/guests/odd.S tests/support/guests/orders.js tests/support/guests/portable.c \
 	tests/support/guests/relay.c tests/support/guests/riscv_extensions.c \
 	tests/support/guests/riscv_start.S tests/support/guests/riscv_steady.c \
-	tests/support/guests/runtime.c tests/support/guests/runtime.h \
-	tests/support/guests/shadows.c tests/support/guests/shapes.cc tests/support/guests/steps.c \
-	tests/support/guests/switches.c tests/support/guests/thread_local.c \
-	tests/support/guests/tour.c tests/support/guests/tree.c tests/support/install.py \
-	tests/support/jitdump.py tests/support/named_guests.py tests/support/oracle.py \
-	tests/support/profiler.py tests/support/programs/contexts.c \
-	tests/support/programs/stack_switch.c tests/support/programs/undescribed.c \
-	tests/support/programs/unwinding.cc tests/support/programs/unwinding_blocks.h \
-	tests/support/real_guests.py tests/support/record_trace.py tests/support/run-pytest \
-	tests/support/shapes.py tests/support/small_stack.h tests/support/split_dwarf.py \
-	tests/support/stacks.py tests/support/symbol_files.py tests/support/toolchains.py \
-	tests/support/tools.py tests/support/tree.py
+	tests/support/guests/riscv_switches.c tests/support/guests/runtime.c \
+	tests/support/guests/runtime.h tests/support/guests/shadows.c \
+	tests/support/guests/shapes.cc tests/support/guests/steps.c \
+	tests/support/guests/thread_local.c tests/support/guests/tour.c \
+	tests/support/guests/tree.c tests/support/install.py tests/support/jitdump.py \
+	tests/support/named_guests.py tests/support/oracle.py tests/support/profiler.py \
+	tests/support/programs/contexts.c tests/support/programs/stack_switch.c \
+	tests/support/programs/undescribed.c tests/support/programs/unwinding.cc \
+	tests/support/programs/unwinding_blocks.h tests/support/real_guests.py \
+	tests/support/record_trace.py tests/support/run-pytest tests/support/shapes.py \
+	tests/support/small_stack.h tests/support/split_dwarf.py tests/support/stacks.py \
+	tests/support/symbol_files.py tests/support/toolchains.py tests/support/tools.py \
+	tests/support/tree.py
 
 if HOST_X86_64
 check_PROGRAMS += tests/support/scriptjit/scriptjit tests/support/twinjit \

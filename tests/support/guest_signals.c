@@ -1,6 +1,6 @@
 /*
  * Gives rvjit's guests signal handlers, with the call chain kept as the manual says. The linker
- * puts this between rvjit and its system calls. guests/switches.c has the other side.
+ * puts this between rvjit and its system calls. guests/riscv_switches.c has the other side.
  */
 #include "../../examples/rvjit/chain.h"
 #include "../../examples/rvjit/symbols.h"

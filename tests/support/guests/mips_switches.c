@@ -1,5 +1,5 @@
 /* For the console: a coroutine, and a caller without a frame. Each in_* has the same callers. */
-#define FUNCTION __attribute__((noipa))
+#define FUNCTION __attribute__((noinline))
 #define SPINNER(name)                                                                              \
     FUNCTION void name(void)                                                                       \
     {                                                                                              \

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <ucontext.h>
 
-#define FUNCTION __attribute__((noipa))
+#define FUNCTION __attribute__((noinline))
 #define SPINNER(name)                                                                              \
     FUNCTION void name(void)                                                                       \
     {                                                                                              \
@@ -200,4 +200,5 @@ int main(int count, char **words)
         if (strcmp(words[1], ways[i].name) == 0)
             ways[i].run();
     }
+    return 0;
 }
