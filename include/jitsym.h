@@ -103,7 +103,10 @@ enum {
      * jitsym_options.frame.
      */
     JITSYM_FRAME_POINTER = 1024,
-    JITSYM_UNKNOWN_FRAME = 2048
+    JITSYM_UNKNOWN_FRAME = 2048,
+    /* Add to the jitdump what `jitsym report` needs: flushes, and the text of guest instructions.
+     */
+    JITSYM_FOR_REPORT = 4096
 };
 
 /* The levels of the messages that jitsym_options.log gets. */
@@ -309,8 +312,9 @@ struct jitsym_options {
     /* As for jitsym_set_machine(). */
     const struct jitsym_machine *machine;
     /*
-     * For JITSYM_LISTING: writes the guest's instruction at `pc` into `text`, as one line of less
-     * than `size` bytes. It may run on several threads at once.
+     * For JITSYM_LISTING and JITSYM_FOR_REPORT: writes the guest's instruction at `pc` into `text`,
+     * as one line of less than `size` bytes. It runs inside jitsym_add_block(), perhaps on several
+     * threads at once.
      */
     void (*disassemble)(void *disassemble_data, uint32_t space, uint64_t pc, char *text,
                         size_t size);

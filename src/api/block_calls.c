@@ -56,10 +56,13 @@ static int remove_range(struct jitsym *js, struct change *change)
 }
 
 /* Takes the record. Needs LOCK_OUTPUTS. */
-static int add_record(struct jitsym *js, struct block *block, const void *bytes)
+static int add_record(struct jitsym *js, struct block *block, const void *bytes, const char *texts)
 {
-    struct change change = {
-        .low = block->start, .high = block_end(block), .added = block, .bytes = bytes};
+    struct change change = {.low = block->start,
+                            .high = block_end(block),
+                            .added = block,
+                            .bytes = bytes,
+                            .texts = texts};
     ptrdiff_t removed = jitsym__output_set_apply(&js->outputs, &change);
     if (removed > 0)
         log_eviction(js, block, removed);
@@ -79,10 +82,39 @@ static int add_plain(struct jitsym *js, const struct jitsym_block *given)
         take_outputs(js);
         error = jitsym__plain_block_store(&js->outputs.blocks.store, given, &outline, &block);
         if (!error)
-            error = add_record(js, block, given->bytes);
+            error = add_record(js, block, given->bytes, NULL);
         release_outputs_of(js);
     }
     vector_free(&outline.own_steps);
+    return error;
+}
+
+static int add_draft(struct jitsym *js, struct description *description, const void *bytes,
+                     const char *texts)
+{
+    take_outputs(js);
+    struct block *block = jitsym__describe_store(js, description);
+    int error = block ? add_record(js, block, bytes, texts) : -ENOMEM;
+    release_outputs_of(js);
+    return error;
+}
+
+static bool wants_texts(const struct jitsym *js)
+{
+    return js->settings.guest.disassemble && js->settings.flags & JITSYM_FOR_REPORT &&
+           outputs_on(&js->outputs) & JITSYM_JITDUMP;
+}
+
+static int add_draft_with_texts(struct jitsym *js, struct description *description,
+                                const void *bytes)
+{
+    char storage[512];
+    struct buffer texts = BUFFER_IN(storage);
+    jitsym__describe_texts(js, description, &texts);
+    int error = texts.failed
+                    ? -ENOMEM
+                    : add_draft(js, description, bytes, texts.size ? (char *)texts.data : NULL);
+    buffer_free(&texts);
     return error;
 }
 
@@ -93,12 +125,9 @@ static int add_described(struct jitsym *js, const struct jitsym_block *given)
         return error;
     struct description description;
     error = jitsym__describe_begin(js, given, &description);
-    if (!error) {
-        take_outputs(js);
-        struct block *block = jitsym__describe_store(js, &description);
-        error = block ? add_record(js, block, given->bytes) : -ENOMEM;
-        release_outputs_of(js);
-    }
+    if (!error)
+        error = wants_texts(js) ? add_draft_with_texts(js, &description, given->bytes)
+                                : add_draft(js, &description, given->bytes, NULL);
     jitsym__describe_free(&description);
     return error;
 }

@@ -32,6 +32,7 @@
     FLAG(STACKS, "stacks")                                                                         \
     FLAG(LISTING, "listing")                                                                       \
     FLAG(SOURCE_FILES, "source-files")                                                             \
+    FLAG(FOR_REPORT, "report")                                                                     \
     FLAG(FRAME_POINTER, NULL)                                                                      \
     FLAG(UNKNOWN_FRAME, NULL)
 

@@ -109,6 +109,8 @@ struct block *jitsym__block_copy_renamed(const struct block *block, file_namer *
     struct buffer copy = {0};
     struct map done = {0}; /* from a file to the copy's string for it */
     put_bytes(&copy, block, size_up_to(block, last_string_but_files(block)));
+    if (!copy.data)
+        return NULL;
     for (size_t i = 0; !copy.failed && i < block_file_count(block); i++) {
         uint32_t file = block_file_at(block, i);
         uint32_t string = file ? jitsym__map_get(&done, file) : 0;

@@ -16,6 +16,8 @@ struct change {
     const struct block *moved; /* in a move: the removed block, of which `added` is a copy */
     const struct block *added;
     const unsigned char *bytes; /* the added block's code, readable during the call */
+    /* May be NULL. For each of its instructions: a byte of its flags, and its text as a string. */
+    const char *texts;
 };
 
 static inline bool change_removes_any(const struct change *change)

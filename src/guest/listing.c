@@ -1,6 +1,5 @@
 #include "guest/listing.h"
 
-#include "util/bounds.h"
 #include "util/hash.h"
 #include "util/locks.h"
 #include "util/text.h"
@@ -33,6 +32,17 @@ static void flatten_text(char *text)
         text[length - 1] = '\0';
 }
 
+void jitsym__guest_listing_text(const struct guest_options *options, uint32_t space, uint64_t pc,
+                                char text[LIMIT_INSTRUCTION_TEXT + 1])
+{
+    memset(text, 0, LIMIT_INSTRUCTION_TEXT + 1); /* for a callback that writes no terminator */
+    if (options->disassemble)
+        options->disassemble(options->disassemble_data, space, pc, text,
+                             LIMIT_INSTRUCTION_TEXT + 1);
+    text[LIMIT_INSTRUCTION_TEXT] = '\0';
+    flatten_text(text);
+}
+
 static int find_or_add_line(struct listing *listing, const struct buffer *line, uint32_t *number)
 {
     uint64_t key = hash_bytes(EMPTY_HASH, line->data, line->size);
@@ -56,11 +66,8 @@ static int find_or_add_line(struct listing *listing, const struct buffer *line, 
 int jitsym__guest_listing_locate(const struct guest_options *options, uint32_t space,
                                  struct place *place)
 {
-    char text[LIMIT_INSTRUCTION_TEXT + 1] = "";
-    if (options->disassemble)
-        options->disassemble(options->disassemble_data, space, place->pc, text, sizeof text);
-    text[sizeof text - 1] = '\0';
-    flatten_text(text);
+    char text[LIMIT_INSTRUCTION_TEXT + 1];
+    jitsym__guest_listing_text(options, space, place->pc, text);
 
     char storage[256];
     struct buffer line = BUFFER_IN(storage);

@@ -5,6 +5,7 @@
 #include "block/sources.h"
 #include "guest/guest_options.h"
 #include "guest/place.h"
+#include "util/bounds.h"
 
 #define LISTING_NAME "guest-listing.s"
 
@@ -15,6 +16,10 @@ struct listing {
     uint32_t line_count;
     bool is_full;
 };
+
+/* What the emulator's disassembler says of the instruction, on one line. Empty if it has none. */
+void jitsym__guest_listing_text(const struct guest_options *options, uint32_t space, uint64_t pc,
+                                char text[LIMIT_INSTRUCTION_TEXT + 1]);
 
 /*
  * Gives the place its line in options->listing, which grows if the instruction is new. Past the

@@ -8,9 +8,9 @@ noinst_LTLIBRARIES += src/tool/libcommands.la
 src_tool_libcommands_la_CPPFLAGS = $(AM_CPPFLAGS) -DSCRIPT_FOLDER='"$(pkgdatadir)"'
 src_tool_libcommands_la_SOURCES = $(command_sources)
 if HAVE_LIBDW
-src_tool_libcommands_la_SOURCES += $(server_sources)
+src_tool_libcommands_la_SOURCES += $(report_sources) $(server_sources)
 else
-src_tool_libcommands_la_SOURCES += src/tool/serve/no_libdw.c
+src_tool_libcommands_la_SOURCES += src/tool/no_libdw.c
 endif
 
 command_sources = \
@@ -31,9 +31,11 @@ command_sources = \
 	src/tool/inject/sample.h src/tool/inject/timeline.c src/tool/inject/timeline.h \
 	src/tool/inject/user_symbols.c src/tool/inject/user_symbols.h src/tool/record/child.c \
 	src/tool/record/child.h src/tool/record/record_command.c src/tool/record/record_options.c \
-	src/tool/record/record_options.h src/tool/symbols_command.c
+	src/tool/record/record_options.h src/tool/symbols_command.c \
+	src/tool/inject/original_addresses.c src/tool/inject/original_addresses.h
 
 include src/tool/process/Makefile.inc
+include src/tool/report/Makefile.inc
 include src/tool/serve/Makefile.inc
 
 bashcompletiondir = $(datadir)/bash-completion/completions

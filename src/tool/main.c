@@ -10,6 +10,8 @@ static const struct {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"record", "profile a program with perf, with its generated code named", command_record},
+    {"report", "say where a translator's time goes, by opcode, function and helper",
+     command_report},
     {"inject", "name the generated code in a recording", command_inject},
     {"dump", "print a jitdump's records, or a summary by function", command_dump},
     {"symbols", "check a symbol file: print its functions, or name addresses", command_symbols},

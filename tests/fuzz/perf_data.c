@@ -23,6 +23,8 @@ static void read_samples(const struct perf_data *recording)
         block_at(process_at(&processes, event.pid, event.time), event.time, event.time);
         if (has_addresses(&event))
             visit_addresses(&event, check_offset, &event);
+        if (event.header.type == PERF_RECORD_SAMPLE)
+            read_sample_stack(&event);
     }
     free_processes(&processes);
 }
@@ -39,6 +41,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             continue;
         if (!events.overrun) /* the command would exit */
             read_samples(&recording);
+        recorded_build_id(&recording, "input");
         write_outside_events(&recording, false, size, nowhere);
         write_outside_events(&recording, true, size, nowhere);
     }

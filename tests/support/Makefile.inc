@@ -31,13 +31,17 @@ test_files += \
 	tests/support/record_trace.py tests/support/run-pytest tests/support/shapes.py \
 	tests/support/small_stack.h tests/support/split_dwarf.py tests/support/stacks.py \
 	tests/support/symbol_files.py tests/support/toolchains.py tests/support/tools.py \
-	tests/support/tree.py
+	tests/support/tree.py \
+	tests/support/reports.py
 
 if HOST_X86_64
 check_PROGRAMS += tests/support/scriptjit/scriptjit tests/support/twinjit \
 	tests/support/fixedjit tests/support/langjit tests/support/patchjit tests/support/shapejit \
-	tests/support/oddjit/oddjit tests/support/replayjit tests/support/signaljit
+	tests/support/oddjit/oddjit tests/support/replayjit tests/support/signaljit \
+	tests/support/splitjit
 endif
+tests_support_splitjit_CFLAGS = $(AM_CFLAGS) -fno-omit-frame-pointer -fno-optimize-sibling-calls
+tests_support_splitjit_LDADD = libinternal.la
 tests_support_shapejit_LDADD = libinternal.la
 tests_support_patchjit_LDADD = libinternal.la
 tests_support_patchjit_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=free

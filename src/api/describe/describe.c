@@ -1,6 +1,7 @@
 #include "api/describe/describe.h"
 
 #include "gdb/link/thread_cpus.h"
+#include "guest/listing.h"
 #include "guest/resolve.h"
 #include "util/locks.h"
 
@@ -80,6 +81,22 @@ int jitsym__describe_begin(struct jitsym *js, const struct jitsym_block *given,
                     "the block's names and lines are past the record size limit of %d bytes",
                     LIMIT_RECORD_SIZE);
     return error;
+}
+
+void jitsym__describe_texts(const struct jitsym *js, const struct description *description,
+                            struct buffer *texts)
+{
+    const struct draft *draft = &description->draft;
+    for (size_t i = 0; i < draft->head.insn_count; i++) {
+        const struct jitsym_insn *insn = &draft->insns[i];
+        char text[LIMIT_INSTRUCTION_TEXT + 1];
+        bool has_pc = !(insn->flags & JITSYM_INSN_NO_PC);
+        if (has_pc)
+            jitsym__guest_listing_text(&js->settings.guest, draft->head.space, insn->guest_pc,
+                                       text);
+        put_u8(texts, insn->flags & JITSYM_INSN_CONTINUES);
+        put_string(texts, has_pc ? text : "");
+    }
 }
 
 struct block *jitsym__describe_store(struct jitsym *js, struct description *description)

@@ -24,6 +24,10 @@ struct description {
 int jitsym__describe_begin(struct jitsym *js, const struct jitsym_block *given,
                            struct description *description);
 
+/* Appends the instructions' texts, as `struct change` has them. Hold no lock. */
+void jitsym__describe_texts(const struct jitsym *js, const struct description *description,
+                            struct buffer *texts);
+
 /* Makes the record, for the context's index. Needs LOCK_OUTPUTS. NULL without memory. */
 struct block *jitsym__describe_store(struct jitsym *js, struct description *description);
 

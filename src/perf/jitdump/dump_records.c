@@ -141,6 +141,20 @@ static void put_instructions(struct buffer *out, const struct stretch *stretch, 
     buffer_end_at(out, at);
 }
 
+static const char *skip_texts(const char *texts, size_t count)
+{
+    while (count--)
+        texts += 1 + strlen(texts + 1) + 1;
+    return texts;
+}
+
+static void put_texts(struct buffer *out, const struct load *load)
+{
+    size_t size = skip_texts(load->options.texts, load->stretch.insn_count) - load->options.texts;
+    put_u32(out, size);
+    put_bytes(out, load->options.texts, size);
+}
+
 static void put_module(struct buffer *out, const struct load *load,
                        const struct scope_detail *detail)
 {
@@ -183,8 +197,10 @@ static void put_tail(struct buffer *out, const struct load *load)
         .identity = detail->identity,
         .call_count = stretch->inline_count,
     };
-    if (stretch->insn_count)
+    if (stretch->insn_count) {
         find_guest_pc(&tail, load);
+        tail.flags |= load->options.texts ? TAIL_HAS_TEXTS : 0;
+    }
     struct frame frame = {0};
     if (!load->options.has_unwinding && jitsym__host() &&
         !(load->block->flags & BLOCK_UNKNOWN_FRAME)) {
@@ -193,10 +209,13 @@ static void put_tail(struct buffer *out, const struct load *load)
         tail.step_count = frame.count;
     }
     put_bytes(out, &tail, sizeof tail);
-    if (stretch->insn_count)
+    if (stretch->insn_count) {
         put_instructions(out, stretch, tail.guest_pc);
-    else
+        if (load->options.texts)
+            put_texts(out, load);
+    } else {
         put_u32(out, 0);
+    }
     if (detail->module_name)
         put_module(out, load, detail);
     put_linkage(out, load->block, detail);
@@ -208,8 +227,8 @@ static void put_tail(struct buffer *out, const struct load *load)
 /* Without a tail, readers take a name such as `fn+0x18` for a part of `fn`. */
 static bool needs_tail(const struct block *block, struct record_options options)
 {
-    return block->insn_count || block->scope_count > 1 || options.repeats ||
-           !options.has_unwinding || strchr(block_name(block), '+');
+    return !options.has_unwinding || block->insn_count || block->scope_count > 1 ||
+           options.repeats || options.follows_flush || strchr(block_name(block), '+');
 }
 
 static void put_debug_record(struct buffer *out, const struct load *load, bool with_tail)
@@ -286,8 +305,23 @@ uint64_t jitsym__dump_records_put(struct buffer *out, const struct block *block,
         if (options.has_unwinding && !(block->flags & BLOCK_UNKNOWN_FRAME))
             put_unwinding_record(out, &load);
         put_load_record(out, &load, code);
+        if (options.texts)
+            load.options.texts = skip_texts(load.options.texts, load.stretch.insn_count);
     }
     return load.stamp.next_index;
+}
+
+void jitsym__dump_records_put_flush(struct buffer *out, const struct record_stamp *stamp)
+{
+    const struct jitdump_debug debug = {0, 1};
+    const struct jitdump_tail tail = {TAIL_MAGIC, TAIL_VERSION, .flags = TAIL_FLUSH};
+    size_t record = begin_record(out, sizeof debug);
+    put_line(out, 0, 0, (struct text){"", 1});
+    put_bytes(out, &tail, sizeof tail);
+    put_u32(out, 0); /* no instructions */
+    put_u8(out, 0);  /* nor a mangled name */
+    put_padding(out, record, RECORD_ALIGNMENT);
+    end_record(out, record, JIT_CODE_DEBUG_INFO, stamp, &debug, sizeof debug);
 }
 
 void jitsym__dump_records_put_source(struct buffer *out, uint64_t address,

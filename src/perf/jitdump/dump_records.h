@@ -8,6 +8,8 @@
 struct record_options {
     bool repeats; /* the block is not a new translation */
     bool has_unwinding;
+    bool follows_flush; /* its own debug record must take the place of the flush's */
+    const char *texts;  /* as in `struct change` */
 };
 
 struct record_stamp {
@@ -19,6 +21,9 @@ struct record_stamp {
 uint64_t jitsym__dump_records_put(struct buffer *out, const struct block *block,
                                   const unsigned char *code, struct record_options options,
                                   const struct record_stamp *stamp);
+
+/* A debug record too, which other readers drop when the next block's own arrives. */
+void jitsym__dump_records_put_flush(struct buffer *out, const struct record_stamp *stamp);
 
 /*
  * A source's text from the offset on, for the block at the address. It goes in a debug record,

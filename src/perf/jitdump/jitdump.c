@@ -20,6 +20,7 @@ static struct {
     int64_t clock_offset;
     void *marker;
     bool has_failed; /* so that the stop which follows does not report it again */
+    bool ends_with_flush;
     struct dump_writer writer;
     /* From prepare to commit: a block's records, and the index that follows theirs. */
     struct buffer records;
@@ -191,7 +192,9 @@ static int jitdump_prepare(struct output *output, const struct change *change)
     dump.records = goes_in_place ? jitsym__spool_room(&dump.writer.spool) : BUFFER_IN(dump.storage);
     const struct record_options options = {.repeats = change->reread || change->moved,
                                            .has_unwinding =
-                                               !(settings->flags & JITSYM_NO_UNWINDING)};
+                                               !(settings->flags & JITSYM_NO_UNWINDING),
+                                           .follows_flush = dump.ends_with_flush,
+                                           .texts = change->texts};
     dump.next_index =
         jitsym__dump_records_put(&dump.records, change->added, change->bytes, options, &dump.stamp);
     if (!dump.records.failed)
@@ -209,10 +212,23 @@ static int append_records(const struct sources *sources, const struct block *blo
     return error;
 }
 
+static int append_flush(const struct output *output)
+{
+    if (!(output->settings->flags & JITSYM_FOR_REPORT) || !dump.writer.file.is_open)
+        return 0;
+    struct buffer record = BUFFER_IN(dump.storage);
+    dump.stamp.timestamp = perf_clock_now(dump.clock_offset);
+    jitsym__dump_records_put_flush(&record, &dump.stamp);
+    dump.ends_with_flush = true;
+    int error = jitsym__dump_writer_append(&dump.writer, record.data, record.size);
+    return error ? jitdump_fail(output, error) : 0;
+}
+
 static int jitdump_commit(struct output *output, const struct change *change)
 {
     if (!change->added)
-        return 0;
+        return change->flush ? append_flush(output) : 0;
+    dump.ends_with_flush = false;
     dump.stamp.next_index = dump.next_index;
     bool are_in_place = !dump.records.on_heap && dump.records.data != (void *)dump.storage;
     int error = are_in_place

@@ -60,20 +60,23 @@ struct jitdump_unwinding {
 
 enum {
     TAIL_MAGIC = 0x6d79734a, /* "Jsym" in a little-endian file */
-    TAIL_VERSION = 2,
+    TAIL_VERSION = 3,
     TAIL_HAS_GUEST_PC = 1,
     TAIL_CONTINUES = 2, /* the load's name ends in "+0x" and guest_offset */
     TAIL_REPEATS = 4,   /* moved or read again: not a new translation */
     TAIL_HAS_FRAME = 8, /* its steps stand for an unwinding record */
     TAIL_HAS_MODULE = 16,
-    TAIL_CALLED = 0x8000, /* it is unnamed, and a function starts at its guest PC */
-    TAIL_UNNAMED = 32,    /* no symbol covers its guest PC */
-    TAIL_TOKEN = 64       /* it stands for a guest call, and never runs */
+    TAIL_UNNAMED = 32, /* no symbol covers its guest PC */
+    TAIL_TOKEN = 64,   /* it stands for a guest call, and never runs */
+    TAIL_HAS_TEXTS = 128,
+    TAIL_FLUSH = 256, /* its record stands for a flush, and belongs to no load */
+    TAIL_CALLED = 0x8000 /* it is unnamed, and a function starts at its guest PC */
 };
 
 /*
- * After a debug record's last entry. From version 2 on, the instructions and any module follow.
- * Then come the mangled name, the inlined calls and the frame steps.
+ * After a debug record's last entry. From version 2 on, the instructions and any module follow,
+ * and from version 3 on any texts between the two. Then come the mangled name, the inlined calls
+ * and the frame steps.
  */
 struct jitdump_tail {
     uint32_t magic;

@@ -16,6 +16,7 @@ enum {
 int command_dump(int argc, char **argv);
 int command_inject(int argc, char **argv);
 int command_record(int argc, char **argv);
+int command_report(int argc, char **argv);
 int command_symbols(int argc, char **argv);
 int command_gdb(int argc, char **argv);
 int command_debug(int argc, char **argv);

@@ -40,6 +40,9 @@ static void print_instructions(struct dump_load *load)
         print_address("address", load->fields.code_addr + insn.host_offset);
         if (!(insn.flags & JITSYM_INSN_NO_PC))
             print_address("guest_pc", insn.guest_pc);
+        const char *text = take_instruction_text(load, &insn);
+        if (*text)
+            print_string("text", text);
         close_object();
     }
     close_list();
@@ -113,6 +116,8 @@ static size_t print_records(struct dump_reader *reader)
             print_move(read_move(&record));
         } else if (read_source_part(&record, &part)) {
             print_source_part(&part);
+        } else if (is_flush_record(&record)) {
+            print_number("flushes", 1);
         } else if (id >= COUNT_OF(types)) {
             print_number("id", id);
         }

@@ -157,6 +157,8 @@ static void read_tail(struct cursor rest, struct dump_load *load)
     struct dump_load read = *load;
     if (tail.version > 1)
         read.instructions = take_part(&rest, take_u32(&rest));
+    if (tail.flags & TAIL_HAS_TEXTS)
+        read.texts = take_part(&rest, take_u32(&rest));
     if (tail.flags & TAIL_HAS_MODULE) {
         read.module.id = take_u64(&rest);
         read.module.bias = take_u64(&rest);
@@ -179,6 +181,25 @@ bool take_instruction(struct dump_load *load, struct jitsym_insn *insn)
         return false;
     insn->host_offset += step >> 1;
     return true;
+}
+
+const char *take_instruction_text(struct dump_load *load, struct jitsym_insn *insn)
+{
+    if (!bytes_left(&load->texts))
+        return "";
+    insn->flags |= take_u8(&load->texts) & JITSYM_INSN_CONTINUES;
+    return take_string(&load->texts);
+}
+
+bool is_flush_record(const struct dump_record *record)
+{
+    struct cursor body = record->body;
+    take_u64(&body);
+    if (record->prefix.id != JIT_CODE_DEBUG_INFO || take_u64(&body) != 1)
+        return false;
+    take_line(&body);
+    return take_u32(&body) == TAIL_MAGIC && take_u16(&body) == TAIL_VERSION &&
+           take_u16(&body) & TAIL_FLUSH;
 }
 
 bool read_source_part(const struct dump_record *record, struct source_part *part)
@@ -268,8 +289,12 @@ struct dump_load read_load(const struct dump_reader *reader, struct load_records
 {
     struct cursor body = body_at(reader, records.load);
     const struct cursor empty = take_part(&body, 0);
-    struct dump_load load = {
-        .lines = empty, .instructions = empty, .linkage = "", .calls = empty, .eh_frame = empty};
+    struct dump_load load = {.lines = empty,
+                             .instructions = empty,
+                             .texts = empty,
+                             .linkage = "",
+                             .calls = empty,
+                             .eh_frame = empty};
     take_load(&body, &load);
     load.code = body.end - load.fields.code_size; /* as perf finds it */
     if (records.debug)

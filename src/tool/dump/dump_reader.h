@@ -39,6 +39,7 @@ struct dump_load {
     bool has_bad_lines;
     struct jitdump_tail tail;   /* from the name, if the dump has none */
     struct cursor instructions; /* for take_instruction() */
+    struct cursor texts;        /* for take_instruction_text() */
     struct jitdump_module module;
     const char *module_name; /* NULL: no module */
     const char *linkage;
@@ -76,6 +77,8 @@ struct dump_line take_line(struct cursor *lines);
 /* False for any other record. */
 bool read_source_part(const struct dump_record *record, struct source_part *part);
 
+bool is_flush_record(const struct dump_record *record);
+
 static inline struct jitsym_insn before_instructions(const struct dump_load *load)
 {
     return (struct jitsym_insn){.guest_pc = load->tail.guest_pc};
@@ -83,6 +86,9 @@ static inline struct jitsym_insn before_instructions(const struct dump_load *loa
 
 /* Moves `insn` on to the load's next one, if there is one. Offsets count from the load. */
 bool take_instruction(struct dump_load *load, struct jitsym_insn *insn);
+
+/* Call it after each take_instruction(), whose flags it completes. Empty if the dump has none. */
+const char *take_instruction_text(struct dump_load *load, struct jitsym_insn *insn);
 
 struct function_key {
     const char *name;

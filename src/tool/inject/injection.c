@@ -6,11 +6,11 @@
 #include "tool/inject/call_targets.h"
 #include "tool/inject/code_file.h"
 #include "tool/inject/diagnosis.h"
+#include "tool/inject/original_addresses.h"
 #include "tool/inject/sample.h"
 #include "util/ranges.h"
 
 #include <sys/mman.h>
-#include <sys/stat.h>
 
 enum {
     FILES_IN_A_COMMAND = 256,
@@ -25,10 +25,11 @@ static struct job {
     struct code_files code;
     uint64_t base; /* where the code files seem mapped */
     char *folders[2];
+    struct original_addresses originals;
 
     /* Of the sample in hand. */
     struct process *process;
-    uint64_t time;
+    uint64_t number, time;
     unsigned char copy[UINT16_MAX];
 } job;
 
@@ -55,6 +56,8 @@ static void redirect(void *copy, size_t offset, uint64_t address, enum address_r
 {
     const struct span *span = span_for(address, role);
     if (span) {
+        if (role != ADDRESS_ON_STACK)
+            note_original_address(&job.originals, job.number, offset, address);
         bool is_after = role == ADDRESS_ON_STACK && address > span->start;
         address = job.base + is_after +
                   address_in_files(&job.code, loaded_block(&job.dumps, span->value),
@@ -133,8 +136,10 @@ static uint64_t write_events(FILE *out)
     for (struct event event; next_event(&job.data, &events, &event);) {
         show_progress("writing", event.start - job.data.file.at, bytes_left(&job.data.file));
         memcpy(job.copy, event.start, event.header.size);
-        if (has_addresses(&event))
+        if (has_addresses(&event)) {
             visit_sample(&event, redirect);
+            job.number++;
+        }
         fwrite_unlocked(job.copy, 1, event.header.size, out);
         if (next_marker < marker_count && event.start == markers[next_marker]) {
             FOR_EACH (file, &job.code.all)
@@ -151,26 +156,10 @@ static void write_recording(const char *folder, const char *path)
     fseeko(output.stream, (off_t)job.data.header.data.offset, SEEK_SET);
     uint64_t growth = write_events(output.stream);
     write_outside_events(&job.data, true, growth, output.stream);
+    write_original_addresses(&job.originals, output.stream);
     fseeko(output.stream, 0, SEEK_SET);
     write_outside_events(&job.data, false, growth, output.stream);
     commit_output(&output, path);
-}
-
-static void open_input(const char *path)
-{
-    struct stat status = {0};
-    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
-        die(EXIT_BAD_INPUT,
-            "%s: a folder, as --threads and --kcore record; record without them: "
-            "`perf record -k 1 -o FILE`",
-            path);
-    struct cursor contents;
-    const char *failure = map_input(path, &contents);
-    if (!failure)
-        failure = open_perf_data(&job.data, contents);
-    if (failure)
-        die(EXIT_BAD_INPUT, "%s: %s", path, failure);
-    job.dumps.recording_time = time_of_last_write(&status);
 }
 
 /* `perf archive` takes its files from there. Nothing else needs that, so a failure is no matter. */
@@ -194,13 +183,15 @@ static void add_to_perfs_cache(void)
 
 void prepare_injection(const struct injection *injection)
 {
-    FOR_EACH (argument, &injection->symbol_files)
+    FOR_EACH (argument, &injection->symbol_files) {
         add_symbol_file(&job.code.symbols, *argument);
+        note_symbol_file(&job.originals, *argument);
+    }
 }
 
 int inject(const struct injection *injection)
 {
-    open_input(injection->input);
+    job.dumps.recording_time = open_recording(&job.data, injection->input);
     char *input_folder = job.folders[0] = folder_of(injection->input);
     char *output_folder = job.folders[1] = folder_of(injection->output);
     job.dumps.folders[0] = injection->dump_folder ? injection->dump_folder : input_folder;

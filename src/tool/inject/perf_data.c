@@ -1,9 +1,13 @@
 #include "tool/inject/perf_data.h"
 
+#include "tool/common/safe_files.h"
 #include "tool/common/tool.h"
 
 enum {
     PIPE_HEADER_SIZE = 16,
+    LONGEST_BUILD_ID = 20,
+    MISC_BUILD_ID_SIZE = 1 << 15, /* its entry says how long it is */
+    FEATURE_BUILD_ID = 2,
     FEATURE_AUXTRACE = 18,
     FEATURE_DIR_FORMAT = 24,
     FEATURE_COMPRESSED = 27,
@@ -86,6 +90,47 @@ const char *open_perf_data(struct perf_data *data, struct cursor file)
         section_of(data, feature_table(&data->header)).overrun || !read_attrs(data))
         return "it is cut short or corrupt";
     return NULL;
+}
+
+double open_recording(struct perf_data *data, const char *path)
+{
+    struct stat status = {0};
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        die(EXIT_BAD_INPUT,
+            "%s: a folder, as --threads and --kcore record; record without them: "
+            "`perf record -k 1 -o FILE`",
+            path);
+    struct cursor contents;
+    const char *failure = map_input(path, &contents);
+    if (!failure)
+        failure = open_perf_data(data, contents);
+    if (failure)
+        die(EXIT_BAD_INPUT, "%s: %s", path, failure);
+    return time_of_last_write(&status);
+}
+
+struct cursor recorded_build_id(const struct perf_data *data, const char *path)
+{
+    uint64_t features = data->header.features[0];
+    struct cursor table = section_of(data, feature_table(&data->header));
+    struct file_section section = {0};
+    take_array(&table, __builtin_popcountll(features & ((1 << FEATURE_BUILD_ID) - 1)),
+               sizeof section);
+    if (features >> FEATURE_BUILD_ID & 1)
+        take_into(&table, &section, sizeof section);
+    for (struct cursor entries = section_of(data, section);
+         bytes_left(&entries) && !entries.overrun;) {
+        struct perf_event_header header;
+        take_into(&entries, &header, sizeof header);
+        struct cursor entry = take_part(&entries, (uint64_t)header.size - sizeof header);
+        take_u32(&entry); /* a PID */
+        struct cursor id = take_part(&entry, LONGEST_BUILD_ID);
+        uint32_t size = take_u8(&entry);
+        take_bytes(&entry, 3);
+        if (strcmp(take_string(&entry), path) == 0)
+            return header.misc & MISC_BUILD_ID_SIZE ? take_part(&id, size) : id;
+    }
+    return (struct cursor){0};
 }
 
 void free_perf_data(struct perf_data *data)

@@ -45,6 +45,12 @@ struct event {
 const char *open_perf_data(struct perf_data *data, struct cursor file);
 void free_perf_data(struct perf_data *data);
 
+/* The same for a path, or exits. Returns when the file was last written, in seconds. */
+double open_recording(struct perf_data *data, const char *path);
+
+/* Of a file in which samples fell. Empty if the recording does not say. */
+struct cursor recorded_build_id(const struct perf_data *data, const char *path);
+
 struct cursor events_of(const struct perf_data *data);
 
 /* False at the end, and then events->overrun tells of damage at events->at. */

@@ -67,7 +67,7 @@ static void note_mapping(struct processes *processes, const struct event *event)
     take_u32(&body);
     mapping.start = take_u64(&body);
     mapping.size = take_u64(&body);
-    take_u64(&body);
+    mapping.file_offset = take_u64(&body);
     if (event->header.type == PERF_RECORD_MMAP2) {
         take_u64(&body); /* the device */
         mapping.inode = take_u64(&body);

@@ -7,7 +7,7 @@
 
 struct mapping {
     uint32_t pid;
-    uint64_t time, start, size;
+    uint64_t time, start, size, file_offset;
     uint64_t inode; /* 0: unknown */
     const char *path;
     const unsigned char *event;

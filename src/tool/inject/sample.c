@@ -71,6 +71,24 @@ static void visit_stack(struct walk *walk)
     visit_words(walk, copied / sizeof(uint64_t), ADDRESS_ON_STACK);
 }
 
+/* From just after the sampled address. */
+static void skip_to_call_chain(struct walk *walk)
+{
+    const struct perf_event_attr *attr = walk->sample->attr;
+    uint64_t type = attr->sample_type;
+    skip_words(walk,
+               __builtin_popcountll(type & (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR |
+                                            PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
+                                            PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)));
+    if (type & PERF_SAMPLE_READ)
+        skip_counter_values(walk, attr->read_format);
+}
+
+static bool is_in_user_code(const struct event *sample)
+{
+    return (sample->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
+}
+
 bool has_addresses(const struct event *event)
 {
     return event->header.type == PERF_RECORD_SAMPLE ||
@@ -87,20 +105,12 @@ void visit_addresses(const struct event *sample, address_visitor *visit, void *c
         visit_call_chain(&walk);
         return;
     }
-    bool in_user_code =
-        (sample->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
-
     skip_words(&walk, type & PERF_SAMPLE_IDENTIFIER ? 1 : 0);
-    if (type & PERF_SAMPLE_IP && in_user_code)
+    if (type & PERF_SAMPLE_IP && is_in_user_code(sample))
         visit_words(&walk, 1, ADDRESS_SAMPLED);
     else
         skip_words(&walk, type & PERF_SAMPLE_IP ? 1 : 0);
-    skip_words(&walk,
-               __builtin_popcountll(type & (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR |
-                                            PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
-                                            PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)));
-    if (type & PERF_SAMPLE_READ)
-        skip_counter_values(&walk, attr->read_format);
+    skip_to_call_chain(&walk);
     if (type & PERF_SAMPLE_CALLCHAIN)
         visit_call_chain(&walk);
     if (type & PERF_SAMPLE_RAW)
@@ -114,4 +124,20 @@ void visit_addresses(const struct event *sample, address_visitor *visit, void *c
     visit_words(&walk, __builtin_popcountll(attr->sample_regs_user), ADDRESS_EXACT);
     if (type & PERF_SAMPLE_STACK_USER)
         visit_stack(&walk);
+}
+
+struct sample_stack read_sample_stack(const struct event *sample)
+{
+    uint64_t type = sample->attr->sample_type;
+    struct walk walk = {sample, .rest = sample->body};
+    struct sample_stack stack = {.is_in_user_code = is_in_user_code(sample)};
+    skip_words(&walk, type & PERF_SAMPLE_IDENTIFIER ? 1 : 0);
+    stack.address = type & PERF_SAMPLE_IP ? take_u64(&walk.rest) : 0;
+    skip_to_call_chain(&walk);
+    uint64_t count = type & PERF_SAMPLE_CALLCHAIN ? take_u64(&walk.rest) : 0;
+    stack.callers = take_part(&walk.rest, count <= UINT16_MAX ? count * sizeof(uint64_t) : 0);
+    while (bytes_left(&stack.callers) && !stack.has_callers)
+        stack.has_callers = take_u64(&stack.callers) == (uint64_t)PERF_CONTEXT_USER;
+    take_u64(&stack.callers); /* the sampled address once more */
+    return stack;
 }

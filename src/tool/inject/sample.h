@@ -19,4 +19,13 @@ bool has_addresses(const struct event *event);
 
 void visit_addresses(const struct event *sample, address_visitor *visit, void *context);
 
+struct sample_stack {
+    uint64_t address;
+    bool is_in_user_code;
+    bool has_callers;      /* the kernel looked for them, though it may have found none */
+    struct cursor callers; /* return addresses in user code, the innermost first */
+};
+
+struct sample_stack read_sample_stack(const struct event *sample);
+
 #endif

@@ -31,8 +31,9 @@ static void switch_jitdump_on(const struct record_options *options)
         say("record: there will be no guest callers, since the kernel ends a deferred call chain "
             "where it leaves the stack; drop \"defer\" to get them");
     bool wants_stacks = options->wants_chains && !options->defers_chains;
-    add_to_jitsym_variable(
-        wants_stacks ? "no-inherit,no-unwinding,stacks" : "no-inherit,no-unwinding", "jitdump");
+    add_to_jitsym_variable(wants_stacks ? "no-inherit,no-unwinding,report,stacks"
+                                        : "no-inherit,no-unwinding,report",
+                           "jitdump");
 }
 
 /* Returns its descriptor. Without a spool, the program writes each block at once. */

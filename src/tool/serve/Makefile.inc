@@ -1,4 +1,4 @@
-# src/tool/serve/no_libdw.c stands in for all of these.
+# src/tool/no_libdw.c stands in for all of these.
 server_sources += \
 	src/tool/serve/announcements.c src/tool/serve/architectures/architecture.h \
 	src/tool/serve/architectures/arm.c src/tool/serve/architectures/description.c \

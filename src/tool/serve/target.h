@@ -99,10 +99,10 @@ struct target {
     bool has_said_outputs_are_off;
     char *failure; /* why there can be no guest */
 
-    uint64_t passed_signals;  /* a bit for each, from 1, that the debugger need not hear of */
-    bool is_resting;          /* no trap is in the code */
-    bool is_interrupted;      /* the debugger has asked for a stop */
-    bool needs_pause;         /* the server itself has work to do while all stands still */
+    uint64_t passed_signals; /* a bit for each, from 1, that the debugger need not hear of */
+    bool is_resting;         /* no trap is in the code */
+    bool is_interrupted;     /* the debugger has asked for a stop */
+    bool needs_pause;        /* the server itself has work to do while all stands still */
     bool has_unread_files;
     uint64_t announced_files; /* the serial of those that the debugger has been told to read */
 

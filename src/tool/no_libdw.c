@@ -1,4 +1,4 @@
-/* Takes the place of this folder under --without-libdw. */
+/* Takes the place of serve/ and report/ under --without-libdw. */
 #include "tool/common/tool.h"
 
 int command_serve(int argc, char **argv)
@@ -8,6 +8,11 @@ int command_serve(int argc, char **argv)
 }
 
 int command_debug(int argc, char **argv)
+{
+    return command_serve(argc, argv);
+}
+
+int command_report(int argc, char **argv)
 {
     return command_serve(argc, argv);
 }

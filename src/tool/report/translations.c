@@ -1,0 +1,187 @@
+#include "tool/report/translations.h"
+
+#include "tool/common/progress.h"
+#include "tool/report/instructions.h"
+#include "util/text.h"
+
+#include <inttypes.h>
+
+static uint64_t time_of_load(const struct loaded_block *loaded)
+{
+    struct cursor prefix = loaded->dump->reader.rest;
+    prefix.at = loaded->records.load + offsetof(struct jitdump_prefix, timestamp);
+    return take_u64(&prefix);
+}
+
+static const char *file_of(struct dump_load piece)
+{
+    const char *source = piece.line_count ? take_line(&piece.lines).file : "";
+    const char *file = *source ? last_part_of(source) : piece.module_name;
+    return file ? format_text("%s", file) : NULL;
+}
+
+/* Sets *offset to the piece's distance from its function's start. */
+static uint32_t function_of_piece(struct profile *profile, const struct dump_load *piece,
+                                  uint32_t *offset)
+{
+    uint64_t identity = key_with(piece->tail.identity, piece->module.id);
+    const char *digits = strrchr(piece->name, 'x');
+    uint32_t index;
+    *offset = piece->tail.guest_offset;
+    if (piece->tail.flags & TAIL_UNNAMED && piece->module.function_offset && digits++) {
+        /* Its name ends in its own address. The function is called after that of its start. */
+        *offset = piece->module.function_offset;
+        char *name = format_text("%.*s%llx", (int)(digits - piece->name), piece->name,
+                                 strtoull(digits, NULL, 16) - *offset);
+        index = find_or_add_function(profile, name, strlen(name), identity);
+        free(name);
+    } else {
+        index = find_or_add_function(profile, piece->name, piece->function_length, identity);
+    }
+    if (!profile->functions.items[index].tally.translations)
+        profile->functions.items[index].file = file_of(*piece);
+    return index;
+}
+
+static uint32_t block_of_piece(struct profile *profile, const struct dump_load *piece)
+{
+    uint32_t offset;
+    uint32_t function = function_of_piece(profile, piece, &offset);
+    uint32_t index = find_or_add_row(
+        &profile->blocks, key_with(key_with(key_with(0, function), offset), piece->tail.guest_pc));
+    struct report_row *block = &profile->blocks.items[index];
+    if (!block->name)
+        *block = (struct report_row){.name = profile->functions.items[function].name,
+                                     .guest_pc = piece->tail.guest_pc,
+                                     .function = function,
+                                     .function_offset = offset,
+                                     .translation = NO_ROW,
+                                     .has_pc = piece->tail.flags & TAIL_HAS_GUEST_PC};
+    return index;
+}
+
+static void count_translation(struct tally *tally, uint32_t host_bytes)
+{
+    tally->translations++;
+    tally->host_bytes += host_bytes;
+}
+
+static void count_opcodes(struct profile *profile, const struct dump_load *load,
+                          const struct translation *translation, host_run_vector *runs)
+{
+    list_host_runs(*load, translation, runs);
+    FOR_EACH (run, runs) {
+        struct report_row *opcode = opcode_of(profile, run);
+        if (opcode) {
+            opcode->tally.translations += !run->continues;
+            opcode->tally.host_bytes += run->end - run->start;
+        }
+    }
+}
+
+/* False if the dump lacks the load that this one repeats. */
+static bool share_translations(struct profile *profile, uint32_t index,
+                               const struct dump_load *first_piece, uint64_t size)
+{
+    uint32_t block = block_of_piece(profile, first_piece);
+    uint32_t latest = profile->blocks.items[block].translation;
+    uint32_t earlier = latest == NO_ROW ? 0 : profile->translations.items[latest].load;
+    if (latest == NO_ROW || load_of(profile, earlier).fields.code_size != size)
+        return false;
+    profile->spans[index] = profile->spans[earlier];
+    return true;
+}
+
+static void count_load(struct profile *profile, uint32_t index, const struct dump_load *load,
+                       const load_vector *pieces, host_run_vector *runs)
+{
+    if (load->tail.flags & TAIL_REPEATS &&
+        share_translations(profile, index, pieces->items, load->fields.code_size))
+        return;
+    profile->spans[index] = (struct translation_span){profile->translations.count, pieces->count};
+    FOR_EACH (piece, pieces) {
+        uint32_t start = piece->code - load->code;
+        uint32_t size = piece->fields.code_size;
+        const struct translation translation = {time_of_load(loaded_block(&profile->dumps, index)),
+                                                index, start, start + size,
+                                                .block = block_of_piece(profile, piece)};
+        struct report_row *block = &profile->blocks.items[translation.block];
+        require_memory(profile->translations.count < NO_ROW);
+        block->translation = profile->translations.count;
+        append(&profile->translations, translation);
+        count_translation(&block->tally, size);
+        count_translation(&profile->functions.items[block->function].tally, size);
+        if (bytes_left(&load->texts))
+            count_opcodes(profile, load, &translation, runs);
+    }
+    profile->evidence.has_guest_pcs |= bytes_left(&load->instructions) > 0;
+}
+
+void count_translations(struct profile *profile, struct symbol_files *symbols)
+{
+    size_t count = profile->dumps.blocks.count;
+    profile->spans = allocate(count + 1, sizeof *profile->spans);
+    for (size_t i = 0; symbols->all.count && i < count; i++) {
+        const struct dump_load load = load_of(profile, i);
+        match_symbol_files(symbols, &load);
+    }
+    load_vector pieces = {0};
+    host_run_vector runs = {0};
+    for (size_t i = 0; i < count; i++) {
+        show_progress("counting translations", i, count);
+        const struct dump_load load = load_of(profile, i);
+        if (load.tail.flags & TAIL_TOKEN || !load.fields.code_size)
+            continue;
+        pieces.count = 0;
+        rename_load(symbols, &load, &pieces);
+        count_load(profile, i, &load, &pieces, &runs);
+    }
+    profile->evidence.has_texts = profile->opcodes.count;
+    vector_free(&pieces);
+    vector_free(&runs);
+}
+
+typedef VECTOR(uint64_t) time_vector;
+
+static void list_flushes(const struct dump_reader *finished, time_vector *times)
+{
+    struct dump_reader reader;
+    begin_dump(&reader, (struct cursor){.at = finished->start, .end = finished->rest.end});
+    for (struct dump_record record; next_record(&reader, &record);) {
+        if (is_flush_record(&record))
+            append(times, record.prefix.timestamp);
+    }
+}
+
+static struct slice *slice_at(struct cache_history *cache, uint64_t time)
+{
+    uint64_t width = (cache->end_time - cache->start_time) / CHART_SLICES + 1;
+    return &cache->slices[time > cache->start_time ? (time - cache->start_time) / width : 0];
+}
+
+void chart_cache(struct profile *profile)
+{
+    struct cache_history *cache = &profile->cache;
+    time_vector flushes = {0};
+    /* Each dump's blocks are in one row. */
+    FOR_EACH (loaded, &profile->dumps.blocks) {
+        if (loaded == profile->dumps.blocks.items || loaded->dump != loaded[-1].dump)
+            list_flushes(&loaded->dump->reader, &flushes);
+    }
+    FOR_EACH (time, &flushes)
+        include_time(cache, *time);
+    FOR_EACH (translation, &profile->translations)
+        include_time(cache, translation->time);
+
+    FOR_EACH (time, &flushes)
+        slice_at(cache, *time)->flushes++;
+    FOR_EACH (translation, &profile->translations) {
+        uint32_t size = translation->end - translation->start;
+        slice_at(cache, translation->time)->host_bytes += size;
+        cache->host_bytes += size;
+        cache->unsampled_bytes += translation->is_sampled ? 0 : size;
+    }
+    cache->flushes = flushes.count;
+    cache->translations = profile->translations.count;
+    vector_free(&flushes);
+}
