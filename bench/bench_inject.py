@@ -1,9 +1,10 @@
-"""jitsym inject beside perf inject -j, on the same recordings."""
+"""jitsym inject beside perf inject -j, and jitsym report beside that, on the same recordings."""
 from pathlib import Path
 
 from measure import cost, peak_megabytes, show, show_ratio
 from support.profiler import by_function, generated_samples, inject, record, stacks
-from support.tools import jitsym, scriptjit, workload
+from support.real_guests import duktape
+from support.tools import jitsym, rvjit, scriptjit, workload
 
 
 def clean():
@@ -29,7 +30,27 @@ def show_stacks(case, path, dso_part):
          detail=f"of {len(found)}")
 
 
+def report_cost(case, options, program):
+    """Returns its time."""
+    clean()
+    record(program, "jitdump,no-unwinding,mapped,report,stacks", ["-k", "1", *options])
+    injecting = cost([jitsym(), "inject", "-i", "raw.data", "-o", "perf.data"], rounds=5)
+    reporting = cost([jitsym(), "report"], rounds=5)
+    show_ratio(f"jitsym report / inject, {case}, {reporting.output.splitlines()[0]}", reporting,
+               injecting, at_most=2)
+    return reporting
+
+
+def reports():
+    report_cost("Duktape with -g", ["-g"], [rvjit(), *duktape("-O2", 3000)])
+    few, many = (report_cost(f"{count:,} blocks", ["-g", "-F", "100000"],
+                             scriptjit(f"spin 20000 add-and-run 0-{count - 1}"))
+                 for count in (100000, 1000000))
+    show_ratio("jitsym report, ten times the blocks and samples", many, few, at_most=13)
+
+
 def main():
+    reports()
     ours, _ = inject_cost(20000, 100000)
     show("ELF files that jitsym inject writes", len(list(Path().glob("*.so"))), "", at_most=1)
     stock = cost(["perf", "inject", "-j", "-i", "raw.data", "-o", "stock.data"], rounds=1)

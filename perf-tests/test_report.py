@@ -12,7 +12,7 @@ from support.reports import by_name, has_note, json_report, record_split, text_r
 from support.tools import need, run, rvjit
 
 ROUNDS = 5  # of splitjit
-FRAMES = 300  # of the game
+FRAMES = 10000  # of the game
 
 
 def share_of(count, report):
@@ -39,7 +39,8 @@ def test_a_known_split_of_time():
         "enter": (3 * ROUNDS, 12), "leave": (3 * ROUNDS, 6), "slow": (ROUNDS, 4),
         "fast": (ROUNDS, 4), "syscall": (ROUNDS, 2)}
 
-    assert [(row["function"], row["guest_pc"], row["translations"]) for row in report["blocks"]] == [
+    blocks = report["blocks"]
+    assert [(row["function"], row["guest_pc"], row["translations"]) for row in blocks] == [
         ("slow_function", "0x1000", ROUNDS), ("calling_function", "0x3000", ROUNDS),
         ("fast_function", "0x2000", ROUNDS)]
     helper = report["helpers"][0]

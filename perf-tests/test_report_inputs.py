@@ -97,6 +97,7 @@ def test_names_stay_text():
 def test_a_program_that_was_built_again_gives_no_wrong_names():
     program = shutil.copy(built("tests/support/splitjit"), "./emulator")
     record_split("-g", program=program)
+    os.unlink(program)  # as a linker does
     shutil.copy(built("examples/rvjit/rvjit"), program)
     assert json_report()["helpers"][0]["name"] == "busy_helper"  # from perf's own copy
     shutil.rmtree(".debug")

@@ -138,14 +138,17 @@ static enum outcome translate_branch(struct translator *t)
     return jump_to(t, t->next_pc);
 }
 
-/* Emits an access to [r15 + rax], after an addition in eax that cuts the address to 32 bits. */
+/* Emits an access to [r15 + rax]. Working in eax cuts the address to 32 bits. */
 static enum outcome access_memory(struct translator *t, int32_t offset, const char *opcode)
 {
     if (!opcode)
         return UNKNOWN;
-    load_rs1(t);
-    EMIT(&t->out, 0x05);
-    emit_u32(&t->out, offset);
+    EMIT(&t->out, 0x8b); /* mov eax, [rs1] */
+    emit_field(&t->out, RAX, register_offset(rs1(t->word)));
+    if (offset) {
+        EMIT(&t->out, 0x05); /* add eax, offset */
+        emit_u32(&t->out, offset);
+    }
     emit_bytes(&t->out, opcode, strlen(opcode));
     EMIT(&t->out, RCX << 3 | 0x04, 0x07);
     return FALLS_THROUGH;

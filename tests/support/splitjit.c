@@ -22,7 +22,7 @@ enum {
     INSTRUCTION_SIZE = 4
 };
 
-static const unsigned char enter[] = {0x55, 0x48, 0x89, 0xe5}; /* push rbp; mov rbp, rsp */
+static const unsigned char enter[] = {0x55, 0x48, 0x89, 0xe5};      /* push rbp; mov rbp, rsp */
 static const unsigned char count_down[] = {0xff, 0xcf, 0x75, 0xfc}; /* dec edi; jnz back */
 static const unsigned char call_second_argument[] = {0xff, 0xd6};   /* call rsi */
 static const unsigned char leave[] = {0x5d, 0xc3};                  /* pop rbp; ret */
@@ -44,9 +44,10 @@ static void translate(uint64_t pc, const unsigned char *middle, size_t size)
 {
     unsigned char *code = cache + pc / SLOW_PC * SLOT_SIZE;
     memcpy(mempcpy(mempcpy(code, enter, sizeof enter), middle, size), leave, sizeof leave);
-    const struct jitsym_insn insns[] = {{pc, 0, 0},
-                                        {pc + INSTRUCTION_SIZE, sizeof enter, 0},
-                                        {pc + INSTRUCTION_SIZE * UINT64_C(2), sizeof enter + size, 0}};
+    const struct jitsym_insn insns[] = {
+        {pc, 0, 0},
+        {pc + INSTRUCTION_SIZE, sizeof enter, 0},
+        {pc + INSTRUCTION_SIZE * UINT64_C(2), sizeof enter + size, 0}};
     const struct jitsym_block block =
         JITSYM_INIT(jitsym_block, .code = code, .code_size = sizeof enter + size + sizeof leave,
                     .insns = insns, .insn_count = 3);
@@ -103,9 +104,11 @@ static void run_call(void)
 /* Its context writes no file, and so takes no time in the kernel. */
 static void run_library(void)
 {
-    for (uintptr_t i = 1; i <= FILLER_BLOCKS; i++)
-        jitsym_add_block(quiet_js, &JITSYM_INIT(jitsym_block, .code = (void *)(i * SLOT_SIZE),
-                                                .code_size = SLOT_SIZE, .name = "filler"));
+    struct jitsym_block block = JITSYM_INIT(jitsym_block, .code_size = SLOT_SIZE, .name = "filler");
+    for (uintptr_t i = 1; i <= FILLER_BLOCKS; i++) {
+        block.code = (void *)(i * SLOT_SIZE);
+        jitsym_add_block(quiet_js, &block);
+    }
     jitsym_flush(quiet_js);
 }
 
@@ -141,12 +144,13 @@ int main(int argc, char **argv)
     const struct jitsym_symbol symbols[] = {{SLOW_PC, 12, argc > 1 ? argv[1] : "slow_function", 0},
                                             {FAST_PC, 12, "fast_function", 0},
                                             {CALL_PC, 12, "calling_function", 0}};
-    cache = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (cache == MAP_FAILED ||
-        jitsym_open(&JITSYM_INIT(jitsym_options, .disassemble = disassemble), &js) != 0 ||
-        jitsym_open(&JITSYM_INIT(jitsym_options, .outputs = JITSYM_RECORDS, .flags = JITSYM_IGNORE_ENV),
-                    &quiet_js) != 0 ||
-        jitsym_add_symbols(js, 0, symbols, 3) != 0)
+    cache =
+        mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    const struct jitsym_options options = JITSYM_INIT(jitsym_options, .disassemble = disassemble);
+    const struct jitsym_options quiet_options =
+        JITSYM_INIT(jitsym_options, .outputs = JITSYM_RECORDS, .flags = JITSYM_IGNORE_ENV);
+    if (cache == MAP_FAILED || jitsym_open(&options, &js) != 0 ||
+        jitsym_open(&quiet_options, &quiet_js) != 0 || jitsym_add_symbols(js, 0, symbols, 3) != 0)
         errx(1, "cannot start");
     for (int round = 0; round < ROUNDS; round++)
         run_round();
