@@ -128,6 +128,8 @@ def test_the_console():
 def test_names_that_were_given_to_the_injection_last():
     record([console(), *bare_game(FRAMES)], "jitdump,report")
     before = json_report("-i", "raw.data")
+    inject(output="perf.data")
+    expect_perfs_counts(json_report())  # by the functions that the guest's calls mark
     inject("--symbols", game_file("elf"), output="perf.data")
     after = json_report()
     expect_perfs_counts(after)

@@ -25,14 +25,15 @@ command_sources = \
 	src/tool/inject/dump_sources.c src/tool/inject/dump_sources.h \
 	src/tool/inject/inject_command.c src/tool/inject/injection.c src/tool/inject/injection.h \
 	src/tool/inject/load_record.c src/tool/inject/load_record.h src/tool/inject/namesakes.c \
-	src/tool/inject/namesakes.h src/tool/inject/perf_data.c src/tool/inject/perf_data.h \
-	src/tool/inject/perf_map.c src/tool/inject/processes.c src/tool/inject/processes.h \
-	src/tool/inject/same_code.c src/tool/inject/same_code.h src/tool/inject/sample.c \
-	src/tool/inject/sample.h src/tool/inject/timeline.c src/tool/inject/timeline.h \
-	src/tool/inject/user_symbols.c src/tool/inject/user_symbols.h src/tool/record/child.c \
-	src/tool/record/child.h src/tool/record/record_command.c src/tool/record/record_options.c \
-	src/tool/record/record_options.h src/tool/symbols_command.c \
-	src/tool/inject/original_addresses.c src/tool/inject/original_addresses.h
+	src/tool/inject/namesakes.h src/tool/inject/original_addresses.c \
+	src/tool/inject/original_addresses.h src/tool/inject/perf_data.c \
+	src/tool/inject/perf_data.h src/tool/inject/perf_map.c src/tool/inject/processes.c \
+	src/tool/inject/processes.h src/tool/inject/same_code.c src/tool/inject/same_code.h \
+	src/tool/inject/sample.c src/tool/inject/sample.h src/tool/inject/timeline.c \
+	src/tool/inject/timeline.h src/tool/inject/user_symbols.c src/tool/inject/user_symbols.h \
+	src/tool/record/child.c src/tool/record/child.h src/tool/record/record_command.c \
+	src/tool/record/record_options.c src/tool/record/record_options.h \
+	src/tool/symbols_command.c
 
 include src/tool/process/Makefile.inc
 include src/tool/report/Makefile.inc

@@ -32,6 +32,7 @@ test_files += \
 	tests/support/small_stack.h tests/support/split_dwarf.py tests/support/stacks.py \
 	tests/support/symbol_files.py tests/support/toolchains.py tests/support/tools.py \
 	tests/support/tree.py \
+	tests/support/reports.py \
 	tests/support/reports.py
 
 if HOST_X86_64

@@ -2,6 +2,7 @@
 
 #include "tool/common/progress.h"
 #include "tool/common/safe_files.h"
+#include "tool/inject/call_targets.h"
 #include "tool/inject/original_addresses.h"
 #include "tool/report/samples.h"
 #include "tool/report/translations.h"
@@ -74,6 +75,7 @@ static void read_recording(struct profile *profile, const struct report_input *i
     dumps->folders[0] = input->dump_folder ? input->dump_folder : dumps->folders[1];
     find_processes(&sources.processes, &sources.data, input->path);
     load_dumps(dumps, &sources.processes, &sources.data);
+    group_unnamed_blocks(dumps, &sources.processes);
     FOR_EACH (process, &sources.processes.all) {
         if (process->dump_problem)
             append(&profile->notes, format_text("the blocks of process %u are left out: %s",

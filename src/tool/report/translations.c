@@ -1,10 +1,9 @@
 #include "tool/report/translations.h"
 
 #include "tool/common/progress.h"
+#include "tool/inject/call_targets.h"
 #include "tool/report/instructions.h"
 #include "util/text.h"
-
-#include <inttypes.h>
 
 static uint64_t time_of_load(const struct loaded_block *loaded)
 {
@@ -20,24 +19,10 @@ static const char *file_of(struct dump_load piece)
     return file ? format_text("%s", file) : NULL;
 }
 
-/* Sets *offset to the piece's distance from its function's start. */
-static uint32_t function_of_piece(struct profile *profile, const struct dump_load *piece,
-                                  uint32_t *offset)
+static uint32_t function_of_piece(struct profile *profile, const struct dump_load *piece)
 {
-    uint64_t identity = key_with(piece->tail.identity, piece->module.id);
-    const char *digits = strrchr(piece->name, 'x');
-    uint32_t index;
-    *offset = piece->tail.guest_offset;
-    if (piece->tail.flags & TAIL_UNNAMED && piece->module.function_offset && digits++) {
-        /* Its name ends in its own address. The function is called after that of its start. */
-        *offset = piece->module.function_offset;
-        char *name = format_text("%.*s%llx", (int)(digits - piece->name), piece->name,
-                                 strtoull(digits, NULL, 16) - *offset);
-        index = find_or_add_function(profile, name, strlen(name), identity);
-        free(name);
-    } else {
-        index = find_or_add_function(profile, piece->name, piece->function_length, identity);
-    }
+    uint32_t index = find_or_add_function(profile, piece->name, piece->function_length,
+                                          key_with(piece->tail.identity, piece->module.id));
     if (!profile->functions.items[index].tally.translations)
         profile->functions.items[index].file = file_of(*piece);
     return index;
@@ -45,8 +30,8 @@ static uint32_t function_of_piece(struct profile *profile, const struct dump_loa
 
 static uint32_t block_of_piece(struct profile *profile, const struct dump_load *piece)
 {
-    uint32_t offset;
-    uint32_t function = function_of_piece(profile, piece, &offset);
+    uint32_t offset = piece->tail.guest_offset;
+    uint32_t function = function_of_piece(profile, piece);
     uint32_t index = find_or_add_row(
         &profile->blocks, key_with(key_with(key_with(0, function), offset), piece->tail.guest_pc));
     struct report_row *block = &profile->blocks.items[index];
@@ -117,6 +102,14 @@ static void count_load(struct profile *profile, uint32_t index, const struct dum
     profile->evidence.has_guest_pcs |= bytes_left(&load->instructions) > 0;
 }
 
+/* After its function, whose start a call or the guest's .eh_frame tells. The caller frees that. */
+static char *name_unnamed_code(struct loaded_block loaded, struct dump_load *first_piece)
+{
+    if (!loaded.function_offset)
+        loaded.function_offset = first_piece->module.function_offset;
+    return name_after_function(&loaded, first_piece);
+}
+
 void count_translations(struct profile *profile, struct symbol_files *symbols)
 {
     size_t count = profile->dumps.blocks.count;
@@ -134,7 +127,9 @@ void count_translations(struct profile *profile, struct symbol_files *symbols)
             continue;
         pieces.count = 0;
         rename_load(symbols, &load, &pieces);
+        char *name = name_unnamed_code(*loaded_block(&profile->dumps, i), pieces.items);
         count_load(profile, i, &load, &pieces, &runs);
+        free(name);
     }
     profile->evidence.has_texts = profile->opcodes.count;
     vector_free(&pieces);
