@@ -15,6 +15,7 @@ from support.tools import SOURCE, Waiting, built, need, run, rvjit, scriptjit
 from support.tree import WHOLE_STACK
 
 PRINT_HITS = "python print('hits', [b.hit_count for b in gdb.breakpoints()])"
+CORES_IN_A_RUN = 30  # so that a run ends in time on a busy machine
 DUMP_CORES_IN_TWO_CALLS = f"""python
 for call in range(2):
     gdb.execute("continue")
@@ -96,9 +97,11 @@ def test_cores_from_the_middle_of_a_change():
     gdb(["break checkpoint", "run", "break *jitsym__index_apply", DUMP_CORES_IN_TWO_CALLS],
         ["./a.out", "1", "change"], words="")
     cores = sorted(Path().glob("core-*"))
-    output = inspect([each for core in cores for each in (
-        f"core-file {core}", section(core), "jitsym blocks", "echo gdb has\\n",
-        "info functions ^block_")], "a.out")
+    output = "".join(
+        inspect([each for core in cores[first:first + CORES_IN_A_RUN] for each in (
+            f"core-file {core}", section(core), "jitsym blocks", "echo gdb has\\n",
+            "info functions ^block_")] + [section("end")], "a.out")
+        for first in range(0, len(cores), CORES_IN_A_RUN))
     assert len(cores) > 3
     for core in cores:
         ours, gdbs = map(blocks_listed, part(output, core).split("gdb has"))
