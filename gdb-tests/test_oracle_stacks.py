@@ -69,9 +69,10 @@ def test_random_stops_on_both_emulators(mode, level, language):
     emulator, seed = example(mode), f"{mode} {level} {language}"
     guest = emulator.build("tour.c", level, language)
     # From a function's brace gdb slides to the next line, and may or may not enter an inlined call.
+    # A `break` may be a lone nop, which has no host code, and so stops where the next line does.
     lines = (GUESTS / "tour.c").read_text().splitlines()
     places = [place for place in source_lines(guest, seed, 1000) if place.startswith("tour.c:")
-              and lines[int(place.partition(":")[2]) - 1] != "{"]
+              and lines[int(place.partition(":")[2]) - 1].strip() not in ("{", "break;")]
     commands = ["break end_round", "continue"]
     for place in random.Random(seed).sample(places, min(len(places), sample_size(12, 40))):
         commands += [f"break {place}", "continue", *SHOW_STACK, "delete $bpnum"]
