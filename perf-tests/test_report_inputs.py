@@ -42,7 +42,7 @@ def test_what_a_recording_lacks_is_left_out_with_a_line():
     for path in "old.data", stock_inject():
         older = json_report("-i", path)
         assert older["time"] == report["time"] and "unsampled_bytes" not in older["cache"]
-        assert older["functions"][0]["samples"] == report["functions"][0]["samples"]
+        assert older["functions"] == report["functions"]
         assert has_note(older, "known only by function")
 
     only_dump().unlink()

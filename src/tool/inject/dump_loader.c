@@ -130,6 +130,8 @@ static void read_blocks(struct loader *loader)
             append(&moves, record);
         else if (read_source_part(&record, &part))
             add_source_part(&loader->dump->sources, &part);
+        else if (is_flush_record(&record))
+            append(&loader->dumps->flush_times, record.prefix.timestamp);
     }
     add_moves(loader, &moves);
     vector_free(&moves);

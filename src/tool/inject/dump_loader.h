@@ -26,6 +26,7 @@ struct dumps {
     const char *folders[3]; /* where to look for one that is not at its path; NULL ends them */
     VECTOR(struct loaded_block) blocks;    /* what the timelines' values index */
     VECTOR(const unsigned char *) markers; /* of the dumps in use, as event addresses, ascending */
+    VECTOR(uint64_t) flush_times;
     bool any_damaged;
 };
 

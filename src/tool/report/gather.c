@@ -37,6 +37,8 @@ static void read_lone_dump(struct profile *profile, const char *path, struct cur
             append(
                 &profile->dumps.blocks,
                 (struct loaded_block){&sources.lone_dump, .records = claim_load(reader, &record)});
+        else if (is_flush_record(&record))
+            append(&profile->dumps.flush_times, record.prefix.timestamp);
     }
     profile->dumps.any_damaged = report_dump(reader, path, 0);
 }

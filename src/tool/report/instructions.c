@@ -40,7 +40,7 @@ struct report_row *opcode_of(struct profile *profile, const struct host_run *run
     uint32_t index = find_or_add_row(&profile->opcodes, hash_words(run->text, length));
     struct report_row *opcode = &profile->opcodes.items[index];
     if (!opcode->name)
-        opcode->name = format_text("%.*s", (int)length, run->text);
+        opcode->name = lasting_copy(profile, run->text, length);
     return opcode;
 }
 

@@ -54,7 +54,7 @@ static void print_table(const struct profile *profile, const char *name,
             print_place(profile, *row);
         else
             print_string("name", (*row)->name);
-        if ((*row)->file)
+        if (table == &profile->functions && (*row)->file)
             print_string("file", (*row)->file);
         print_counts(&(*row)->tally);
         close_object();

@@ -4,6 +4,10 @@
 
 #include <inttypes.h>
 
+enum {
+    TEXTS_AT_ONCE = 1 << 16 /* bytes */
+};
+
 uint32_t find_or_add_row(struct row_table *table, uint64_t key)
 {
     uint64_t number = jitsym__map_get(&table->by_key, key);
@@ -14,6 +18,16 @@ uint32_t find_or_add_row(struct row_table *table, uint64_t key)
     return table->count - 1;
 }
 
+const char *lasting_copy(struct profile *profile, const char *text, size_t length)
+{
+    struct buffer *texts = &profile->texts;
+    if (texts->capacity - texts->size <= length)
+        *texts = (struct buffer){allocate(TEXTS_AT_ONCE + length, 1), .capacity = TEXTS_AT_ONCE + length};
+    char *copy = memcpy(texts->data + texts->size, text, length);
+    texts->size += length + 1;
+    return copy;
+}
+
 uint32_t find_or_add_function(struct profile *profile, const char *name, size_t length,
                               uint64_t identity)
 {
@@ -21,8 +35,7 @@ uint32_t find_or_add_function(struct profile *profile, const char *name, size_t 
         find_or_add_row(&profile->functions, key_with(hash_words(name, length), identity));
     struct report_row *function = &profile->functions.items[index];
     if (!function->name)
-        function->name = strndup(name, length);
-    require_memory(function->name);
+        function->name = lasting_copy(profile, name, length);
     return index;
 }
 

@@ -23,12 +23,19 @@ static inline uint64_t all_samples_of(const struct tally *tally)
 struct report_row {
     struct tally tally;
     const char *name; /* of an instruction, its text; a block has its function's */
-    const char *file; /* of a function: its source or its module; may be NULL */
-    /* Of a block or an instruction. */
-    uint64_t guest_pc;
-    uint32_t function, function_offset;
-    uint32_t translation; /* a block's latest, and an instruction's with the most samples */
-    bool has_pc;
+    union {
+        struct {              /* of a function */
+            const char *file; /* its source or its module; may be NULL */
+            uint32_t first_block;
+            bool has_blocks;
+        };
+        struct { /* of a block or an instruction */
+            uint64_t guest_pc;
+            uint32_t function, function_offset;
+            uint32_t translation; /* a block's latest, and an instruction's with the most samples */
+            bool has_pc;
+        };
+    };
 };
 
 /* All zero is empty. */
@@ -96,6 +103,7 @@ struct profile {
     VECTOR(struct helper_caller) helper_callers; /* by helper, and then the most samples first */
     struct cache_history cache;
 
+    struct buffer texts; /* where the next copy of a name goes */
     VECTOR(struct translation) translations;
     struct translation_span *spans; /* one for each loaded block */
 };
@@ -115,6 +123,9 @@ static inline uint64_t key_with(uint64_t key, uint64_t part)
     key = (key ^ part) * UINT64_C(0x9e3779b97f4a7c15);
     return key ^ key >> 29;
 }
+
+/* With a terminator. It lasts until the command ends. */
+const char *lasting_copy(struct profile *profile, const char *text, size_t length);
 
 /* The row of a function, by the first `length` bytes of its name. */
 uint32_t find_or_add_function(struct profile *profile, const char *name, size_t length,

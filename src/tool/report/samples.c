@@ -13,6 +13,8 @@ struct counter {
     struct host_code *host;
     struct sites sites;
     uint64_t undescribed; /* samples in generated code that nothing names */
+    struct map function_numbers; /* from the hash of a name, counting from 1 */
+    size_t listed_functions;     /* in that */
 
     /* Of the sample in hand. */
     const struct process *process;
@@ -39,14 +41,32 @@ static bool is_generated(const struct code_at *code)
            code->place.kind == CODE_UNDESCRIBED;
 }
 
-/* For generated code outside every block. The names in its ELF file may end in an offset. */
-static struct tally *tally_of_place(struct profile *profile, struct host_place place)
+/* The dump's function of that name. NO_ROW if it has none, or several. */
+static uint32_t function_called(struct counter *counter, const char *name, size_t length)
 {
-    const char *name = place.kind == CODE_UNDESCRIBED ? "[unnamed]" : place.name;
+    const struct row_table *functions = &counter->profile->functions;
+    struct map *numbers = &counter->function_numbers;
+    for (; counter->listed_functions < functions->count; counter->listed_functions++) {
+        const char *known = functions->items[counter->listed_functions].name;
+        uint64_t key = hash_words(known, strlen(known));
+        uint64_t index = jitsym__map_get(numbers, key) ? NO_ROW : counter->listed_functions;
+        require_memory(jitsym__map_set(numbers, key, index + 1));
+    }
+    return jitsym__map_get(numbers, hash_words(name, length)) - 1;
+}
+
+/* For generated code outside every block. The names in its ELF file may end in an offset. */
+static struct tally *tally_of_place(struct counter *counter, struct host_place place)
+{
+    struct profile *profile = counter->profile;
+    bool is_named = place.kind == CODE_NAMED_ELSEWHERE;
+    const char *name = is_named ? place.name : "[unnamed]";
     const char *offset = strstr(name, "+0x");
-    uint32_t function =
-        find_or_add_function(profile, name, offset ? (size_t)(offset - name) : strlen(name), 0);
-    profile->evidence.has_lost_addresses |= place.kind == CODE_NAMED_ELSEWHERE;
+    size_t length = offset ? (size_t)(offset - name) : strlen(name);
+    uint32_t function = is_named ? function_called(counter, name, length) : NO_ROW;
+    if (function == NO_ROW)
+        function = find_or_add_function(profile, name, length, UINT64_MAX);
+    profile->evidence.has_lost_addresses |= is_named;
     return &profile->functions.items[function].tally;
 }
 
@@ -56,7 +76,7 @@ static void count_generated(struct counter *counter, const struct code_at *code,
         count_at_site(&counter->sites, code->block->value, address - code->block->start, NO_ROW);
         return;
     }
-    tally_of_place(counter->profile, code->place)->samples++;
+    tally_of_place(counter, code->place)->samples++;
     counter->undescribed += code->place.kind == CODE_UNDESCRIBED;
 }
 
@@ -71,7 +91,7 @@ static void count_helper(struct counter *counter, struct host_place helper,
     if (caller->block)
         count_at_site(&counter->sites, caller->block->value, call - caller->block->start, index);
     else
-        tally_of_place(counter->profile, caller->place)->helper_samples++;
+        tally_of_place(counter, caller->place)->helper_samples++;
 }
 
 /* Native code belongs to its nearest caller that is the library or generated code, if it has one.
@@ -143,6 +163,7 @@ void count_samples(struct profile *profile, struct host_code *host)
             others += event.header.type == PERF_RECORD_SAMPLE;
     }
     finish_sites(&counter.sites);
+    jitsym__map_free(&counter.function_numbers);
     profile->evidence.has_samples = profile->sample_count;
     if (others)
         append(&profile->notes,

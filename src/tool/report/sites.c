@@ -14,9 +14,10 @@ struct site_call {
     uint64_t samples;
 };
 
+/* Scrambled, since small numbers would crowd in one part of a map. No two pairs get the same. */
 static uint64_t pair_of(uint32_t high, uint32_t low)
 {
-    return (uint64_t)high << 32 | low;
+    return key_with(0, (uint64_t)high << 32 | low);
 }
 
 static void count_call(struct sites *sites, uint32_t site, uint32_t helper)

@@ -43,7 +43,10 @@ static void print_tally(const struct profile *profile, const struct tally *tally
         printf(" %8" PRIu64, tally->samples);
     if (profile->evidence.has_call_chains)
         printf(" %11" PRIu64, tally->helper_samples);
-    printf(" %12" PRIu64 " %11" PRIu64 "  ", tally->translations, tally->host_bytes);
+    if (tally->translations)
+        printf(" %12" PRIu64 " %11" PRIu64 "  ", tally->translations, tally->host_bytes);
+    else
+        printf(" %12s %11s  ", "-", "-");
 }
 
 static void print_time(const struct profile *profile, size_t rows)

@@ -12,28 +12,41 @@ static uint64_t time_of_load(const struct loaded_block *loaded)
     return take_u64(&prefix);
 }
 
-static const char *file_of(struct dump_load piece)
-{
-    const char *source = piece.line_count ? take_line(&piece.lines).file : "";
-    const char *file = *source ? last_part_of(source) : piece.module_name;
-    return file ? format_text("%s", file) : NULL;
-}
-
 static uint32_t function_of_piece(struct profile *profile, const struct dump_load *piece)
 {
     uint32_t index = find_or_add_function(profile, piece->name, piece->function_length,
                                           key_with(piece->tail.identity, piece->module.id));
-    if (!profile->functions.items[index].tally.translations)
-        profile->functions.items[index].file = file_of(*piece);
+    struct report_row *function = &profile->functions.items[index];
+    if (function->tally.translations)
+        return index;
+    struct cursor lines = piece->lines;
+    const char *source = piece->line_count ? take_line(&lines).file : "";
+    const char *file = *source ? last_part_of(source) : piece->module_name;
+    function->file = file ? lasting_copy(profile, file, strlen(file)) : NULL;
     return index;
+}
+
+/* A function's first block is found without the table, in which a million would be slow. */
+static uint32_t find_or_add_block(struct profile *profile, uint32_t function, uint32_t offset,
+                                  uint64_t pc)
+{
+    struct report_row *owner = &profile->functions.items[function];
+    if (!owner->has_blocks) {
+        append(&profile->blocks, (struct report_row){0});
+        owner->has_blocks = true;
+        return owner->first_block = profile->blocks.count - 1;
+    }
+    const struct report_row *first = &profile->blocks.items[owner->first_block];
+    if (first->guest_pc == pc && first->function_offset == offset)
+        return owner->first_block;
+    return find_or_add_row(&profile->blocks, key_with(key_with(key_with(0, function), offset), pc));
 }
 
 static uint32_t block_of_piece(struct profile *profile, const struct dump_load *piece)
 {
     uint32_t offset = piece->tail.guest_offset;
     uint32_t function = function_of_piece(profile, piece);
-    uint32_t index = find_or_add_row(
-        &profile->blocks, key_with(key_with(key_with(0, function), offset), piece->tail.guest_pc));
+    uint32_t index = find_or_add_block(profile, function, offset, piece->tail.guest_pc);
     struct report_row *block = &profile->blocks.items[index];
     if (!block->name)
         *block = (struct report_row){.name = profile->functions.items[function].name,
@@ -136,18 +149,6 @@ void count_translations(struct profile *profile, struct symbol_files *symbols)
     vector_free(&runs);
 }
 
-typedef VECTOR(uint64_t) time_vector;
-
-static void list_flushes(const struct dump_reader *finished, time_vector *times)
-{
-    struct dump_reader reader;
-    begin_dump(&reader, (struct cursor){.at = finished->start, .end = finished->rest.end});
-    for (struct dump_record record; next_record(&reader, &record);) {
-        if (is_flush_record(&record))
-            append(times, record.prefix.timestamp);
-    }
-}
-
 static struct slice *slice_at(struct cache_history *cache, uint64_t time)
 {
     uint64_t width = (cache->end_time - cache->start_time) / CHART_SLICES + 1;
@@ -157,18 +158,12 @@ static struct slice *slice_at(struct cache_history *cache, uint64_t time)
 void chart_cache(struct profile *profile)
 {
     struct cache_history *cache = &profile->cache;
-    time_vector flushes = {0};
-    /* Each dump's blocks are in one row. */
-    FOR_EACH (loaded, &profile->dumps.blocks) {
-        if (loaded == profile->dumps.blocks.items || loaded->dump != loaded[-1].dump)
-            list_flushes(&loaded->dump->reader, &flushes);
-    }
-    FOR_EACH (time, &flushes)
+    FOR_EACH (time, &profile->dumps.flush_times)
         include_time(cache, *time);
     FOR_EACH (translation, &profile->translations)
         include_time(cache, translation->time);
 
-    FOR_EACH (time, &flushes)
+    FOR_EACH (time, &profile->dumps.flush_times)
         slice_at(cache, *time)->flushes++;
     FOR_EACH (translation, &profile->translations) {
         uint32_t size = translation->end - translation->start;
@@ -176,7 +171,6 @@ void chart_cache(struct profile *profile)
         cache->host_bytes += size;
         cache->unsampled_bytes += translation->is_sampled ? 0 : size;
     }
-    cache->flushes = flushes.count;
+    cache->flushes = profile->dumps.flush_times.count;
     cache->translations = profile->translations.count;
-    vector_free(&flushes);
 }
