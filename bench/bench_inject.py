@@ -45,7 +45,7 @@ def reports():
     report_cost("Duktape with -g", ["-g"], [rvjit(), *duktape("-O2", 3000)])
     report_cost("1,000,000 blocks", [], scriptjit("spin 100 add-and-run 0-999999"))
     few, many = (report_cost(f"{count:,} blocks", ["-g", "-F", "100000"],
-                             scriptjit(f"spin 7000 add-and-run 0-{count - 1}"))
+                             scriptjit(f"spin 20000 add-and-run 0-{count - 1}"))
                  for count in (100000, 1000000))
     show_ratio("jitsym report, ten times the blocks and samples", many, few, at_most=13)
 
