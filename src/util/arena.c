@@ -92,7 +92,7 @@ void *jitsym__arena_allocate(struct arena *arena, size_t size)
     if (!slab)
         return NULL;
     void *record = slab->free_slots ? slab->free_slots : (char *)slab + slab->unused;
-    ASAN_UNPOISON_MEMORY_REGION(record, size);
+    ASAN_UNPOISON_MEMORY_REGION(record, align_up(size, STEP));
     if (slab->free_slots)
         memcpy(&slab->free_slots, record, sizeof(void *));
     else
