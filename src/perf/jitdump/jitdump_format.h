@@ -69,7 +69,7 @@ enum {
     TAIL_UNNAMED = 32, /* no symbol covers its guest PC */
     TAIL_TOKEN = 64,   /* it stands for a guest call, and never runs */
     TAIL_HAS_TEXTS = 128,
-    TAIL_FLUSH = 256, /* its record stands for a flush, and belongs to no load */
+    TAIL_FLUSH = 256,    /* its record stands for a flush, and belongs to no load */
     TAIL_CALLED = 0x8000 /* it is unnamed, and a function starts at its guest PC */
 };
 

@@ -22,7 +22,8 @@ const char *lasting_copy(struct profile *profile, const char *text, size_t lengt
 {
     struct buffer *texts = &profile->texts;
     if (texts->capacity - texts->size <= length)
-        *texts = (struct buffer){allocate(TEXTS_AT_ONCE + length, 1), .capacity = TEXTS_AT_ONCE + length};
+        *texts = (struct buffer){allocate(TEXTS_AT_ONCE + length, 1),
+                                 .capacity = TEXTS_AT_ONCE + length};
     char *copy = memcpy(texts->data + texts->size, text, length);
     texts->size += length + 1;
     return copy;

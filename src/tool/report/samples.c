@@ -12,7 +12,7 @@ struct counter {
     struct profile *profile;
     struct host_code *host;
     struct sites sites;
-    uint64_t undescribed; /* samples in generated code that nothing names */
+    uint64_t undescribed;        /* samples in generated code that nothing names */
     struct map function_numbers; /* from the hash of a name, counting from 1 */
     size_t listed_functions;     /* in that */
 
