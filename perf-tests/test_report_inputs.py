@@ -42,8 +42,10 @@ def test_what_a_recording_lacks_is_left_out_with_a_line():
     for path in "old.data", stock_inject():
         older = json_report("-i", path)
         assert older["time"] == report["time"] and "unsampled_bytes" not in older["cache"]
-        assert older["functions"] == report["functions"]
+        assert older["functions"][0]["samples"] == report["functions"][0]["samples"]
         assert has_note(older, "known only by function")
+    # Unlike perf's, our recording still leads to the dump.
+    assert json_report("-i", "old.data")["functions"] == report["functions"]
 
     only_dump().unlink()
     lost = json_report("-i", "out.data")
