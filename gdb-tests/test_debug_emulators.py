@@ -191,6 +191,7 @@ def test_a_crash_of_the_emulator_says_whose_it_is():
 @pytest.mark.parametrize("traits", ["modern all-stale", "anonymous", "threads"])
 def test_an_attach_in_a_chained_loop_has_current_registers(traits):
     with Waiting(oddjit(traits, rounds=0)) as emulator:
+        emulator.wait_until_busy()
         output = debug_target(["set $before = $s1", "stepi 4", "print $s1 - $before"],
                               "--pid", emulator.pid)
         assert values(output) == ["2"] and emulator.process.poll() is None

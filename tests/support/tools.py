@@ -2,6 +2,7 @@
 import os
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -71,6 +72,15 @@ class Waiting:
                 self.pid = int(line.split()[-1])
                 return self
         raise AssertionError(f"it never waited:\n{self.output}")
+
+    def wait_until_busy(self):
+        """Until it has run for three more clock ticks, and so has reached its endless loop."""
+        def ticks():
+            return int(Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()[11])
+        goal, deadline = ticks() + 3, time.monotonic() + TIMEOUT
+        while ticks() < goal:
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
 
     def resume(self):
         self.process.stdin.write("\n")
