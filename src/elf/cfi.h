@@ -57,4 +57,27 @@ void jitsym__cfi_store_search_head(unsigned char *at, int32_t to_eh_frame, uint3
 const char *jitsym__cfi_reader_read(struct cursor entries, uint64_t address, uint32_t size,
                                     step_vector *steps);
 
+struct listed_fde {
+    struct range code;
+    size_t offset; /* in the table */
+};
+
+/* A whole section of call frame information, as an object has it. */
+struct cfi_table {
+    struct cursor entries;
+    uint64_t address, text_address; /* from which its relative pointers count */
+    bool is_debug_frame;            /* and not .eh_frame */
+    VECTOR(struct listed_fde) fdes; /* by address; the caller frees it */
+};
+
+/* Fills in the table's `fdes`, which may fail for memory. Returns as above. */
+const char *jitsym__cfi_reader_list(struct cfi_table *table);
+
+/*
+ * Adds the steps for a function, and returns BLOCK_OWN_FRAME. Returns BLOCK_UNKNOWN_FRAME if steps
+ * cannot say its rules, and 0 if the table has none for it.
+ */
+uint16_t jitsym__cfi_reader_read_listed(const struct cfi_table *table, struct range code,
+                                        step_vector *steps);
+
 #endif

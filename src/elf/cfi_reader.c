@@ -12,6 +12,7 @@ enum {
     LONGEST_AUGMENTATION = 7,
     NOT_SAVED = 1, /* no register is saved at an odd offset */
     POINTER_FORMAT_MASK = 0x0f,
+    POINTER_FROM_TEXT = 0x20, /* DW_EH_PE_textrel, which LuaJIT uses */
     /* DW_CFA_AARCH64_negate_ra_state and its form with the PC, which older headers lack. */
     CFA_TOGGLE_SIGNED = 0x2d,
     CFA_TOGGLE_SIGNED_WITH_PC = 0x2c
@@ -35,6 +36,12 @@ struct fde {
     struct cursor program;
 };
 
+struct cfi_entry {
+    struct cursor rest; /* after its length and its id; overrun if it is cut short */
+    bool is_cie, is_end;
+    uint64_t cie_offset; /* of an FDE */
+};
+
 struct frame_rules {
     int32_t cfa_register, cfa_offset;
     int32_t saved[FRAME_REGISTERS];
@@ -53,10 +60,14 @@ static uint64_t take_uleb(struct cursor *cursor)
     return take_leb128(cursor, false);
 }
 
-/* One that is relative to anything but its own place gives no address that we could match. */
-static uint64_t take_cfi_pointer(struct cursor *cursor, uint8_t encoding)
+/* Any other base than these two gives no address that we could match. */
+static uint64_t take_cfi_pointer(const struct cfi_table *table, struct cursor *cursor,
+                                 uint8_t encoding)
 {
-    uint64_t base = (encoding & ~POINTER_FORMAT_MASK) == DW_EH_PE_pcrel ? (uintptr_t)cursor->at : 0;
+    uint8_t kind = encoding & ~POINTER_FORMAT_MASK;
+    uint64_t base = kind == DW_EH_PE_pcrel      ? table->address + (cursor->at - table->entries.at)
+                    : kind == POINTER_FROM_TEXT ? table->text_address
+                                                : 0;
     switch (encoding & POINTER_FORMAT_MASK) {
     case DW_EH_PE_absptr:
         return base + (sizeof(void *) == 8 ? take_u64(cursor) : take_u32(cursor));
@@ -73,7 +84,8 @@ static uint64_t take_cfi_pointer(struct cursor *cursor, uint8_t encoding)
     }
 }
 
-static const char *read_augmentation(struct cie *cie, const char *letters, struct cursor *entry)
+static const char *read_augmentation(const struct cfi_table *table, struct cie *cie,
+                                     const char *letters, struct cursor *entry)
 {
     cie->has_augmentation_data = *letters == 'z';
     if (!cie->has_augmentation_data)
@@ -83,7 +95,7 @@ static const char *read_augmentation(struct cie *cie, const char *letters, struc
         if (*letters == 'R')
             cie->pointer_encoding = take_u8(&data);
         else if (*letters == 'P')
-            take_cfi_pointer(&data, take_u8(&data));
+            take_cfi_pointer(table, &data, take_u8(&data));
         else if (*letters == 'L')
             take_u8(&data);
         else if (!strchr(letters_without_data, *letters))
@@ -92,53 +104,85 @@ static const char *read_augmentation(struct cie *cie, const char *letters, struc
     return data.overrun ? "has an augmentation that cannot be read" : NULL;
 }
 
-static const char *read_cie(struct cie *cie, struct cursor entries)
+static struct cfi_entry take_cfi_entry(const struct cfi_table *table, struct cursor *entries)
 {
-    struct cursor entry = take_part(&entries, take_u32(&entries));
-    if (take_u32(&entry) != 0 || entry.overrun)
+    uint64_t length = take_u32(entries);
+    bool is_dwarf64 = length == UINT32_MAX && table->is_debug_frame;
+    if (is_dwarf64)
+        length = take_u64(entries);
+    uint64_t id_offset = entries->at - table->entries.at;
+    struct cursor rest = take_part(entries, length);
+    uint64_t id = is_dwarf64 ? take_u64(&rest) : take_u32(&rest);
+    if (table->is_debug_frame)
+        return (struct cfi_entry){rest, id == (is_dwarf64 ? UINT64_MAX : UINT32_MAX), !length, id};
+    return (struct cfi_entry){rest, !id, !length, id_offset - id};
+}
+
+static struct cfi_entry cfi_entry_at(const struct cfi_table *table, uint64_t offset)
+{
+    struct cursor entries = table->entries;
+    take_bytes(&entries, offset);
+    return take_cfi_entry(table, &entries);
+}
+
+static const char *read_cie(const struct cfi_table *table, struct cie *cie, uint64_t offset)
+{
+    const struct cfi_entry found = cfi_entry_at(table, offset);
+    struct cursor entry = found.rest;
+    if (!found.is_cie || entry.overrun)
         return "has an FDE without its CIE; it must begin with a CIE, as .eh_frame does";
     uint8_t version = take_u8(&entry);
-    if (version != 1 && version != 3)
+    bool has_sizes = version == 4 && table->is_debug_frame;
+    if (version != 1 && version != 3 && !has_sizes)
         return "has a CIE of neither version 1 nor 3";
     char letters[LONGEST_AUGMENTATION + 1] = "";
     for (size_t i = 0; i < LONGEST_AUGMENTATION && (letters[i] = (char)take_u8(&entry));)
         i++;
+    if (has_sizes)
+        take_u16(&entry); /* of an address and of a segment, which are the host's */
     *cie = (struct cie){.code_alignment = take_uleb(&entry)};
     cie->data_alignment = take_leb128(&entry, true);
     cie->return_column = version == 1 ? take_u8(&entry) : take_uleb(&entry);
-    const char *fault = read_augmentation(cie, letters, &entry);
+    const char *fault = read_augmentation(table, cie, letters, &entry);
     cie->program = entry;
     return fault || !entry.overrun ? fault : entry_cut_short;
 }
 
-/* `entry` is past its first field, which says how far before itself the CIE is. */
-static const char *read_fde(struct fde *fde, struct cursor entry, uint32_t to_cie,
-                            struct cursor all)
+static const char *read_fde(const struct cfi_table *table, struct fde *fde, struct cfi_entry found)
 {
-    take_bytes(&all, (uint64_t)(entry.at - all.at) - sizeof to_cie - to_cie);
-    const char *fault = read_cie(&fde->cie, all);
+    struct cursor entry = found.rest;
+    if (entry.overrun)
+        return entry_cut_short;
+    const char *fault = read_cie(table, &fde->cie, found.cie_offset);
     if (fault)
         return fault;
-    fde->start = (uintptr_t)take_cfi_pointer(&entry, fde->cie.pointer_encoding);
-    fde->size = take_cfi_pointer(&entry, fde->cie.pointer_encoding & POINTER_FORMAT_MASK);
+    fde->start = (uintptr_t)take_cfi_pointer(table, &entry, fde->cie.pointer_encoding);
+    fde->size = take_cfi_pointer(table, &entry, fde->cie.pointer_encoding & POINTER_FORMAT_MASK);
     if (fde->cie.has_augmentation_data)
         take_bytes(&entry, take_uleb(&entry));
     fde->program = entry;
     return entry.overrun ? "has an FDE that is too short, or an unknown kind of pointer" : NULL;
 }
 
-static const char *find_covering_fde(struct fde *fde, struct cursor all, uint64_t address)
+/* Passes over CIEs. False at the end of the table. */
+static bool take_next_fde(const struct cfi_table *table, struct cursor *entries,
+                          struct cfi_entry *entry, size_t *offset)
+{
+    do {
+        *offset = entries->at - table->entries.at;
+        *entry = take_cfi_entry(table, entries);
+    } while (entry->is_cie && !entry->rest.overrun);
+    return !entry->is_end;
+}
+
+static const char *find_covering_fde(const struct cfi_table *table, struct fde *fde,
+                                     uint64_t address)
 {
     size_t count = 0;
-    struct cursor rest = all;
-    for (uint32_t length; bytes_left(&rest) && (length = take_u32(&rest));) {
-        struct cursor entry = take_part(&rest, length);
-        uint32_t to_cie = take_u32(&entry);
-        if (entry.overrun)
-            return entry_cut_short;
-        if (!to_cie)
-            continue;
-        const char *fault = read_fde(fde, entry, to_cie, all);
+    size_t offset;
+    struct cfi_entry entry;
+    for (struct cursor rest = table->entries; take_next_fde(table, &rest, &entry, &offset);) {
+        const char *fault = read_fde(table, fde, entry);
         if (fault || address - fde->start < fde->size)
             return fault;
         count++;
@@ -290,25 +334,63 @@ static const char *run_program(struct interpreter *run, struct cursor program, u
     return program.overrun ? entry_cut_short : fault;
 }
 
-const char *jitsym__cfi_reader_read(struct cursor entries, uint64_t address, uint32_t size,
-                                    step_vector *steps)
+static const char *run_fde(const struct fde *fde, uint64_t address, uint32_t size,
+                           step_vector *steps)
 {
     const struct host *host = jitsym__host();
-    struct fde fde;
-    const char *fault = find_covering_fde(&fde, entries, address);
-    if (fault || !host)
-        return fault;
-    if (fde.cie.return_column != host->return_column)
+    if (!host)
+        return NULL;
+    if (fde->cie.return_column != host->return_column)
         return "is for another host, by its return address column";
 
-    struct interpreter run = {&fde.cie, steps, .skipped = address - fde.start,
+    struct interpreter run = {&fde->cie, steps, .skipped = address - fde->start,
                               .rules = {host->stack_register, host->pushed_by_call, {0}}};
     for (size_t reg = 0; reg < FRAME_REGISTERS; reg++)
         run.rules.saved[reg] = NOT_SAVED;
     if (host->pushed_by_call)
         run.rules.saved[host->return_column] = -host->pushed_by_call;
     run.initial = run.rules;
-    fault = run_program(&run, fde.cie.program, size);
+    const char *fault = run_program(&run, fde->cie.program, size);
     run.initial = run.rules;
-    return fault ? fault : run_program(&run, fde.program, size);
+    return fault ? fault : run_program(&run, fde->program, size);
+}
+
+const char *jitsym__cfi_reader_read(struct cursor entries, uint64_t address, uint32_t size,
+                                    step_vector *steps)
+{
+    const struct cfi_table table = {entries, .address = (uintptr_t)entries.at};
+    struct fde fde;
+    const char *fault = find_covering_fde(&table, &fde, address);
+    return fault ? fault : run_fde(&fde, address, size, steps);
+}
+
+const char *jitsym__cfi_reader_list(struct cfi_table *table)
+{
+    size_t offset;
+    struct cfi_entry entry;
+    for (struct cursor rest = table->entries; take_next_fde(table, &rest, &entry, &offset);) {
+        struct fde fde;
+        const char *fault = read_fde(table, &fde, entry);
+        if (fault)
+            return fault;
+        if (fde.size)
+            vector_push(&table->fdes,
+                        (struct listed_fde){{fde.start, fde.start + fde.size}, offset});
+    }
+    vector_sort(&table->fdes, compare_addresses);
+    return NULL;
+}
+
+uint16_t jitsym__cfi_reader_read_listed(const struct cfi_table *table, struct range code,
+                                        step_vector *steps)
+{
+    const struct listed_fde *last = vector_last_at_or_below(&table->fdes, code.end - 1);
+    if (!last || last->code.end <= code.start)
+        return 0;
+    /* If the last FDE in the function starts later than that does, no single one describes it. */
+    struct fde fde;
+    bool is_known = last->code.start <= code.start &&
+                    !read_fde(table, &fde, cfi_entry_at(table, last->offset)) &&
+                    !run_fde(&fde, code.start, code.end - code.start, steps);
+    return is_known ? BLOCK_OWN_FRAME : BLOCK_UNKNOWN_FRAME;
 }

@@ -16,6 +16,7 @@ enum {
     LIMIT_MIRRORS = 4096,
     LIMIT_RIVAL_FILES = 1024, /* that are kept as overlays of each other, in one space */
     LIMIT_SYMBOL_FILE = 1 << 30,
+    LIMIT_OBJECT_SIZE = 1 << 30,
     LIMIT_MINIDEBUG_SIZE = 256 << 20,
     LIMIT_SOURCE_SIZE = 256 << 20,
     LIMIT_ALL_SOURCES = 1 << 30,

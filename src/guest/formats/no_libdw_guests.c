@@ -1,5 +1,6 @@
 /* Takes the place of the folder elf/ under --without-libdw. */
 #include "guest/formats/format.h"
+#include "guest/formats/object.h"
 
 #include <errno.h>
 
@@ -10,4 +11,11 @@ int jitsym__elf_module_read(struct guest_load *load)
     return LOG_FAILURE(load->options->log, -ENOTSUP,
                        "cannot load the guest %s: libjitsym was built without libdw",
                        load->module->path);
+}
+
+int jitsym__object_read(const struct object_request *request, struct object **out)
+{
+    (void)out;
+    return LOG_FAILURE(request->log, -ENOTSUP,
+                       "the object is refused: libjitsym was built without libdw");
 }

@@ -13,4 +13,7 @@ libdw_sources = \
 	src/guest/formats/elf/elf_module.c src/guest/formats/elf/elf_overlays.c \
 	src/guest/formats/elf/elf_overlays.h src/guest/formats/elf/elf_plt.c \
 	src/guest/formats/elf/elf_readers.h src/guest/formats/elf/elf_symbols.c \
-	src/guest/formats/elf/plt_code.c src/guest/formats/elf/plt_code.h
+	src/guest/formats/elf/object/object_function.c src/guest/formats/elf/object/object_link.c \
+	src/guest/formats/elf/object/object_reader.c src/guest/formats/elf/object/parts.h \
+	src/guest/formats/elf/object/relocation_types.c src/guest/formats/elf/plt_code.c \
+	src/guest/formats/elf/plt_code.h

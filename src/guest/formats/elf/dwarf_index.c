@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <setjmp.h>
+#include <stdio.h>
 
 struct lazy_unit {
     Dwarf_Die die;
@@ -21,8 +22,8 @@ struct dwarf_index {
     VECTOR(struct lazy_unit) units;
     unit_range_vector ranges;
     bool has_split_units;
-    bool abandoned; /* libdw ran out of memory, and its state is unknown */
-    bool has_reported_loss;
+    bool abandoned;               /* libdw ran out of memory, and its state is unknown */
+    struct dwarf_loss first_loss; /* only this one is reported */
 };
 
 /* Work inside libdw. It returns 0 or -ENOMEM, and says in `loss` what it could not read. */
@@ -59,9 +60,9 @@ static int run_guarded(void *data)
 
 static void report_loss(struct dwarf_index *index, struct dwarf_loss loss, const struct logger *log)
 {
-    if (!loss.what || index->has_reported_loss)
+    if (!loss.what || index->first_loss.what)
         return;
-    index->has_reported_loss = true;
+    index->first_loss = loss;
     jitsym__log(log, JITSYM_LOG_WARNING,
                 "the guest %s keeps its names, but loses lines or inline frames: %s%s%s",
                 index->module->path, loss.what, loss.detail ? ": " : "",
@@ -180,16 +181,24 @@ static void end_dwarf(struct dwarf_index *index)
     index->dwarf = index->shared = NULL;
 }
 
-/*
- * libdw opens the .dwo and .dwp files of split units by itself. It keeps them mapped, and a .dwp
- * open, until dwarf_end(). A rebuild of the guest would then end the emulator with SIGBUS.
- */
-static int decode_all_and_end(struct dwarf_index *index, const struct logger *log)
+static int decode_all(struct dwarf_index *index, const struct logger *log)
 {
     int error = 0;
     for (size_t i = 0; !error && i < index->units.count; i++)
         error = decode_once(index, &index->units.items[i], log);
-    end_dwarf(index);
+    return error;
+}
+
+static int begin_index(struct dwarf_index *index, Elf *elf, Elf *shared, const struct logger *log)
+{
+    index->dwarf = begin_dwarf(index, elf, "libdw refuses its debug sections", log);
+    if (index->dwarf && shared)
+        index->shared = begin_dwarf(index, shared, "libdw refuses the file that dwz made", log);
+    if (index->shared)
+        dwarf_setalt(index->dwarf, index->shared);
+
+    int error = index->dwarf ? run_job((struct libdw_job){list_units, .index = index}, log) : 0;
+    vector_sort(&index->ranges, compare_addresses);
     return error;
 }
 
@@ -200,22 +209,54 @@ int jitsym__dwarf_index_open(Elf *elf, Elf *shared, const struct module *module,
     if (!index)
         return -ENOMEM;
     index->module = module;
-    index->dwarf = begin_dwarf(index, elf, "libdw refuses its debug sections", log);
-    if (index->dwarf && shared)
-        index->shared = begin_dwarf(index, shared, "libdw refuses the file that dwz made", log);
-    if (index->shared)
-        dwarf_setalt(index->dwarf, index->shared);
-
-    int error = index->dwarf ? run_job((struct libdw_job){list_units, .index = index}, log) : 0;
-    vector_sort(&index->ranges, compare_addresses);
+    int error = begin_index(index, elf, shared, log);
     bool is_usable = !error && index->dwarf && !index->abandoned;
-    if (is_usable && index->has_split_units)
-        error = decode_all_and_end(index, log);
+    /*
+     * libdw opens the .dwo and .dwp files of split units by itself. It keeps them mapped, and a
+     * .dwp open, until dwarf_end(). A rebuild of the guest would then end the emulator with SIGBUS.
+     */
+    if (is_usable && index->has_split_units) {
+        error = decode_all(index, log);
+        end_dwarf(index);
+    }
     if (error || !is_usable)
         jitsym__dwarf_index_close(index);
     else
         *out = index;
     return error;
+}
+
+int jitsym__dwarf_index_open_whole(Elf *elf, const struct module *module, struct dwarf_index **out,
+                                   char *cause, size_t cause_size)
+{
+    static const struct logger silent;
+    struct dwarf_index *index = calloc(1, sizeof *index);
+    if (!index)
+        return -ENOMEM;
+    index->module = module;
+    errno = 0;
+    int error = begin_index(index, elf, NULL, &silent);
+    if (!error)
+        error = decode_all(index, &silent);
+    const struct dwarf_loss *loss = &index->first_loss;
+    /* libdw can take a lack of memory for damage, or pass over it in silence. */
+    if (errno == ENOMEM || index->abandoned)
+        error = -ENOMEM;
+    if (!error && loss->what) {
+        snprintf(cause, cause_size, "%s%s%s", loss->what, loss->detail ? ": " : "",
+                 loss->detail ? loss->detail : "");
+        error = -ENOEXEC;
+    }
+    if (error)
+        jitsym__dwarf_index_close(index);
+    else
+        *out = index;
+    return error;
+}
+
+const struct unit *jitsym__dwarf_index_unit_at(const struct dwarf_index *index, size_t number)
+{
+    return number < index->units.count ? &index->units.items[number].unit : NULL;
 }
 
 void jitsym__dwarf_index_close(struct dwarf_index *index)

@@ -22,7 +22,18 @@ typedef VECTOR(struct unit_range) unit_range_vector;
  */
 int jitsym__dwarf_index_open(Elf *elf, Elf *shared, const struct module *module,
                              const struct logger *log, struct dwarf_index **out);
+
+/*
+ * Decodes every unit at once, without a lock, and accepts no loss. Returns 0, -ENOMEM, or -ENOEXEC
+ * with its cause.
+ */
+int jitsym__dwarf_index_open_whole(Elf *elf, const struct module *module, struct dwarf_index **out,
+                                   char *cause, size_t cause_size);
+
 void jitsym__dwarf_index_close(struct dwarf_index *index);
+
+/* A unit of an index that was opened whole. NULL past the last. */
+const struct unit *jitsym__dwarf_index_unit_at(const struct dwarf_index *index, size_t number);
 
 /* By their starts. Those of overlays overlap. */
 const unit_range_vector *jitsym__dwarf_index_ranges(const struct dwarf_index *index);
