@@ -2,12 +2,6 @@
 
 #include "gdb/list/state.h"
 
-enum {
-    JIT_NOACTION,
-    JIT_REGISTER_FN,
-    JIT_UNREGISTER_FN
-};
-
 static void notify(uint32_t action, struct entry *entry)
 {
     struct jit_descriptor *descriptor = jitsym__jit_interface_descriptor();

@@ -13,6 +13,12 @@ struct jit_code_entry {
     uint64_t symfile_size;
 };
 
+enum {
+    JIT_NOACTION,
+    JIT_REGISTER_FN,
+    JIT_UNREGISTER_FN
+};
+
 struct jit_descriptor {
     uint32_t version, action_flag;
     struct jit_code_entry *relevant_entry, *first_entry;

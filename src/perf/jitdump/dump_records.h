@@ -4,6 +4,8 @@
 
 #include "block/block.h"
 #include "block/sources.h"
+#include "perf/jitdump/jitdump_format.h"
+#include "util/host.h"
 
 struct record_options {
     bool repeats; /* the block is not a new translation */
@@ -16,6 +18,18 @@ struct record_stamp {
     uint64_t timestamp, next_index;
     uint32_t pid, tid;
 };
+
+static inline struct jitdump_header dump_header(uint32_t pid, uint64_t timestamp)
+{
+    return (struct jitdump_header){
+        .magic = JITDUMP_MAGIC,
+        .version = JITDUMP_VERSION,
+        .total_size = sizeof(struct jitdump_header),
+        .elf_mach = jitsym__host_machine(),
+        .pid = pid,
+        .timestamp = timestamp,
+    };
+}
 
 /* Returns the index that the load after these is to have. */
 uint64_t jitsym__dump_records_put(struct buffer *out, const struct block *block,

@@ -68,14 +68,8 @@ static int map_marker(const struct held_file *file, const struct logger *log)
 
 static int write_header(struct held_file *file)
 {
-    const struct jitdump_header header = {
-        .magic = JITDUMP_MAGIC,
-        .version = JITDUMP_VERSION,
-        .total_size = sizeof header,
-        .elf_mach = jitsym__host_machine(),
-        .pid = dump.stamp.pid,
-        .timestamp = perf_clock_now(dump.clock_offset),
-    };
+    const struct jitdump_header header =
+        dump_header(dump.stamp.pid, perf_clock_now(dump.clock_offset));
     return jitsym__held_file_append(file, &header, sizeof header);
 }
 

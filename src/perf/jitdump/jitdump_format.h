@@ -14,6 +14,9 @@ enum {
     JITDUMP_LARGEST_RECORD = 1 << 30 /* our own limit */
 };
 
+/* In the name of a dump that `jitsym record --gdb-objects` has written, after the PID. */
+#define JITDUMP_OF_OBJECTS "-gdb"
+
 struct jitdump_header {
     uint32_t magic, version, total_size, elf_mach, pad, pid;
     uint64_t timestamp, flags;
@@ -38,6 +41,7 @@ struct jitdump_load {
     uint64_t vma, code_addr, code_size, code_index;
 };
 
+/* The format has no record for code that goes. We write a move to address 0 for that. */
 struct jitdump_move {
     uint32_t pid, tid;
     uint64_t vma, old_code_addr, new_code_addr, code_size, code_index;

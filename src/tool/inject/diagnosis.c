@@ -1,6 +1,7 @@
 #include "tool/inject/diagnosis.h"
 
 #include "tool/common/tool.h"
+#include "tool/process/hook_files.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -111,7 +112,38 @@ static const struct process *dumper_of(const struct process *process)
     return dumper;
 }
 
-bool explain_unnamed_samples(const struct processes *processes)
+/* In a file that it mapped, or its parent did. The hook of libjitsym itself does not count. */
+static bool has_gdb_hook(const struct processes *processes, const struct process *process)
+{
+    for (; process; process = process->parent) {
+        FOR_EACH (mapping, &processes->mappings) {
+            if (mapping->pid != process->pid || is_generated_memory(mapping->path) ||
+                process_at(processes, mapping->pid, mapping->time) != process)
+                continue;
+            const struct hook_file file = read_hook_file(mapping->path);
+            if (file.hook.address && !file.has_libjitsym)
+                return true;
+        }
+    }
+    return false;
+}
+
+static void explain(const struct processes *processes, const struct process *process,
+                    const struct process *dumper, bool has_gdb_objects)
+{
+    const char *cause = cause_for(process, dumper);
+    const char *advice = "";
+    bool has_hook = has_gdb_hook(processes, process);
+    if (has_hook && !has_gdb_objects)
+        advice = ". It has gdb's JIT hook, so `jitsym record --gdb-objects` may name that code";
+    else if (has_hook && !(dumper && dumper->dump_problem))
+        cause = "no object that it had registered with gdb at the time names that code";
+    say("%" PRIu64 " sample%s in the generated code of process %" PRIu64 " stay%s unnamed: %s%s",
+        process->unnamed, process->unnamed == 1 ? "" : "s", process->pid,
+        process->unnamed == 1 ? "s" : "", cause, advice);
+}
+
+bool explain_unnamed_samples(const struct processes *processes, bool has_gdb_objects)
 {
     bool any_unusable = false;
     size_t named = 0;
@@ -123,10 +155,7 @@ bool explain_unnamed_samples(const struct processes *processes)
         const struct process *dumper = dumper_of(process);
         any_unusable |= dumper && dumper->dump_problem;
         if (named++ < MOST_PROCESSES_NAMED)
-            say("%" PRIu64 " sample%s in the generated code of process %" PRIu64
-                " stay%s unnamed: %s",
-                process->unnamed, process->unnamed == 1 ? "" : "s", process->pid,
-                process->unnamed == 1 ? "s" : "", cause_for(process, dumper));
+            explain(processes, process, dumper, has_gdb_objects);
         else
             others += process->unnamed;
     }

@@ -20,7 +20,7 @@ struct dump_check {
 /* NULL if the dump, whose header was just read, fits the recording. */
 char *find_dump_problem(struct dump_reader reader, const struct dump_check *check);
 
-/* Returns whether a dump that could not be used cost samples. */
-bool explain_unnamed_samples(const struct processes *processes);
+/* Returns whether a dump that could not be used cost samples. The flag is `struct injection`'s. */
+bool explain_unnamed_samples(const struct processes *processes, bool has_gdb_objects);
 
 #endif

@@ -5,6 +5,7 @@
 #include "tool/common/safe_files.h"
 #include "tool/common/tool.h"
 #include "tool/inject/diagnosis.h"
+#include "util/hash.h"
 
 #include <elf.h>
 #include <fcntl.h>
@@ -24,6 +25,7 @@ struct loader {
     struct dump_reader *reader; /* the dump's */
     VECTOR(struct indexed_block) by_index;
     size_t bad_line_blocks;
+    bool is_of_objects;
 };
 
 typedef VECTOR(char *) path_vector;
@@ -83,10 +85,36 @@ static char *locate(const struct dumps *dumps, const struct dump_check *check)
     return found;
 }
 
+static bool is_dump_of_objects(const char *path)
+{
+    return pid_of_dump(path) && strstr(strrchr(path, '/'), JITDUMP_OF_OBJECTS);
+}
+
+/*
+ * A runtime may tell gdb of a function and put it into a dump of its own too, as LLVM's MCJIT does.
+ * Its object says more, so dumps of objects are read first, and the other load is dropped.
+ */
+static bool repeats_object(struct loader *loader, const struct dump_load *load)
+{
+    struct map *known = &loader->dumps->object_functions;
+    if (!loader->is_of_objects && !known->count)
+        return false;
+    const uint64_t place[] = {(uintptr_t)loader->process, load->fields.code_addr,
+                              load->fields.code_size};
+    uint64_t key = hash_text(hash_bytes(EMPTY_HASH, place, sizeof place),
+                             *load->linkage ? load->linkage : load->name);
+    if (!loader->is_of_objects)
+        return jitsym__map_get(known, key);
+    require_memory(jitsym__map_set(known, key, true));
+    return false;
+}
+
 static void add_load(struct loader *loader, const struct dump_record *record)
 {
     struct loaded_block block = {loader->dump, .records = claim_load(loader->reader, record)};
     struct dump_load load = read_load(loader->reader, block.records);
+    if (repeats_object(loader, &load))
+        return;
     block.is_called = load.tail.flags & TAIL_CALLED;
     struct indexed_block indexed = {load.fields.code_index, loader->dumps->blocks.count};
     require_memory(indexed.block < NO_BLOCK);
@@ -105,6 +133,11 @@ static void add_moves(struct loader *loader, const record_vector *records)
     for (size_t i = 0; i < records->count; i++) {
         const struct dump_record *record = records->items + i;
         struct jitdump_move move = read_move(record);
+        if (!move.new_code_addr) {
+            timeline_add(&loader->process->blocks, record->prefix.timestamp, move.old_code_addr,
+                         move.code_size, NO_BLOCK);
+            continue;
+        }
         const struct indexed_block *moved =
             vector_last_at_or_below(&loader->by_index, move.code_index);
         if (!moved || moved->code_index != move.code_index)
@@ -153,12 +186,13 @@ static void load_dump(struct dumps *dumps, struct process *process, const struct
     } else if (bytes_left(&contents) >= sizeof(struct jitdump_header) || !is_running(process)) {
         struct loaded_dump *dump = allocate(1, sizeof *dump);
         dump->sources.folder = dumps->source_folder;
-        struct loader loader = {dumps, process, dump, .reader = &dump->reader};
+        struct loader loader = {dumps, process, dump, .reader = &dump->reader,
+                                .is_of_objects = is_dump_of_objects(marker->path)};
         begin_dump(loader.reader, contents);
         problem = find_dump_problem(*loader.reader, &check);
         if (!problem) {
             read_blocks(&loader);
-            append(&dumps->markers, marker->event);
+            append(&dumps->markers, (uintptr_t)marker->event);
         }
         dumps->any_damaged |= report_dump(loader.reader, path, loader.bad_line_blocks);
     }
@@ -190,17 +224,27 @@ static bool has_blocks(const struct process *process)
     return process;
 }
 
+static void load_dumps_of_kind(struct dumps *dumps, struct processes *processes,
+                               const struct perf_data *data, bool of_objects)
+{
+    FOR_EACH (mapping, &processes->mappings) {
+        if (!pid_of_dump(mapping->path) || is_dump_of_objects(mapping->path) != of_objects)
+            continue;
+        struct process *process = process_at(processes, mapping->pid, mapping->time);
+        if (!process->dump_path || strcmp(process->dump_path, mapping->path) != 0)
+            load_dump(dumps, process, mapping, data->attrs);
+    }
+}
+
 void load_dumps(struct dumps *dumps, struct processes *processes, const struct perf_data *data)
 {
+    load_dumps_of_kind(dumps, processes, data, true);
+    load_dumps_of_kind(dumps, processes, data, false);
+    jitsym__map_free(&dumps->object_functions);
+    vector_sort(&dumps->markers, compare_addresses);
+
     const struct mapping *mappings = processes->mappings.items;
     size_t count = processes->mappings.count;
-    for (size_t i = 0; i < count; i++) {
-        struct process *process = process_at(processes, mappings[i].pid, mappings[i].time);
-        if (pid_of_dump(mappings[i].path) &&
-            !(process->dump_path && strcmp(process->dump_path, mappings[i].path) == 0))
-            load_dump(dumps, process, &mappings[i], data->attrs);
-    }
-
     /* Only a library hides older blocks. The kernel reports a cache again at each mprotect. */
     for (size_t i = 0; i < count; i++) {
         struct process *process = process_at(processes, mappings[i].pid, mappings[i].time);

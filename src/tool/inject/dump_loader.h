@@ -24,9 +24,10 @@ struct dumps {
     const char *source_folder;
     double recording_time;  /* when the recording's file was last written */
     const char *folders[3]; /* where to look for one that is not at its path; NULL ends them */
-    VECTOR(struct loaded_block) blocks;    /* what the timelines' values index */
-    VECTOR(const unsigned char *) markers; /* of the dumps in use, as event addresses, ascending */
+    VECTOR(struct loaded_block) blocks; /* what the timelines' values index */
+    VECTOR(uint64_t) markers;           /* of the dumps in use, as event addresses, ascending */
     VECTOR(uint64_t) flush_times;
+    struct map object_functions; /* only while the dumps are loaded */
     bool any_damaged;
 };
 

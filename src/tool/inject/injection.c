@@ -3,6 +3,7 @@
 #include "tool/common/progress.h"
 #include "tool/common/safe_files.h"
 #include "tool/common/tool.h"
+#include "tool/inject/added_mappings.h"
 #include "tool/inject/call_targets.h"
 #include "tool/inject/code_file.h"
 #include "tool/inject/diagnosis.h"
@@ -10,11 +11,8 @@
 #include "tool/inject/sample.h"
 #include "util/ranges.h"
 
-#include <sys/mman.h>
-
 enum {
-    FILES_IN_A_COMMAND = 256,
-    MISC_MMAP_BUILD_ID = 1 << 14 /* newer than some systems' headers */
+    FILES_IN_A_COMMAND = 256
 };
 
 /* Static, as it lives until the command ends. */
@@ -98,52 +96,35 @@ static uint64_t unused_address(uint64_t size)
     return base;
 }
 
-/* With the marker's process, thread and trailer, so that perf sorts it into the same place. */
-static uint64_t write_mapping(const struct event *marker, const struct code_file *file, FILE *out)
+static uint64_t write_code_mappings(const struct event *marker, FILE *out)
 {
-    struct buffer event = {0};
-    struct perf_event_header header = {PERF_RECORD_MMAP2,
-                                       PERF_RECORD_MISC_USER | MISC_MMAP_BUILD_ID, 0};
-    put_bytes(&event, &header, sizeof header);
-    put_bytes(&event, marker->body.at, 2 * sizeof(uint32_t));
-    put_u64(&event, job.base + file->address);
-    put_u64(&event, file->size);
-    put_u64(&event, 0); /* file offset */
-    put_u8(&event, sizeof file->build_id);
-    put_padding(&event, 0, sizeof(uint32_t));
-    put_bytes(&event, file->build_id, sizeof file->build_id);
-    put_u32(&event, PROT_READ | PROT_EXEC);
-    put_u32(&event, MAP_PRIVATE);
-    put_string(&event, file->path);
-    put_padding(&event, 0, sizeof(uint64_t));
-    append_bytes(&event, marker->body.end, marker->start + marker->header.size - marker->body.end);
-
-    header.size = event.size;
-    patch_bytes(&event, 0, &header, sizeof header);
-    fwrite(event.data, 1, event.size, out);
-    buffer_free(&event);
-    return header.size;
+    uint64_t size = 0;
+    FOR_EACH (file, &job.code.all) {
+        const struct added_mapping mapping = {job.base + file->address, file->size, file->path,
+                                              .build_id = file->build_id};
+        size += write_added_mapping(marker, &mapping, out);
+    }
+    return size;
 }
 
-/* Returns how many bytes it added. */
-static uint64_t write_events(FILE *out)
+static uint64_t write_events(const struct perf_data *data, void *unused, FILE *out)
 {
-    const unsigned char **markers = job.dumps.markers.items;
+    (void)unused;
+    const uint64_t *markers = job.dumps.markers.items;
     size_t marker_count = job.dumps.markers.count;
     size_t next_marker = 0;
     uint64_t growth = 0;
-    struct cursor events = events_of(&job.data);
-    for (struct event event; next_event(&job.data, &events, &event);) {
-        show_progress("writing", event.start - job.data.file.at, bytes_left(&job.data.file));
+    struct cursor events = events_of(data);
+    for (struct event event; next_event(data, &events, &event);) {
+        show_progress("writing", event.start - data->file.at, bytes_left(&data->file));
         memcpy(job.copy, event.start, event.header.size);
         if (has_addresses(&event)) {
             visit_sample(&event, redirect);
             job.number++;
         }
         fwrite_unlocked(job.copy, 1, event.header.size, out);
-        if (next_marker < marker_count && event.start == markers[next_marker]) {
-            FOR_EACH (file, &job.code.all)
-                growth += write_mapping(&event, file, out);
+        if (next_marker < marker_count && (uintptr_t)event.start == markers[next_marker]) {
+            growth += write_code_mappings(&event, out);
             next_marker++;
         }
     }
@@ -153,12 +134,8 @@ static uint64_t write_events(FILE *out)
 static void write_recording(const char *folder, const char *path)
 {
     struct output_file output = begin_output(folder);
-    fseeko(output.stream, (off_t)job.data.header.data.offset, SEEK_SET);
-    uint64_t growth = write_events(output.stream);
-    write_outside_events(&job.data, true, growth, output.stream);
+    write_perf_data(&job.data, write_events, NULL, output.stream);
     write_original_addresses(&job.originals, output.stream);
-    fseeko(output.stream, 0, SEEK_SET);
-    write_outside_events(&job.data, false, growth, output.stream);
     commit_output(&output, path);
 }
 
@@ -212,7 +189,7 @@ int inject(const struct injection *injection)
     end_progress();
     finish_symbol_files(&job.code.symbols);
 
-    bool any_unusable = explain_unnamed_samples(&job.processes);
+    bool any_unusable = explain_unnamed_samples(&job.processes, injection->has_gdb_objects);
     free_processes(&job.processes);
     free_perf_data(&job.data);
     if (job.dumps.any_damaged)

@@ -12,7 +12,8 @@ struct injection {
     const char *dump_folder;    /* may be NULL */
     word_vector symbol_files;   /* each FILE or FILE@BIAS */
     bool by_block, by_module;
-    bool skips_cache; /* perf's, of files by their build ids */
+    bool has_gdb_objects; /* it was recorded with --gdb-objects */
+    bool skips_cache;     /* perf's, of files by their build ids */
 };
 
 /* Reads the symbol files, or exits. A recording need not exist yet. */

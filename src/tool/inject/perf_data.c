@@ -224,7 +224,9 @@ static void add_to_word(struct patched_part *part, uint64_t position, uint64_t t
     patch_bytes(&part->bytes, position - part->start, &word, sizeof word);
 }
 
-void write_outside_events(const struct perf_data *data, bool after, uint64_t growth, FILE *out)
+/* What lies before or after the events, for a file whose events are `growth` bytes longer. */
+static void write_outside_events(const struct perf_data *data, bool after, uint64_t growth,
+                                 FILE *out)
 {
     const struct perf_header *header = &data->header;
     struct file_section features = feature_table(header);
@@ -243,4 +245,15 @@ void write_outside_events(const struct perf_data *data, bool after, uint64_t gro
     if (part.bytes.size)
         fwrite(part.bytes.data, 1, part.bytes.size, out);
     buffer_free(&part.bytes);
+}
+
+void write_perf_data(const struct perf_data *data, event_writer *write_events, void *context,
+                     FILE *out)
+{
+    fseeko(out, (off_t)data->header.data.offset, SEEK_SET);
+    uint64_t growth = write_events(data, context, out);
+    write_outside_events(data, true, growth, out);
+    fseeko(out, 0, SEEK_SET);
+    write_outside_events(data, false, growth, out);
+    fseeko(out, 0, SEEK_END);
 }

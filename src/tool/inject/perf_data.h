@@ -56,7 +56,11 @@ struct cursor events_of(const struct perf_data *data);
 /* False at the end, and then events->overrun tells of damage at events->at. */
 bool next_event(const struct perf_data *data, struct cursor *events, struct event *event);
 
-/* What lies before or after the events, for a file whose events are `growth` bytes longer. */
-void write_outside_events(const struct perf_data *data, bool after, uint64_t growth, FILE *out);
+/* Writes the events, changed as it likes, and returns by how many bytes they have grown. */
+typedef uint64_t event_writer(const struct perf_data *data, void *context, FILE *out);
+
+/* Writes a copy of the recording with those events, and leaves the stream at its end. */
+void write_perf_data(const struct perf_data *data, event_writer *write_events, void *context,
+                     FILE *out);
 
 #endif

@@ -54,9 +54,11 @@ static uint32_t kind_of_memory(const char *path)
     return is_generated_memory(path) ? MAPPED_GENERATED : MAPPED_FILE;
 }
 
-static void add_process(struct processes *processes, uint32_t pid, uint64_t time, uint32_t parent)
+static void add_process(struct processes *processes, uint32_t pid, const struct event *start,
+                        uint32_t parent)
 {
-    struct process process = {.pid = pid, .start_time = time, .parent_pid = parent};
+    struct process process = {
+        .pid = pid, .start_time = start->time, .start_event = start->start, .parent_pid = parent};
     append(&processes->all, process);
 }
 
@@ -81,7 +83,7 @@ static void note_mapping(struct processes *processes, const struct event *event)
         return;
     size_t count = processes->mappings.count;
     if (!count || processes->mappings.items[count - 1].pid != mapping.pid)
-        add_process(processes, mapping.pid, 0, 0);
+        add_process(processes, mapping.pid, &(struct event){0}, 0);
     append(&processes->mappings, mapping);
 }
 
@@ -95,9 +97,9 @@ static void note_event(struct processes *processes, const struct event *event)
         note_mapping(processes, event);
     /* perf makes up a fork at time 0 for each process that already runs. */
     else if (type == PERF_RECORD_FORK && pid != parent && event->time)
-        add_process(processes, pid, event->time, parent);
+        add_process(processes, pid, event, parent);
     else if (type == PERF_RECORD_COMM && event->header.misc & PERF_RECORD_MISC_COMM_EXEC)
-        add_process(processes, pid, event->time, 0);
+        add_process(processes, pid, event, 0);
 }
 
 static int by_pid_and_start(const void *left, const void *right)

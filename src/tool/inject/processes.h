@@ -19,11 +19,12 @@ enum {
     MAPPED_ANONYMOUS /* generated too, and perf looks it up in the process's perf map */
 };
 
-/* In place of a block, where a library was mapped over old code. */
+/* In place of a block, where old code has gone or a library was mapped over it. */
 #define NO_BLOCK UINT32_MAX
 
 struct process {
-    uint64_t pid, start_time; /* 0: before the recording */
+    uint64_t pid, start_time;         /* 0: before the recording */
+    const unsigned char *start_event; /* its fork or exec, or NULL */
     uint64_t last_time;
     uint32_t parent_pid; /* 0 after an exec */
     struct process *parent;

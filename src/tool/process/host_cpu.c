@@ -94,6 +94,7 @@ static const struct host_cpu x86_64 = {
                         R15, RIP},
     .pc_after_trap = 1,
     .red_zone = 128,
+    .breakpoint_length = sizeof(long),
     .whole_state = NT_X86_XSTATE,
     .is_blocked = is_blocked,
     .forget_system_call = forget_system_call,

@@ -36,9 +36,10 @@ struct host_cpu {
     uint8_t pc, sp, arguments[2], result, system_call, thread_pointer;
     uint8_t dwarf_count, by_dwarf_number[MOST_DWARF_REGISTERS];
 
-    uint8_t pc_after_trap; /* how far the PC has moved when a trap is reported */
-    uint8_t red_zone;      /* bytes below the stack pointer that may be in use */
-    uint32_t whole_state;  /* the register set with all that a function may change beside those */
+    uint8_t pc_after_trap;     /* how far the PC has moved when a trap is reported */
+    uint8_t red_zone;          /* bytes below the stack pointer that may be in use */
+    uint8_t breakpoint_length; /* that perf_event_open(2) wants for an instruction */
+    uint32_t whole_state; /* the register set with all that a function may change beside those */
 
     /* Whether the thread waits in a system call, which the kernel will restart. */
     bool (*is_blocked)(const struct host_registers *registers);

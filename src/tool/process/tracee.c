@@ -37,6 +37,13 @@ int tracee_descriptor(void)
     return descriptor;
 }
 
+void tracee_clear_descriptor(void)
+{
+    struct signalfd_siginfo unused;
+    while (read(tracee_descriptor(), &unused, sizeof unused) < 0 && errno == EINTR)
+        continue;
+}
+
 struct traced_thread *tracee_add_thread(struct tracee *tracee, pid_t id)
 {
     struct traced_thread *thread = allocate(1, sizeof *thread);
@@ -51,8 +58,7 @@ static struct traced_thread *find_thread(const struct tracee *tracee, pid_t id)
     return traced(process_thread(&tracee->process, id));
 }
 
-/* An id of 0 stands for all of them. */
-static void forget_thread(struct tracee *tracee, pid_t id)
+void tracee_forget_thread(struct tracee *tracee, pid_t id)
 {
     for (size_t i = tracee->process.threads.count; i--;) {
         struct thread *thread = tracee->process.threads.items[i];
@@ -251,7 +257,7 @@ static void note_status(struct tracee *tracee, pid_t id, int status)
     process_forget_memory(&tracee->process);
     if (!WIFSTOPPED(status) || status >> 16 == PTRACE_EVENT_EXIT) {
         bool is_end = id == tracee->process.id && !WIFSTOPPED(status);
-        forget_thread(tracee, is_end ? 0 : id);
+        tracee_forget_thread(tracee, is_end ? 0 : id);
         tracee->has_ended |= is_end;
         tracee->status = is_end ? status : tracee->status;
         if (WIFSTOPPED(status))
@@ -262,7 +268,7 @@ static void note_status(struct tracee *tracee, pid_t id, int status)
     if (status >> 16 == PTRACE_EVENT_EXEC) {
         /* Whichever thread has called it now has the process's id, and the others have gone. */
         if (!thread || tracee->memory >= 0) {
-            forget_thread(tracee, 0);
+            tracee_forget_thread(tracee, 0);
             thread = tracee_add_thread(tracee, id);
         }
         tracee_open_memory(tracee);
@@ -289,9 +295,7 @@ static bool take_status(struct tracee *tracee, int options)
 
 bool tracee_collect(struct tracee *tracee)
 {
-    struct signalfd_siginfo unused;
-    while (read(tracee_descriptor(), &unused, sizeof unused) < 0 && errno == EINTR)
-        continue;
+    tracee_clear_descriptor();
     bool has_any = false;
     while (!tracee->has_ended && take_status(tracee, WNOHANG))
         has_any = true;
@@ -358,7 +362,7 @@ void tracee_detach(struct tracee *tracee)
     }
     FOR_EACH (child, &tracee->early_children)
         tracee_release_child(*child);
-    forget_thread(tracee, 0);
+    tracee_forget_thread(tracee, 0);
 }
 
 /* Runs it until a signal that is a fault. False if it takes too long, or the thread ends. */

@@ -122,6 +122,9 @@ void tracee_release_child(pid_t child);
 /* For the files of this folder. */
 struct tracee *tracee_new(pid_t id);
 struct traced_thread *tracee_add_thread(struct tracee *tracee, pid_t id);
+void tracee_forget_thread(struct tracee *tracee, pid_t id); /* 0 stands for all of them */
 void tracee_open_memory(struct tracee *tracee);
+void tracee_clear_descriptor(void);
+struct tracee *tracee_seize(pid_t id, char **cause); /* its threads go on running */
 
 #endif

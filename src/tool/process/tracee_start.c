@@ -117,7 +117,7 @@ static int seize_new_threads(struct tracee *tracee)
     return error;
 }
 
-struct tracee *tracee_attach(pid_t id, char **cause)
+struct tracee *tracee_seize(pid_t id, char **cause)
 {
     tracee_descriptor();
     struct tracee *tracee = tracee_new(id);
@@ -127,12 +127,24 @@ struct tracee *tracee_attach(pid_t id, char **cause)
         count = tracee->process.threads.count;
         error = seize_new_threads(tracee);
     } while (tracee->process.threads.count != count);
+    if (count)
+        return tracee;
+    *cause = explain_refusal(id, error ? error : ESRCH);
+    tracee_free(tracee);
+    return NULL;
+}
+
+struct tracee *tracee_attach(pid_t id, char **cause)
+{
+    struct tracee *tracee = tracee_seize(id, cause);
+    if (!tracee)
+        return NULL;
     tracee_stop_all(tracee);
     if (tracee->process.threads.count) {
         tracee_open_memory(tracee);
         return tracee;
     }
-    *cause = explain_refusal(id, error ? error : ESRCH);
+    *cause = explain_refusal(id, ESRCH);
     tracee_free(tracee);
     return NULL;
 }

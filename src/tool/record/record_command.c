@@ -3,10 +3,12 @@
 #include "perf/jitdump/spool.h"
 #include "tool/common/safe_files.h"
 #include "tool/common/tool.h"
+#include "tool/inject/added_mappings.h"
 #include "tool/inject/injection.h"
 #include "tool/inject/processes.h"
 #include "tool/record/child.h"
 #include "tool/record/record_options.h"
+#include "tool/record/watcher.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -23,6 +25,7 @@ static const char usage[] =
     "generated code in perf.data, or in the file that -o gives. Exits with the program's status.\n"
     "\n"
     "  -g                record the guest's callers too\n"
+    "  --gdb-objects     name the code of a JIT that talks only to gdb, such as LLVM's\n"
     "  --by-block, --by-module, --symbols FILE   as for `jitsym inject`\n";
 
 static void switch_jitdump_on(const struct record_options *options)
@@ -33,7 +36,8 @@ static void switch_jitdump_on(const struct record_options *options)
     bool wants_stacks = options->wants_chains && !options->defers_chains;
     add_to_jitsym_variable(wants_stacks ? "no-inherit,no-unwinding,report,stacks"
                                         : "no-inherit,no-unwinding,report",
-                           "jitdump");
+                           /* Else each of the library's blocks would stop the program. */
+                           options->injection.has_gdb_objects ? "jitdump,no-gdb" : "jitdump");
 }
 
 /* Returns its descriptor. Without a spool, the program writes each block at once. */
@@ -53,7 +57,7 @@ static void report_incomplete_dump(const char *path, int error)
 }
 
 /* Returns whether perf will see the dump only among the data mappings. */
-static bool check_process(const char *pid)
+static bool check_process(const char *pid, bool needs_dump)
 {
     char *path = format_text("/proc/%s/maps", pid);
     FILE *maps = fopen(path, "re");
@@ -66,24 +70,25 @@ static bool check_process(const char *pid)
         line[strcspn(line, "\n")] = '\0';
         found = pid_of_dump(line);
     }
-    if (!found)
+    if (!found && needs_dump)
         die(EXIT_FAILURE,
             "record: process %s writes no jitdump; start it with JITSYM=jitdump in "
-            "its environment, or with `jitsym record -- PROGRAM`",
+            "its environment, or with `jitsym record -- PROGRAM`. If its JIT talks only to gdb, "
+            "add --gdb-objects",
             pid);
-    bool is_data = strstr(line, " r--");
+    bool is_data = found && strstr(line, " r--");
     fclose(maps);
     free(line);
     free(path);
     return is_data;
 }
 
-static bool check_processes(const char *list)
+static bool check_processes(const char *list, bool need_dumps)
 {
     char *copy = format_text("%s", list);
     bool any_is_data = false;
     for (char *rest = copy; rest;)
-        any_is_data |= check_process(strsep(&rest, ","));
+        any_is_data |= check_process(strsep(&rest, ","), need_dumps);
     free(copy);
     return any_is_data;
 }
@@ -96,18 +101,16 @@ static void ignore_message(void *data, int level, const char *message)
     (void)message;
 }
 
-static bool dump_folder_is_noexec(void)
+/* Those that the program will have, unless it gives its own. */
+static void read_settings(struct settings *settings)
 {
-    struct settings settings = {0};
     const struct jitsym_options options = {.struct_size = sizeof options, .log = ignore_message};
     const struct jitsym_machine *machine;
-    bool noexec = jitsym__setup_read_settings(&settings, &options, &machine) == 0 &&
-                  jitsym__held_file_is_noexec(settings.dir);
-    jitsym__setup_free_settings(&settings);
-    return noexec;
+    require_memory(jitsym__setup_read_settings(settings, &options, &machine) == 0);
 }
 
-static int run_recording(const struct record_options *options, bool needs_data)
+static int run_recording(const struct record_options *options, bool needs_data,
+                         char *const *launcher)
 {
     /* Without -T, --per-thread leaves the samples' times out. Without -o, a pipe gets the data. */
     const char *const start[] = {
@@ -120,11 +123,36 @@ static int run_recording(const struct record_options *options, bool needs_data)
         append(&command, *word);
     if (*options->program)
         append(&command, "--");
+    for (char *const *word = launcher; *word; word++)
+        append(&command, *word);
     for (char **word = options->program; *word; word++)
         append(&command, *word);
     append(&command, NULL);
     int status = run_perf((char **)command.items);
     vector_free(&command);
+    return status;
+}
+
+/* Returns perf's status, and lists the dumps that --gdb-objects has written. */
+static int record(const struct record_options *options, word_vector *object_dumps)
+{
+    bool watches = options->injection.has_gdb_objects;
+    switch_jitdump_on(options);
+    struct settings settings = {0};
+    read_settings(&settings);
+    bool needs_data = options->targets ? check_processes(options->targets, !watches)
+                                       : jitsym__held_file_is_noexec(settings.dir);
+    struct watcher watcher =
+        watches ? start_watcher(options->targets, &settings) : (struct watcher){0};
+    jitsym__setup_free_settings(&settings);
+    int spool = offer_spool();
+    int status = run_recording(options, needs_data, watcher.launcher);
+    if (watches)
+        end_watcher(&watcher, object_dumps);
+    if (spool >= 0) {
+        jitsym__spool_drain(spool, report_incomplete_dump);
+        close(spool);
+    }
     return status;
 }
 
@@ -180,20 +208,17 @@ int command_record(int argc, char **argv)
     struct record_options options = read_record_options(argc, argv);
     if (options.wants_help)
         exit(fputs(usage, stdout) < 0);
-    if (!*options.program && !options.for_perf.count)
+    if (options.watcher_to_meet)
+        meet_watcher(options.watcher_to_meet, options.program);
+    if (!*options.program && !options.targets &&
+        (!options.for_perf.count || options.injection.has_gdb_objects))
         die(EXIT_USAGE, "record: give a program, or -p PID; see `jitsym record --help`");
     struct stat before = check_output(options.output);
 
     prepare_injection(&options.injection);
     vector_free(&options.injection.symbol_files);
-    switch_jitdump_on(&options);
-    int spool = offer_spool();
-    int status = run_recording(&options, options.targets ? check_processes(options.targets)
-                                                         : dump_folder_is_noexec());
-    if (spool >= 0) {
-        jitsym__spool_drain(spool, report_incomplete_dump);
-        close(spool);
-    }
+    word_vector object_dumps = {0};
+    int status = record(&options, &object_dumps);
     vector_free(&options.for_perf);
     if (options.is_dry_run)
         return status;
@@ -203,6 +228,10 @@ int command_record(int argc, char **argv)
     /* perf has written through any link, and so does this. */
     char *path = realpath(options.output, NULL);
     require_memory(path);
+    add_dump_markers(path, &object_dumps);
+    FOR_EACH (dump, &object_dumps)
+        free((char *)*dump);
+    vector_free(&object_dumps);
     options.injection.input = options.injection.output = path;
     int injected = inject(&options.injection);
     free(path);

@@ -1,14 +1,17 @@
 #include "tool/record/record_options.h"
 
 #include "tool/common/tool.h"
+#include "tool/record/watcher.h"
 
 #include <getopt.h>
 #include <strings.h>
 
 enum {
-    /* The first three are our own. */
+    /* Up to SYMBOLS, they are our own. */
     BY_BLOCK = 256,
     BY_MODULE,
+    GDB_OBJECTS,
+    MEET_WATCHER,
     SYMBOLS,
     CALL_GRAPH,
     DRY_RUN,
@@ -41,6 +44,7 @@ static const char letters[] = "+:abBc:C:dD:e:F:gG:hiI::j:k:m:nNo:p:Pqr:RsS::t:Tu
 /* clang-format off */
 static const struct option known[] = {
     FLAG("by-block", BY_BLOCK), FLAG("by-module", BY_MODULE), VALUE("symbols", SYMBOLS),
+    FLAG("gdb-objects", GDB_OBJECTS), VALUE(MEET_WATCHER_OPTION, MEET_WATCHER),
     FLAG("no-buildid", 'B'), FLAG("no-buildid-cache", 'N'),
     FLAG("help", 'h'), VALUE("output", 'o'), VALUE("pid", 'p'),
     VALUE("tid", 't'), VALUE("clockid", 'k'), VALUE("event", 'e'), VALUE("call-graph", CALL_GRAPH),
@@ -160,6 +164,8 @@ static void take_option(struct record_options *options, int option, const char *
         check_clock(optarg);
     else if (option == 'e')
         check_event(optarg);
+    else if (option == MEET_WATCHER)
+        options->watcher_to_meet = optarg;
     else if (option == SYMBOLS)
         append(&options->injection.symbol_files, optarg);
     options->wants_chains |= option == 'g' || (option == 'e' && strstr(optarg, "call-graph=fp"));
@@ -170,6 +176,7 @@ static void take_option(struct record_options *options, int option, const char *
     options->injection.by_block |= option == BY_BLOCK;
     options->injection.by_module |= option == BY_MODULE;
     options->injection.skips_cache |= option == 'B' || option == 'N';
+    options->injection.has_gdb_objects |= option == GDB_OBJECTS;
     options->wants_help |= option == 'h';
     options->is_dry_run |= option == DRY_RUN;
 }

@@ -8,9 +8,10 @@ struct record_options {
     word_vector for_perf; /* the words before the program, without our own */
     char **program;       /* its first word is NULL if there is none */
     const char *output;
-    const char *targets;        /* the ids after -p or -t; may be NULL */
-    struct injection injection; /* without its paths */
-    bool wants_chains;          /* call chains from frame pointers */
+    const char *targets;         /* the ids after -p or -t; may be NULL */
+    const char *watcher_to_meet; /* as in watcher.h; may be NULL */
+    struct injection injection;  /* without its paths */
+    bool wants_chains;           /* call chains from frame pointers */
     bool defers_chains;
     bool wants_help, is_dry_run;
 };
