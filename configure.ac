@@ -105,6 +105,20 @@ AC_CACHE_CHECK([for AsmJit], [jitsym_cv_asmjit], [
     AC_LANG_POP([C++])])
 AM_CONDITIONAL([HAVE_ASMJIT], [test "$jitsym_cv_asmjit" = yes && test "$host_cpu" = x86_64])
 
+AC_ARG_VAR([LLVM_CONFIG], [llvm-config, for the example on LLVM])
+AC_CHECK_PROGS([LLVM_CONFIG], [llvm-config])
+AS_IF([test -n "$LLVM_CONFIG" && test "$host_cpu" = x86_64], [
+    AC_SUBST([LLVM_CPPFLAGS], ["-isystem $($LLVM_CONFIG --includedir)"])
+    AC_SUBST([LLVM_LIBS], ["-L$($LLVM_CONFIG --libdir) $($LLVM_CONFIG --libs)"])
+    AC_CACHE_CHECK([for LLVM's C API], [jitsym_cv_llvm], [
+        saved_CPPFLAGS=$CPPFLAGS saved_LIBS=$LIBS
+        CPPFLAGS="$LLVM_CPPFLAGS $CPPFLAGS" LIBS="$LLVM_LIBS $LIBS"
+        AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <llvm-c/LLJIT.h>]],
+            [[LLVMOrcExecutorAddress address; LLVMOrcLLJITLookup(0, &address, "");]])],
+            [jitsym_cv_llvm=yes], [jitsym_cv_llvm=no])
+        CPPFLAGS=$saved_CPPFLAGS LIBS=$saved_LIBS])])
+AM_CONDITIONAL([HAVE_LLVM], [test "$jitsym_cv_llvm" = yes])
+
 AC_CHECK_FUNC([backtrace])
 AM_CONDITIONAL([HAVE_BACKTRACE], [test "$ac_cv_func_backtrace" = yes])
 

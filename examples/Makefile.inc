@@ -24,5 +24,11 @@ examples_asmjit_SOURCES = examples/asmjit.cc
 examples_asmjit_CXXFLAGS = -std=c++17 -Wall -Wextra $(WERROR)
 examples_asmjit_LDADD = libinternal.la -lasmjit
 
+if HAVE_LLVM
+noinst_PROGRAMS += examples/llvm
+endif
+examples_llvm_CPPFLAGS = $(AM_CPPFLAGS) $(LLVM_CPPFLAGS)
+examples_llvm_LDADD = libinternal.la $(LLVM_LIBS)
+
 include examples/rvjit/Makefile.inc
 include examples/console/Makefile.inc

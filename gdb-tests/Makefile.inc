@@ -13,9 +13,9 @@ python_tests += \
 	gdb-tests/test_guest_cores.py gdb-tests/test_guest_stack.py gdb-tests/test_helper.py \
 	gdb-tests/test_languages.py gdb-tests/test_lldb.py gdb-tests/test_many_guests.py \
 	gdb-tests/test_mid_change.py gdb-tests/test_misses.py gdb-tests/test_names.py \
-	gdb-tests/test_oracle_breakpoints.py gdb-tests/test_oracle_stacks.py \
-	gdb-tests/test_other_emulators.py gdb-tests/test_patches.py gdb-tests/test_records.py \
-	gdb-tests/test_retranslation.py gdb-tests/test_shapes.py gdb-tests/test_stops.py \
-	gdb-tests/test_undescribed_frames.py
+	gdb-tests/test_objects.py gdb-tests/test_oracle_breakpoints.py \
+	gdb-tests/test_oracle_stacks.py gdb-tests/test_other_emulators.py \
+	gdb-tests/test_patches.py gdb-tests/test_records.py gdb-tests/test_retranslation.py \
+	gdb-tests/test_shapes.py gdb-tests/test_stops.py gdb-tests/test_undescribed_frames.py
 test_files += \
 	gdb-tests/conftest.py

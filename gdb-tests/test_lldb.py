@@ -6,6 +6,7 @@ import pytest
 
 from support.debugger import PROGRAM_OUTPUT
 from support.guests import build_guest, counts_in, line_of
+from support.objects import llvm_example
 from support.tools import SOURCE, built, need, run, rvjit
 
 SKIP_HOST_DEBUG_FILES = "settings set symbols.enable-external-lookup false"
@@ -79,3 +80,12 @@ def test_a_region_gives_lldb_its_frames():
     output = lldb_on(["breakpoint set -n helper", "run", "bt"],
                      [built("tests/support/langjit"), "plain"], "off")
     assert re.search(r"frame #1: .*generated_code.*\n.*call_generated.*\n.*`main", output), output
+
+
+def test_a_jits_own_object():
+    line = line_of("compiled.c", "in square")
+    output = lldb_on([f"breakpoint set -f compiled.c -l {line}", "run", "bt", "up",
+                      "frame variable *tally"], llvm_example("-O1"))
+    assert re.search(rf"frame #0: .*square\(side=1\) at compiled.c:{line}", output), output
+    assert re.search(r"frame #1: .*middle.*\s+frame #2: .*entry", output) and "llvm.c" in output
+    assert re.search(r"\*tally = [({]\s*sum = 0,?\s+calls = 0", output)

@@ -602,6 +602,22 @@ void jitsym_after_fork_child(void);
 int jitsym_add_block(struct jitsym *js, const struct jitsym_block *block);
 
 /*
+ * Describes code by the ELF object that the JIT has for it, as gdb's JIT interface takes one:
+ * relocatable or linked, with the real address of each loaded section in its sh_addr. Debuggers get
+ * the object itself, with its types and variables. Each function also becomes a block, with its
+ * lines, inlined calls and frame, and lives and ends as any block does. Once one of them has gone
+ * or moved, debuggers see the rest as blocks, without variables.
+ *
+ * Call it when the code is final, and before running it. Either all of the functions are added or
+ * none, though live blocks that they overlap may be evicted even if memory then runs out. Returns
+ * 0; -ENOEXEC for an object that is damaged, or is not for this host; -EINVAL if its code has no
+ * address, or sections overlap; -EFAULT if no code is mapped there; -ENODATA if it names no
+ * function; -ENOTSUP in a build without libdw, or for relocations that the library cannot apply;
+ * -E2BIG; or -ENOMEM.
+ */
+int jitsym_add_object(struct jitsym *js, const void *object, size_t size);
+
+/*
  * Removes every block that overlaps the range, permanent or not. Call it before overwriting or
  * unmapping their code, so that a debugger takes its breakpoints out first. Returns 0, also if no
  * block is there, or -ENOMEM.
@@ -897,6 +913,8 @@ static inline void *jitsym_call_table(struct jitsym *js) { return JITSYM_NULL; }
 static inline const void *jitsym_call_token(struct jitsym *js, uint32_t space, uint64_t pc)
     { return JITSYM_NULL; }
 static inline int jitsym_add_block(struct jitsym *js, const struct jitsym_block *block)
+    { return 0; }
+static inline int jitsym_add_object(struct jitsym *js, const void *object, size_t size)
     { return 0; }
 static inline int jitsym_move(struct jitsym *js, const void *code, const void *to,
     const void *bytes) { return 0; }

@@ -23,8 +23,8 @@ python_tests = \
 	tests/install/test_docs.py tests/install/test_init_macro.py tests/install/test_install.py \
 	tests/install/test_release.py tests/install/test_vendoring.py tests/tool/test_console.py \
 	tests/tool/test_dump.py tests/tool/test_examples.py tests/tool/test_folders.py \
-	tests/tool/test_layers.py tests/tool/test_real_guests.py tests/tool/test_rvjit.py \
-	tests/tool/test_symbols.py tests/tool/test_unwinding.py
+	tests/tool/test_layers.py tests/tool/test_object_records.py tests/tool/test_real_guests.py \
+	tests/tool/test_rvjit.py tests/tool/test_symbols.py tests/tool/test_unwinding.py
 test_files = \
 	tests/check-layers.sh tests/conftest.py tests/guest/samples/armips.sym \
 	tests/guest/samples/assignments.ld tests/guest/samples/codewarrior.map \

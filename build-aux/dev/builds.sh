@@ -8,7 +8,7 @@ export MAKEFLAGS=${MAKEFLAGS:--j$(($(nproc) + 1))}
 # Libtool starts a shell for each file, and takes bash unless told. Debian's sh is twice as quick.
 export CONFIG_SHELL=/bin/sh
 
-without_cxx=(jitsym_cv_asmjit=no jitsym_cv_cxx=no)
+without_cxx=(jitsym_cv_asmjit=no jitsym_cv_llvm=no jitsym_cv_cxx=no)
 
 fail() {
     echo "dev: $*" >&2

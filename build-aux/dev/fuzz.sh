@@ -19,6 +19,15 @@ seed_guest_fuzzer() {
     llvm-objcopy --strip-sections "corpus/guest/$number" corpus/guest/no-sections
 }
 
+seed_object_fuzzer() {
+    local flags number=0
+    for flags in 'gcc -gdwarf-5' 'gcc -gdwarf-2 -fno-asynchronous-unwind-tables' 'clang -gdwarf-5'; do
+        $flags -O2 -c -o seed.o "$root/tests/support/guests/compiled.c"
+        objcopy --change-section-vma .text=0x10000 seed.o "corpus/object/$((++number))"
+    done
+    cp corpus/guest/1 corpus/object/linked
+}
+
 seed_symbols_fuzzer() {
     local linker
     nm -S corpus/guest/1 >corpus/symbols/nm
@@ -32,8 +41,9 @@ seed_symbols_fuzzer() {
 # It works in the fuzzers' folder, and needs build/default.
 seed_fuzzers() {
     local made=$root/build/default/examples
-    mkdir -p corpus/{cfi,guest,jitdump,packets,perf_data,symbols,variable}
+    mkdir -p corpus/{cfi,guest,jitdump,object,packets,perf_data,symbols,variable}
     seed_guest_fuzzer
+    seed_object_fuzzer
     gcc -O2 -c -o seed.o "$root/tests/support/guests/portable.c"
     objcopy -O binary -j .eh_frame seed.o corpus/cfi/seed
     JITSYM=jitdump,max-size=8K,dir=corpus/jitdump \

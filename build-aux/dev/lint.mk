@@ -33,6 +33,7 @@ riscv_guests = %/runtime.c tidy/tests/support/guests/riscv_%
 
 flags = -D_GNU_SOURCE
 tidy/examples/hello.c: flags =
+tidy/examples/llvm.c: flags = -isystem $(shell llvm-config --includedir)
 $(filter %.cc,$(tidy_jobs)): flags = -std=c++17
 $(filter $(riscv_guests),$(tidy_jobs)): flags = --target=riscv64-linux-gnu -ffreestanding
 $(filter $(mips_guests),$(tidy_jobs)): flags = --target=mips-linux-gnu -ffreestanding \

@@ -10,7 +10,7 @@ for_demo=("${for_build[@]}" gcc-riscv64-linux-gnu:riscv64-linux-gnu-gcc gdb:gdb
     gdb-multiarch:gdb-multiarch linux-perf:perf)
 for_lint=(clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck flake8:flake8
     mypy:mypy libcmocka-dev:cmocka.h libasmjit-dev:asmjit/x86.h g++:g++
-    duktape-dev:duktape.h)
+    duktape-dev:duktape.h llvm-dev:llvm-config)
 for_fuzz=(clang:clang libclang-rt-dev:clang llvm:llvm-nm)
 for_oracle=(qemu-user:qemu-riscv64 duktape-dev:duktape.h
     libc6-dev-riscv64-cross:riscv64-linux-gnu-gcc g++-riscv64-linux-gnu:riscv64-linux-gnu-g++)

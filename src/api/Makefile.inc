@@ -6,6 +6,6 @@ library_sources += \
 	src/api/describe/parts.h src/api/describe/pieces.c src/api/describe/plain_block.c \
 	src/api/describe/source_files.c src/api/fields.c src/api/fields.h src/api/gdb_on_demand.c \
 	src/api/gdb_on_demand.h src/api/guest_calls.c src/api/internal_calls.h src/api/machine.c \
-	src/api/regions.c src/api/registry.c src/api/registry.h src/api/setup.c src/api/setup.h \
-	src/api/sizes.h src/api/source_calls.c src/api/switches.h src/api/variable.c \
-	src/api/variable.h src/api/where.c
+	src/api/object_calls.c src/api/regions.c src/api/registry.c src/api/registry.h \
+	src/api/setup.c src/api/setup.h src/api/sizes.h src/api/source_calls.c src/api/switches.h \
+	src/api/variable.c src/api/variable.h src/api/where.c

@@ -9,17 +9,7 @@
 #include "util/locks.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <sys/mman.h>
-
-static void log_eviction(struct jitsym *js, const struct block *block, size_t count)
-{
-    jitsym__log(&js->settings.log, js->has_evicted ? JITSYM_LOG_INFO : JITSYM_LOG_WARNING,
-                "%s at %#" PRIx64 " overlaps and evicts %zu live block%s; remove or flush before "
-                "overwriting code, or a debugger may corrupt it",
-                block_name(block), block->start, count, count == 1 ? "" : "s");
-    js->has_evicted = true;
-}
 
 static void reset_protections(const struct jitsym *js)
 {
@@ -29,20 +19,6 @@ static void reset_protections(const struct jitsym *js)
                         "cannot reset the protection of the cache at %p: %s", (void *)cache->start,
                         strerror(errno));
     }
-}
-
-static inline void take_outputs(struct jitsym *js)
-{
-    follow_demand_for_gdb(js);
-    if (outputs_on(&js->outputs) & JITSYM_GDB & ~js->outputs_with_every_module)
-        jitsym__context_catch_up(js);
-    jitsym__locks_take(LOCK_OUTPUTS);
-}
-
-static inline void release_outputs_of(struct jitsym *js)
-{
-    jitsym__locks_release(LOCK_OUTPUTS);
-    follow_demand_for_gdb(js); /* gdb may have attached in the middle of this call */
 }
 
 static int remove_range(struct jitsym *js, struct change *change)
@@ -65,7 +41,7 @@ static int add_record(struct jitsym *js, struct block *block, const void *bytes,
                             .texts = texts};
     ptrdiff_t removed = jitsym__output_set_apply(&js->outputs, &change);
     if (removed > 0)
-        log_eviction(js, block, removed);
+        jitsym__context_log_eviction(js, block, removed);
     if (removed >= 0)
         return 0;
     jitsym__store_release(&js->outputs.blocks.store, block);

@@ -2,6 +2,8 @@
 
 #include "util/locks.h"
 
+#include <inttypes.h>
+
 void jitsym__context_forget_if_off(struct jitsym *js)
 {
     if (outputs_of(js))
@@ -43,4 +45,13 @@ void jitsym__context_catch_up(struct jitsym *js)
     jitsym__locks_take(LOCK_GUESTS_EXCLUSIVE);
     jitsym__context_tell_modules(js);
     jitsym__locks_release(LOCK_GUESTS_EXCLUSIVE);
+}
+
+void jitsym__context_log_eviction(struct jitsym *js, const struct block *block, size_t count)
+{
+    jitsym__log(&js->settings.log, js->has_evicted ? JITSYM_LOG_INFO : JITSYM_LOG_WARNING,
+                "%s at %#" PRIx64 " overlaps and evicts %zu live block%s; remove or flush before "
+                "overwriting code, or a debugger may corrupt it",
+                block_name(block), block->start, count, count == 1 ? "" : "s");
+    js->has_evicted = true;
 }

@@ -72,4 +72,7 @@ void jitsym__context_tell_new_modules(struct jitsym *js, uint32_t outputs);
  */
 void jitsym__context_catch_up(struct jitsym *js);
 
+/* Says that the new block has evicted so many live ones. Needs LOCK_OUTPUTS. */
+void jitsym__context_log_eviction(struct jitsym *js, const struct block *block, size_t count);
+
 #endif

@@ -15,15 +15,16 @@ library_sources += \
 	src/gdb/link/thread_cpus.h src/gdb/list/debugger.c src/gdb/list/debugger.h \
 	src/gdb/list/descriptor.c src/gdb/list/descriptor.h src/gdb/list/entry.c \
 	src/gdb/list/entry.h src/gdb/list/entry_table.c src/gdb/list/entry_table.h \
-	src/gdb/list/jit_interface.c src/gdb/list/jit_interface.h src/gdb/list/state.c \
-	src/gdb/list/state.h src/gdb/program_section.c src/gdb/program_section.h \
-	src/gdb/region_entries.c src/gdb/region_entries.h src/gdb/static_cache.c \
-	src/gdb/static_cache.h src/gdb/symfile/bare_file.c src/gdb/symfile/bare_file.h \
-	src/gdb/symfile/debugger_batch.c src/gdb/symfile/debugger_batch.h \
-	src/gdb/symfile/debugger_file.c src/gdb/symfile/debugger_file.h \
-	src/gdb/symfile/debugger_growth.c src/gdb/symfile/debugger_growth.h \
-	src/gdb/symfile/debugger_symbols.c src/gdb/symfile/debugger_symbols.h \
-	src/gdb/symfile/growing_elf.c src/gdb/symfile/growing_elf.h src/gdb/symfile/growing_unit.c \
+	src/gdb/list/jit_interface.c src/gdb/list/jit_interface.h src/gdb/list/object_ring.c \
+	src/gdb/list/object_ring.h src/gdb/list/state.c src/gdb/list/state.h \
+	src/gdb/program_section.c src/gdb/program_section.h src/gdb/region_entries.c \
+	src/gdb/region_entries.h src/gdb/static_cache.c src/gdb/static_cache.h \
+	src/gdb/symfile/bare_file.c src/gdb/symfile/bare_file.h src/gdb/symfile/debugger_batch.c \
+	src/gdb/symfile/debugger_batch.h src/gdb/symfile/debugger_file.c \
+	src/gdb/symfile/debugger_file.h src/gdb/symfile/debugger_growth.c \
+	src/gdb/symfile/debugger_growth.h src/gdb/symfile/debugger_symbols.c \
+	src/gdb/symfile/debugger_symbols.h src/gdb/symfile/growing_elf.c \
+	src/gdb/symfile/growing_elf.h src/gdb/symfile/growing_unit.c \
 	src/gdb/symfile/growing_unit.h src/gdb/update/merge.c src/gdb/update/merge.h \
-	src/gdb/update/plan.c src/gdb/update/plan.h src/gdb/update/rebuild.c \
-	src/gdb/update/rebuild.h
+	src/gdb/update/object_entries.c src/gdb/update/object_entries.h src/gdb/update/plan.c \
+	src/gdb/update/plan.h src/gdb/update/rebuild.c src/gdb/update/rebuild.h

@@ -15,6 +15,7 @@
 #include "gdb/list/descriptor.h"
 #include "gdb/list/entry_table.h"
 #include "gdb/static_cache.h"
+#include "gdb/update/object_entries.h"
 #include "gdb/update/plan.h"
 #include "util/locks.h"
 
@@ -27,6 +28,7 @@ struct gdb_output {
     struct snapshot snapshot;
     struct plan plan;
     bool only_appends;
+    struct entry *object_entries;
 };
 
 static struct gdb_output *gdb_of(struct output *output)
@@ -116,6 +118,8 @@ static int gdb_commit(struct output *output, const struct change *change)
     }
     for (const struct entry *entry = self->plan.touched; entry; entry = entry->next_touched)
         see_off(entry, change, output->settings);
+    for (struct entry *entry = self->plan.touched; entry; entry = entry->next_touched)
+        jitsym__object_entries_end(entry, output->settings);
     jitsym__plan_add_unseen(&self->plan);
     jitsym__plan_remove(&self->plan, change);
     if (change_removes_any(change))
@@ -128,6 +132,34 @@ static int gdb_commit(struct output *output, const struct change *change)
     if (jitsym__gdb.standins)
         jitsym__standin_prune(change->added);
     jitsym__descriptor_lift_breakpoints();
+    return 0;
+}
+
+static int gdb_prepare_object(struct output *output, const struct object_change *change)
+{
+    const struct settings *settings = output->settings;
+    jitsym__helper_catch_up();
+    for (struct function_change each = {0}; next_function_change(change, &each);) {
+        if (each.change.bytes)
+            gdb_inspect((struct block *)each.change.added, each.change.bytes);
+        if (jitsym__static_cache_check(each.change.added, &settings->log) != 0)
+            return -ENOMEM;
+    }
+    return jitsym__object_entries_plan(change->object, settings, &gdb_of(output)->object_entries);
+}
+
+static void gdb_cancel_object(struct output *output, const struct object_change *change)
+{
+    (void)change;
+    jitsym__object_entries_cancel(gdb_of(output)->object_entries);
+}
+
+static int gdb_commit_object(struct output *output, const struct object_change *change)
+{
+    jitsym__object_entries_announce(gdb_of(output)->object_entries, !change->bytes,
+                                    &output->settings->log);
+    FOR_EACH (function, &change->object->functions)
+        jitsym__standin_prune(*function);
     return 0;
 }
 
@@ -211,12 +243,16 @@ const struct output_type jitsym__gdb_output = {
     .bit = JITSYM_GDB,
     .name = "the gdb output",
     .size = sizeof(struct gdb_output),
+    .shows_objects = true,
     .start = gdb_start,
     .stop = gdb_stop,
     .inspect = gdb_inspect,
     .prepare = gdb_prepare,
     .cancel = gdb_cancel,
     .commit = gdb_commit,
+    .prepare_object = gdb_prepare_object,
+    .cancel_object = gdb_cancel_object,
+    .commit_object = gdb_commit_object,
     .patched = gdb_patched,
     .has_patched = gdb_has_patched,
     .wants_modules = gdb_wants_modules,

@@ -24,6 +24,7 @@ struct output_type {
     size_t size;        /* of its own struct */
     bool needs_code;    /* if not, a replayed change has no bytes */
     bool takes_rereads; /* gets the changes of jitsym_reread() */
+    bool shows_objects; /* a replay gives it each object as a whole, not block by block */
 
     /* The live blocks are replayed after a start. A stop cannot fail. */
     int (*start)(struct output *output);
@@ -39,6 +40,14 @@ struct output_type {
     int (*prepare)(struct output *output, const struct change *change);
     void (*cancel)(struct output *output);
     int (*commit)(struct output *output, const struct change *change);
+
+    /*
+     * The same for all functions of an object at once. An output may do without these calls if its
+     * `prepare` keeps the memory that it has needed: see object_steps.c.
+     */
+    int (*prepare_object)(struct output *output, const struct object_change *change);
+    void (*cancel_object)(struct output *output, const struct object_change *change);
+    int (*commit_object)(struct output *output, const struct object_change *change);
 
     /* Brings its files into a state in which the tool can read them. */
     int (*sync)(struct output *output);

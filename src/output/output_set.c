@@ -1,5 +1,6 @@
 #include "output/output_set.h"
 
+#include "output/object_steps.h"
 #include "output/server_notices.h"
 #include "util/gate.h"
 #include "util/host_memory.h"
@@ -25,6 +26,7 @@ void jitsym__output_set_free(struct output_set *set)
 {
     for (size_t i = 0; i < set->count; i++)
         free(set->outputs[i]);
+    jitsym__live_objects_free(&set->objects);
     jitsym__index_free(&set->blocks);
 }
 
@@ -55,6 +57,8 @@ static void set_outputs_on(struct output_set *set, uint32_t bits)
         if (among(set, i, bits) && set->outputs[i]->type->commit)
             *listener++ = set->outputs[i];
     }
+    if (set->objects.listener.type)
+        *listener++ = &set->objects.listener;
     *listener = NULL;
     set->on = bits;
 }
@@ -174,8 +178,83 @@ ptrdiff_t jitsym__output_set_apply(struct output_set *set, struct change *change
     return error ? error : (ptrdiff_t)removed;
 }
 
+/* Returns how many of the functions the index has taken, which are fewer without memory. */
+static size_t index_functions(struct output_set *set, const struct object_change *change)
+{
+    size_t count = 0;
+    jitsym__gate_shut();
+    for (struct function_change each = {0};
+         next_function_change(change, &each) && jitsym__index_reserve(&set->blocks) == 0; count++)
+        jitsym__index_apply(&set->blocks, &each.change);
+    jitsym__gate_open();
+    return count;
+}
+
+/* The index frees the records, so the object then lacks them. */
+static void unindex_functions(struct output_set *set, struct object *object, size_t count)
+{
+    jitsym__gate_shut();
+    for (struct block **function = object->functions.items; count--; *function++ = NULL) {
+        const struct change removal = {(*function)->owner, (*function)->start,
+                                       .high = block_end(*function)};
+        jitsym__index_apply(&set->blocks, &removal);
+    }
+    jitsym__gate_open();
+}
+
+/* Shows the object in each of these outputs that is on, or in none. */
+static int show_object(struct output_set *set, uint32_t bits, const struct object_change *change)
+{
+    uint32_t prepared = 0;
+    uint32_t failed = 0;
+    bool has_memory = true;
+    for (size_t i = 0; has_memory && i < set->count; i++) {
+        struct output *output = among(set, i, bits & outputs_on(set));
+        if (!output || !output->type->commit)
+            continue;
+        int error = jitsym__object_steps_prepare(output, change);
+        has_memory = error != -ENOMEM;
+        if (has_memory)
+            *(error ? &failed : &prepared) |= output->type->bit;
+    }
+    for (size_t i = 0; i < set->count; i++) {
+        struct output *output = among(set, i, prepared);
+        if (output && !has_memory)
+            jitsym__object_steps_cancel(output, change);
+        else if (output && jitsym__object_steps_commit(output, change) != 0)
+            failed |= output->type->bit;
+    }
+    stop_outputs(set, failed);
+    return has_memory ? 0 : -ENOMEM;
+}
+
+int jitsym__output_set_add_object(struct output_set *set, struct object *object,
+                                  const unsigned char *code)
+{
+    const struct object_change change = {object, code};
+    if (!jitsym__live_objects_reserve(&set->objects, object))
+        return -ENOMEM;
+    /* The index comes first, since it can give blocks back, and a file cannot. */
+    set_changing_blocks(set, true);
+    size_t indexed = index_functions(set, &change);
+    int error =
+        indexed == object->functions.count ? show_object(set, UINT32_MAX, &change) : -ENOMEM;
+    if (error)
+        unindex_functions(set, object, indexed);
+    set_changing_blocks(set, false);
+    if (error)
+        return error;
+    jitsym__live_objects_add(&set->objects, object);
+    set_outputs_on(set, outputs_on(set));
+    for (struct function_change each = {0};
+         jitsym__server_wishes.is_attached && next_function_change(&change, &each);)
+        jitsym__server_notices_after_change(&each.change);
+    return 0;
+}
+
 void jitsym__output_set_forget_blocks(struct output_set *set)
 {
+    jitsym__live_objects_free(&set->objects);
     jitsym__gate_shut();
     jitsym__index_free(&set->blocks);
     jitsym__gate_open();
@@ -183,6 +262,7 @@ void jitsym__output_set_forget_blocks(struct output_set *set)
 
 void jitsym__output_set_abandon(struct output_set *set)
 {
+    set->objects = (struct live_objects){0};
     set_outputs_on(set, 0);
     set->blocks = (struct index){0};
 }
@@ -253,6 +333,11 @@ void jitsym__output_set_module_unloaded(struct output_set *set, const struct mod
 static int replay_block(struct output_set *set, const struct output_type *type,
                         const struct block *block)
 {
+    const struct object *object = type->shows_objects ? live_object_of(&set->objects, block) : NULL;
+    if (object)
+        return block == object->functions.items[0]
+                   ? show_object(set, type->bit, &(struct object_change){.object = object})
+                   : 0;
     unsigned char *code = type->needs_code ? malloc(block->size) : NULL;
     if (type->needs_code && !code)
         return -ENOMEM;

@@ -2,7 +2,7 @@
 #ifndef JITSYM_OUTPUT_OUTPUT_SET_H
 #define JITSYM_OUTPUT_OUTPUT_SET_H
 
-#include "output/output.h"
+#include "output/live_objects.h"
 
 #include <stdatomic.h>
 
@@ -19,6 +19,7 @@ struct output_set {
         *listeners[MOST_OUTPUTS + 1]; /* those that are on and take changes, up to a NULL */
     struct index blocks;              /* signal handlers read it too: see util/gate.h */
     bool is_changing;                 /* tells a server that has stopped the process to wait */
+    struct live_objects objects;
 };
 
 static inline uint32_t outputs_on(const struct output_set *set)
@@ -63,6 +64,13 @@ int jitsym__output_set_switch(struct output_set *set, uint32_t bits);
  * error.
  */
 ptrdiff_t jitsym__output_set_apply(struct output_set *set, struct change *change);
+
+/*
+ * Adds all of the object's functions, which must overlap no block, or else none. On success it owns
+ * the object. `code` is as in `struct object_change`.
+ */
+int jitsym__output_set_add_object(struct output_set *set, struct object *object,
+                                  const unsigned char *code);
 
 /* Frees every block without telling the outputs, which must all be off. */
 void jitsym__output_set_forget_blocks(struct output_set *set);

@@ -162,10 +162,36 @@ static int unwind_commit(struct output *output, const struct change *change)
     return 0;
 }
 
+static void unwind_cancel_object(struct output *output, const struct object_change *change)
+{
+    struct unwind_output *self = (void *)output;
+    FOR_EACH (function, &change->object->functions) {
+        for (size_t i = first_region_from(self, (*function)->start);
+             i < self->regions.count && self->regions.items[i].range.start < block_end(*function);
+             i++)
+            jitsym__region_clear_block(&self->regions.items[i], *function);
+    }
+}
+
+/* This does all the work at once, since no unwinder meets code that has not run yet. */
+static int unwind_prepare_object(struct output *output, const struct object_change *change)
+{
+    for (struct function_change each = {0}; next_function_change(change, &each);) {
+        if (unwind_prepare(output, &each.change) != 0) {
+            unwind_cancel_object(output, change);
+            return -ENOMEM;
+        }
+        unwind_commit(output, &each.change);
+    }
+    return 0;
+}
+
 const struct output_type jitsym__unwind_output = {
     .bit = JITSYM_UNWIND,
     .name = "unwinding",
     .size = sizeof(struct unwind_output),
     .prepare = unwind_prepare,
     .commit = unwind_commit,
+    .prepare_object = unwind_prepare_object,
+    .cancel_object = unwind_cancel_object,
 };

@@ -1,11 +1,12 @@
 fuzzers = \
 	tests/fuzz/cfi tests/fuzz/guest tests/fuzz/jitdump tests/fuzz/perf_data \
-	tests/fuzz/packets tests/fuzz/symbols tests/fuzz/variable
+	tests/fuzz/object tests/fuzz/packets tests/fuzz/symbols tests/fuzz/variable
 EXTRA_PROGRAMS += $(fuzzers)
 fuzzer_libs = src/tool/libcommands.la libinternal.la
 tests_fuzz_cfi_LDADD = $(fuzzer_libs)
 tests_fuzz_guest_LDADD = $(fuzzer_libs)
 tests_fuzz_jitdump_LDADD = $(fuzzer_libs)
+tests_fuzz_object_LDADD = $(fuzzer_libs)
 tests_fuzz_packets_LDADD = $(fuzzer_libs)
 tests_fuzz_perf_data_LDADD = $(fuzzer_libs)
 tests_fuzz_symbols_LDADD = $(fuzzer_libs)
@@ -17,6 +18,6 @@ fuzzers:
 	$(MAKE) $(AM_MAKEFLAGS) LDFLAGS='$(LDFLAGS) -Wc,-fsanitize=fuzzer' $(fuzzers)
 
 test_files += \
-	tests/fuzz/no-unwinding.dump tests/fuzz/target.h
+	tests/fuzz/no-unwinding.dump tests/fuzz/records.h tests/fuzz/target.h
 
 .PHONY: fuzzers

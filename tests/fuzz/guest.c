@@ -5,45 +5,18 @@
 #include "target.h"
 
 #include "api/registry.h"
-#include "gdb/symfile/debugger_growth.h"
 #include "guest/catalog.h"
 #include "guest/formats/format.h"
+#include "records.h"
 
 #include <stdlib.h>
-
-static void check_record(const struct block *block)
-{
-    uint32_t end = 0;
-    for (struct stretch stretch = {0}; next_stretch(block, &stretch); end = stretch.scope->end) {
-        if (stretch.scope->start != end)
-            abort();
-        for (size_t i = 1; i <= stretch.inline_count; i++) {
-            const struct scope *call = &stretch.scope[i];
-            if (call->start < end || call->end > stretch.scope->end ||
-                call->depth > call[-1].depth + 1)
-                abort();
-        }
-    }
-    if (end != block->size)
-        abort();
-}
 
 static void describe(struct module *module, const struct guest_options *options)
 {
     static const struct block_owner owner;
     struct catalog catalog = {0};
-    struct debugger_file file = {0};
-    struct debugger_batch batch = {0};
-    if (jitsym__catalog_build(&catalog, module, &owner, options) == 0) {
-        const struct block_list list = list_of(&catalog.blocks);
-        for (size_t i = 0; i < list.count; i++)
-            check_record(list.blocks[i]);
-        if (list.count &&
-            jitsym__debugger_growth_make_file(&file, list, (struct file_room){0}, &batch) != 0)
-            abort();
-    }
-    jitsym__debugger_batch_free(&batch);
-    jitsym__debugger_file_free(&file);
+    if (jitsym__catalog_build(&catalog, module, &owner, options) == 0)
+        check_and_describe(list_of(&catalog.blocks));
     jitsym__catalog_free(&catalog);
 }
 

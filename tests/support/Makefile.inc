@@ -7,40 +7,42 @@ test_files += \
 	tests/support/frame_rules.py tests/support/gdb_only.py tests/support/guests.py \
 	tests/support/guests/arithmetic.c tests/support/guests/busy.c \
 	tests/support/guests/busy_twin.c tests/support/guests/calculator.cc \
-	tests/support/guests/callers.cc tests/support/guests/counted.c \
-	tests/support/guests/dynamic_library.c tests/support/guests/dynamic_main.c \
-	tests/support/guests/dynamic_plugin.c tests/support/guests/errands.c \
-	tests/support/guests/few_calls.c tests/support/guests/hosted.c \
-	tests/support/guests/hot_loop.c tests/support/guests/imports.c \
-	tests/support/guests/javascript.c tests/support/guests/library_user.cc \
-	tests/support/guests/mips_algorithms.c tests/support/guests/mips_frames.c \
-	tests/support/guests/mips_instructions.c tests/support/guests/mips_overlays.c \
-	tests/support/guests/mips_switches.c tests/support/guests/mips_watched.c \
-	tests/support/guests/mishaps.c tests/support/guests/odd.S tests/support/guests/orders.js \
-	tests/support/guests/portable.c tests/support/guests/relay.c \
-	tests/support/guests/riscv_extensions.c tests/support/guests/riscv_start.S \
-	tests/support/guests/riscv_steady.c tests/support/guests/riscv_switches.c \
-	tests/support/guests/runtime.c tests/support/guests/runtime.h \
-	tests/support/guests/shadows.c tests/support/guests/shapes.cc tests/support/guests/steps.c \
+	tests/support/guests/callers.cc tests/support/guests/compiled.c \
+	tests/support/guests/counted.c tests/support/guests/dynamic_library.c \
+	tests/support/guests/dynamic_main.c tests/support/guests/dynamic_plugin.c \
+	tests/support/guests/errands.c tests/support/guests/few_calls.c \
+	tests/support/guests/hosted.c tests/support/guests/hot_loop.c \
+	tests/support/guests/imports.c tests/support/guests/javascript.c \
+	tests/support/guests/library_user.cc tests/support/guests/mips_algorithms.c \
+	tests/support/guests/mips_frames.c tests/support/guests/mips_instructions.c \
+	tests/support/guests/mips_overlays.c tests/support/guests/mips_switches.c \
+	tests/support/guests/mips_watched.c tests/support/guests/mishaps.c \
+	tests/support/guests/odd.S tests/support/guests/orders.js tests/support/guests/portable.c \
+	tests/support/guests/relay.c tests/support/guests/riscv_extensions.c \
+	tests/support/guests/riscv_start.S tests/support/guests/riscv_steady.c \
+	tests/support/guests/riscv_switches.c tests/support/guests/runtime.c \
+	tests/support/guests/runtime.h tests/support/guests/shadows.c \
+	tests/support/guests/shapes.cc tests/support/guests/steps.c \
 	tests/support/guests/thread_local.c tests/support/guests/tour.c \
 	tests/support/guests/tree.c tests/support/install.py tests/support/jitdump.py \
-	tests/support/named_guests.py tests/support/oracle.py tests/support/profiler.py \
-	tests/support/programs/contexts.c tests/support/programs/gdb_hook.c \
-	tests/support/programs/gdb_hook.h tests/support/programs/gdb_only.c \
-	tests/support/programs/stack_switch.c tests/support/programs/undescribed.c \
-	tests/support/programs/unwinding.cc tests/support/programs/unwinding_blocks.h \
-	tests/support/real_guests.py tests/support/record_trace.py tests/support/reports.py \
-	tests/support/reports.py tests/support/run-pytest tests/support/shapes.py \
-	tests/support/small_stack.h tests/support/split_dwarf.py tests/support/stacks.py \
-	tests/support/symbol_files.py tests/support/toolchains.py tests/support/tools.py \
-	tests/support/tree.py
+	tests/support/named_guests.py tests/support/objects.py tests/support/oracle.py \
+	tests/support/profiler.py tests/support/programs/contexts.c \
+	tests/support/programs/gdb_hook.c tests/support/programs/gdb_hook.h \
+	tests/support/programs/gdb_only.c tests/support/programs/stack_switch.c \
+	tests/support/programs/undescribed.c tests/support/programs/unwinding.cc \
+	tests/support/programs/unwinding_blocks.h tests/support/real_guests.py \
+	tests/support/record_trace.py tests/support/reports.py tests/support/reports.py \
+	tests/support/run-pytest tests/support/shapes.py tests/support/small_stack.h \
+	tests/support/split_dwarf.py tests/support/stacks.py tests/support/symbol_files.py \
+	tests/support/toolchains.py tests/support/tools.py tests/support/tree.py
 
 if HOST_X86_64
 check_PROGRAMS += tests/support/scriptjit/scriptjit tests/support/twinjit \
 	tests/support/fixedjit tests/support/langjit tests/support/patchjit tests/support/shapejit \
 	tests/support/oddjit/oddjit tests/support/replayjit tests/support/signaljit \
-	tests/support/splitjit
+	tests/support/splitjit tests/support/objectjit
 endif
+tests_support_objectjit_LDADD = libinternal.la
 tests_support_splitjit_CFLAGS = $(AM_CFLAGS) -fno-omit-frame-pointer -fno-optimize-sibling-calls
 tests_support_splitjit_LDADD = libinternal.la
 tests_support_shapejit_LDADD = libinternal.la

@@ -7,7 +7,7 @@ unit_tests = \
 	tests/unit/memory_test tests/unit/modules_test tests/unit/profile_test \
 	tests/unit/property_test tests/unit/range_tree_test tests/unit/space_test \
 	tests/unit/stack_test tests/unit/store_test tests/unit/variable_test \
-	tests/unit/where_test tests/unit/symbol_list_test
+	tests/unit/where_test tests/unit/object_test tests/unit/symbol_list_test
 if HAVE_CMOCKA
 check_PROGRAMS += $(unit_tests)
 check_LTLIBRARIES = tests/unit/libsupport.la
@@ -26,12 +26,21 @@ tests_unit_libsupport_la_SOURCES = \
 # The tests read their own lines, whatever CFLAGS says.
 tests_unit_libsupport_la_CFLAGS = $(AM_CFLAGS) -g
 
+# objects.c has this object inside it. CFLAGS may choose the architecture, but nothing more.
+tests/unit/object_sample.elf: tests/unit/object_sample.c
+	$(AM_V_CC)$(MKDIR_P) tests/unit && $(CC) $(CFLAGS) -g -gz=none -O1 -ffunction-sections -fno-lto \
+		-fno-sanitize=all -c -o $@ $(srcdir)/tests/unit/object_sample.c
+tests/unit/objects.$(OBJEXT): tests/unit/object_sample.elf
+CLEANFILES += tests/unit/object_sample.elf
+tests_unit_object_test_SOURCES = tests/unit/object_test.c tests/unit/objects.c tests/unit/objects.h
+tests_unit_allocation_test_SOURCES = tests/unit/allocation_test.c tests/unit/objects.c
+
 tests_unit_allocation_test_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup \
 	-Wl,--wrap=memalign
 
 EXTRA_DIST += tests/unit/no-cmocka.sh
 test_files += \
-	tests/unit/glibc_names.c tests/unit/musl-root.sh
+	tests/unit/glibc_names.c tests/unit/musl-root.sh tests/unit/object_sample.c
 
 # Unlike `check`, this builds neither the command nor the examples.
 check-unit: $(unit_tests)

@@ -1,5 +1,6 @@
 /* Fails each of the library's allocations in turn. The linker routes them here. */
 #include "expect.h"
+#include "objects.h"
 #include "self_guest.h"
 
 #include <glob.h>
@@ -287,6 +288,42 @@ static void what_languages_add_fails_cleanly(void)
     assert_int_equal(gdb_symbol_count(), 2);
 }
 
+static int observed_count;
+
+static void count_observed(void *data, const struct jitsym_code *code)
+{
+    (void)data;
+    (void)code;
+    observed_count++;
+}
+
+/* Between the blocks of one entry, which must be cut for it. */
+static int add_object(void)
+{
+    int error = add_sample(place_sample(512, 1024));
+    struct jitsym_location at = JITSYM_INIT(jitsym_location);
+    assert_int_equal(jitsym_where(js, arena + 512, &at), error ? -ENOENT : 0);
+    return error;
+}
+
+static void an_object_comes_whole_or_not_at_all(void)
+{
+    struct jitsym_options options = options_for(USUAL_OUTPUTS);
+    options.observer =
+        &(struct jitsym_observer)JITSYM_INIT(jitsym_observer, .added = count_observed);
+    assert_int_equal(jitsym_open(&options, &js), 0);
+    assert_int_equal(add_region(), 0);
+    const int block_count = 4;
+    for (size_t i = 0; i < (size_t)block_count; i++)
+        add(named_block("block", i * 1024, 4));
+    fail_each_allocation(add_object);
+    assert_int_equal(jitsym_outputs(js), USUAL_OUTPUTS | JITSYM_OBSERVER | JITSYM_UNWIND);
+    assert_int_equal(observed_count, block_count + SAMPLE_FUNCTIONS);
+    expect_at(512 + 1024, "sample_second", "object_sample.c", 16);
+    assert_int_equal(jitsym_remove(js, arena + 512, 1), 0);
+    assert_int_equal(gdb_symbol_count(), block_count + SAMPLE_FUNCTIONS - 1);
+}
+
 static unsigned char *cache;
 
 static void add_stub_and_body(void)
@@ -441,6 +478,7 @@ int main(void)
         ISOLATED(a_table_that_fails_hides_nothing),
         ISOLATED(what_profiles_add_fails_cleanly),
         ISOLATED(what_languages_add_fails_cleanly),
+        ISOLATED(an_object_comes_whole_or_not_at_all),
         ISOLATED(the_image_is_whole_or_says_that_it_is_off),
         ISOLATED(closing_one_of_two_contexts_costs_the_other_nothing),
         ISOLATED(a_merge_without_memory_loses_nothing),

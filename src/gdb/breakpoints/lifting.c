@@ -2,6 +2,7 @@
 
 #include "gdb/breakpoints/trap_scan.h"
 #include "gdb/list/descriptor.h"
+#include "gdb/list/object_ring.h"
 #include "gdb/list/state.h"
 
 #include <errno.h>
@@ -51,6 +52,9 @@ int jitsym__lifting_begin(struct lifting *lifting, struct entry *entry, const st
 
     jitsym__gdb.moved.link =
         (struct jit_code_entry){.symfile_addr = copy, .symfile_size = elf->size};
+    /* Another entry of the ring may be the one that shows this block. */
+    if (is_in_ring_with_others(entry))
+        jitsym__object_ring_dissolve(entry);
     jitsym__descriptor_retire(entry);
     jitsym__descriptor_announce(&jitsym__gdb.moved);
     return 0;
@@ -66,6 +70,11 @@ void jitsym__lifting_end(struct lifting *lifting, bool hides_block)
     if (hides_block)
         jitsym__entry_hide_block(lifting->entry, lifting->block);
     jitsym__descriptor_retire(&jitsym__gdb.moved);
-    jitsym__descriptor_announce(lifting->entry);
+    lifting->entry->state = ENTRY_HELD;
+    /* Nothing can be hidden in a JIT's own object. */
+    if (hides_block && lifting->entry->next_in_ring)
+        jitsym__object_ring_dissolve(lifting->entry);
+    else
+        jitsym__descriptor_announce(lifting->entry);
     munmap(lifting->memory, lifting->size);
 }

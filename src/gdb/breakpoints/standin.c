@@ -15,6 +15,7 @@ struct standin {
     struct standin *next;
     struct block *block;
     struct entry *entry;
+    bool is_brief;
 };
 
 static bool same_name_and_lines(const struct block *a, const struct block *b)
@@ -47,7 +48,7 @@ static void free_standin(struct standin *standin)
     free(standin);
 }
 
-void jitsym__standin_add(const struct settings *settings, const struct block *block)
+static void add_standin(const struct settings *settings, const struct block *block, bool is_brief)
 {
     if (is_in_catalog(block) || !jitsym__trap_scan_finds_breakpoint(block))
         return;
@@ -74,10 +75,21 @@ void jitsym__standin_add(const struct settings *settings, const struct block *bl
         free_standin(standin);
         return;
     }
+    standin->is_brief = is_brief;
     standin->next = jitsym__gdb.standins;
     jitsym__gdb.standins = standin;
     jitsym__descriptor_insert(standin->entry);
     jitsym__descriptor_announce(standin->entry);
+}
+
+void jitsym__standin_add(const struct settings *settings, const struct block *block)
+{
+    add_standin(settings, block, false);
+}
+
+void jitsym__standin_add_briefly(const struct settings *settings, const struct block *block)
+{
+    add_standin(settings, block, true);
 }
 
 static void drop(struct standin **link)
@@ -94,7 +106,8 @@ void jitsym__standin_prune(const struct block *added)
 {
     for (struct standin **link = &jitsym__gdb.standins; *link;) {
         const struct standin *standin = *link;
-        if (!jitsym__trap_scan_count(standin->block,
+        if (standin->is_brief ||
+            !jitsym__trap_scan_count(standin->block,
                                      (const void *)(uintptr_t)standin->block->start) ||
             (added && same_name_and_lines(standin->block, added) &&
              jitsym__trap_scan_finds_breakpoint(added)))

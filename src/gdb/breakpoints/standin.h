@@ -14,6 +14,9 @@
  */
 void jitsym__standin_add(const struct settings *settings, const struct block *block);
 
+/* The same for a block that is about to change its entry. The next pruning drops it. */
+void jitsym__standin_add_briefly(const struct settings *settings, const struct block *block);
+
 /*
  * Drops the stand-ins whose breakpoints were deleted, or now have a location in the added block,
  * which may be NULL.

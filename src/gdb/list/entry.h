@@ -17,9 +17,10 @@ struct entry {
     uint64_t serial; /* rises with each change, so that the helper knows its copy's age */
     uint32_t state;
     bool is_code;      /* it describes real code, and is no catalog or stand-in */
-    bool never_merges; /* under JITSYM_NO_MERGE */
+    bool never_merges; /* under JITSYM_NO_MERGE, and in an object's ring */
     bool was_cut;      /* a removal under a debugger made it, and more are likely to follow */
     struct debugger_file file;
+    struct entry *next_in_ring; /* see object_ring.h; NULL if it belongs to no object */
 
     /* While a change is planned. */
     bool is_replaced, holds_breakpoints;

@@ -108,7 +108,8 @@ static int plan_change(struct plan *plan, struct rebuild *rebuild, bool never_me
     if (change->added) {
         size_t position = jitsym__entry_table_seek(change->added->start);
         struct entry *around = entry_table_at(position);
-        if (around && (around->file.first_start > change->added->start || around->never_merges))
+        if (around && (around->file.first_start > change->added->start ||
+                       (around->never_merges && !around->next_in_ring)))
             around = NULL;
         plan->is_added_unseen =
             !never_merges && (!jitsym__debugger_attached() || !jitsym__helper_wants(change->added));

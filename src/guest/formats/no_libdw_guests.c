@@ -16,6 +16,5 @@ int jitsym__elf_module_read(struct guest_load *load)
 int jitsym__object_read(const struct object_request *request, struct object **out)
 {
     (void)out;
-    return LOG_FAILURE(request->log, -ENOTSUP,
-                       "the object is refused: libjitsym was built without libdw");
+    return REFUSE_OBJECT(request->log, -ENOTSUP, "libjitsym was built without libdw");
 }

@@ -34,4 +34,8 @@ struct object_request {
  */
 int jitsym__object_read(const struct object_request *request, struct object **out);
 
+/* Logs why the object cannot be used, and gives the error. The format must be a literal. */
+#define REFUSE_OBJECT(log, error, ...)                                                             \
+    LOG_FAILURE(log, error, "the object is refused: " __VA_ARGS__)
+
 #endif

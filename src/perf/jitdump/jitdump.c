@@ -25,7 +25,8 @@ static struct {
     /* From prepare to commit: a block's records, and the index that follows theirs. */
     struct buffer records;
     uint64_t next_index;
-    uint64_t storage[256]; /* for them, if the spool has no room */
+    VECTOR(size_t) function_ends; /* in the records of an object */
+    uint64_t storage[256];        /* for them, if the spool has no room */
 } dump;
 
 static int create_in(struct held_file *file, const char *dir)
@@ -231,6 +232,58 @@ static int jitdump_commit(struct output *output, const struct change *change)
     return error ? jitdump_fail(output, error) : 0;
 }
 
+static void jitdump_cancel_object(struct output *output, const struct object_change *change)
+{
+    (void)change;
+    jitdump_cancel(output);
+    vector_free(&dump.function_ends);
+}
+
+static int jitdump_prepare_object(struct output *output, const struct object_change *change)
+{
+    int error = jitdump_start(output);
+    if (error)
+        return error;
+    dump.stamp.timestamp = perf_clock_now(dump.clock_offset);
+    dump.stamp.tid = thread_id();
+    struct record_stamp stamp = dump.stamp;
+    struct record_options options = {.has_unwinding =
+                                         !(output->settings->flags & JITSYM_NO_UNWINDING),
+                                     .follows_flush = dump.ends_with_flush};
+    dump.records = (struct buffer){0};
+    for (struct function_change each = {0}; next_function_change(change, &each);) {
+        stamp.next_index = jitsym__dump_records_put(&dump.records, each.change.added,
+                                                    each.change.bytes, options, &stamp);
+        vector_push(&dump.function_ends, dump.records.size);
+        options.follows_flush = false;
+    }
+    dump.next_index = stamp.next_index;
+    if (!dump.records.failed && !dump.function_ends.failed)
+        return 0;
+    jitdump_cancel_object(output, change);
+    return -ENOMEM;
+}
+
+/* Function by function, since a source must come right before the first block that names it. */
+static int jitdump_commit_object(struct output *output, const struct object_change *change)
+{
+    const struct sources *sources = output->settings->sources;
+    dump.ends_with_flush = false;
+    dump.stamp.next_index = dump.next_index;
+    int error = 0;
+    for (size_t i = 0, start = 0; !error && i < dump.function_ends.count; i++) {
+        size_t end = dump.function_ends.items[i];
+        if (sources->total_size)
+            error = append_sources(sources, change->object->functions.items[i]);
+        if (!error)
+            error =
+                jitsym__dump_writer_append(&dump.writer, dump.records.data + start, end - start);
+        start = end;
+    }
+    jitdump_cancel_object(output, change);
+    return error ? jitdump_fail(output, error) : 0;
+}
+
 static int jitdump_complete(struct output *output)
 {
     int error = jitsym__dump_writer_complete(&dump.writer);
@@ -263,6 +316,9 @@ const struct output_type jitsym__jitdump_output = {
     .prepare = jitdump_prepare,
     .cancel = jitdump_cancel,
     .commit = jitdump_commit,
+    .prepare_object = jitdump_prepare_object,
+    .cancel_object = jitdump_cancel_object,
+    .commit_object = jitdump_commit_object,
     .sync = jitdump_complete,
     .forget_parent = jitdump_let_go,
     .resumes_in_child = jitdump_resumes_in_child,

@@ -28,6 +28,7 @@ int main(void)
     PRINT(jitsym_load_guest(js, NULL));
     PRINT(jitsym_add_symbols(js, 0, NULL, 0));
     PRINT(jitsym_unload(js, 0, 0, 1));
+    PRINT(jitsym_add_object(js, NULL, 0));
     PRINT(jitsym_add_source(js, "a.js", "", 0));
     PRINT(jitsym_declare(js, NULL, &handle));
     PRINT(handle);

@@ -8,10 +8,6 @@
 
 #include <errno.h>
 
-/* Logs why the object cannot be used, and gives the error. The format must be a literal. */
-#define REFUSE_OBJECT(log, error, ...)                                                             \
-    LOG_FAILURE(log, error, "the object is refused: " __VA_ARGS__)
-
 /* object_link.c: checks an object's headers, and links a relocatable one. */
 
 /*
