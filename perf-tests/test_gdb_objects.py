@@ -300,8 +300,9 @@ def attached_to(process):
 
 
 def test_a_running_process():
-    script = "load first.o slot 1 open ./libhook.so load second.o wait run 30 withdraw " \
-             "load third.o run 30 slot 0 run 30 wait slot 1 churn 9"
+    script = "load third.o slot 1 place-over-previous first.o announce " \
+             "slot 2 open ./libhook.so load second.o wait run 30 withdraw load third.o run 30 " \
+             "slot 0 run 30 wait slot 2 churn 9"
     with Waiting(jit(script)) as program:
         with attached_to(program):
             program.resume()
@@ -326,6 +327,13 @@ def test_a_process_that_is_traced_already():
     with Waiting([need("strace"), "-o", "trace", *jit("wait")]) as program:
         assert "under no other debugger" in run(watching("-p", program.pid), 1).stderr
     assert not Path("perf.data").exists()
+
+
+def test_a_program_that_would_have_privileges():
+    shutil.copy("jit", "privileged")
+    os.chmod("privileged", 0o4755)
+    as_user = [] if os.geteuid() else [need("unshare"), "--map-user=1", "--map-group=1"]
+    assert "gets no privileges" in run([*as_user, *watching("./privileged")]).stderr
 
 
 def test_a_kernel_that_gives_no_breakpoint():

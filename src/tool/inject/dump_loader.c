@@ -101,7 +101,7 @@ static bool repeats_object(struct loader *loader, const struct dump_load *load)
         return false;
     const uint64_t place[] = {(uintptr_t)loader->process, load->fields.code_addr,
                               load->fields.code_size};
-    uint64_t key = hash_text(hash_bytes(EMPTY_HASH, place, sizeof place),
+    uint64_t key = hash_text(hash_words((const char *)place, sizeof place),
                              *load->linkage ? load->linkage : load->name);
     if (!loader->is_of_objects)
         return jitsym__map_get(known, key);

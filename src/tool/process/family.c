@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <stdio.h>
 #include <sys/ptrace.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -234,12 +235,24 @@ static void pass_signal(struct family *family, pid_t id, int number)
     ptrace(PTRACE_CONT, id, 0, is_from_tripwire(&signal) ? 0L : (long)number);
 }
 
+static void warn_of_withheld_privileges(pid_t id)
+{
+    char *path = format_text("/proc/%d/exe", id);
+    struct stat program;
+    if (geteuid() && stat(path, &program) == 0 && program.st_mode & (S_ISUID | S_ISGID))
+        say("process %d runs a set-user-ID or set-group-ID program, which gets no privileges while "
+            "it is traced",
+            id);
+    free(path);
+}
+
 /* Whichever thread has called it now has the process's id, and the others have gone. */
 static void note_exec(struct family *family, pid_t id)
 {
     struct member *before = find_member(family, id);
     if (before)
         end_member(family, before);
+    warn_of_withheld_privileges(id);
     start_lone_thread(family, id, NULL);
 }
 

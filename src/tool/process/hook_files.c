@@ -87,7 +87,7 @@ struct hook_file read_hook_file(const char *path)
         return (struct hook_file){0};
     const uint64_t identity[] = {status.st_dev, status.st_ino, status.st_ctim.tv_sec,
                                  status.st_ctim.tv_nsec};
-    uint64_t key = hash_bytes(EMPTY_HASH, identity, sizeof identity);
+    uint64_t key = hash_words((const char *)identity, sizeof identity);
     if (!jitsym__map_get(&by_identity, key)) {
         append(&known, search_file(path));
         require_memory(jitsym__map_set(&by_identity, key, known.count));

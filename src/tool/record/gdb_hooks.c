@@ -193,8 +193,7 @@ static void copy_object(struct reading *reading, const struct jit_code_entry *en
     free(bytes);
 }
 
-/* Returns the next entry of the list. */
-static uint64_t read_entry(struct member *member, uint64_t address)
+static void read_entry(struct member *member, uint64_t address)
 {
     struct reading reading = {member->owner_data, &member->tracee->process, .entry = address};
     struct jit_code_entry entry;
@@ -206,7 +205,6 @@ static uint64_t read_entry(struct member *member, uint64_t address)
     if (reading.fault && fault_count++ < MOST_FAULTS_TOLD)
         say("process %d, JIT entry %#" PRIx64 ": %s", reading.process->id, address, reading.fault);
     free(reading.fault);
-    return (uintptr_t)entry.next_entry;
 }
 
 static void read_announcement(struct member *member, uint64_t address)
@@ -224,22 +222,34 @@ static void read_announcement(struct member *member, uint64_t address)
     write_object_dump(&watched->dump);
 }
 
-/* The process runs meanwhile, but a thread that changes the list waits for us in the hook. */
+/* JITs put new entries first. The oldest is read first, so that newer code replaces it. */
+static void read_list(struct member *member, uint64_t descriptor)
+{
+    struct process *process = &member->tracee->process;
+    VECTOR(uint64_t) entries = {0};
+    struct map visited = {0}; /* a damaged list may be a circle */
+    uint64_t link = descriptor + offsetof(struct jit_descriptor, first_entry);
+    for (uint64_t entry;
+         (entry = process_read_word(process, link)) && !jitsym__map_get(&visited, entry);
+         link = entry + offsetof(struct jit_code_entry, next_entry)) {
+        require_memory(jitsym__map_set(&visited, entry, true));
+        append(&entries, entry);
+    }
+    for (size_t i = entries.count; i--;)
+        read_entry(member, entries.items[i]);
+    jitsym__map_free(&visited);
+    vector_free(&entries);
+}
+
+/* The process runs meanwhile, but a thread that changes a list waits for us in the hook. */
 void read_listed_objects(struct member *member)
 {
     struct watched *watched = member->owner_data;
-    struct map visited = {0}; /* a damaged list may be a circle */
     FOR_EACH (hook, &watched->hooks) {
-        if (!hook->descriptor)
-            continue;
-        uint64_t entry =
-            process_read_word(&member->tracee->process,
-                              hook->descriptor + offsetof(struct jit_descriptor, first_entry));
-        for (; entry && !jitsym__map_get(&visited, entry); entry = read_entry(member, entry))
-            require_memory(jitsym__map_set(&visited, entry, true));
+        if (hook->descriptor)
+            read_list(member, hook->descriptor);
     }
     write_object_dump(&watched->dump);
-    jitsym__map_free(&visited);
 }
 
 static void on_start(struct member *member, const struct member *parent)

@@ -20,7 +20,7 @@
 static bool await_attachment(int channel)
 {
     char byte;
-    return TEMP_FAILURE_RETRY(read(channel, &byte, 1)) == 1;
+    return read(channel, &byte, 1) == 1;
 }
 
 static struct member *attach(struct family *family, pid_t id)

@@ -201,7 +201,9 @@ static void execute(char **words)
 static void tell_of_signal(int unused)
 {
     (void)unused;
-    CHECK(write(STDOUT_FILENO, "caught\n", strlen("caught\n")) > 0);
+    static const char line[] = "caught\n";
+    if (write(STDOUT_FILENO, line, sizeof line - 1) < 0)
+        _exit(EXIT_FAILURE);
 }
 
 static void catch_signal(char **words)
