@@ -115,7 +115,7 @@ static uintptr_t jump_to_import(const char *name)
     void *target =
         strcmp(name, "print_callers") == 0 ? (void *)print_callers : dlsym(RTLD_DEFAULT, name);
     unsigned char *jump = take_room(16);
-    memcpy(jump, "\xff\x25\0\0\0\0", 6); /* jmp *0(%rip) */
+    memcpy(jump, (unsigned char[]){0xff, 0x25, 0, 0, 0, 0}, 6); /* jmp *0(%rip) */
     memcpy(jump + 6, &target, sizeof target);
     return (uintptr_t)jump;
 }

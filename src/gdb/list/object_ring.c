@@ -4,13 +4,13 @@
 
 void jitsym__object_ring_make(struct entry *chain, const struct object *object)
 {
+    const struct jit_code_entry file = {.symfile_addr = object->file,
+                                        .symfile_size = object->file_size};
     for (struct entry *entry = chain; entry; entry = entry->sibling) {
-        entry->link = jitsym__descriptor_empty_file();
+        entry->link = entry == chain ? file : jitsym__descriptor_empty_file();
         entry->next_in_ring = entry->sibling ? entry->sibling : chain;
         entry->never_merges = true;
     }
-    chain->link.symfile_addr = object->file;
-    chain->link.symfile_size = object->file_size;
 }
 
 void jitsym__object_ring_dissolve(struct entry *entry)

@@ -97,15 +97,14 @@ static struct block_list run_of_functions(const struct object *object, size_t fi
 int jitsym__object_entries_plan(const struct object *object, const struct settings *settings,
                                 struct entry **chain)
 {
-    size_t entry_count = 0;
     struct entry **link = chain;
     *chain = NULL;
-    size_t planned = 0;
-    while (planned < object->functions.count) {
+    for (size_t planned = 0, entry_count = 1; planned < object->functions.count; entry_count++) {
         const struct block_list run = run_of_functions(object, planned);
-        if (cut_entry_at(list_start(run), settings) != 0 ||
-            !vector_reserve(&jitsym__gdb.table, ++entry_count) ||
-            !(*link = jitsym__entry_new(run, (struct file_room){0}))) {
+        if (cut_entry_at(list_start(run), settings) == 0 &&
+            vector_reserve(&jitsym__gdb.table, entry_count))
+            *link = jitsym__entry_new(run, (struct file_room){0});
+        if (!*link) {
             jitsym__object_entries_cancel(*chain);
             return -ENOMEM;
         }

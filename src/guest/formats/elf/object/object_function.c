@@ -8,7 +8,7 @@ static const char *readable_name(struct draft *draft, struct guest_name *name)
     return text ? text : name->symbol;
 }
 
-static void open_function(struct draft *draft, struct guest_name *name, const char *prefix)
+static void open_whole_function(struct draft *draft, struct guest_name *name, const char *prefix)
 {
     /* Tools show a linkage name in place of the name, which would lose the prefix. */
     bool has_linkage = !prefix && is_mangled(name->symbol);
@@ -95,7 +95,7 @@ static void add_function_calls(struct draft *draft, const struct unit *unit)
 void jitsym__object_function_describe(struct draft *draft, struct guest_name *name,
                                       const char *prefix, const struct unit *unit)
 {
-    open_function(draft, name, prefix);
+    open_whole_function(draft, name, prefix);
     if (unit) {
         add_function_lines(draft, unit);
         add_function_calls(draft, unit);
