@@ -136,6 +136,15 @@ def test_where_the_hook_is(flags):
     assert hot_names() == ["first"]
 
 
+@pytest.mark.parametrize("flags", [[], ["-Wl,-Bsymbolic-functions"], ["-Wl,-Bsymbolic"]],
+                         ids=["both", "the descriptor", "neither"])
+def test_a_library_that_takes_symbols_from_the_program(flags):
+    build_jit("jit", HOOK, "-rdynamic")
+    build_hook_library("libhook.so", *flags)
+    record("load first.o run 9 open ./libhook.so slot 1 load second.o run 9")
+    assert history() == ["first", "second"]
+
+
 def test_a_hook_that_only_a_debug_file_names():
     for options in (["--only-keep-debug", "jit", "jit.debug"],
                     ["--strip-all", "--add-gnu-debuglink=jit.debug", "jit"]):

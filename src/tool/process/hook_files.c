@@ -26,7 +26,7 @@ static void search_table(Elf *elf, GElf_Word type, struct hook_file *found)
         const char *name = elf_strptr(elf, header.sh_link, entry.st_name);
         struct file_symbol *symbol = name ? symbol_called(found, name) : NULL;
         if (symbol && !symbol->address && entry.st_shndx != SHN_UNDEF)
-            *symbol = (struct file_symbol){entry.st_value, .is_exported = type == SHT_DYNSYM};
+            symbol->address = entry.st_value;
     }
 }
 
@@ -41,6 +41,25 @@ static void search_debug_file(const struct elf_file *file, const char *path,
         return;
     search_table(debug.elf, SHT_SYMTAB, found);
     jitsym__elf_file_close(&debug);
+}
+
+/* A relocation at the descriptor itself copies it, and is no pointer. */
+static void find_descriptor_pointer(Elf *elf, struct hook_file *found)
+{
+    GElf_Shdr header;
+    Elf_Data *relocations =
+        elf_getdata(jitsym__elf_file_section_named(elf, ".rela.dyn", &header), NULL);
+    Elf_Data *table = elf_getdata(jitsym__elf_file_section_of_type(elf, SHT_DYNSYM, &header), NULL);
+    GElf_Rela relocation;
+    GElf_Sym entry;
+    for (int i = 0; table && relocations && gelf_getrela(relocations, i, &relocation); i++) {
+        if (relocation.r_addend || relocation.r_offset == found->descriptor.address ||
+            !gelf_getsym(table, (int)GELF_R_SYM(relocation.r_info), &entry))
+            continue;
+        const char *name = elf_strptr(elf, header.sh_link, entry.st_name);
+        if (name && symbol_called(found, name) == &found->descriptor)
+            found->descriptor_pointer = relocation.r_offset;
+    }
 }
 
 static void find_offset(Elf *elf, struct file_symbol *symbol)
@@ -69,8 +88,8 @@ static struct hook_file search_file(const char *path)
         else
             search_debug_file(&file, path, &found);
         find_offset(file.elf, &found.hook);
-        found.entry_point.address = file.header.e_entry;
-        find_offset(file.elf, &found.entry_point);
+        if (found.hook.address)
+            find_descriptor_pointer(file.elf, &found);
         find_offset(file.elf, &found.loader_hook);
         found.has_libjitsym = jitsym__elf_file_section_named(file.elf, ".jitsym_link", &header);
     }

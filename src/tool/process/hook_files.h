@@ -9,13 +9,16 @@
 struct file_symbol {
     uint64_t address; /* as it was linked */
     uint64_t offset;  /* of a function, in the file */
-    bool is_exported;
 };
 
 struct hook_file {
     struct file_symbol hook, descriptor;
     struct file_symbol loader_hook; /* the dynamic linker calls it when a library comes or goes */
-    struct file_symbol entry_point;
+    /*
+     * The address of the word in which the dynamic linker says which descriptor this file uses.
+     * That may be the program's, or a copy. 0: the file uses its own.
+     */
+    uint64_t descriptor_pointer;
     bool has_libjitsym;
 };
 

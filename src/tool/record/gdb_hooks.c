@@ -19,6 +19,7 @@ enum {
 struct hook {
     uint64_t address;
     uint64_t descriptor; /* 0: it is no JIT's */
+    bool is_indirect;    /* that is the address of a pointer to the descriptor */
     bool is_loaders;
 };
 
@@ -55,23 +56,6 @@ static uint64_t address_in(const struct memory_area *area, struct file_symbol fu
     return function.offset && inset < area->end - area->start ? area->start + inset : 0;
 }
 
-static struct hook_file file_of(const struct memory_area *area)
-{
-    return area->path && area->is_executable ? read_hook_file(area->path) : (struct hook_file){0};
-}
-
-/* A program that refers to a library's descriptor may hold the copy which that library uses. */
-static uint64_t find_copied_descriptor(struct process *process)
-{
-    FOR_EACH (area, process_areas(process)) {
-        const struct hook_file file = file_of(area);
-        uint64_t entry_point = address_in(area, file.entry_point);
-        if (entry_point && file.descriptor.is_exported && !file.hook.address)
-            return entry_point + (file.descriptor.address - file.entry_point.address);
-    }
-    return 0;
-}
-
 static struct hook *add_hook(hook_vector *hooks, uint64_t address)
 {
     if (!hook_at(hooks, address))
@@ -82,18 +66,20 @@ static struct hook *add_hook(hook_vector *hooks, uint64_t address)
 static hook_vector list_hooks(struct process *process)
 {
     hook_vector hooks = {0};
-    uint64_t copied = find_copied_descriptor(process);
     FOR_EACH (area, process_areas(process)) {
-        const struct hook_file file = file_of(area);
+        if (!area->path || !area->is_executable)
+            continue;
+        const struct hook_file file = read_hook_file(area->path);
         if (address_in(area, file.loader_hook))
             add_hook(&hooks, address_in(area, file.loader_hook))->is_loaders = true;
         uint64_t address = address_in(area, file.hook);
-        if (!address || !file.descriptor.address)
+        uint64_t linked =
+            file.descriptor_pointer ? file.descriptor_pointer : file.descriptor.address;
+        if (!address || !linked)
             continue;
-        add_hook(&hooks, address)->descriptor =
-            copied && file.descriptor.is_exported
-                ? copied
-                : address + (file.descriptor.address - file.hook.address);
+        struct hook *hook = add_hook(&hooks, address);
+        hook->descriptor = address + (linked - file.hook.address);
+        hook->is_indirect = file.descriptor_pointer;
         has_seen_hook |= !file.has_libjitsym;
     }
     return hooks;
@@ -207,6 +193,12 @@ static void read_entry(struct member *member, uint64_t address)
     free(reading.fault);
 }
 
+static uint64_t find_descriptor(struct member *member, const struct hook *hook)
+{
+    return hook->is_indirect ? process_read_word(&member->tracee->process, hook->descriptor)
+                             : hook->descriptor;
+}
+
 static void read_announcement(struct member *member, uint64_t address)
 {
     struct watched *watched = member->owner_data;
@@ -223,21 +215,19 @@ static void read_announcement(struct member *member, uint64_t address)
 }
 
 /* JITs put new entries first. The oldest is read first, so that newer code replaces it. */
-static void read_list(struct member *member, uint64_t descriptor)
+static void read_list(struct member *member, uint64_t descriptor, struct map *visited)
 {
     struct process *process = &member->tracee->process;
     VECTOR(uint64_t) entries = {0};
-    struct map visited = {0}; /* a damaged list may be a circle */
     uint64_t link = descriptor + offsetof(struct jit_descriptor, first_entry);
     for (uint64_t entry;
-         (entry = process_read_word(process, link)) && !jitsym__map_get(&visited, entry);
+         (entry = process_read_word(process, link)) && !jitsym__map_get(visited, entry);
          link = entry + offsetof(struct jit_code_entry, next_entry)) {
-        require_memory(jitsym__map_set(&visited, entry, true));
+        require_memory(jitsym__map_set(visited, entry, true));
         append(&entries, entry);
     }
     for (size_t i = entries.count; i--;)
         read_entry(member, entries.items[i]);
-    jitsym__map_free(&visited);
     vector_free(&entries);
 }
 
@@ -245,10 +235,12 @@ static void read_list(struct member *member, uint64_t descriptor)
 void read_listed_objects(struct member *member)
 {
     struct watched *watched = member->owner_data;
+    struct map visited = {0}; /* hooks may share a list, and a damaged one may be a circle */
     FOR_EACH (hook, &watched->hooks) {
         if (hook->descriptor)
-            read_list(member, hook->descriptor);
+            read_list(member, find_descriptor(member, hook), &visited);
     }
+    jitsym__map_free(&visited);
     write_object_dump(&watched->dump);
 }
 
@@ -266,7 +258,7 @@ static void on_arrival(struct member *member, uint64_t address)
     const struct watched *watched = member->owner_data;
     const struct hook *hook = hook_at(&watched->hooks, address);
     if (hook->descriptor)
-        read_announcement(member, hook->descriptor);
+        read_announcement(member, find_descriptor(member, hook));
     if (hook->is_loaders)
         update_hooks(member);
 }
