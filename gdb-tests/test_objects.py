@@ -123,3 +123,19 @@ def test_a_core_of_a_forked_child(words, with_helper):
                  merge_output=True).stdout
     found = [name for name, _, _ in frames(part(output, "bt"))]
     assert found[:2] == ["middle", "crash"] and found[-1] == "main", output
+
+
+def test_a_name_that_only_the_object_has(helper):
+    compile_object()
+    run(["objcopy", "--redefine-sym", "leaf=symbol_7", "code.o"])
+    assert count_hits(["leaf"], objectjit("load code.o call entry"), helper=helper)[0] == [5]
+
+
+@LAYOUTS
+def test_breakpoints_that_were_never_pending_stay_enabled(helper, layout):
+    compile_object(SECTIONS)
+    script = f"{layout} load code.o pause call entry remove crash call entry " \
+        "flush load code.o call entry exit"
+    hits, output = count_hits(["leaf", f"compiled.c:{at('in square')}"], objectjit(script),
+                              ["tbreak pause_here", "run"], helper=helper)
+    assert hits == [15, 15] and output.count(ENTRY_RESULT) == 3

@@ -122,9 +122,13 @@ static int add_object(struct jitsym *js, const void *bytes, size_t size)
     const struct settings *settings = &js->settings;
     if (!bytes)
         return INVALID(&settings->log, "jitsym_add_object: object is NULL");
-    const struct object_request request = {
-        bytes, size, &settings->owner, &settings->log, settings->guest.prefix, guess_function_frame,
-        js};
+    const struct object_request request = {.bytes = bytes,
+                                           .size = size,
+                                           .owner = &settings->owner,
+                                           .log = &settings->log,
+                                           .prefix = settings->guest.prefix,
+                                           .guess_frame = guess_function_frame,
+                                           .guess_data = js};
     struct object *object = NULL;
     struct buffer code = {0};
     int error = jitsym__object_read(&request, &object);

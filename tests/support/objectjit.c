@@ -9,7 +9,7 @@
  *   stub            adds an ordinary block at the free end
  *   skip, back      leaves room at the free end; or makes the last such room the free end
  *   call NAME       calls the latest function of that name with 5, and prints its result
- *   remove NAME, move NAME, patch NAME, flush, gdb-on
+ *   remove NAME, move NAME, patch NAME, flush, gdb-on, exit
  *   region          lets the process's own unwinder cross the cache
  *   where           prints what jitsym_where() knows of each byte of the latest object's functions
  *   fork            goes on in a child, and waits for that
@@ -272,6 +272,8 @@ static bool obey_alone(const char *word)
         CHECK(printf("waiting as %d\n", getpid()) && getchar() != EOF);
     else if (strcmp(word, "pause") == 0)
         pause_here();
+    else if (strcmp(word, "exit") == 0)
+        exit(0);
     else
         return false;
     return true;

@@ -11,6 +11,7 @@ from support.oracle import IS_LARGE
 from support.real_guests import DUKTAPE
 from support.tools import GUESTS, SOURCE, need, run
 
+CFA_AT_RSP_PLUS_48 = b"\x0c\x07\x30"
 REAL_CODE = [f"-O2 -D_GNU_SOURCE -I{SOURCE}/src -I{SOURCE}/include",
              SOURCE / "src/elf/cfi_reader.c"]
 SAMPLES = [("gcc -g", "", *REAL_CODE), ("gcc -gdwarf-2 -ffunction-sections", "apply", *REAL_CODE),
@@ -101,23 +102,37 @@ def test_a_function_that_only_the_debug_info_names():
     assert named == places("load linked") and "middle" in [place[2] for place in named]
 
 
-def test_an_object_as_luajit_makes_them():
-    """It has no bytes of code and no relocations, and its FDE counts from the code's section."""
+def load_described_by(text):
+    """Loads 14 bytes of code, with that source's object. Returns the load and its unwinding."""
     link_object(assemble("""
         .globl entry; .type entry, @function
-        entry: sub $40, %rsp; mov $1, %eax; add $40, %rsp; ret
-        .size entry, . - entry"""))
+        entry: sub $40, %rsp; mov $1, %eax; add $40, %rsp; ret"""))
     address = re.search(r"(\w+) T entry", run(["nm", "linked"]).stdout)[1]
-    assemble("""
+    run(["objcopy", "--change-section-vma", f".trace=0x{address}", assemble(text)])
+    run(objectjit("describe code.o load linked"), JITSYM="jitdump")
+    [load] = jitdump.loads()
+    [unwinding] = [body for kind, _, body in jitdump.records(jitdump.only_dump())
+                   if kind == jitdump.UNWINDING]
+    assert load.address == int(address, 16) and load.code.startswith(b"\x48\x83\xec\x28")
+    return load, unwinding
+
+
+def test_an_object_as_luajit_makes_them():
+    """It has no bytes of code and no relocations, and its FDE counts from the code's section."""
+    load, unwinding = load_described_by("""
         .section .trace, "ax", @nobits
         .type TRACE_1, @function; TRACE_1: .skip 14; .size TRACE_1, 14
         .section .eh_frame, "a"
         .long 20, 0; .byte 1; .asciz "zR"; .byte 1, 0x78, 16, 1, 0x23, 0x0c, 7, 8, 0x90, 1, 0, 0
         .long 16, 28, 0, 14; .byte 0, 0x0e, 48, 0""")
-    run(["objcopy", "--change-section-vma", f".trace=0x{address}", "code.o"])
-    run(objectjit("describe code.o load linked"), JITSYM="jitdump")
-    [load] = jitdump.loads()
-    assert (load.name, load.address) == ("TRACE_1", int(address, 16))
-    [unwinding] = [body for kind, _, body in jitdump.records(jitdump.only_dump())
-                   if kind == jitdump.UNWINDING]
-    assert load.code.startswith(b"\x48\x83\xec\x28") and b"\x0c\x07\x30" in unwinding
+    assert load.name == "TRACE_1" and CFA_AT_RSP_PLUS_48 in unwinding
+
+
+def test_a_function_that_is_not_loaded_describes_no_other():
+    """Its address, cut to 32 bits, lies within the loaded one."""
+    load, unwinding = load_described_by("""
+        .section .trace, "ax"
+        loaded: .cfi_startproc; .cfi_def_cfa_offset 48; .skip 14; .cfi_endproc
+        .text
+        .skip 0x1004; unloaded: .cfi_startproc; ret; .cfi_endproc""")
+    assert load.name == "loaded" and CFA_AT_RSP_PLUS_48 in unwinding

@@ -4,6 +4,9 @@
 
 #include "util/host_memory.h"
 
+#include <glob.h>
+#include <sys/mman.h>
+
 enum {
     FAR = 8192,
     EMPTY_ENTRIES = 2 /* that stand at both ends of the library's part of the list */
@@ -97,6 +100,24 @@ static void outputs_that_come_later_get_what_is_left(void)
     assert_int_equal(gdb_entry_count(), EMPTY_ENTRIES);
 }
 
+static void an_image_gets_every_function(void)
+{
+    void *cache;
+    open_with(JITSYM_IMAGE);
+    assert_int_equal(jitsym_cache_map(js, NULL, 1 << 16, PROT_READ | PROT_WRITE, &cache), 0);
+    assert_int_equal(add_sample(place_sample((uintptr_t)cache - (uintptr_t)arena, FAR)), 0);
+    assert_int_equal(jitsym_sync(js), 0);
+    glob_t found;
+    assert_int_equal(glob("jit-image-*", 0, NULL, &found), 0);
+    size_t size;
+    char *image = read_file(*found.gl_pathv, &size);
+    static const char *const names[] = {"sample_first", "sample_third", "sample_inlined"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        assert_non_null(memmem(image, size, names[i], strlen(names[i])));
+    free(image);
+    globfree(&found);
+}
+
 static void thousands_come_and_go(void)
 {
     const size_t count = 3000;
@@ -173,6 +194,7 @@ int main(void)
         ISOLATED(blocks_and_objects_evict_each_other),
         ISOLATED(two_contexts_may_have_the_same_object),
         ISOLATED(outputs_that_come_later_get_what_is_left),
+        ISOLATED(an_image_gets_every_function),
         ISOLATED(thousands_come_and_go),
         ISOLATED(bad_objects_are_refused_with_their_cause),
         ISOLATED(code_that_is_not_mapped_is_refused),

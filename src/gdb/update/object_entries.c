@@ -133,8 +133,7 @@ void jitsym__object_entries_announce(struct entry *chain, bool is_replay, const 
     for (struct entry *entry = chain, *next; entry; entry = next) {
         next = entry->sibling;
         entry->sibling = NULL;
-        /* So it is never quiet. The helper's filter knows only the records, not all of the object.
-         */
+        /* This keeps it from being quiet: the helper's filter knows too few of its names. */
         entry->holds_breakpoints = true;
         jitsym__announce_replaced(jitsym__entry_table_seek(entry->file.first_start), 0, entry);
     }

@@ -28,17 +28,18 @@ SEPARATE long leaf(long number)
     return number * 3 + 1; /* in leaf */
 }
 
-SEPARATE __attribute__((cold)) void complain(long value)
+/* With -ffunction-sections, its section's name is like that of a debug section. */
+SEPARATE __attribute__((cold)) void debug_value(long value)
 {
-    sink = -value;
+    work = leaf(value);
 }
 
 SEPARATE long middle(struct tally *tally, long number)
 {
     tally->sum += square(leaf(number)); /* calls square */
     if (tally->sum < 0) {
-        complain(tally->sum);
-        complain(number);
+        debug_value(tally->sum);
+        debug_value(number);
     }
     return ++tally->calls;
 }

@@ -94,7 +94,6 @@ static int read_section_table(struct linker *linker)
     return 0;
 }
 
-/* A debugger would take a section without an address to lie at 0, over those of other objects. */
 static int settle_addresses(struct linker *linker)
 {
     bool has_code = false;
@@ -104,9 +103,7 @@ static int settle_addresses(struct linker *linker)
         /* RuntimeDyld can load debug sections too, but offsets into them still count from 0. */
         if (!(section->sh_flags & SHF_ALLOC) && !is_code)
             section->sh_addr = 0;
-        if (!section->sh_addr)
-            section->sh_flags &= ~(uintptr_t)(SHF_ALLOC | SHF_EXECINSTR);
-        else if (is_code)
+        if (is_code && section->sh_addr)
             linker->code_address = section->sh_addr;
     }
     if (has_code && !linker->code_address)
@@ -196,6 +193,13 @@ static int apply_relocation(const struct linker *linker, const section_header *t
     uint64_t mask = UINT64_MAX >> (64 - type->bits);
     value = (old & ~mask) | ((type->effect == RELOCATION_SUBTRACTS ? old - value : value) & mask);
     memcpy(field, low_bytes_of(&value, size), size);
+    /*
+     * An FDE of code that is not loaded would wrap round, and could then cover other code. So its
+     * size, which is the next field, becomes 0.
+     */
+    if (origin && section && section->sh_flags & SHF_EXECINSTR && !section->sh_addr &&
+        2 * size <= target->sh_size - relocation->r_offset)
+        memset(field + size, 0, size);
     return 0;
 }
 
@@ -220,9 +224,11 @@ static int apply_relocations(const struct linker *linker, const section_header *
     section_header *target = &linker->sections.items[table->sh_info];
     const char *name = name_of_section(linker, target);
     bool is_frames = strcmp(name, ".eh_frame") == 0;
-    if (!has_contents(target) || (!is_frames && !strstr(name, "debug_")))
+    bool is_zdebug = strncmp(name, ".zdebug_", strlen(".zdebug_")) == 0;
+    if (!has_contents(target) ||
+        !(is_frames || is_zdebug || strncmp(name, ".debug_", strlen(".debug_")) == 0))
         return 0;
-    if (target->sh_flags & SHF_COMPRESSED || name[1] == 'z')
+    if (target->sh_flags & SHF_COMPRESSED || is_zdebug)
         return REFUSE_OBJECT(linker->log, -ENOTSUP,
                              "it is relocatable, and its debug sections are compressed");
     bool has_addends = table->sh_type == SHT_RELA;
@@ -252,6 +258,18 @@ static int link_relocatable(struct linker *linker)
     return 0;
 }
 
+static void store_linked_headers(struct linker *linker)
+{
+    /* A debugger would take a section without an address to lie at 0, over other objects' ones. */
+    FOR_EACH (section, &linker->sections) {
+        if (!section->sh_addr)
+            section->sh_flags &= ~(uintptr_t)(SHF_ALLOC | SHF_EXECINSTR);
+    }
+    memcpy(linker->file + linker->header.e_shoff, linker->sections.items,
+           linker->sections.count * sizeof(section_header));
+    memcpy(linker->file, &linker->header, sizeof linker->header);
+}
+
 int jitsym__object_link(unsigned char *file, size_t size, const struct logger *log)
 {
     struct linker linker = {file, size, .log = log};
@@ -262,11 +280,8 @@ int jitsym__object_link(unsigned char *file, size_t size, const struct logger *l
         error = settle_addresses(&linker);
     if (!error && linker.header.e_type == ET_REL)
         error = link_relocatable(&linker);
-    if (!error) {
-        memcpy(file + linker.header.e_shoff, linker.sections.items,
-               linker.sections.count * sizeof(section_header));
-        memcpy(file, &linker.header, sizeof linker.header);
-    }
+    if (!error)
+        store_linked_headers(&linker);
     vector_free(&linker.sections);
     return error;
 }

@@ -7,7 +7,14 @@
 
 #include <inttypes.h>
 
-static const char *const frame_sections[] = {".eh_frame", ".debug_frame"};
+/* In the order in which they are asked. */
+enum {
+    EH_FRAME_SECTION,
+    DEBUG_FRAME_SECTION
+};
+
+static const char *const frame_sections[] = {
+    [EH_FRAME_SECTION] = ".eh_frame", [DEBUG_FRAME_SECTION] = ".debug_frame"};
 
 struct object_reader {
     const struct object_request *request;
@@ -122,12 +129,14 @@ static int list_object_frames(struct object_reader *reader, size_t kind)
         return -ENOMEM;
     if (!data || !data->d_buf)
         return 0;
+    /* Pointers that count from the text mean the first section of code. */
     for (Elf_Scn *each = NULL;
          !(text.sh_flags & SHF_EXECINSTR) && (each = elf_nextscn(reader->file.elf, each));)
         gelf_getshdr(each, &text);
     struct cfi_table *table = &reader->frames[kind];
     *table = (struct cfi_table){elf_file_cursor(data, reader->file.header.e_ident[EI_DATA]),
-                                header.sh_addr, text.sh_addr, .is_debug_frame = kind};
+                                header.sh_addr, text.sh_addr,
+                                .is_debug_frame = kind == DEBUG_FRAME_SECTION};
     const char *fault = jitsym__cfi_reader_list(table);
     if (fault)
         return REFUSE_OBJECT(reader->log, -ENOEXEC, "its %s %s", frame_sections[kind], fault);
