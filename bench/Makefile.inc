@@ -14,7 +14,7 @@ benchmarks: $(benchmarks)
 test_files += \
 	bench/bench_breakpoints.py bench/bench_chain.py bench/bench_cost.py bench/bench_debug.py \
 	bench/bench_gdb.py bench/bench_gdb_objects.py bench/bench_guests.py bench/bench_inject.py \
-	bench/bench_policies.py bench/bench_stacks.py bench/bench_unwinding.py bench/measure.h \
-	bench/measure.py bench/run.py
+	bench/bench_policies.py bench/bench_runtimes.py bench/bench_stacks.py \
+	bench/bench_unwinding.py bench/measure.h bench/measure.py bench/run.py
 
 .PHONY: benchmarks

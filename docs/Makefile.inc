@@ -1,8 +1,8 @@
 documents = \
 	docs/architecture.md docs/building.md docs/call-chain.md docs/debug.md docs/flamegraph.svg \
 	docs/formats.md docs/gdb.md docs/guests.md docs/ide.md docs/integrating.md \
-	docs/languages.md docs/perf.md docs/performance.md docs/report.md docs/symbol-files.md \
-	docs/translators.md docs/troubleshooting.md
+	docs/languages.md docs/perf.md docs/performance.md docs/report.md docs/runtimes.md \
+	docs/symbol-files.md docs/translators.md docs/troubleshooting.md
 EXTRA_DIST += $(documents)
 
 dist_man_MANS = \

@@ -1,5 +1,5 @@
-# Only `./dev test --all` runs this one, since it needs compilers for other hosts.
-EXTRA_DIST += gdb-tests/test_hosts.py
+# Only `./dev test --all` runs these, since they need a newer Python, and compilers for other hosts.
+EXTRA_DIST += gdb-tests/test_cpython.py gdb-tests/test_hosts.py
 
 python_tests += \
 	gdb-tests/test_architectures.py gdb-tests/test_attach.py gdb-tests/test_changes.py \
@@ -15,7 +15,9 @@ python_tests += \
 	gdb-tests/test_mid_change.py gdb-tests/test_misses.py gdb-tests/test_names.py \
 	gdb-tests/test_objects.py gdb-tests/test_oracle_breakpoints.py \
 	gdb-tests/test_oracle_stacks.py gdb-tests/test_other_emulators.py \
-	gdb-tests/test_patches.py gdb-tests/test_records.py gdb-tests/test_retranslation.py \
-	gdb-tests/test_shapes.py gdb-tests/test_stops.py gdb-tests/test_undescribed_frames.py
+	gdb-tests/test_patches.py gdb-tests/test_real_runtimes.py gdb-tests/test_records.py \
+	gdb-tests/test_retranslation.py gdb-tests/test_runtime_breakpoints.py \
+	gdb-tests/test_runtime_files.py gdb-tests/test_runtime_frames.py gdb-tests/test_shapes.py \
+	gdb-tests/test_stops.py gdb-tests/test_undescribed_frames.py
 test_files += \
 	gdb-tests/conftest.py

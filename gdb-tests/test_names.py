@@ -97,6 +97,13 @@ def test_a_function_that_is_named_like_a_static_variable_of_the_host(helper):
     assert hits == [3]
 
 
+@pytest.mark.parametrize("name", ["lower", "Upper"])
+def test_the_gap_after_a_block_has_no_name(name, helper):
+    output = gdb(["break checkpoint", "run", f"info symbol (char *)&{name} + 100"],
+                 scriptjit(f"stride 200 name {name} add 0 name other add 1-20 checkpoint"), helper)
+    assert "No symbol matches" in output
+
+
 def test_control_characters_stay_text(helper):
     forged = "a\033]0;title\a\n#1  forged\x9b"
     output = gdb(["run", "bt", "info symbol $pc", "x/i $pc", "info source", "info functions title"],

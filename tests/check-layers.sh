@@ -36,7 +36,7 @@ includes | awk -F '[:"]' '
         rank("src", "util block elf dwarf guest output gdb,perf,unwind api tool")
         rank("src/gdb", "symfile list breakpoints update,link .")
         rank("src/perf", ". jitdump,image")
-        rank("src/tool", "common dump,process inject,serve record,report .")
+        rank("src/tool", "common dump,process inject,serve record,report,runtime .")
     }
     $4 != "jitsym.h" && ($4 ~ /[.][.]/ || !may_include($1, $4)) {
         printf "%s:%d: may not include %s\n", $1, $2, $4

@@ -41,13 +41,15 @@ seed_symbols_fuzzer() {
 # It works in the fuzzers' folder, and needs build/default.
 seed_fuzzers() {
     local made=$root/build/default/examples
-    mkdir -p corpus/{cfi,guest,jitdump,object,packets,perf_data,symbols,variable}
+    mkdir -p corpus/{cfi,guest,jitdump,object,packets,perf_data,runtime,symbols,variable}
     seed_guest_fuzzer
     seed_object_fuzzer
     gcc -O2 -c -o seed.o "$root/tests/support/guests/portable.c"
     objcopy -O binary -j .eh_frame seed.o corpus/cfi/seed
     JITSYM=jitdump,max-size=8K,dir=corpus/jitdump \
         "$made/rvjit/rvjit" "$made/rvjit/guest/workload" >/dev/null 2>&1
+    cp corpus/jitdump/*.dump corpus/runtime/
+    printf '%s\n' '1000 40 JS:*a.b c.js:1:1' '0x1010 8 py::f:g' '1030 20 void a.b(int)' >corpus/runtime/map
     timeout 60 perf record -q -k 1 -e cpu-clock:u -c 100000 --call-graph dwarf,64 -B -N \
         -o corpus/perf_data/seed true
     seed_symbols_fuzzer

@@ -4,7 +4,7 @@
 # The steps with the longest stretch of serial work come first.
 usual = build guests asan clang lint tests abi
 every = build guests hosts asan tsan fuzz distcheck musl shared-only static-only lint tests abi \
-	newer-libdw
+	newer-libdw cpython
 steps = $(sort packages more-packages autoreconf $(usual) $(every))
 
 unknown = $(filter-out usual every $(steps),$(MAKECMDGOALS))
@@ -18,7 +18,7 @@ every: more-packages autoreconf $(every)
 # ./dev has installed the linters already, so they can run while the other packages arrive.
 more-packages guests: packages
 build asan clang tsan distcheck musl shared-only static-only: packages autoreconf
-tests abi fuzz hosts newer-libdw: build
+tests abi fuzz hosts newer-libdw cpython: build
 hosts musl: more-packages
 # The larger samples of `--all` take in guests for more architectures.
 ifdef JITSYM_LARGE_SAMPLE

@@ -120,6 +120,17 @@ step_newer_libdw() {
         run_pytest default tests/guest/test_newer_libdw.py tests/guest/test_toolchains.py
 }
 
+# Debian 12's Python is too old to describe its code to perf.
+step_cpython() {
+    local folder=$root/build/cpython
+    if [[ ! ${JITSYM_CPYTHON-} && ! -x $folder/bin/python3 ]]; then
+        command -v micromamba >/dev/null ||
+            fail "set JITSYM_CPYTHON to a Python 3.13 or later, or install micromamba to fetch one"
+        micromamba create -q -y -p "$folder" -c conda-forge python=3.13
+    fi
+    JITSYM_CPYTHON=${JITSYM_CPYTHON:-$folder/bin/python3} run_pytest default gdb-tests/test_cpython.py
+}
+
 step_hosts() {
     run_pytest default gdb-tests/test_hosts.py
 }

@@ -39,7 +39,8 @@ enum {
     SCOPE_SHARES_START = 64,
     /* A breakpoint on that other function stops here, so its name is among the aliases. */
     SCOPE_ENTERS_ALIAS = 128,
-    SCOPE_CALLED = 0x8000 /* it is unnamed, and the emulator says that a function starts here */
+    SCOPE_OF_RUNTIME = 256, /* read from another runtime's file, and so of no guest */
+    SCOPE_CALLED = 0x8000   /* it is unnamed, and the emulator says that a function starts here */
 };
 
 /*

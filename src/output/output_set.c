@@ -8,6 +8,8 @@
 #include <errno.h>
 #include <inttypes.h>
 
+uint32_t jitsym__outputs_ever_on;
+
 int jitsym__output_set_init(struct output_set *set, const struct output_type *const *types,
                             const struct settings *settings)
 {
@@ -61,6 +63,7 @@ static void set_outputs_on(struct output_set *set, uint32_t bits)
         *listener++ = &set->objects.listener;
     *listener = NULL;
     set->on = bits;
+    jitsym__outputs_ever_on |= bits;
 }
 
 static void stop_output(struct output_set *set, struct output *output)

@@ -22,6 +22,9 @@ struct output_set {
     struct live_objects objects;
 };
 
+/* In any context. It tells gdb's helper whether a perf map or a jitdump is another runtime's. */
+extern uint32_t jitsym__outputs_ever_on;
+
 static inline uint32_t outputs_on(const struct output_set *set)
 {
     return atomic_load_explicit(&set->on, memory_order_relaxed);

@@ -41,6 +41,7 @@ watcher_sources = \
 
 include src/tool/process/Makefile.inc
 include src/tool/report/Makefile.inc
+include src/tool/runtime/Makefile.inc
 include src/tool/serve/Makefile.inc
 
 bashcompletiondir = $(datadir)/bash-completion/completions

@@ -1,6 +1,6 @@
 fuzzers = \
 	tests/fuzz/cfi tests/fuzz/guest tests/fuzz/jitdump tests/fuzz/perf_data \
-	tests/fuzz/object tests/fuzz/packets tests/fuzz/symbols tests/fuzz/variable
+	tests/fuzz/object tests/fuzz/packets tests/fuzz/runtime tests/fuzz/symbols tests/fuzz/variable
 EXTRA_PROGRAMS += $(fuzzers)
 fuzzer_libs = src/tool/libcommands.la libinternal.la
 tests_fuzz_cfi_LDADD = $(fuzzer_libs)
@@ -9,6 +9,7 @@ tests_fuzz_jitdump_LDADD = $(fuzzer_libs)
 tests_fuzz_object_LDADD = $(fuzzer_libs)
 tests_fuzz_packets_LDADD = $(fuzzer_libs)
 tests_fuzz_perf_data_LDADD = $(fuzzer_libs)
+tests_fuzz_runtime_LDADD = $(fuzzer_libs)
 tests_fuzz_symbols_LDADD = $(fuzzer_libs)
 tests_fuzz_variable_LDADD = $(fuzzer_libs)
 

@@ -12,7 +12,7 @@ static void describe(struct dump_load load, bool fold)
         if (insn.host_offset > load.fields.code_size)
             abort();
     }
-    const struct load_style style = {fold, true, &(struct dump_sources){0}, NULL};
+    const struct load_style style = {fold, true, .sources = &(struct dump_sources){0}};
     struct block *block = record_from_load(load, &style);
     struct block_list list = {(const struct block *const *)&block, 1};
     block->start = jitsym__profiler_file_head_bound(list);

@@ -28,13 +28,14 @@ test_files += \
 	tests/support/named_guests.py tests/support/objects.py tests/support/oracle.py \
 	tests/support/profiler.py tests/support/programs/contexts.c \
 	tests/support/programs/gdb_hook.c tests/support/programs/gdb_hook.h \
-	tests/support/programs/gdb_only.c tests/support/programs/stack_switch.c \
-	tests/support/programs/undescribed.c tests/support/programs/unwinding.cc \
-	tests/support/programs/unwinding_blocks.h tests/support/real_guests.py \
-	tests/support/record_trace.py tests/support/reports.py tests/support/reports.py \
-	tests/support/run-pytest tests/support/shapes.py tests/support/small_stack.h \
-	tests/support/split_dwarf.py tests/support/stacks.py tests/support/symbol_files.py \
-	tests/support/toolchains.py tests/support/tools.py tests/support/tree.py
+	tests/support/programs/gdb_only.c tests/support/programs/perf_only.c \
+	tests/support/programs/stack_switch.c tests/support/programs/undescribed.c \
+	tests/support/programs/unwinding.cc tests/support/programs/unwinding_blocks.h \
+	tests/support/real_guests.py tests/support/record_trace.py tests/support/reports.py \
+	tests/support/reports.py tests/support/run-pytest tests/support/runtimes.py \
+	tests/support/shapes.py tests/support/small_stack.h tests/support/split_dwarf.py \
+	tests/support/stacks.py tests/support/symbol_files.py tests/support/toolchains.py \
+	tests/support/tools.py tests/support/tree.py
 
 if HOST_X86_64
 check_PROGRAMS += tests/support/scriptjit/scriptjit tests/support/twinjit \

@@ -76,7 +76,7 @@ class Writer:
 
     def __init__(self, pid=1, order="="):
         self.order = order
-        self.data = struct.pack(order + "6IQQ", MAGIC, 1, 40, 62, 0, pid, 0, 0)
+        self.data = bytearray(struct.pack(order + "6IQQ", MAGIC, 1, 40, 62, 0, pid, 0, 0))
         self.pid, self.count, self.time = pid, 0, 0
 
     def record(self, kind, layout, *fields, rest=b""):

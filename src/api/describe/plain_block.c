@@ -33,7 +33,7 @@ static int write_rows(struct file_names *names, struct block *block,
     struct row *row = first;
     struct line_file file = {0};
     const struct jitsym_line *line = given->lines;
-    const struct jitsym_line *end = line + given->line_count;
+    const struct jitsym_line *end = line ? line + given->line_count : NULL;
     int error = 0;
     for (uint32_t size = block->size; line < end; line++) {
         const struct jitsym_line own = *line;

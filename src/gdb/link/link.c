@@ -32,6 +32,7 @@ static const struct published layout_table[] = {
     MEMBER(roots, hook),
     MEMBER(roots, descriptor),
     MEMBER(roots, contexts),
+    MEMBER(roots, outputs_ever_on),
     STRUCT(context_list),
     MEMBER(context_list, head),
     MEMBER(context_list, outputs_offset),
@@ -50,6 +51,8 @@ static const struct published layout_table[] = {
     MEMBER(leaf, count),
     MEMBER(leaf, blocks),
     CONSTANT(JITSYM_GDB),
+    CONSTANT(JITSYM_JITDUMP),
+    CONSTANT(JITSYM_PERFMAP),
 
     MEMBER(helper_request, armed),
     MEMBER(helper_request, filtering),
@@ -254,6 +257,7 @@ static const struct roots roots = {
     .cpus = &jitsym__thread_cpus,
     .contexts = &context_list,
     .server = &jitsym__server_wishes,
+    .outputs_ever_on = &jitsym__outputs_ever_on,
 };
 
 /* In a section of its own, by which the helper finds it in a program without any symbol. */

@@ -38,6 +38,7 @@ struct roots {
     const void *cpus; /* the address of a list's head */
     const struct context_list *contexts;
     struct server_wishes *server;
+    const uint32_t *outputs_ever_on;
 };
 
 /* The helper knows these members, each a word, and learns the rest from the table. */

@@ -87,14 +87,16 @@ static size_t put_scope_in_guest_scope(const struct symbol_writer *writer,
 }
 
 /* Further names by which `break` finds a function's entry point. */
-static void put_aliases(const struct symbol_writer *writer, const char *aliases, uint64_t address)
+static void put_aliases(const struct symbol_writer *writer, const char *aliases, uint64_t address,
+                        bool is_guests)
 {
     for (const char *alias = aliases, *end; *alias && (end = strchr(alias, '\n'));
          alias = end + 1) {
         put_symbol(writer, STT_NOTYPE, address, 0);
         jitsym__text_put_printable_part(writer->names, alias, end - alias);
         put_u8(writer->names, 0);
-        put_in_guest_scope(writer, address, alias, end - alias);
+        if (is_guests)
+            put_in_guest_scope(writer, address, alias, end - alias);
     }
 }
 
@@ -107,16 +109,17 @@ static size_t put_stretch(const struct symbol_writer *writer, const struct block
         put_symbol(writer, STT_FUNC, block->start, start);
         jitsym__naming_put_continuation(writer->names, block, scope, writer->naming);
     }
-    /* These go before the function's own symbol, since gdb names an address by the last. */
+    /* These have no size, so that gdb names an address by the function's own symbol. */
     bool is_for_gdb = writer->naming == NAMING_GDB;
+    bool is_guests = !(scope->flags & SCOPE_OF_RUNTIME);
     if (is_for_gdb && (scope_is_entered(scope) || scope->flags & SCOPE_ENTERS_ALIAS))
         put_aliases(writer, block_string(block, block_detail(block, scope)->aliases),
-                    block->start + start);
+                    block->start + start, is_guests);
     /*
      * This also serves templates. DWARF spells their arguments in its own way, so gdb may need the
      * symbol. That matches only after its first scope, since the result's type stands before it.
      */
-    size_t name = is_for_gdb && scope_is_entered(scope)
+    size_t name = is_for_gdb && is_guests && scope_is_entered(scope)
                       ? put_scope_in_guest_scope(writer, block, scope, block->start + start)
                       : 0;
     put_symbol_named(writer, name ? name : writer->names->size, STT_FUNC, block->start + start,
@@ -126,18 +129,56 @@ static size_t put_stretch(const struct symbol_writer *writer, const struct block
     return name;
 }
 
+/*
+ * gdb sorts symbols by address and name. If one without a size comes last, it takes that one to
+ * reach over whatever follows. So the stretch's last byte gets a symbol that has a size, and is
+ * called as gdb would call that byte anyway.
+ */
+static void put_end(const struct symbol_writer *writer, const struct block *block,
+                    const struct scope *stretch)
+{
+    uint32_t offset = stretch->end - 1 - start_after_piece(block, stretch);
+    if (!offset)
+        return;
+    put_symbol(writer, STT_NOTYPE, block->start + stretch->end - 1, 1);
+    if (scope_is_entered(stretch))
+        jitsym__text_put_printable_string(writer->names, block_string(block, stretch->name));
+    else
+        jitsym__naming_put_continuation(writer->names, block, stretch, writer->naming);
+    writer->names->size -= !writer->names->failed; /* its terminator */
+    put_text(writer->names, " + ");
+    jitsym__text_put_decimal(writer->names, offset);
+    put_u8(writer->names, 0);
+}
+
+/* Whether the stretch's own symbol may sort before one that put_stretch() gives no size. */
+static bool may_sort_early(const struct block *block, const struct scope *stretch)
+{
+    const struct scope_detail *detail = block_detail(block, stretch);
+    return detail->aliases || (!(stretch->flags & SCOPE_OF_RUNTIME) &&
+                               (detail->linkage || *block_string(block, stretch->name) <= '_'));
+}
+
 uint32_t jitsym__debugger_symbols_put(const struct symbol_writer *writer, const struct block *block)
 {
     const struct scope *first = block_scopes(block);
+    const struct scope *stretch = first;
     size_t first_name = 0;
+    bool has_unsized_call = false;
     for (const struct scope *scope = first, *end = first + block->scope_count; scope < end;
          scope++) {
         size_t name = 0;
-        if (!scope->depth)
-            name = put_stretch(writer, block, scope);
-        else if (writer->naming == NAMING_GDB && scope_is_entered(scope))
+        if (!scope->depth) {
+            name = put_stretch(writer, block, stretch = scope);
+            has_unsized_call = false;
+        } else if (writer->naming == NAMING_GDB && scope_is_entered(scope)) {
             put_scope_in_guest_scope(writer, block, scope, block->start + scope->start);
+            has_unsized_call = true;
+        }
         first_name = scope == first ? name : first_name;
     }
+    if (has_unsized_call || (writer->naming == NAMING_GDB && may_sort_early(block, stretch) &&
+                             (scope_is_entered(stretch) || stretch->flags & SCOPE_ENTERS_ALIAS)))
+        put_end(writer, block, stretch);
     return first_name ? writer->names_before + first_name : 0;
 }

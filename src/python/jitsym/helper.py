@@ -18,6 +18,9 @@ from jitsym.process.sources import Sources
 from jitsym.process.stripped import StrippedProgram
 from jitsym.process.undescribed_frames import UndescribedFrames
 from jitsym.record_files import RecordFiles
+from jitsym.runtimes.frames import RuntimeFrames
+from jitsym.runtimes.session import RuntimeFile, Runtimes
+from jitsym.runtimes.spanned_frames import SpannedFrames
 from jitsym.symbol_files import SymbolFiles
 
 BREAK_COMMANDS = ("break", "tbreak", "hbreak", "thbreak")
@@ -33,6 +36,8 @@ class Helper:
         self.library_code = LibraryCode()
         self.session = Session(files, self.library_code, self.hooks)
         self.undescribed_frames = UndescribedFrames()
+        self.runtimes = Runtimes(files, script_folder, self.hooks)
+        self.runtime_frames = RuntimeFrames(self.runtimes)
         self.reviver = Reviver()
         self.stripped_program = StrippedProgram(files)
         self.guest = GuestDebugger(script_folder)
@@ -46,6 +51,7 @@ class Helper:
         resumptions.connect(self.sources.on_resume)
         resumptions.connect(self.record_files.on_resume)
         resumptions.connect(self.session.on_resume)
+        resumptions.connect(self.runtimes.on_resume)
         resumptions.connect(self.reviver.on_resume)
         resumptions.connect(self.guest.on_resume)
 
@@ -53,6 +59,7 @@ class Helper:
         events.stop.connect(self.sources.on_stop)
         events.stop.connect(self.record_files.on_stop)
         events.stop.connect(self.session.on_stop)
+        events.stop.connect(self.runtimes.on_stop)
         events.stop.connect(self.undescribed_frames.forget_readings)
         events.stop.connect(self.reviver.on_stop)
 
@@ -60,6 +67,7 @@ class Helper:
         events.exited.connect(self.library_code.on_exited)
         events.exited.connect(self.record_files.on_exited)
         events.exited.connect(self.session.on_exited)
+        events.exited.connect(self.runtimes.on_exited)
         events.exited.connect(self.undescribed_frames.forget_readings)
         events.exited.connect(self.reviver.on_stop)
         events.exited.connect(self.stripped_program.on_exited)
@@ -70,34 +78,43 @@ class Helper:
         events.new_objfile.connect(self.library_code.on_new_objfile)
         events.new_objfile.connect(self.record_files.on_new_objfile)
         events.new_objfile.connect(self.session.on_new_objfile)
+        events.new_objfile.connect(self.runtimes.on_new_objfile)
         events.new_objfile.connect(self.undescribed_frames.forget_readings)
         events.new_objfile.connect(self.reviver.on_new_objfile)
         events.new_objfile.connect(self.guest.on_new_objfile)
 
         events.breakpoint_created.connect(self.library_code.on_breakpoint_created)
         events.breakpoint_created.connect(self.session.on_breakpoint_created)
+        events.breakpoint_created.connect(self.runtimes.on_breakpoint_created)
         events.breakpoint_modified.connect(self.library_code.on_breakpoint_modified)
         events.breakpoint_modified.connect(self.reviver.on_breakpoint_modified)
 
         events.new_thread.connect(self.reviver.on_new_thread)
+        events.before_prompt.connect(self.runtimes.say_what_is_missing)
         events.gdb_exiting.connect(self.guest.on_gdb_exiting)
 
     def connect_hooks(self) -> None:
         """These only look things up, or mend a new breakpoint. None moves the program."""
         self.hooks.connect(["hook-stop"], self.before_stop_is_shown)
         self.hooks.connect([f"hookpost-{each}" for each in BREAK_COMMANDS],
-                           self.session.after_break)
+                           self.after_break)
+        self.hooks.connect(["hookpost-backtrace"], self.runtimes.say_what_is_missing)
         self.hooks.connect([*(f"hook-{each}" for each in (*BREAK_COMMANDS, "rbreak", "list")),
                             *(f"info hook-{each}"
                               for each in ("line", "address", "functions", "sources"))],
                            self.session.load_blocks_for_names)
         self.hooks.connect(["hook-disassemble", "info hook-symbol"], self.session.load_blocks)
 
+    def after_break(self) -> None:
+        self.session.after_break()
+        self.runtimes.after_break()
+
     def before_stop_is_shown(self) -> None:
         """gdb prints where it has stopped before Python hears of the stop."""
         self.sources.update(at_stop=True)
         self.record_files.update(at_stop=True)
         self.session.before_stop_is_shown()
+        self.runtimes.before_stop_is_shown()
 
     def register_with_gdb(self) -> None:
         """A command or a function registers itself when it is made."""
@@ -105,8 +122,11 @@ class Helper:
             command(self.session)
         for guest_command in (Backtrace, Symbol, GuestFile, Guest, GuestFunction):
             guest_command(self.guest)
-        gdb.unwinder.register_unwinder(None, self.undescribed_frames, replace=True)
+        RuntimeFile(self.runtimes)
+        for unwinder in (self.undescribed_frames, self.runtime_frames):
+            gdb.unwinder.register_unwinder(None, unwinder, replace=True)
         gdb.frame_filters[WholeStack.name] = WholeStack(self.guest)
+        gdb.frame_filters[SpannedFrames.name] = SpannedFrames(self.runtimes)
         gdb.pretty_printers.append(print_guest_text)
 
 
@@ -116,4 +136,6 @@ def install(script_folder: str) -> None:
     helper.connect_events()
     helper.connect_hooks()
     helper.register_with_gdb()
-    helper.record_files.update(at_stop=False)  # gdb may have a process or a core already
+    # gdb may have a process or a core already.
+    helper.record_files.update(at_stop=False)
+    helper.runtimes.update(at_stop=False)

@@ -1,4 +1,7 @@
-"""gdb parses expressions in the selected frame's language, which need not be C."""
+"""Runs commands and expressions whatever gdb's state is: its language, or a breakpoint's commands."""
+import os
+import shlex
+import tempfile
 from typing import Any, List
 
 import gdb
@@ -30,14 +33,26 @@ def execute_alone(commands: List[str], at_stop: bool) -> None:
             raise
 
 
+def may_have_commands_waiting() -> bool:
+    thread = gdb.selected_thread()
+    return bool(thread and thread.is_stopped() and any(each.commands for each in gdb.breakpoints()))
+
+
+def output_alone(command: str) -> str:
+    """As output_of(), for a stop. The error that execute_alone() ends with would lose the output."""
+    if not may_have_commands_waiting():
+        return output_of(command)
+    with tempfile.NamedTemporaryFile(prefix="jitsym-gdb-") as file:
+        execute_alone([f"pipe {command} | cat >{shlex.quote(file.name)}"], at_stop=True)
+        return os.fsdecode(file.read())
+
+
 def pointer_to(symbol: str) -> Any:
     """The address of a C symbol, with or without debug info. Raises gdb.error if it has none."""
     if gdb.current_language() in ("c", "c++", "asm"):
         return gdb.parse_and_eval(f"&{symbol}")
     chosen = gdb.parameter("language")
-    thread = gdb.selected_thread()
-    at_stop = bool(thread and thread.is_stopped() and
-                   any(each.commands for each in gdb.breakpoints()))
+    at_stop = may_have_commands_waiting()
     execute_alone(["set language c"], at_stop)
     try:
         return gdb.parse_and_eval(f"&{symbol}")

@@ -7,18 +7,17 @@ the output on at its next call, and drops the files once it has: see src/api/gdb
 import bisect
 import contextlib
 import os
-import re
 from typing import Any, Callable, Dict, List, NamedTuple, Optional
 
 import gdb
 
 from jitsym.breakpoints.reviver import breakpoints_kept_enabled
-from jitsym.elf_writer import LARGEST_HEADER_SIZE, ElfWriter, described_memory
+from jitsym.elf_writer import LARGEST_HEADER_SIZE
 from jitsym.events import is_jit_notification, is_new_program
-from jitsym.guest.server import Failure, Server, text_in
+from jitsym.guest.server import SERVE, Failure, Server, text_in
 from jitsym.process.library import Library, read_bytes, write_refusal
-from jitsym.symbol_files import SymbolFiles
-from jitsym.terminal import output_of, say_once
+from jitsym.symbol_files import SymbolFiles, covers_for
+from jitsym.terminal import say_once
 
 
 class Loaded(NamedTuple):
@@ -52,20 +51,6 @@ def lie_among_entries(library: Library, run_starts: List[int]) -> bool:
                for entry in library.entries() if entry.get("is_code"))
 
 
-def covers_for(library: Library, run_starts: List[int]) -> List[bytes]:
-    """For a cache in a section of the program, which gdb would take for data.
-
-    A section that starts lower hides that one, as in src/gdb/static_cache.c.
-    """
-    sections = [(int(start, 16), int(end, 16), name) for start, end, name in re.findall(
-        r"(0x\w+) - (0x\w+) is (\.\S+)", output_of("info files"))]
-    ends = {end for _, end, _ in sections}
-    elf = ElfWriter(read_bytes(library.get("report.empty_file"), LARGEST_HEADER_SIZE))
-    return [elf.file([described_memory(start - 1, end - start + 1, is_code=True)])
-            for start, end, name in sections if name != ".text" and start not in ends and
-            has_any_in(run_starts, start, end)]
-
-
 class RecordFiles:
     def __init__(self, files: SymbolFiles, script_folder: str,
                  on_load: Callable[[bool], None]) -> None:
@@ -76,14 +61,16 @@ class RecordFiles:
     def load(self, library: Library, at_stop: bool) -> List[str]:
         """The server is one of its own, so that its copy of every block goes with it."""
         prefix = self.files.new_path("generated") + "-"
-        with contextlib.closing(Server(self.script_folder, [])) as server:
+        with contextlib.closing(Server(self.script_folder, SERVE)) as server:
             outcome, *words = server.ask("describe", [
                 library.address, gdb.selected_inferior().pid, False, 0, 0,
                 library.get("report.is_switching"), *os.fsencode(prefix)])
         if outcome != "written":
             raise Failure(text_in(words[0]))
         count, *run_starts = (int(word, 16) for word in words)
-        paths = [*map(self.files.save, covers_for(library, run_starts)),
+        covers = covers_for(read_bytes(library.get("report.empty_file"), LARGEST_HEADER_SIZE),
+                            lambda start, end: has_any_in(run_starts, start, end))
+        paths = [*map(self.files.save, covers),
                  *(f"{prefix}{number}" for number in range(count))]
         self.files.load_saved(paths, at_stop, lie_among_entries(library, run_starts))
         return paths

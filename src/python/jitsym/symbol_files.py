@@ -3,11 +3,12 @@ import contextlib
 import os
 import re
 import tempfile
-from typing import Any, Iterator, List, Optional, Sequence
+from typing import Any, Callable, Iterator, List, Optional, Sequence
 
 import gdb
 
-from jitsym.language import execute_alone
+from jitsym.elf_writer import ElfWriter, described_memory
+from jitsym.language import execute_alone, output_alone
 from jitsym.terminal import say_once
 
 
@@ -27,6 +28,20 @@ def selected_frame_kept() -> Iterator[None]:
 
 def quoted(path: str) -> str:
     return re.sub(r"([^\w/.-])", r"\\\1", path)
+
+
+def covers_for(elf_header: bytes, has_code: Callable[[int, int], bool]) -> List[bytes]:
+    """Files for the sections of the program that hold generated code, which gdb takes for data.
+
+    A section that starts lower hides such a one, as in src/gdb/static_cache.c.
+    """
+    sections = [(int(start, 16), int(end, 16), name) for start, end, name in re.findall(
+        r"(0x\w+) - (0x\w+) is (\.\S+)", output_alone("info files"))]
+    ends = {end for _, end, _ in sections}
+    elf = ElfWriter(elf_header)
+    return [elf.file([described_memory(start - 1, end - start + 1, is_code=True)])
+            for start, end, name in sections if name != ".text" and start not in ends and
+            has_code(start, end)]
 
 
 class SymbolFiles:

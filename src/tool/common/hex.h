@@ -20,6 +20,22 @@ static inline void put_unavailable_bytes(struct buffer *out, size_t size)
         put_text(out, "xx");
 }
 
+/* Passes over the text if the cursor is at it. */
+static inline bool take_if(struct cursor *cursor, const char *text)
+{
+    size_t length = strlen(text);
+    bool is_there =
+        bytes_left(cursor) >= length && (!length || memcmp(cursor->at, text, length) == 0);
+    cursor->at += is_there ? length : 0;
+    return is_there;
+}
+
+/* Sets `overrun` if it is not. */
+static inline void take_expected(struct cursor *cursor, const char *text)
+{
+    cursor->overrun |= !take_if(cursor, text);
+}
+
 /* -1 if the cursor is at no such digit. */
 static inline int peek_hex_digit(const struct cursor *cursor)
 {

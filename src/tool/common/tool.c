@@ -38,6 +38,16 @@ char *format_text(const char *format, ...)
     return text;
 }
 
+void put_format(struct buffer *out, const char *format, ...)
+{
+    va_list list;
+    va_start(list, format);
+    char *text = format_list(format, list);
+    va_end(list);
+    put_text(out, text);
+    free(text);
+}
+
 void *allocate(size_t count, size_t size)
 {
     void *memory = calloc(count ? count : 1, size);

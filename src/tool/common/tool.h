@@ -33,6 +33,7 @@ void require_memory(bool available);
 void *allocate(size_t count, size_t size); /* zeroed */
 #define append(vector, ...) (vector_push(vector, __VA_ARGS__), require_memory(!(vector)->failed))
 void append_bytes(struct buffer *buffer, const void *bytes, size_t size);
+void put_format(struct buffer *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* A command line, for exec. */
 typedef VECTOR(const char *) word_vector;

@@ -59,7 +59,7 @@ static void add_pieces(struct code_files *files, struct loaded_block *loaded, pl
 {
     const struct dump_load load = read_load(&loaded->dump->reader, loaded->records);
     const struct load_style style = {!files->by_block, files->by_module, &loaded->dump->sources,
-                                     loaded->records.load};
+                                     .place = loaded->records.load};
     load_vector pieces = {0};
     rename_load(&files->symbols, &load, &pieces);
     loaded->first_piece = files->pieces.count;

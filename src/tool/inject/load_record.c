@@ -45,16 +45,20 @@ static char *name_by_module(struct dump_load *load)
     return name;
 }
 
-static void draft_function(struct draft *draft, const struct dump_load *load, bool fold)
+static void draft_function(struct draft *draft, const struct dump_load *load,
+                           const struct load_style *style)
 {
+    bool fold = style->folds;
     const char *name = *load->name ? load->name : "<unnamed>";
     bool is_whole_name = !fold || !*load->name || !load->name[load->function_length];
     struct scope_detail *detail = jitsym__draft_open(
         draft,
         (struct scope){
-            .name = draft_name(draft, name, is_whole_name ? strlen(name) : load->function_length)});
+            .name = draft_name(draft, name, is_whole_name ? strlen(name) : load->function_length),
+            .flags = style->scope_flags});
     detail->guest_offset = load->tail.guest_offset;
     detail->identity = load->tail.identity;
+    detail->aliases = jitsym__draft_string(draft, style->aliases);
     if (fold || !load->name[load->function_length])
         detail->linkage = draft_name(draft, load->linkage, strlen(load->linkage));
 }
@@ -125,7 +129,7 @@ struct block *record_from_load(struct dump_load load, const struct load_style *s
     draft.steps = steps.items;
     bool is_unnamed = style->by_module && load.module_name && load.tail.flags & TAIL_UNNAMED;
     char *new_name = is_unnamed ? name_by_module(&load) : NULL;
-    draft_function(&draft, &load, style->folds);
+    draft_function(&draft, &load, style);
     draft_calls(&draft, &load, style);
     draft_lines(&draft, &load, style);
 

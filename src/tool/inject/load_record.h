@@ -10,6 +10,8 @@ struct load_style {
     bool by_module; /* code without a symbol is named by its address in its module */
     struct dump_sources *sources;
     const unsigned char *place; /* of the load in its dump */
+    const char *aliases;        /* as in `struct scope_detail`; may be NULL */
+    uint16_t scope_flags;
 };
 
 /* At address 0. The caller frees it. */

@@ -14,8 +14,8 @@
 #ifndef JITSYM_TOOL_PROCESS_PARENT_GDB_H
 #define JITSYM_TOOL_PROCESS_PARENT_GDB_H
 
+#include "tool/common/hex.h"
 #include "tool/process/process.h"
-#include "util/cursor.h"
 
 /* It has one thread, whose id and pointer the caller sets, and no areas. */
 struct process *parent_gdb_open(void);
@@ -25,5 +25,17 @@ struct cursor parent_gdb_take_line(void);
 
 /* Adds the end of the line. */
 void parent_gdb_send_line(const struct buffer *line);
+
+static inline uint64_t take_hex_word(struct cursor *words)
+{
+    take_expected(words, " ");
+    return take_hex_number(words);
+}
+
+static inline void put_hex_word(struct buffer *line, const char *text)
+{
+    put_u8(line, ' ');
+    put_hex_bytes(line, text, strlen(text));
+}
 
 #endif

@@ -3,10 +3,8 @@
 #include "gdb/symfile/debugger_growth.h"
 #include "tool/common/tool.h"
 #include "tool/process/blocks.h"
+#include "tool/process/symbol_file.h"
 #include "util/hash.h"
-
-#include <errno.h>
-#include <stdio.h>
 
 enum {
     SEARCHED_STACK = 8 << 20
@@ -51,16 +49,7 @@ static int by_start(const void *a, const void *b)
 
 static const char *write_blocks(const char *path, void *list)
 {
-    struct debugger_file elf = {0};
-    struct debugger_batch batch = {0};
-    require_memory(jitsym__debugger_growth_make_file(&elf, *(struct block_list *)list,
-                                                     (struct file_room){0}, &batch) == 0);
-    FILE *file = fopen(path, "wxe");
-    bool is_written = file && fwrite(elf.elf.bytes, elf.elf.size, 1, file) == 1;
-    const char *cause = file && fclose(file) == 0 && is_written ? NULL : strerror(errno);
-    jitsym__debugger_batch_free(&batch);
-    jitsym__debugger_file_free(&elf);
-    return cause;
+    return symbol_file_write(path, *(struct block_list *)list);
 }
 
 const char *blocks_file_make(const struct library *library, struct file_store *store)
@@ -112,8 +101,7 @@ static void finish_file(struct file_series *series, block_vector *records)
 {
     if (records->count && !series->failure) {
         char *path = format_text("%s%zu", series->prefix, series->file_count++);
-        struct block_list list = list_of(records);
-        series->failure = write_blocks(path, &list);
+        series->failure = symbol_file_write(path, list_of(records));
         free(path);
     }
     FOR_EACH (record, records)

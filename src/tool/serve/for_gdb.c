@@ -21,23 +21,11 @@ static struct {
     bool has_torn_blocks; /* they were copied in the middle of a change */
 } server;
 
-static uint64_t take_number(struct cursor *words)
-{
-    take_expected(words, " ");
-    return take_hex_number(words);
-}
-
-static void put_word(struct buffer *reply, const char *text)
-{
-    put_u8(reply, ' ');
-    put_hex_bytes(reply, text, strlen(text));
-}
-
 /* Returns false, for the caller to pass on. */
 static bool refuse(struct buffer *reply, const char *outcome, const char *why)
 {
     put_text(reply, outcome);
-    put_word(reply, why);
+    put_hex_word(reply, why);
     return false;
 }
 
@@ -45,16 +33,16 @@ static bool refuse(struct buffer *reply, const char *outcome, const char *why)
 static uint64_t take_process(struct cursor *words)
 {
     struct process *process = server.target.process;
-    uint64_t link = take_number(words);
-    pid_t id = (pid_t)take_number(words);
-    bool is_local = take_number(words);
-    uint64_t key = take_number(words) ^ link;
+    uint64_t link = take_hex_word(words);
+    pid_t id = (pid_t)take_hex_word(words);
+    bool is_local = take_hex_word(words);
+    uint64_t key = take_hex_word(words) ^ link;
     if (key != server.program_key || id != process->id)
         target_forget_program(&server.target);
     server.program_key = key;
     process->id = id;
     struct thread *thread = *process->threads.items;
-    thread->id = (pid_t)take_number(words);
+    thread->id = (pid_t)take_hex_word(words);
     *process->root = '\0';
     if (is_local)
         process_find_root(process, thread->id);
@@ -64,12 +52,12 @@ static uint64_t take_process(struct cursor *words)
 
 static void take_frame(struct cursor *words)
 {
-    (*server.target.process->threads.items)->pointer = take_number(words);
-    server.frame = (struct block_frame){.kind = take_number(words)};
-    server.frame.pc = take_number(words);
+    (*server.target.process->threads.items)->pointer = take_hex_word(words);
+    server.frame = (struct block_frame){.kind = take_hex_word(words)};
+    server.frame.pc = take_hex_word(words);
     while (bytes_left(words) && !words->overrun) {
-        uint64_t number = take_number(words) % MOST_DWARF_REGISTERS;
-        server.frame.registers[number] = take_number(words);
+        uint64_t number = take_hex_word(words) % MOST_DWARF_REGISTERS;
+        server.frame.registers[number] = take_hex_word(words);
         server.frame.known |= UINT32_C(1) << number;
     }
 }
@@ -152,13 +140,13 @@ static void put_facts(const struct cpu *cpu, struct buffer *reply)
     put_format(reply, "shown %" PRIx64 " %" PRIx32 " %" PRIx64 " %" PRIx64 " %" PRIx64,
                remote_context_owner(cpu->self.context), cpu->self.space, cpu->self.address,
                server.connection_key, files->serial);
-    put_word(reply, cpu->position.is_approximate ? REMARK_ON_APPROXIMATE_PC : "");
-    put_word(reply, server.listener.address);
-    put_word(reply, files->program.file->path);
+    put_hex_word(reply, cpu->position.is_approximate ? REMARK_ON_APPROXIMATE_PC : "");
+    put_hex_word(reply, server.listener.address);
+    put_hex_word(reply, files->program.file->path);
     char *settings[GDB_SETTING_COUNT];
     gdb_settings_make(files, settings);
     for (size_t i = 0; i < GDB_SETTING_COUNT; i++) {
-        put_word(reply, settings[i]);
+        put_hex_word(reply, settings[i]);
         free(settings[i]);
     }
 }
@@ -227,9 +215,9 @@ static void hear_helper(void)
     if (is_look) {
         take_frame(&words);
     } else {
-        has_no_entries = take_number(&words);
+        has_no_entries = take_hex_word(&words);
         while (bytes_left(&words) && !words.overrun)
-            put_u8(&prefix, take_number(&words));
+            put_u8(&prefix, take_hex_word(&words));
         append_bytes(&prefix, "", 1);
     }
     if (words.overrun)

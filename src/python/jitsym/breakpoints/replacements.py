@@ -24,6 +24,21 @@ def make_newest_absolute() -> None:
     old.delete()
 
 
+def replace_pending(old: Any, place: str, reason: str) -> None:
+    gdb.write(f"jitsym: {reason}, so it is replaced:\n")
+    # gdb has not parsed a pending breakpoint's condition, and shows it only in this list.
+    unparsed = re.search(rf"<PENDING> +{re.escape(old.location)}(.*)",
+                         output_of(f"info breakpoints {old.number}"))
+    kind = "t" * old.temporary + "h" * (old.type == gdb.BP_HARDWARE_BREAKPOINT)
+    with hooks_suspended():
+        gdb.execute(f"{kind}break {place} -force-condition{unparsed[1] if unparsed else ''}")
+    new = gdb.breakpoints()[-1]
+    for setting in ("condition", "thread", "ignore_count", "commands"):
+        if getattr(old, setting):
+            setattr(new, setting, getattr(old, setting))
+    old.delete()
+
+
 class TypedefNamesakes:
     """If a name is also a typedef, or a variable of such a type, gdb looks for the type's name.
 
@@ -45,20 +60,5 @@ class TypedefNamesakes:
             name = (old.location or "") if old.visible and old.pending and old.enabled else ""
             if re.fullmatch(r"[A-Za-z_]\w*", name) and self.hides(name) and \
                     has_location(f"guest::{name}"):
-                self.replace(old, f"guest::{name}")
-
-    @staticmethod
-    def replace(old: Any, place: str) -> None:
-        gdb.write(f"jitsym: a type's name hides the function of breakpoint {old.number} from gdb, "
-                  "so it is replaced:\n")
-        # gdb has not parsed a pending breakpoint's condition, and shows it only in this list.
-        unparsed = re.search(rf"<PENDING> +{old.location}(.*)",
-                             output_of(f"info breakpoints {old.number}"))
-        kind = "t" * old.temporary + "h" * (old.type == gdb.BP_HARDWARE_BREAKPOINT)
-        with hooks_suspended():
-            gdb.execute(f"{kind}break {place} -force-condition{unparsed[1] if unparsed else ''}")
-        new = gdb.breakpoints()[-1]
-        for setting in ("condition", "thread", "ignore_count", "commands"):
-            if getattr(old, setting):
-                setattr(new, setting, getattr(old, setting))
-        old.delete()
+                replace_pending(old, f"guest::{name}", "a type's name hides the function of "
+                                f"breakpoint {old.number} from gdb")

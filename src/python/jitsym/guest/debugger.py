@@ -7,7 +7,7 @@ import gdb
 from jitsym.events import is_new_program
 from jitsym.guest.child import Answer, Child
 from jitsym.guest.host_place import HostPlace
-from jitsym.guest.server import Failure, Server, text_in
+from jitsym.guest.server import SERVE, Failure, Server, text_in
 from jitsym.process.library import Library
 
 # The child follows each change that the user makes to these in this gdb.
@@ -109,7 +109,7 @@ class GuestDebugger:
     def talking(self) -> Iterator[Server]:
         """A conversation that breaks off cannot be taken up again, so the next starts afresh."""
         try:
-            self.server = self.server or Server(self.script_folder, self.other_files)
+            self.server = self.server or Server(self.script_folder, [*SERVE, *self.other_files])
             yield self.server
         except KeyboardInterrupt:
             self.close()

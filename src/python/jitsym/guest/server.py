@@ -1,7 +1,8 @@
 """Starts the server, and answers its reads of the emulator.
 
 The two talk in lines of words, with numbers and texts in hex. src/tool/process/parent_gdb.h
-lists the server's requests, and src/tool/serve/for_gdb.h ours.
+lists the server's requests, and src/tool/serve/for_gdb.h ours. The reader of a runtime's files
+(src/tool/runtime/for_helper.h) is a server of the same kind.
 """
 import contextlib
 import os
@@ -20,6 +21,7 @@ from jitsym.terminal import say_once
 
 # From the folder of jitsym-gdb.py: where the command is once installed, and in a build tree.
 COMMAND_FOLDERS = ("../../bin", "../tool")
+SERVE = ("serve", "--for-gdb", "--")  # further paths at which guests' files may be can follow
 
 
 class Failure(Exception):
@@ -34,7 +36,7 @@ class Peer:
     """A program that we have started, with a socket for lines of text as its standard input."""
 
     def __init__(self, name: str, command: Sequence[str], output: Any = None,
-                 warnings: Any = None) -> None:
+                 warnings: Any = None, descriptors: Sequence[int] = ()) -> None:
         """Its other two streams go to the socket too, unless it is given files for them."""
         self.name = name
         self.socket, theirs = socket.socketpair()
@@ -43,7 +45,8 @@ class Peer:
             # In a session of its own, the terminal's Ctrl-C reaches only our gdb.
             self.process = subprocess.Popen(command, stdin=theirs.fileno(), start_new_session=True,
                                             stdout=output or theirs.fileno(),
-                                            stderr=warnings or theirs.fileno())
+                                            stderr=warnings or theirs.fileno(),
+                                            pass_fds=descriptors)
         except OSError as error:
             self.socket.close()
             raise Failure(f"{name} cannot be started: {error.strerror}") from None
@@ -71,12 +74,14 @@ class Peer:
 
 
 class Server(Peer):
-    def __init__(self, script_folder: str, other_files: List[str]) -> None:
+    def __init__(self, script_folder: str, words: Sequence[str],
+                 descriptors: Sequence[int] = ()) -> None:
+        """The words follow `jitsym` on its command line."""
         folders = [os.path.join(script_folder, each) for each in COMMAND_FOLDERS]
         command = shutil.which("jitsym", path=os.pathsep.join([*folders, *os.get_exec_path()]))
         if not command:
             raise Failure("the jitsym command is not on PATH")
-        super().__init__("`jitsym serve`", [command, "serve", "--for-gdb", "--", *other_files])
+        super().__init__(f"`jitsym {words[0]}`", [command, *words], descriptors=descriptors)
         self.unreadable: Optional[List[range]] = None  # found at its first use after each request
 
     def ask(self, name: str, numbers: Sequence[int]) -> List[str]:

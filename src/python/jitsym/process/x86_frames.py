@@ -1,13 +1,12 @@
 """Works out from x86 code where a frame's return address and saved registers are."""
 import contextlib
 import re
-from typing import Dict, NamedTuple, Optional, Set
+from typing import Any, Callable, Dict, NamedTuple, Optional, Set
 
 import gdb
 
-from jitsym.process.blocks import Block, block_at
 from jitsym.process.instructions import HostInstruction, decode
-from jitsym.process.library import Library
+from jitsym.process.library import read_bytes
 
 MOST_INSTRUCTIONS = 4096
 X86_KEPT = {8: ("rbx", "rbp", "r12", "r13", "r14", "r15"), 4: ("ebx", "ebp", "esi", "edi")}
@@ -39,11 +38,9 @@ def number_in(operand: str, word: int) -> Optional[int]:
 
 
 class X86Reader:
-    def __init__(self, library: Library) -> None:
-        self.library = library
-        self.word = library.layout.size("roots.first")
-        self.sp, self.bp, self.ip = (("r" if self.word == 8 else "e") + name
-                                     for name in ("sp", "bp", "ip"))
+    def __init__(self, word: int, block_around: Callable[[int], Optional[range]]) -> None:
+        self.word, self.block_around = word, block_around
+        self.sp, self.bp = ("rsp", "rbp") if word == 8 else ("esp", "ebp")
 
     def kept_register(self, operand: str) -> Optional[str]:
         """The one that the operand is a part of."""
@@ -89,21 +86,20 @@ class X86Reader:
         is_copy = name.startswith("lea" if is_memory else "mov")
         return path._replace(top=self.slot_in(path, second) if is_copy else None)
 
-    def way_to_return(self, block: Block, pc: int) -> Optional[CodePath]:
+    def way_to_return(self, block: range, pc: int) -> Optional[CodePath]:
         """It follows direct jumps, also into other blocks."""
         paths = [(block, CodePath(pc, Slot(self.sp, 0), {}, {}))]
         seen: Set[int] = set()
         while paths and len(seen) < MOST_INSTRUCTIONS:
             block, path = paths.pop()
-            if path.at in seen or path.at >= block.end:
+            if path.at in seen or path.at >= block.stop:
                 continue
             seen.add(path.at)
             instruction = decode(path.at)
             if instruction.name.startswith("ret") and path.top and path.top not in path.pushed:
                 return path
             target = self.target_of(instruction) if instruction.name.startswith("j") else None
-            reached = target and (block if block.start <= target < block.end
-                                  else block_at(self.library, target))
+            reached = target and (block if target in block else self.block_around(target))
             if target and reached:
                 paths.append((reached, path._replace(at=target)))
             if not instruction.ends_flow():
@@ -115,13 +111,29 @@ class X86Reader:
         is_direct = re.fullmatch(r"0x\w+", "".join(instruction.operands))
         return int(instruction.operands[0], 16) if is_direct else None
 
-    def way_from_start(self, block: Block, pc: int) -> Optional[CodePath]:
+    def way_from_start(self, block: range, pc: int) -> Optional[CodePath]:
         """The frame of a function that was just called, if the block has left the stack alone."""
         path = start = CodePath(block.start, Slot(self.sp, 0), {}, {})
         while path.at < pc and path.top == start.top:
             path = self.step(path, decode(path.at))
         return path._replace(restored=dict.fromkeys(path.restored)) \
             if path.top == start.top else None
+
+    def registers_after(self, path: CodePath, frame: Any) -> Dict[str, int]:
+        """The caller's, by a path to a return. Those that are lost are left out."""
+        def place_of(slot: Slot) -> int:
+            return (int(frame.read_register(slot.register)) + slot.offset) % 2**64
+
+        def word_at(slot: Slot) -> int:
+            return int.from_bytes(read_bytes(place_of(slot), self.word), "little")
+
+        if not path.top:
+            return {}
+        kept = {name: frame.read_register(name) for name in X86_KEPT[self.word]
+                if name not in path.restored}
+        return {**{name: int(value) for name, value in kept.items() if not value.is_optimized_out},
+                **{name: word_at(slot) for name, slot in path.restored.items() if slot},
+                "pc": word_at(path.top), "sp": place_of(path.top.plus(self.word))}
 
     def call_before(self, address: int) -> Optional[HostInstruction]:
         with contextlib.suppress(gdb.error):
@@ -134,4 +146,4 @@ class X86Reader:
     def may_have_called_block(self, call: HostInstruction) -> bool:
         """Otherwise its return address is a leftover, in a slot that a prologue has made."""
         target = self.target_of(call)
-        return not target or bool(block_at(self.library, target))
+        return not target or bool(self.block_around(target))

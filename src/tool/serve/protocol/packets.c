@@ -3,7 +3,6 @@
 #include "tool/common/tool.h"
 
 #include <signal.h>
-#include <stdarg.h>
 #include <stdio.h>
 
 enum {
@@ -95,17 +94,6 @@ void packets_take_escaped(struct cursor *cursor, struct buffer *out)
         uint8_t byte = take_u8(cursor);
         put_u8(out, byte == ESCAPE ? take_u8(cursor) ^ ESCAPE_BIT : byte);
     }
-}
-
-void put_format(struct buffer *out, const char *format, ...)
-{
-    va_list list;
-    char *text;
-    va_start(list, format);
-    require_memory(vasprintf(&text, format, list) >= 0);
-    va_end(list);
-    put_text(out, text);
-    free(text);
 }
 
 void packets_put_xml_text(struct buffer *out, const char *text)

@@ -3,6 +3,7 @@
 #define JITSYM_TOOL_SERVE_PROTOCOL_PACKETS_H
 
 #include "tool/common/hex.h"
+#include "tool/common/tool.h"
 
 enum {
     LARGEST_PACKET = 64 << 10 /* of its contents, as they are sent */
@@ -41,26 +42,8 @@ void packets_put(struct buffer *out, const struct buffer *contents);
 void packets_put_escaped(struct buffer *out, const void *bytes, size_t size);
 void packets_take_escaped(struct cursor *cursor, struct buffer *out);
 
-void put_format(struct buffer *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
-
 /* As the value of an attribute in XML. */
 void packets_put_xml_text(struct buffer *out, const char *text);
-
-/* Passes over the text if the cursor is at it. */
-static inline bool take_if(struct cursor *cursor, const char *text)
-{
-    size_t length = strlen(text);
-    bool is_there =
-        bytes_left(cursor) >= length && (!length || memcmp(cursor->at, text, length) == 0);
-    cursor->at += is_there ? length : 0;
-    return is_there;
-}
-
-/* Sets `overrun` if it is not. */
-static inline void take_expected(struct cursor *cursor, const char *text)
-{
-    cursor->overrun |= !take_if(cursor, text);
-}
 
 /* Text in hex, for the caller to free. A zero byte in it sets `overrun`. */
 char *take_hex_text(struct cursor *cursor);
