@@ -20,7 +20,8 @@ def describe(script, kind, numbers):
     for number in numbers:
         address, name = CACHE + SIZE * number, f"JS:*function{number} /app/main.js:{number}:1"
         if kind == "dump":
-            script.writer.lines(address, [(address + 16 * n, b"/app/main.js", n + 1) for n in range(4)])
+            script.writer.lines(address,
+                                [(address + 16 * n, b"/app/main.js", n + 1) for n in range(4)])
             script.writer.load(name.encode(), address, bytes(SIZE))
         else:
             yield f"{address:x} {SIZE:x} {name}\n"

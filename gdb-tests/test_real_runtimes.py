@@ -37,8 +37,8 @@ def test_node_with_a_breakpoint():
     Path("work.js").write_text(NODE_PROGRAM)
     output = gdb([NOTE_PIDS, "run", "break inner", "continue", "bt", "ignore 1 100", "continue",
                   "info breakpoints"],
-                 [need("node"), "--perf-basic-prof", "--interpreted-frames-native-stack", "work.js"],
-                 helper=True)
+                 [need("node"), "--perf-basic-prof", "--interpreted-frames-native-stack",
+                  "work.js"], helper=True)
     wanted = ["inner", "outer", "JSEntry", "node::Start"]
     assert in_order(output, *wanted) == wanted and "?? ()\n" not in output
     assert "already hit 5 times" in output and "total 21" in output

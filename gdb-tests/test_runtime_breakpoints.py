@@ -71,4 +71,5 @@ def test_hits_are_counted_while_neighbours_come():
     output = session(script, "break twice", "commands\necho ran\\n\ncontinue\nend", "continue",
                      "info breakpoints")
     assert output.count("ran\n") == 5 and "already hit 5 times" in output
-    assert "warning" not in output.partition("Breakpoint 2 at")[2]
+    output = session(script, "break twice", *["continue", "bt"] * 5)
+    assert len(stops(output)) == 6 and "warning" not in output.partition("Breakpoint 2 at")[2]

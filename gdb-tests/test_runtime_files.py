@@ -63,9 +63,11 @@ def test_a_cache_in_the_programs_bss():
 
 def test_a_cache_that_gdb_knows_as_one_function():
     """Its frame rules stay in use: nothing in this code shows where its caller is."""
-    Path("cache.s").write_text(".type cache, @function; cache: .cfi_startproc; .cfi_def_cfa_offset 32;"
-                               "nop; .skip 0xfff; .cfi_endproc; .size cache, 0x1000\n")
-    run(["cc", "-g", "-nostdlib", "-static", f"-Wl,-Ttext={CACHE:#x},-e0", "-o", "cache", "cache.s"])
+    Path("cache.s").write_text(".type cache, @function; cache: .cfi_startproc;"
+                               ".cfi_def_cfa_offset 32; nop; .skip 0xfff; .cfi_endproc;"
+                               ".size cache, 0x1000\n")
+    run(["cc", "-g", "-nostdlib", "-static", f"-Wl,-Ttext={CACHE:#x},-e0", "-o", "cache",
+         "cache.s"])
     code = assembled("push %rsi; push %rsi; push %rsi; call *%rdi; ud2")
     script = Script().add("tell-gdb", "cache").function("map", "hot", CACHE + 0x100, code)
     script.function("map", "outer", CACHE + 0x1000, assembled(
@@ -143,7 +145,8 @@ def test_both_files_of_which_one_lags(early):
         script.function(kind, name, CACHE, code)
         if name == "hot":
             script.call(CACHE)
-    found = [each for each in frames(session(script, "bt 3", "continue", "bt 3")) if each[0] == "hot"]
+    output = session(script, "bt 3", "continue", "bt 3")
+    found = [each for each in frames(output) if each[0] == "hot"]
     assert [line for _, _, line in found] == [3 if early == "dump" else 0, 3]
 
 
@@ -215,7 +218,8 @@ def test_a_second_run_and_an_exec_forget_the_names():
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("in_container", [False, True])
 def test_attaching(kind, in_container):
-    words = Script().function(kind, "hot", CACHE, assembled(CALLS_BACK)).add("wait").call(CACHE).words
+    script = Script().function(kind, "hot", CACHE, assembled(CALLS_BACK))
+    words = script.add("wait").call(CACHE).words
     if in_container:
         words = in_namespaces("mount -t tmpfs none /tmp; cp ./* /tmp; cd /tmp", words,
                               ["--mount", "--pid", "--kill-child"])

@@ -29,7 +29,7 @@ clang-format:
 
 # Guests with assembly are MIPS or RISC-V code.
 mips_guests = tidy/examples/console/guest/% tidy/tests/support/guests/mips_%
-riscv_guests = %/runtime.c tidy/tests/support/guests/riscv_%
+riscv_guests = %/guest/runtime.c %/guests/runtime.c tidy/tests/support/guests/riscv_%
 
 flags = -D_GNU_SOURCE
 tidy/examples/hello.c: flags =

@@ -29,6 +29,13 @@ static void read_samples(const struct perf_data *recording)
     free_processes(&processes);
 }
 
+static uint64_t pretend_to_double(const struct perf_data *recording, void *unused, FILE *out)
+{
+    (void)unused;
+    (void)out;
+    return bytes_left(&recording->file);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static FILE *nowhere;
@@ -42,8 +49,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         if (!events.overrun) /* the command would exit */
             read_samples(&recording);
         recorded_build_id(&recording, "input");
-        write_outside_events(&recording, false, size, nowhere);
-        write_outside_events(&recording, true, size, nowhere);
+        write_perf_data(&recording, pretend_to_double, NULL, nowhere);
     }
     free_perf_data(&recording);
     return 0;

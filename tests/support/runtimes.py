@@ -48,7 +48,7 @@ class Script:
     """The command line of perf_only. Each method adds to it, and returns the script."""
 
     def __init__(self, *compiler_flags):
-        run([need("cc"), "-g", "-O0", "-o", "perf_only", *compiler_flags,
+        run([need("cc"), "-g", "-O0", "-D_GNU_SOURCE", "-o", "perf_only", *compiler_flags,
              SOURCE / "tests/support/programs/perf_only.c"])
         self.words = ["./perf_only"]
         self.writer = jitdump.Writer()

@@ -1,4 +1,4 @@
-"""Runs commands and expressions whatever gdb's state is: its language, or a breakpoint's commands."""
+"""Runs commands and expressions in any language, and while a breakpoint's commands wait."""
 import os
 import shlex
 import tempfile
@@ -39,7 +39,7 @@ def may_have_commands_waiting() -> bool:
 
 
 def output_alone(command: str) -> str:
-    """As output_of(), for a stop. The error that execute_alone() ends with would lose the output."""
+    """As output_of(), for a stop. The error at the end of execute_alone() would lose the text."""
     if not may_have_commands_waiting():
         return output_of(command)
     with tempfile.NamedTemporaryFile(prefix="jitsym-gdb-") as file:

@@ -11,7 +11,6 @@
  *   stop, crash, wait   calls `stopped`; aborts; says its process id and waits for a line
  *   exec WORD...        starts itself anew with the remaining words
  */
-#define _GNU_SOURCE
 #include <fcntl.h>
 #include <stdint.h>
 #include <stdio.h>

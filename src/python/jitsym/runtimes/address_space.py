@@ -124,6 +124,6 @@ def symbol_starts_among(addresses: List[int]) -> Iterator[int]:
         if block and re.search(OUR_FILES + "$", block.function.symtab.objfile.filename):
             continue
         known = range(block.start, block.end) if block else range(0)
-        text = text_from_gdb(lambda: gdb.format_address(address))
+        text = text_from_gdb(lambda: str(gdb.format_address(address)))
         if "<" in text and not re.search(r"[+-]\d+( at .*)?>$", text):
             yield address

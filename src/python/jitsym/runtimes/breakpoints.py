@@ -1,8 +1,8 @@
 """Breakpoints in code that a runtime may replace without telling gdb.
 
 gdb lifts its traps at each stop, by writing back the bytes that they covered. That would spoil any
-code which has been put there since. It checks first only for a symbol file that is being removed. So
-the traps stay in at a stop, and we remove the symbols of code whose trap has been overwritten.
+code which has been put there since. It checks first only for a symbol file that is being removed.
+So the traps stay in at a stop, and we remove the symbols of code whose trap has been overwritten.
 """
 import contextlib
 import os
@@ -54,9 +54,9 @@ def replace_misread() -> None:
 def explain_pending(breakpoints: List[Any]) -> None:
     for each in breakpoints:
         if each.pending and not misread_name(each):
-            say_once(f"breakpoint {each.number} ({each.location}) has no code yet. This runtime does "
-                     "not tell gdb of new code, so a breakpoint cannot stop in code that is still "
-                     "to come. It takes effect at the first stop at which its code exists.")
+            say_once(f"breakpoint {each.number} ({each.location}) has no code yet. This runtime "
+                     "does not tell gdb of new code, so a breakpoint cannot stop in code that is "
+                     "still to come. It takes effect at the first stop at which its code exists.")
 
 
 class RuntimeTraps:
@@ -77,8 +77,8 @@ class RuntimeTraps:
         places = self.places(symbols, breakpoints)
         if not places:
             return
-        say_once("a breakpoint in this runtime's code stops only in the code that exists at a stop. "
-                 "A later compilation of the same function gets it at the next stop.")
+        say_once("a breakpoint in this runtime's code stops only in the code that exists at a "
+                 "stop. A later compilation of the same function gets it at the next stop.")
         unwritable = unwritable_code()
         if any(unwritable.around(each) for each in places):
             say_once("gdb cannot put a trap into this runtime's code, which is mapped shared and "

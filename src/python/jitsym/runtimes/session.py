@@ -134,8 +134,8 @@ class Runtimes:
         """The unwinder cannot, as it may be called in the middle of a frame's line."""
         symbols = self.symbols()
         if symbols and symbols.lacks_code_on_stack:
-            say_once(f"some code on the stack is not in {' or '.join(symbols.paths)}, or has changed "
-                     "since. The runtime may not have flushed its buffer yet.")
+            say_once(f"some code on the stack is not in {' or '.join(symbols.paths)}, or has "
+                     "changed since. The runtime may not have flushed its buffer yet.")
 
     def before_stop_is_shown(self) -> None:
         """New symbols make gdb look for its place anew, so a stop at a breakpoint waits."""
@@ -196,8 +196,8 @@ class RuntimeFile(Command):
     """Name a perf map or a jitdump that is not where its runtime wrote it.
 
     Usage: jitsym runtime-file [PATH]
-    Repeat it for several files. The helper then looks for no others. Without a path, it goes back to
-    finding them by itself.
+    Repeat it for several files. The helper then looks for no others. Without a path, it goes back
+    to finding them by itself.
     """
 
     def __init__(self, runtimes: Runtimes) -> None:

@@ -135,8 +135,8 @@ class RuntimeSymbols:
         if address not in self.known_code:
             with self.exchange():
                 _, *words = self.reader.ask("at", [address])
-            self.known_code[address] = \
-                Code(range(int(words[0], 16), int(words[1], 16)), words[2] == "1") if words else None
+            self.known_code[address] = None if not words else \
+                Code(range(int(words[0], 16), int(words[1], 16)), words[2] == "1")
         return self.known_code[address]
 
     def place_of(self, address: int) -> Optional[Place]:

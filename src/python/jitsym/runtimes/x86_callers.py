@@ -42,7 +42,7 @@ class X86Callers:
         return self.follows_call(address) or bool(function and address != function.start)
 
     def has_return_address_in_register(self, frame: Any) -> bool:
-        """As V8 has while it drops a function's arguments. A caller's scratch registers are lost."""
+        """As V8 has while it drops arguments. A caller's scratch registers are lost."""
         if frame.level() and self.follows_call(int(frame.read_register("pc"))):
             return False
         values = (frame.read_register(name) for name in SCRATCH)
