@@ -28,15 +28,18 @@ void jitsym__module_identify(struct module *module, const void *build_id, size_t
 
 struct module *jitsym__module_part_at(struct module *module, uint64_t address, const char *function)
 {
-    struct module *last = module;
+    struct module *found = module;
+    size_t count = 0;
     FOR_EACH (overlay, &module->overlays) {
+        if (!jitsym__ranges_find(&(*overlay)->code, address))
+            continue;
         struct symbol *symbol = jitsym__symbols_find(&(*overlay)->symbols, address);
-        const char *name = symbol && function ? jitsym__name_readable(&symbol->name) : NULL;
+        const char *name = symbol ? jitsym__name_readable(&symbol->name) : NULL;
         if (name && strcmp(name, function) == 0)
             return *overlay;
-        last = jitsym__ranges_find(&(*overlay)->code, address) ? *overlay : last;
+        found = count++ ? module : *overlay;
     }
-    return last;
+    return found;
 }
 
 static void free_module(struct module *module)

@@ -82,8 +82,8 @@ void jitsym__module_identify(struct module *module, const void *build_id, size_t
 void jitsym__module_release(struct module *module);
 
 /*
- * For a reader without guest memory: the overlay whose function there has that name, which may be
- * NULL, or else the last one. Outside its overlays, the module itself.
+ * For a reader without guest memory: the overlay whose function there has that name, or else the
+ * only one with code there. Otherwise the module itself, which names nothing among its overlays.
  */
 struct module *jitsym__module_part_at(struct module *module, uint64_t address,
                                       const char *function);

@@ -90,10 +90,11 @@ static void warn_of_overlays(const struct module_finder *finder, uint64_t pc,
     const struct module *first = choice->chosen;
     const struct module *other = choice->other;
     jitsym__log(finder->log, JITSYM_LOG_WARNING,
-                "%s%s%s and %s%s%s are overlays at %#" PRIx64 ": %s", first->path,
+                "%s%s%s and %s%s%s are overlays at %#" PRIx64 ": %s, so %s", first->path,
                 first->section ? ":" : "", first->section ? first->section_name : "", other->path,
                 other->section ? ":" : "", other->section ? other->section_name : "", pc,
-                choice->doubt);
+                choice->doubt,
+                choice->hit.module ? "the first names the code" : "the code has no name");
 }
 
 static struct guest_hit find_overlay(struct module_finder *finder, uint64_t pc,

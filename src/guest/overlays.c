@@ -260,23 +260,34 @@ static struct overlay_choice take_first(const contender_vector *all, const char 
     return (struct overlay_choice){.hit = first->hit};
 }
 
+/*
+ * Of several files the newest is the best guess, as it would replace the others if they were no
+ * overlays. But nothing says which section of one file has its turn, so those name nothing.
+ */
+static struct overlay_choice choose_without_bytes(const contender_vector *all, const char *doubt)
+{
+    const struct contender *first = all->items;
+    if (all->count > 1 && first[1].hit.mapping == first->hit.mapping)
+        return (struct overlay_choice){.doubt = doubt, first->hit.module, first[1].hit.module};
+    return take_first(all, doubt);
+}
+
 static int choose_by_bytes(contender_vector *all, const struct memory_place *place,
                            struct overlay_choice *out)
 {
-    const struct overlay_choice none = {
-        .doubt = "guest memory holds none of them, so the code has no name",
-        .chosen = all->items->hit.module,
-        .other = vector_last(all).hit.module};
+    const struct overlay_choice none = {.doubt = "guest memory holds none of them",
+                                        .chosen = all->items->hit.module,
+                                        .other = vector_last(all).hit.module};
     int error = keep_best(all, place, OVERLAY_REACH);
     if (error) {
-        *out = take_first(all, "guest memory cannot be read there, so the first names the code");
+        *out = choose_without_bytes(all, "guest memory cannot be read there");
         return error == -ENOMEM ? error : 0;
     }
     uint32_t near_score = all->items->score;
     if (near_score >= LEAST_NEAR_SCORE && (all->count > 1 || near_score < LEAST_SCORE))
         error = keep_best(all, place, WIDE_REACH);
     bool is_there = near_score >= LEAST_SCORE || all->items->score >= LEAST_SCORE;
-    *out = is_there ? take_first(all, "their bytes are alike, so the first names the code") : none;
+    *out = is_there ? take_first(all, "their bytes are alike") : none;
     return error == -ENOMEM ? error : 0;
 }
 
@@ -289,12 +300,12 @@ int jitsym__overlays_choose(const struct space *space, struct guest_hit top,
     if (error || !all.count || (all.count == 1 && !all.items->hit.module->section))
         *out = (struct overlay_choice){.hit = top};
     else if (!all.items->section)
-        *out = take_first(&all, "the first has no code to compare, so it names all code there");
+        *out = choose_without_bytes(&all, "the first has no code to compare");
     else if (!place->memory->is_given)
-        *out = take_first(&all, "the machine gives no memory, so the first names all code there");
+        *out = choose_without_bytes(&all, "the machine gives no memory");
     else if (place->memory->translate && !place->cpu)
-        *out = take_first(&all, "jitsym_set_cpu has given this thread no CPU of that space to "
-                                "translate with, so the first names the code");
+        *out =
+            choose_without_bytes(&all, "jitsym_set_cpu has given this thread no CPU of that space");
     else
         error = choose_by_bytes(&all, place, out);
     vector_free(&all);

@@ -34,10 +34,8 @@ static void print_functions(const struct module *module, uint64_t bias)
     }
 }
 
-static void print_place(const struct user_module *file, uint64_t pc)
+static void print_place(const struct module *module, uint64_t pc, uint64_t address)
 {
-    uint64_t address = address_in_module(file->module, pc, file->bias);
-    const struct module *module = jitsym__module_part_at(file->module, address, NULL);
     struct symbol *function = jitsym__symbols_find(&module->symbols, address);
     printf("0x%08" PRIx64 " ", pc);
     if (function)
@@ -52,7 +50,20 @@ static void print_place(const struct user_module *file, uint64_t pc)
     const struct guest_line *line = unit ? unit_line(unit, address) : NULL;
     if (line && line->line && line->file)
         printf(" at %s:%" PRIu32, printable(line->file), line->line);
+    if (module->section)
+        printf(" in overlay %s", printable(module->section_name));
     putchar('\n');
+}
+
+static void print_places(const struct user_module *file, uint64_t pc)
+{
+    uint64_t address = address_in_module(file->module, pc, file->bias);
+    if (!jitsym__ranges_find(&file->module->overlaid, address))
+        print_place(file->module, pc, address);
+    FOR_EACH (overlay, &file->module->overlays) {
+        if (jitsym__ranges_find(&(*overlay)->code, address))
+            print_place(*overlay, pc, address);
+    }
 }
 
 static uint64_t parse_address(const char *text)
@@ -89,7 +100,7 @@ int command_symbols(int argc, char **argv)
             print_functions(*overlay, file.bias);
     }
     for (int i = optind + 1; i < argc; i++)
-        print_place(&file, parse_address(argv[i]));
+        print_places(&file, parse_address(argv[i]));
     jitsym__module_release(file.module);
     return EXIT_SUCCESS;
 }

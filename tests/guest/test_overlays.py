@@ -106,8 +106,8 @@ def test_behind_an_mmu_the_mapped_bytes_decide(guests, first_page, last_page):
     ids=["unmapped", "another space"])
 def test_an_mmu_that_cannot_tell_is_named_in_the_warning(setup, cause):
     found, log = places(f"{setup} machine 8,1,1 elf game.elf copy {START:x},forest.bin"
-                        + "".join(map(block, pcs_of("cave"))))
-    assert found == truth("cave") and log.count(cause) == 1
+                        + block(START) * 2)
+    assert found == [(f"guest-{START:#x}", "", 0)] * 2 and log.count(cause) == 1
 
 
 def test_a_patched_overlay_is_recognised():
@@ -124,11 +124,14 @@ def test_code_of_an_unknown_overlay_has_no_name(guests):
     assert found == [(f"guest-{START:#x}", "", 0)] * 2 and log.count("holds none of them") == 1
 
 
-@pytest.mark.parametrize("guests", ["elf game.elf", SEPARATE])
 @pytest.mark.parametrize("machine", ["", "machine 8,1,1"], ids=["no-machine", "mmu"])
-def test_without_memory_one_overlay_gives_name_and_line(guests, machine):
-    found, log = places(f"{machine} {guests}" + "".join(map(block, pcs_of("cave"))))
-    assert found == truth("cave") and log.count("\n") == 1 and "are overlays at" in log
+def test_without_memory_the_last_file_names_the_code_and_sections_name_none(machine):
+    blocks = "".join(map(block, pcs_of("cave")))
+    found, log = places(f"{machine} {SEPARATE}{blocks}")
+    assert found == truth("cave") and log.count("\n") == 1 and "the first names the code" in log
+    found, log = places(f"{machine} elf game.elf{blocks}")
+    assert found == [(f"guest-{pc:#x}", "", 0) for pc in pcs_of("cave")]
+    assert log.count("\n") == 1 and "the code has no name" in log
 
 
 def test_without_memory_files_that_are_loaded_in_turn_need_no_warning():
@@ -167,3 +170,5 @@ def test_the_command_lists_each_overlay():
     assert "has overlays" in result.stderr and "8 functions" in result.stdout
     castle = result.stdout.partition("# overlay .castle\n")[2].partition("#")[0]
     assert [line.split()[2] for line in castle.splitlines()] == ["setup", "castle_tick"]
+    places = run([jitsym(), "symbols", "game.elf", f"{START:x}"]).stdout.splitlines()[1:]
+    assert [line.split()[-1] for line in places] == [".forest", ".castle", ".cave"]

@@ -31,7 +31,7 @@ struct user_module read_user_module(const char *argument)
         exit(EXIT_BAD_INPUT);
     file.module = load.module;
     if (file.module->overlays.count)
-        say("warning: %s has overlays, and where several have code, the last one names it", path);
+        say("warning: %s has overlays, and an address alone does not say which one has run", path);
     free(path);
     return file;
 }
