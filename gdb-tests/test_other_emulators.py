@@ -1,9 +1,12 @@
 """Blocks that are not like rvjit's: with a preamble, with cached registers, or with few PCs."""
 import re
+from pathlib import Path
+
+import pytest
 
 from support.debugger import count_hits, frames, gdb, stops
 from support.guests import cached_block, four_steps, write_guest_blocks
-from support.tools import run, scriptjit
+from support.tools import need, run, scriptjit
 
 
 def test_a_preamble_is_no_place_for_a_breakpoint(helper):
@@ -65,3 +68,16 @@ def test_a_block_may_leave_out_the_instruction_after_the_prologue(helper):
 def test_a_prologue_may_end_in_a_later_block(helper):
     guest, entry, starts = four_steps()
     assert count_calls(guest, [[entry, entry + 4], [entry + 8], starts.values()], helper) == [1]
+
+
+@pytest.mark.parametrize("flags", ["-O2", "-O2 -g", "-O0 -g"])
+@pytest.mark.parametrize("first_pc_only", [False, True])
+def test_a_ppc64_function_stops_once_by_either_of_its_entries(flags, first_pc_only, helper):
+    """Calls from its own file skip the two instructions that find its data."""
+    Path("work.c").write_text("int total;\nint work(int n)\n{\n    return total += n;\n}\n")
+    run([need("powerpc64-linux-gnu-gcc"), "-mabi=elfv2", *flags.split(), "-nostdlib", "-static",
+         "-fPIC", "-Wl,-e,work", "-o", "guest", "work.c"])
+    start, size = re.search(r"^(\w+) (\w+) T work$", run(["nm", "-S", "guest"]).stdout, re.M).groups()
+    pcs = range(int(start, 16), int(start, 16) + int(size, 16), 4)
+    blocks = [pcs[:1], pcs[2:3]] if first_pc_only else [pcs, pcs[2:]]
+    assert count_calls("guest", blocks, helper) == [2]

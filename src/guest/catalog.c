@@ -41,6 +41,7 @@ static int list_points(insn_vector *points, const struct symbol *function, const
 {
     points->count = 0;
     add_point(points, function->start);
+    add_point(points, function->start + function->local_entry);
     if (unit && unit->lines.count)
         add_unit_points(points, function, unit);
     if (points->failed)

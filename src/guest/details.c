@@ -84,9 +84,10 @@ void jitsym__details_add_stretch(struct locator *locator, const struct place *pl
     else if (!prefix)
         name_by_symbol(draft, scope, detail, place);
     /* gdb ignores all from the parameters on, so `break fn` would stop in `fn(int)@plt` too. */
-    if (place->function->is_stub && is_mangled(place->symbol))
+    if ((place->function->is_stub && is_mangled(place->symbol)) || place->function->local_entry)
         scope->flags |= SCOPE_BEFORE_BODY;
-    if (!prefix && place->address <= (function ? function->body : place->function->start))
+    if (!prefix && (function ? place->address <= function->body
+                             : place->offset <= place->function->local_entry))
         detail->aliases = list_aliases(draft, symbols, place->function->start);
 }
 

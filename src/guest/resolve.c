@@ -43,15 +43,26 @@ static bool skips_body(const struct resolver *resolver, const struct place *plac
            !shapes_has_neighbour(resolver->block, resolver->insn, body + shift);
 }
 
+/* Without debug info, that is the first instruction which every call runs. */
+static bool at_local_entry(const struct resolver *resolver, const struct place *place)
+{
+    const struct symbol *function = place->function;
+    return function && function->local_entry && can_stop_here(resolver) &&
+           (place->offset == function->local_entry ||
+            (!place->offset && !resolver->lists_instructions));
+}
+
 /* Whether a breakpoint on the function stops here: after the prologue, as a native one does. */
 static inline bool at_function_body(const struct resolver *resolver, const struct place *place)
 {
     const struct instance *function = place->function ? function_of(place->instance) : NULL;
-    if (!function || (place->address > function->body && place->address != function->entry_point) ||
+    if (!function)
+        return at_local_entry(resolver, place);
+    if ((place->address > function->body && place->address != function->entry_point) ||
         !can_stop_here(resolver))
         return false;
     if (!resolver->lists_instructions)
-        return place->address == function->entry_point;
+        return place->address == function->entry_point || at_local_entry(resolver, place);
     return place->address == function->body ||
            (place->address >= function->entry_point && place->address < function->body &&
             skips_body(resolver, place, function->body));
@@ -135,8 +146,10 @@ static void follow_function(struct resolver *resolver, const struct place *place
 {
     bool at_body = at_function_body(resolver, place);
     bool is_same = is_in_open_function(resolver, place);
-    /* gdb moves every breakpoint that lies before a function's body, so the body starts anew. */
-    if (!is_same || at_entry_point(resolver, place) || (at_body && resolver->has_breakpoint) ||
+    /* gdb moves every breakpoint that lies before a function's body, so the body starts anew.
+     * Without lines, it stops only where a symbol starts. */
+    if (!is_same || at_entry_point(resolver, place) ||
+        (at_body && (resolver->has_breakpoint || !place->unit)) ||
         repeats_statement(resolver, place)) {
         bool shares_start = resolver->in_stretch && resolver->insn[-1].host_offset == offset;
         open_stretch(resolver, place,

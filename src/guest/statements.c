@@ -165,6 +165,11 @@ int jitsym__statements_find(struct unit *unit, const struct statement_facts *fac
     FOR_EACH (instance, &unit->instances) {
         bool has_prologue = !instance->depth && !facts->has_no_prologues;
         instance->body = has_prologue ? find_body(&table, unit, instance) : instance->entry_point;
+        const struct symbol *function = facts->symbols && !instance->depth
+                                            ? jitsym__symbols_find(facts->symbols, instance->body)
+                                            : NULL;
+        if (function && instance->body < function->start + function->local_entry)
+            instance->body = function->start + function->local_entry;
     }
 
     candidate_vector candidates = {0};

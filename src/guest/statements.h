@@ -5,9 +5,11 @@
 #ifndef JITSYM_GUEST_STATEMENTS_H
 #define JITSYM_GUEST_STATEMENTS_H
 
+#include "guest/symbols.h"
 #include "guest/unit.h"
 
 struct statement_facts {
+    const struct symbols *symbols; /* NULL unless functions may have a local entry point */
     struct nesting blocks; /* functions, inlined calls, and lexical blocks that declare a name */
     bool has_no_prologues; /* it is assembly, or variables have locations from the very start */
 };

@@ -14,7 +14,8 @@ struct symbol {
     bool sized;         /* if not, `end` is a bound, and any later symbol ends it sooner */
     bool is_mark;       /* of a place such as a segment's start, so any alias is a better name */
     bool shadows_host;
-    bool is_stub; /* in a procedure linkage table */
+    bool is_stub;        /* in a procedure linkage table */
+    uint8_t local_entry; /* on ppc64 ELFv2: how many bytes the calls from its own file skip */
 };
 
 /* A further name of the function that starts there. */

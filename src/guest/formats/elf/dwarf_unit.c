@@ -42,6 +42,8 @@ static int finish(struct decoder *decoder)
         return -ENOMEM;
     jitsym__nesting_finish(&unit->ranges);
     jitsym__nesting_finish(&decoder->facts.blocks);
+    decoder->facts.symbols =
+        decoder->module->elf_machine == EM_PPC64 ? &decoder->module->symbols : NULL;
     int error = jitsym__statements_find(unit, &decoder->facts);
     jitsym__unit_keep_owning_lines(unit);
     return error;

@@ -59,6 +59,13 @@ static void add_data(const struct reader *reader, struct module *owner, const GE
         vector_push(&owner->data, (struct data_symbol){start, start + size, name});
 }
 
+static uint8_t local_entry_of(const struct reader *reader, const GElf_Sym *symbol)
+{
+    return reader->program->header.e_machine == EM_PPC64
+               ? PPC64_LOCAL_ENTRY_OFFSET(symbol->st_other)
+               : 0;
+}
+
 /* `section` is the one that the symbol claims to be in. */
 static void add_symbol(struct reader *reader, struct module *owner, const GElf_Sym *symbol,
                        GElf_Shdr section, const char *name)
@@ -80,11 +87,13 @@ static void add_symbol(struct reader *reader, struct module *owner, const GElf_S
     bool sized = symbol->st_size && symbol->st_size <= UINT64_MAX - start;
     uint64_t end = sized ? start + symbol->st_size : section.sh_addr + section.sh_size;
     reader->function_count++;
-    jitsym__symbols_add(&owner->symbols, (struct symbol){.start = start,
-                                                         .end = end,
-                                                         .name.symbol = name,
-                                                         .rank = rank_of(symbol),
-                                                         .sized = sized});
+    jitsym__symbols_add(&owner->symbols,
+                        (struct symbol){.start = start,
+                                        .end = end,
+                                        .name.symbol = name,
+                                        .rank = rank_of(symbol),
+                                        .sized = sized,
+                                        .local_entry = local_entry_of(reader, symbol)});
 }
 
 static void read_table(struct reader *reader, Elf *elf, GElf_Word type)
