@@ -169,10 +169,9 @@ PUBLIC int jitsym_move(struct jitsym *js, const void *code, const void *to, cons
     if (!outputs_of(js))
         return 0;
     struct call call = enter_call();
-    follow_demand_for_gdb(js);
-    jitsym__locks_take(LOCK_OUTPUTS);
+    take_outputs(js);
     int error = move_locked(js, code, to, bytes);
-    jitsym__locks_release(LOCK_OUTPUTS);
+    release_outputs_of(js);
     return leave_call(call, error);
 }
 
@@ -202,13 +201,12 @@ PUBLIC int jitsym_reread(struct jitsym *js, const void *code, const void *bytes)
     if (!(outputs_of(js) & JITSYM_JITDUMP) && !is_debugged(js) && !has_server(js))
         return 0;
     struct call call = enter_call();
-    follow_demand_for_gdb(js);
-    jitsym__locks_take(LOCK_OUTPUTS);
+    take_outputs(js);
     const struct block *block = block_in(js, (uintptr_t)code, 1, NULL);
     int error =
         block ? jitsym__output_set_reread(&js->outputs, block, bytes)
               : LOG_FAILURE(&js->settings.log, -ENOENT, "jitsym_reread: no block holds %p", code);
-    jitsym__locks_release(LOCK_OUTPUTS);
+    release_outputs_of(js);
     return leave_call(call, error);
 }
 
