@@ -14,11 +14,6 @@ static const char usage[] =
     "  --json      print one JSON object\n"
     "  --summary   print blocks, bytes and retranslations by function instead\n";
 
-static void print_string(const char *name, const char *text)
-{
-    print_text(name, text, strlen(text));
-}
-
 static void print_header(const struct dump_reader *reader)
 {
     bool little = (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) != reader->rest.swapped;

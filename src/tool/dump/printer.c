@@ -112,3 +112,8 @@ void print_text(const char *name, const char *text, size_t length)
     fputs(printable(copy), stdout);
     free(copy);
 }
+
+void print_string(const char *name, const char *text)
+{
+    print_text(name, text, strlen(text));
+}

@@ -19,6 +19,7 @@ void close_list(void);
 void print_number(const char *name, uint64_t value);
 void print_address(const char *name, uint64_t value); /* a string in JSON, to keep all 64 bits */
 void print_text(const char *name, const char *text, size_t length);
+void print_string(const char *name, const char *text);
 
 /* summary.c: jitsym dump --summary */
 

@@ -5,11 +5,6 @@
 
 #include <stdio.h>
 
-static void print_string(const char *name, const char *text)
-{
-    print_text(name, text, strlen(text));
-}
-
 static void print_counts(const struct tally *tally)
 {
     print_number("samples", tally->samples);
