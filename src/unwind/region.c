@@ -13,22 +13,38 @@ static size_t size_of_slots(struct range range)
     return (SPARE_SLOTS + (range.end - range.start) + 1) * sizeof(uint16_t);
 }
 
+static bool make_table(const struct region *region, struct region_table *table,
+                       enum rule_reader reader)
+{
+    struct buffer rules = {0};
+    jitsym__rules_put(&rules, region, region->layouts, reader);
+    table->fde = jitsym__cfi_put_lone_fde(&table->eh_frame, region->range, &rules, true);
+    buffer_free(&rules);
+    if (!table->eh_frame.failed)
+        jitsym__cfi_put_lone_search_table(&table->eh_frame_hdr, &table->eh_frame, table->fde,
+                                          region->range.start);
+    return !table->eh_frame.failed && !table->eh_frame_hdr.failed;
+}
+
+static void free_table(struct region_table *table)
+{
+    buffer_free(&table->eh_frame);
+    buffer_free(&table->eh_frame_hdr);
+}
+
 int jitsym__region_open(struct region *region, struct range range, struct layouts *layouts)
 {
     void *slots = mmap(NULL, size_of_slots(range), PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     *region = (struct region){range, layouts, slots == MAP_FAILED ? NULL : slots,
                               .written = {range.end, range.start}};
-    struct buffer rules = {0};
-    jitsym__rules_put(&rules, region, layouts, false);
-    region->fde = jitsym__cfi_put_lone_fde(&region->eh_frame, range, &rules, true);
-    buffer_free(&rules);
-    if (!region->slots || region->eh_frame.failed)
+    if (!region->slots || !make_table(region, &region->table, FOR_UNWINDER) ||
+        (!layouts->host->pushed_by_call &&
+         !make_table(region, &region->interrupted_table, FOR_INTERRUPTED_FRAME)))
         return -ENOMEM;
-    jitsym__cfi_put_lone_search_table(&region->eh_frame_hdr, &region->eh_frame, region->fde,
-                                      range.start);
-    if (!region->eh_frame_hdr.failed)
-        region->published = jitsym__objects_publish(range, region->eh_frame_hdr.data);
+    region->published = jitsym__objects_publish(
+        range, (struct unwind_tables){region->table.eh_frame_hdr.data,
+                                      region->interrupted_table.eh_frame_hdr.data});
     return region->published ? 0 : -ENOMEM;
 }
 
@@ -36,11 +52,12 @@ void jitsym__region_close(struct region *region)
 {
     jitsym__objects_withdraw(region->published);
     if (region->unwinders.count)
-        jitsym__unwinders_retract(&region->unwinders, region->eh_frame.data + region->fde);
+        jitsym__unwinders_retract(&region->unwinders,
+                                  region->table.eh_frame.data + region->table.fde);
     if (region->slots)
         munmap(region->slots, size_of_slots(region->range));
-    buffer_free(&region->eh_frame);
-    buffer_free(&region->eh_frame_hdr);
+    free_table(&region->table);
+    free_table(&region->interrupted_table);
 }
 
 /* Most caches fill upwards, and pages cost half as much when they are taken together. */

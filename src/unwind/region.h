@@ -17,14 +17,20 @@ enum {
     SPARE_SLOTS = 2
 };
 
+/* One FDE for the whole region. */
+struct region_table {
+    struct buffer eh_frame, eh_frame_hdr;
+    size_t fde; /* its offset in the first of those */
+};
+
 struct region {
     struct range range;
     struct layouts *layouts;
     uint16_t *slots;
     struct range written; /* no slot outside it has ever been set */
     size_t backed_size;   /* in bytes of slots: how far pages were taken ahead */
-    struct buffer eh_frame, eh_frame_hdr;
-    size_t fde; /* its offset in the first of those */
+    struct region_table table;
+    struct region_table interrupted_table; /* on AArch64, for a frame that a signal has stopped */
     struct published_range *published;
     struct unwinders unwinders; /* that do not find it there, and so have it registered */
 };
@@ -40,9 +46,15 @@ void jitsym__region_set_block(struct region *region, const struct block *block,
 /* For a block that was set. Releases its layouts. */
 void jitsym__region_clear_block(struct region *region, const struct block *block);
 
+enum rule_reader {
+    FOR_UNWINDER,
+    FOR_INTERRUPTED_FRAME, /* in libgcc on AArch64 */
+    FOR_DEBUGGER
+};
+
 /* rules.c: the rules of a region's FDE: DWARF expressions that read its slots and the table of
  * layouts. */
 void jitsym__rules_put(struct buffer *out, const struct region *region,
-                       const struct layouts *layouts, bool for_debugger);
+                       const struct layouts *layouts, enum rule_reader reader);
 
 #endif

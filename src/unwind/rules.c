@@ -2,16 +2,22 @@
 
 #include "elf/expression.h"
 
+enum {
+    /* Where libgcc keeps the PC of a frame that a signal has interrupted. In others it is unset. */
+    AARCH64_INTERRUPTED_PC = 96
+};
+
 struct rule_writer {
     struct expression rule;
     const struct region *region;
     const struct layouts *layouts;
     const struct host *host;
     /*
-     * On AArch64, libgcc gives an expression no way to read the PC. In a frame that has made a
-     * call, the link register has the same value.
+     * On AArch64, libgcc has no register for the PC of a frame that has made a call. The link
+     * register has the same value there.
      */
     bool pc_is_link_register;
+    uint16_t pc_register;
 };
 
 /* The address to which the latest call returns, if this frame has made one. */
@@ -32,7 +38,7 @@ static void push_pc(struct rule_writer *writer)
     if (writer->pc_is_link_register)
         push_return_address(writer);
     else
-        expression_register(&writer->rule, writer->host->pc_register, 0);
+        expression_register(&writer->rule, writer->pc_register, 0);
 }
 
 /* Pushes the address of the slot for the byte before the PC. */
@@ -43,7 +49,10 @@ static void push_previous_slot(struct rule_writer *writer)
     push_pc(writer);
     expression_apply(rule, DW_OP_minus, range.start - (SPARE_SLOTS - 1));
     if (writer->pc_is_link_register) {
-        /* After a signal it may point anywhere. Multiply by 0 unless it lies in the region. */
+        /*
+         * An unwinder with which the region is registered uses this rule after a signal too, and
+         * the register may then point anywhere. Multiply by 0 unless it lies in the region.
+         */
         expression_operation(rule, DW_OP_dup);
         expression_apply(rule, DW_OP_gt, 0);
         expression_operation(rule, DW_OP_over);
@@ -173,13 +182,16 @@ static void put_register_rule(struct buffer *out, struct rule_writer *writer, ui
 }
 
 void jitsym__rules_put(struct buffer *out, const struct region *region,
-                       const struct layouts *layouts, bool for_debugger)
+                       const struct layouts *layouts, enum rule_reader reader)
 {
     const struct host *host = layouts->host;
-    struct rule_writer writer = {.region = region,
-                                 .layouts = layouts,
-                                 .host = host,
-                                 .pc_is_link_register = !for_debugger && !host->pushed_by_call};
+    struct rule_writer writer = {
+        .region = region,
+        .layouts = layouts,
+        .host = host,
+        .pc_is_link_register = reader == FOR_UNWINDER && !host->pushed_by_call,
+        .pc_register =
+            reader == FOR_INTERRUPTED_FRAME ? AARCH64_INTERRUPTED_PC : host->pc_register};
     put_cfa_rule(out, &writer);
     put_register_rule(out, &writer, host->return_column, offsetof(struct layout, return_place));
     for (size_t i = 0; host->kept[i]; i++)

@@ -102,12 +102,13 @@ int jitsym__unwind_output_add(struct output *output, struct range range,
         return -ENOMEM;
     }
     struct buffer rules = {0};
-    jitsym__rules_put(&rules, &region, &self->layouts, true);
+    jitsym__rules_put(&rules, &region, &self->layouts, FOR_DEBUGGER);
     jitsym__cfi_put_lone_fde(debug_frame, range, &rules, false);
     buffer_free(&rules);
 
     region.unwinders = *unwinders;
-    jitsym__unwinders_tell(&region.unwinders, region.eh_frame.data + region.fde, range.start);
+    jitsym__unwinders_tell(&region.unwinders, region.table.eh_frame.data + region.table.fde,
+                           range.end - 1);
     vector_splice(&self->regions, first_region_from(self, range.start), 0, &region, 1);
     return 0;
 }

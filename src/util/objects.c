@@ -8,22 +8,24 @@ struct published_range {
     struct published_range *next;
     _Atomic unsigned version; /* odd while the rest changes */
     _Atomic uintptr_t start, end;
-    const void *_Atomic eh_frame_hdr;
+    const void *_Atomic usual_table, *_Atomic aligned_table;
 };
 
 static struct published_range *_Atomic published_ranges;
 
 static void rewrite_range(struct published_range *published, struct range code,
-                          const void *eh_frame_hdr)
+                          struct unwind_tables tables)
 {
     published->version++;
     published->start = code.start;
     published->end = code.end;
-    published->eh_frame_hdr = eh_frame_hdr;
+    published->usual_table = tables.usual;
+    published->aligned_table =
+        tables.at_multiples_of_four ? tables.at_multiples_of_four : tables.usual;
     published->version++;
 }
 
-struct published_range *jitsym__objects_publish(struct range code, const void *eh_frame_hdr)
+struct published_range *jitsym__objects_publish(struct range code, struct unwind_tables tables)
 {
     struct published_range *published = published_ranges;
     while (published && published->end)
@@ -33,14 +35,14 @@ struct published_range *jitsym__objects_publish(struct range code, const void *e
         published_ranges = published;
     }
     if (published)
-        rewrite_range(published, code, eh_frame_hdr);
+        rewrite_range(published, code, tables);
     return published;
 }
 
 void jitsym__objects_withdraw(struct published_range *published)
 {
     if (published)
-        rewrite_range(published, (struct range){0}, NULL);
+        rewrite_range(published, (struct range){0}, (struct unwind_tables){0});
 }
 
 #ifdef DLFO_STRUCT_HAS_EH_DBASE
@@ -88,7 +90,7 @@ static int find_object(void *address, struct dl_find_object *found)
     for (const struct published_range *each = published_ranges; each; each = each->next) {
         unsigned version = each->version;
         const struct range code = {each->start, each->end};
-        const void *eh_frame_hdr = each->eh_frame_hdr;
+        const void *eh_frame_hdr = (uintptr_t)address % 4 ? each->usual_table : each->aligned_table;
         /* One that is changing has no frame on any stack, so there is no need to wait for it. */
         if (code.start <= (uintptr_t)address && (uintptr_t)address < code.end && version % 2 == 0 &&
             version == each->version)

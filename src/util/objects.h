@@ -15,8 +15,18 @@
 
 struct published_range;
 
+/*
+ * Each is an .eh_frame_hdr. An unwinder asks for a caller by the byte before its return address,
+ * and for a frame that a signal has interrupted by the PC itself. So where instructions are
+ * aligned, the address tells the two apart.
+ */
+struct unwind_tables {
+    const void *usual;
+    const void *at_multiples_of_four; /* NULL: the same */
+};
+
 /* Both need LOCK_OUTPUTS. The first returns NULL without memory, and the second takes NULL too. */
-struct published_range *jitsym__objects_publish(struct range code, const void *eh_frame_hdr);
+struct published_range *jitsym__objects_publish(struct range code, struct unwind_tables tables);
 void jitsym__objects_withdraw(struct published_range *published);
 
 /* The loaded file that holds the address, and its extent. NULL if there is none, or no such call.

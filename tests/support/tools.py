@@ -1,5 +1,6 @@
 """Finding and running programs. Every run has a time-out, in the test's scratch folder."""
 import os
+import platform
 import shutil
 import subprocess
 import time
@@ -10,11 +11,19 @@ import pytest
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("JITSYM_BUILD", SOURCE / "build" / "default")).resolve()
 GUESTS = SOURCE / "tests" / "support" / "guests"
-TIMEOUT = 120
+# An emulated machine sets this to say how much longer everything may take there.
+SLOWNESS = int(os.environ.get("JITSYM_SLOWNESS", 1))
+TIMEOUT = 120 * SLOWNESS
+HOST = platform.machine()
 
 
 def need(program):
     return shutil.which(program) or pytest.skip(f"{program} is not installed")
+
+
+def on_x86_64(reason):
+    """A mark for a test that other hosts leave out."""
+    return pytest.mark.skipif(HOST != "x86_64", reason=reason)
 
 
 def built(path):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support.tools import SOURCE, built, need, run
+from support.tools import HOST, SOURCE, built, need, run
 
 LLVM = "/usr/lib/llvm-19/lib"
 CHECKS = ["trace", "throw", "step", "cancel", "unknown", "churn", "flush", "layouts"]
@@ -21,9 +21,10 @@ LINKS = {
 
 @pytest.fixture(scope="module")
 def compiled(tmp_path_factory):
-    built("tests/support/langjit")
+    built("examples/hello")
     path = tmp_path_factory.mktemp("unwinding") / "unwinding.o"
-    run([need("g++"), "-std=c++17", "-O2", "-mno-red-zone", f"-I{SOURCE}/include", "-c", "-o", path,
+    flag = "-mbranch-protection=standard" if HOST == "aarch64" else "-mno-red-zone"
+    run([need("g++"), "-std=c++17", "-O2", flag, f"-I{SOURCE}/include", "-c", "-o", path,
          SOURCE / "tests/support/programs/unwinding.cc"])
     return path
 
@@ -33,7 +34,10 @@ def link(compiled, flags):
     run(["g++", compiled, *flags, f"-L{folder}", f"-Wl,-rpath,{folder}", "-ljitsym", "-pthread"])
 
 
-def assert_all_right(checks, words):
+def assert_all_right(checks, words, is_registered=False):
+    """On AArch64, a libgcc with which the region is registered cannot say where a signal came."""
+    if is_registered and HOST == "aarch64":
+        checks = [check for check in checks if check not in ("step", "churn")]
     found = re.findall(r"^(\w+) (\d+) of (\d+)$", run(["./a.out", *checks], JITSYM=words).stdout,
                        re.M)
     assert [name for name, _, _ in found] == checks
@@ -45,9 +49,13 @@ def test_every_way_of_unwinding(compiled, name):
     if name == "llvm" and not Path(LLVM, "libunwind.so.1").exists():
         pytest.skip("LLVM's libunwind is not installed")
     link(compiled, LINKS[name])
+    if name == "llvm" and HOST == "aarch64":
+        assert "jitsym_unwind_region: Operation not supported" in run(["./a.out"], 1).stderr
+        return
     # glibc cancels with libgcc_s, whose frames neither of these programs' C++ runtimes can read.
     mixes_unwinders = name in ("llvm", "static-libgcc-and-libstdc++")
-    assert_all_right([check for check in CHECKS if check != "cancel" or not mixes_unwinders], "off")
+    assert_all_right([check for check in CHECKS if check != "cancel" or not mixes_unwinders], "off",
+                     is_registered=name == "glibc first")
 
 
 @pytest.mark.parametrize("name", [name for name in LINKS if name not in ("glibc first", "llvm")])
@@ -78,7 +86,7 @@ def test_beside_the_other_outputs(compiled):
 def test_a_static_program(compiled):
     run(["g++", compiled, "-static", built(".libs/libjitsym.a"), "-ldw", "-lelf", "-lz", "-lzstd",
          "-llzma", "-lbz2", "-pthread"])
-    assert_all_right(CHECKS, "")
+    assert_all_right(CHECKS, "", is_registered=True)
 
 
 def test_a_c_program_without_an_unwinder_of_its_own():

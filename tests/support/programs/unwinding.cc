@@ -1,5 +1,9 @@
 // unwinding CHECK...: unwinds through blocks in the named ways, and prints how often it was right.
-#include "unwinding_blocks.h"
+#ifdef __aarch64__
+#include "unwinding_aarch64.h"
+#else
+#include "unwinding_x86_64.h"
+#endif
 
 #include <algorithm>
 #include <atomic>
@@ -28,25 +32,9 @@ struct Entry {
 // Calls a function with known values in the preserved registers. Returns whether they were kept.
 extern "C" bool keeps_registers(void (*function)(Entry), Entry entry);
 extern "C" const char after_checked_call[];
-asm(R"(.pushsection .text
-.globl keeps_registers, after_checked_call
-keeps_registers: .cfi_startproc
-.irp reg, rbx, rbp, r12, r13, r14, r15
-    push %\reg; .cfi_adjust_cfa_offset 8; .cfi_rel_offset \reg, 0
-    mov $0x5eed, %\reg
-.endr
-    push %rax; .cfi_adjust_cfa_offset 8
-    mov %rdi, %rax; mov %rsi, %rdi; mov %rdx, %rsi; call *%rax
-after_checked_call:
-    pop %rax; .cfi_adjust_cfa_offset -8
-    xor %ecx, %ecx
-.irp reg, r15, r14, r13, r12, rbp, rbx
-    xor $0x5eed, %\reg; or %\reg, %rcx
-    pop %\reg; .cfi_adjust_cfa_offset -8; .cfi_restore \reg
-.endr
-    sete %al; ret
-.cfi_endproc
-.popsection)");
+extern "C" const unsigned char prologue[], prologue_end[], in_context[], in_context_end[],
+    pushing[], pushing_end[], frame_pointer[], frame_pointer_end[], with_cfi[], with_cfi_end[],
+    ends_in_call[], ends_in_call_end[];
 
 namespace
 {
@@ -54,6 +42,8 @@ namespace
 constexpr size_t region_size = 1 << 20;
 jitsym *js;
 unsigned char *region, *next_code;
+size_t blocks_size;
+Stepper stepper;
 std::vector<Entry> returning;
 Entry never_returning, unknown;
 std::atomic<long> right, tried;
@@ -76,6 +66,7 @@ jitsym_block copy_block(const unsigned char *start, const unsigned char *end)
     block.struct_size = sizeof block;
     block.name = "block";
     block.code = memcpy(next_code, start, block.code_size = end - start);
+    __builtin___clear_cache(next_code, next_code + block.code_size);
     next_code += block.code_size;
     return block;
 }
@@ -118,8 +109,8 @@ void add_blocks()
 {
     next_code = region;
     add(copy_block(prologue, prologue_end), prologue_steps);
-    returning = {{add(copy_block(in_context, in_context + 2)), true}};
-    add(copy_block(in_context + 2, in_context_end), epilogue_steps);
+    returning = {{add(copy_block(in_context, in_context + call_in_context_size)), true}};
+    add(copy_block(in_context + call_in_context_size, in_context_end), epilogue_steps);
     returning.push_back({add(copy_block(pushing, pushing_end), pushing_steps), true});
     never_returning = {add(copy_block(ends_in_call, ends_in_call_end), ends_in_call_steps), false};
     returning.push_back(
@@ -131,6 +122,7 @@ void add_blocks()
     returning.push_back({add(block), false});
     unknown = {add(copy_block(frame_pointer, frame_pointer_end), JITSYM_BLOCK_UNKNOWN_FRAME),
                false};
+    blocks_size = next_code - region;
 }
 
 inline __attribute__((always_inline)) void enter(Entry entry, Helper helper)
@@ -194,16 +186,18 @@ void throw_through_each()
 
 void on_step(int, siginfo_t *, void *context)
 {
-    auto pc = static_cast<ucontext_t *>(context)->uc_mcontext.gregs[REG_RIP];
-    if (pc - reinterpret_cast<uintptr_t>(region) < region_size)
-        trace();
+    const unsigned char *pc = interrupted_pc(context);
+    if (static_cast<size_t>(pc - region) >= region_size)
+        return;
+    trace();
+    stepper.pass(pc);
 }
 
 void step_through(Entry entry)
 {
-    asm volatile("pushf; orl $0x100, (%%rsp); popf" ::: "memory");
+    stepper.start(region, blocks_size);
     enter(entry, [] {});
-    asm volatile("pushf; andl $~0x100, (%%rsp); popf" ::: "memory");
+    stepper.stop();
 }
 
 void step_through_each()
@@ -247,7 +241,7 @@ void unwind_during_churn()
     std::thread churn([&] {
         static unsigned char elsewhere[64];
         for (unsigned char *start = next_code; !stops; next_code = start) {
-            const jitsym_frame_step steps[] = {CFA(1, 8 * (++rounds % 5000))};
+            const jitsym_frame_step steps[] = {CFA(instruction_alignment, 8 * (++rounds % 5000))};
             const unsigned char *code = add(copy_block(pushing, pushing_end), steps);
             check(jitsym_unwind_region(js, elsewhere, sizeof elsewhere), "jitsym_unwind_region");
             check(jitsym_remove(js, code, 1), "jitsym_remove");
@@ -267,8 +261,9 @@ void unwind_during_churn()
 void overwrite_after_flush()
 {
     check(jitsym_flush(js), "jitsym_flush");
-    for (size_t offset = prologue_end - prologue; offset < 100; offset++) {
-        memcpy(region + offset, in_context, in_context_end - in_context);
+    for (size_t offset = prologue_end - prologue; offset < 100; offset += instruction_alignment) {
+        next_code = region + offset;
+        copy_block(in_context, in_context_end);
         count(keeps_registers(throw_through, {region + offset, true}));
     }
     add_blocks();
@@ -279,7 +274,7 @@ void outlast_the_layouts()
 {
     unsigned char *start = next_code;
     for (int round = 1; round <= 40000; round++, next_code = start) {
-        const jitsym_frame_step steps[] = {CFA(1, 8 * (round + 1000))};
+        const jitsym_frame_step steps[] = {CFA(instruction_alignment, 8 * (round + 1000))};
         check(jitsym_remove(js, add(copy_block(pushing, pushing_end), steps), 1), "jitsym_remove");
     }
     throw_through_each();
@@ -361,7 +356,7 @@ int main(int argc, char **argv)
     options.struct_size = sizeof options;
     options.frame = &frame;
     check(jitsym_open(&options, &js), "jitsym_open");
-    check(jitsym_cache_map(js, nullptr, region_size, PROT_READ | PROT_WRITE | PROT_EXEC,
+    check(jitsym_cache_map(js, nullptr, region_size, code_protection(),
                            reinterpret_cast<void **>(&region)),
           "jitsym_cache_map");
     check(jitsym_unwind_region(js, region, region_size), "jitsym_unwind_region");
