@@ -1,10 +1,10 @@
-# The examples, which generate x86-64
+# The examples
 
 EXTRA_DIST += examples/flamegraph.py
 
-noinst_PROGRAMS =
-if HOST_X86_64
-noinst_PROGRAMS += examples/hello examples/observer
+noinst_PROGRAMS = examples/observer
+if HAVE_BACK_END
+noinst_PROGRAMS += examples/hello
 endif
 
 examples_hello_LDADD = libinternal.la

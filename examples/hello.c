@@ -1,4 +1,4 @@
-/* The smallest JIT: one x86-64 function, which shows as `countdown` in gdb and perf. */
+/* The smallest JIT: one function, which shows as `countdown` in gdb and perf. */
 #define _DEFAULT_SOURCE
 #include <jitsym.h>
 #include <stdio.h>
@@ -7,14 +7,24 @@
 
 int main(void)
 {
-    const unsigned first = __LINE__ + 2;
+#ifdef __aarch64__
+    const unsigned first = __LINE__ + 2, starts[] = {0, 4, 12};
+    static const unsigned countdown[] = {
+        0x2a0003e1,             /* mov w1, w0 */
+        0x71000421, 0x54ffffe1, /* again: subs w1, w1, #1; b.ne again */
+        0x1100a820, 0xd65f03c0, /* add w0, w1, #42; ret */
+    };
+#else
+    const unsigned first = __LINE__ + 2, starts[] = {0, 2, 6};
     static const unsigned char countdown[] = {
         0x89, 0xf9,             /* mov ecx, edi */
         0xff, 0xc9, 0x75, 0xfc, /* again: dec ecx; jnz again */
         0x8d, 0x41, 0x2a, 0xc3, /* lea eax, [rcx + 42]; ret */
     };
-    const struct jitsym_line lines[] = {
-        {__FILE__, first, 0}, {__FILE__, first + 1, 2}, {__FILE__, first + 2, 6}};
+#endif
+    struct jitsym_line lines[3];
+    for (unsigned i = 0; i < 3; i++)
+        lines[i] = (struct jitsym_line){__FILE__, first + i, starts[i]};
 
     struct jitsym *js;
     struct jitsym_options options = JITSYM_INIT(jitsym_options, .outputs = JITSYM_RECORDS);
@@ -24,6 +34,7 @@ int main(void)
         return 1;
 
     memcpy(code, countdown, sizeof countdown);
+    __builtin___clear_cache(code, (char *)code + sizeof countdown);
     struct jitsym_block block =
         JITSYM_INIT(jitsym_block, .name = "countdown", .code = code, .code_size = sizeof countdown,
                     .lines = lines, .line_count = 3);

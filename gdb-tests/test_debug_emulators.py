@@ -66,7 +66,7 @@ def test_no_hit_is_lost_while_gdb_steps_another_cpu_out_of_its_block(traits):
 
 
 @pytest.mark.parametrize("traits", ["", "flush", "move", "patch", "faults timer", "no-pc",
-                                    "anonymous", "turns", "threads"])
+                                    "anonymous", "turns", "threads", "atomic syscalls", "dual"])
 def test_a_step_crosses_helpers_and_the_dispatcher(traits):
     output = debug([HARDWARE_STEP, "tbreak *tick thread 1", "continue",
                     "python for _ in range(18): step()"], oddjit(traits))
@@ -93,6 +93,13 @@ def test_a_watchpoint_sees_each_write_of_a_helper(traits):
     output = debug([f"watch {COUNT}", *5 * ["continue", "info symbol $pc"]], oddjit(traits))
     assert re.findall(r"^New value = (\d+)", output, re.M) == list("12345")
     assert output.count("tick + 12 in") == 5
+
+
+def test_a_watchpoint_sees_each_atomic_write():
+    output = debug(["watch *(long *)0x90000", *5 * ["continue"], "delete", "continue"],
+                   oddjit("atomic"))
+    assert re.findall(r"^New value = (\d+)", output, re.M) == list("12345")
+    assert counted(output) == [ROUNDS]
 
 
 def test_each_cpu_that_takes_turns_is_a_thread():

@@ -2,7 +2,7 @@
 import pytest
 
 from support.debugger import gdb, stops
-from support.tools import built, scriptjit
+from support.tools import built, on_x86_64, scriptjit
 
 RIGHT = "results: 1 42 42\n"
 TO_THE_END = "python while gdb.selected_inferior().pid: gdb.execute('continue')"
@@ -46,6 +46,7 @@ def test_a_breakpoint_at_a_host_address_is_patched_too(way):
     assert found == ["thunk"] * 3
 
 
+@on_x86_64("elsewhere a patch splits no instruction")
 def test_a_later_breakpoint_inside_a_jump_is_declined():
     output = gdb(["break checkpoint", "run", "continue", "break game.src:2", TO_THE_END],
                  [built("tests/support/patchjit"), "silent", "across"], helper=True)

@@ -5,9 +5,12 @@ import pytest
 
 from support.debugger import gdb, stops
 from support.runtimes import CACHE, NOTE_PIDS, Script, assembled, remarks
+from support.tools import HOST
 
 RETURNS_1 = "mov $1, %eax; ret"
 RETURNS_2 = "xor %eax, %eax; " + "nop; " * 14 + "add $2, %al; ret"
+if HOST == "aarch64":
+    RETURNS_1, RETURNS_2 = "mov w0, 1; ret", "mov w0, 0; " + "nop; " * 4 + "add w0, w0, 2; ret"
 
 
 def session(script, *commands):

@@ -3,6 +3,7 @@ import pytest
 
 from support.debugger import frames, gdb, part, section
 from support.runtimes import CACHE, NOTE_PIDS, Script, assembled
+from support.tools import HOST
 
 FRAME = "push %rbp; mov %rsp, %rbp; "
 # Each is called with a callback in rdi, and in rsi with a return address that is not its own.
@@ -23,6 +24,29 @@ WITHOUT_CALLER = {
     "the return address in a register": "pop %r10; ud2; push %r10; ret",
     "a lost stack": "mov %rsi, %rbp; and $-64, %rsp; call *%rdi; ud2",
 }
+TEN_STEPS = "nop; " + FRAME + "push %rsi; push %rbx; pop %rbx; leave; push %rsi; pop %rax; ret"
+
+if HOST == "aarch64":  # There the two arguments are x0 and x1.
+    FRAME = "stp x29, x30, [sp, -48]!; mov x29, sp; "
+    WITH_CALLER = {
+        "a frame that never returns": FRAME + "blr x0; udf 0",
+        "a leftover in a frame": FRAME + "stp x1, x1, [sp, -16]!; blr x0; udf 0",
+        "a record in the middle of the frame":
+            "sub sp, sp, 1, lsl 12; stp x29, x30, [sp, 32]; add x29, sp, 32; blr x0; udf 0",
+        "a signed return address": "hint 25; " + FRAME + "blr x0; udf 0",
+        "no frame pointer": "str x30, [sp, -32]!; str x1, [sp, 8]; blr x0; udf 0",
+        "x29 as a register": FRAME + "mov x29, x1; blr x0; udf 0",
+        "a crash before the frame": "str x1, [sp, -16]!; udf 0; " + FRAME + "ret",
+        "a crash after the frame": FRAME + "bl 1f; 1: ldp x29, x30, [sp], 48; udf 0",
+        "a crash beside the frame": "cbnz x0, 1f; " + FRAME + "udf 0; 1: udf 0",
+    }
+    WITHOUT_CALLER = {
+        "a return address that is lost": "blr x0; udf 0",
+        "the return address in another register": "mov x9, x30; mov x30, x1; udf 0",
+        "a lost stack": "str x30, [sp, -16]!; mov x9, sp; and sp, x9, -64; blr x0; udf 0",
+    }
+    TEN_STEPS = "hint 25; " + FRAME + ("str x1, [sp, -16]!; mov x30, x1; mov sp, x29; nop; "
+                                       "ldp x29, x30, [sp], 48; hint 29; ret")
 
 
 def stack_in(code, *commands):
@@ -46,9 +70,8 @@ def test_no_caller(code):
 
 
 def test_every_instruction_of_a_function():
-    code = "nop; " + FRAME + "push %rsi; push %rbx; pop %rbx; leave; push %rsi; pop %rax; ret"
     steps = [command for step in range(10) for command in (section(step), "bt", "stepi")]
-    script = Script().function("map", "hot", CACHE, assembled(code)).add("stop").call(CACHE)
+    script = Script().function("map", "hot", CACHE, assembled(TEN_STEPS)).add("stop").call(CACHE)
     output = gdb([NOTE_PIDS, "break stopped", "run", f"break *{CACHE}", "continue", *steps],
                  script.words, helper=True)
     assert [callers_in(part(output, step)) for step in range(10)] == [["dispatch", "main"]] * 10

@@ -2,7 +2,9 @@
 import pytest
 
 from support.debugger import frames, gdb
-from support.tools import SOURCE, built, need, run
+from support.tools import SOURCE, built, need, on_x86_64, run
+
+pytestmark = on_x86_64("the blocks are in its assembly")
 
 # Each block is called with a helper in rdi, and in rsi with a return address that is not its own.
 WITH_CALLER = {

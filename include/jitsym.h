@@ -810,6 +810,16 @@ int jitsym_report_signal(struct jitsym *js, int number);
 void *jitsym_call_table(struct jitsym *js);
 
 /*
+ * Gives one of the context's CPUs, by a number below 1024, what its list needs beside the table.
+ * *bottom is 64 bytes for the node in which the list ends. *stack is the top of a stack of 8 MB on
+ * which the CPU's generated code must run, or NULL on a host where it can stay on the thread's own.
+ * On AArch64, the kernel follows the list only with both. They last as the table does.
+ *
+ * Returns 0; -ENOENT if there is no table; -EINVAL; -E2BIG; or -ENOMEM.
+ */
+int jitsym_call_room(struct jitsym *js, uint32_t cpu, void **bottom, void **stack);
+
+/*
  * Returns the value for jitsym_call.token that makes profiles show the guest's call instruction at
  * `pc`. Ask while translating that instruction. The token is valid until the context is closed,
  * also after a flush. Returns NULL without JITSYM_STACKS, an output or memory. A NULL token may be
@@ -944,6 +954,8 @@ static inline void jitsym_after_fork_child(void) {}
 
 static inline int jitsym_where(struct jitsym *js, const void *host_pc,
     struct jitsym_location *location) { return -ENOSYS; }
+static inline int jitsym_call_room(struct jitsym *js, uint32_t cpu, void **bottom, void **stack)
+    { return -ENOSYS; }
 static inline int jitsym_unwind_region(struct jitsym *js, const void *code, size_t size)
     { return -ENOSYS; }
 static inline int jitsym_unwind_region_with(struct jitsym *js, const void *code, size_t size,

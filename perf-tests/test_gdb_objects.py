@@ -201,10 +201,14 @@ def test_a_daemon_outlives_the_recording():
     script = "./jit daemon load first.o pid churn-until over churn 100 say alive; read line"
     with Waiting(watching("sh", "-c", script)) as recording:
         recording.resume()
-        assert recording.process.wait(TIMEOUT) == 0
-        assert status_of(recording.pid, "TracerPid") == "0"
-        Path("over").touch()
-        assert recording.process.stdout.read().endswith("alive\n")
+        try:
+            assert recording.process.wait(TIMEOUT) == 0
+            assert status_of(recording.pid, "TracerPid") == "0"
+            Path("over").touch()
+            assert recording.process.communicate(timeout=TIMEOUT)[0].endswith("alive\n")
+        except BaseException:
+            os.kill(recording.pid, signal.SIGKILL)  # or it would hold our pipe for ever
+            raise
 
 
 def test_the_programs_signals_are_its_own():

@@ -9,7 +9,7 @@ from support.debugger import gdb
 from support.profiler import function_of, inject, jitsym_record, record, stacks, stock_inject
 from support.real_guests import build_once, callers, duktape
 from support.stacks import names_in
-from support.tools import GUESTS, built, run, rvjit
+from support.tools import GUESTS, HOST, SLOWNESS, built, run, rvjit
 
 # As callers.cc has it, where `tail_caller` has gone by the time that `work` runs.
 CALLEES = {
@@ -21,6 +21,7 @@ CALLEES = {
     "work": set(), "tail_caller": set(), "use_helper": set()}
 USERS_OF_LIBRARIES = {"main", "dive", "after_longjmp", "after_exception"}
 HOST_FRAMES = ["main", "cache_run", "rvjit_prologue"]
+WITH_CALLERS = ["-g", "-F", str(4000 // SLOWNESS)]
 
 
 def all_stacks(path):
@@ -31,8 +32,9 @@ def all_stacks(path):
 
 def from_guests_main(names):
     """Empty unless the stack leads from the host's main through the guest's start-up to there."""
-    start = names.index("_start") if "_start" in names else 0
-    if names[:start][-len(HOST_FRAMES):] != HOST_FRAMES or "main" not in names[start:]:
+    start = names.index("rvjit_prologue") + 1 if "rvjit_prologue" in names else 0
+    if names[:start + 1][-len(HOST_FRAMES) - 1:] != [*HOST_FRAMES, "_start"] or \
+            "main" not in names[start:]:
         return []
     return names[names.index("main", start):]
 
@@ -52,8 +54,8 @@ def guest_stacks(path):
 
 @pytest.mark.parametrize("emulator", ["examples/rvjit/rvjit", "tests/support/fixedjit"])
 def test_stacks_fit_the_call_graph_across_flushes(emulator):
-    path = jitsym_record(["-g", "-F", "10000"], [built(emulator), "--cache-size", "65536",
-                                                 *callers(1200)])
+    path = jitsym_record(["-g", "-F", str(10000 // SLOWNESS)],
+                         [built(emulator), "--cache-size", "65536", *callers(1200)])
     assert Counter(load.name for load in jitdump.loads())["work"] > 10, "too few flushes"
     found = guest_stacks(path)
     print(f"{sum(map(fits, found))} of {len(found)} stacks fit")
@@ -73,7 +75,7 @@ def test_stacks_fit_the_call_graph_across_flushes(emulator):
 def spinners_callers(command, prologue):
     """Every stack of a function in_*: from the guest's main, or else its outermost function."""
     found = set()
-    for names, _ in all_stacks(jitsym_record(["-g"], command)):
+    for names, _ in all_stacks(jitsym_record(WITH_CALLERS, command)):
         if names[-1].startswith("in_"):
             own = names[names.index(prologue) + 1:]
             found.add(" ".join(own[own.index("main"):] if "main" in own else own))
@@ -111,7 +113,7 @@ def test_the_consoles_stacks_are_true_with_a_coroutine_and_a_caller_without_a_fr
 
 
 def test_a_helper_stands_under_the_guest_function_that_called_it():
-    path = jitsym_record(["-g"], [rvjit(), *callers(1200)])
+    path = jitsym_record(WITH_CALLERS, [rvjit(), *callers(1200)])
     found = [from_guests_main(names) for names, _ in all_stacks(path)
              if "helper_fused_multiply_add" in names]
     expected = ["main", "use_helper", "helper_fused_multiply_add"]
@@ -119,7 +121,7 @@ def test_a_helper_stands_under_the_guest_function_that_called_it():
 
 
 def test_duktapes_samples_reach_its_main():
-    found = guest_stacks(jitsym_record(["-g"], [rvjit(), *duktape("-O2", orders=8000)]))
+    found = guest_stacks(jitsym_record(WITH_CALLERS, [rvjit(), *duktape("-O2", orders=8000)]))
     reaching = sum(bool(from_guests_main(names)) for names in found)
     print(f"{reaching} of {len(found)} stacks reach main")
     assert len(found) > 300 and reaching >= 0.95 * len(found)
@@ -127,26 +129,32 @@ def test_duktapes_samples_reach_its_main():
 
 @pytest.mark.parametrize("output", ["jitdump", "perfmap", "image"])
 def test_the_word_gives_callers_to_plain_perf(output):
-    record([rvjit(), *callers(300)], f"{output},stacks", ["-k", "1", "-g"])
+    record([rvjit(), *callers(300)], f"{output},stacks", ["-k", "1", *WITH_CALLERS])
     found = [names for names, _ in all_stacks(stock_inject() if output == "jitdump" else "raw.data")
              if names[-1] == "work"]
     assert len(found) > 100 and sum(map(fits, found)) >= 0.98 * len(found)
 
 
-@pytest.mark.parametrize("words", ["jitdump", "jitdump,stacks"])
-def test_nothing_is_emitted_unless_stacks_are_on(words):
-    run([rvjit(), *callers(1)], JITSYM=words)
-    finds_slot = bytes.fromhex("8d14b500000000 83e2e0")  # lea edx, [4 * rsi]; and edx, -32
-    assert any(finds_slot in load.code for load in jitdump.loads()) == ("stacks" in words)
+def test_nothing_is_emitted_unless_stacks_are_on():
+    sizes = {}
+    for words in ("jitdump", "jitdump,stacks"):
+        run([rvjit(), *callers(1)], JITSYM=words)
+        sizes[words] = sum(len(load.code) for load in jitdump.loads() if "recurse" in load.name)
+        jitdump.only_dump().unlink()
+    assert 0 < sizes["jitdump"] < sizes["jitdump,stacks"] - 32
 
 
 @pytest.mark.parametrize("emulator", ["examples/rvjit/rvjit", "tests/support/fixedjit"])
 def test_dwarf_call_graphs_reach_the_emulators_main(emulator):
-    record([built(emulator), *callers(300)], "jitdump,stacks",
-           ["-k", "1", "-F", "1000", "--call-graph", "dwarf"])
+    """perf copies one stack, and with the chain an AArch64 block runs on another than main."""
+    record([built(emulator), *callers(300)], "jitdump" if HOST == "aarch64" else "jitdump,stacks",
+           ["-k", "1", "-F", str(1000 // SLOWNESS), "--call-graph", "dwarf"])
     inject()
     found = [names for names in guest_stacks("out.data") if names[-1] == "work"]
-    assert len(found) > 30 and all(names[-3:-1] == HOST_FRAMES[:2] for names in found)
+    assert len(found) > 30 and all(names[-2] == "cache_run" for names in found)
+    # perf's libunwind cannot get out of any compiled function that signs its return address.
+    if "negate_ra_state" not in run(["readelf", "-wf", built(emulator)]).stdout:
+        assert all(names[-3] == "main" for names in found)
 
 
 def test_gdbs_backtraces_and_counts_are_the_same(helper):

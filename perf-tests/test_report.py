@@ -9,9 +9,12 @@ from support.jitdump import loads
 from support.profiler import by_function, inject, jitsym_record, record, samples
 from support.real_guests import duktape
 from support.reports import by_name, has_note, json_report, record_split, text_report
-from support.tools import need, run, rvjit
+from support.tools import HOST, need, run, rvjit
 
 ROUNDS = 5  # of splitjit
+ENTER, LOOP, CALL, LEAVE = (8, 8, 4, 8) if HOST == "aarch64" else (4, 4, 2, 2)  # its code's sizes
+PUSH, DECREMENT, BRANCH, POP = ("stp subs b.ne ldp" if HOST == "aarch64" else
+                                "push dec jne pop").split()
 FRAMES = 10000  # of the game
 
 
@@ -36,8 +39,8 @@ def test_a_known_split_of_time():
     assert truth["helpers"] == share_of(opcodes["syscall"]["helper_samples"], report)
     assert {name: (row["translations"], row["host_bytes"] // ROUNDS)
             for name, row in opcodes.items()} == {
-        "enter": (3 * ROUNDS, 12), "leave": (3 * ROUNDS, 6), "slow": (ROUNDS, 4),
-        "fast": (ROUNDS, 4), "syscall": (ROUNDS, 2)}
+        "enter": (3 * ROUNDS, 3 * ENTER), "leave": (3 * ROUNDS, 3 * LEAVE), "slow": (ROUNDS, LOOP),
+        "fast": (ROUNDS, LOOP), "syscall": (ROUNDS, CALL)}
 
     blocks = report["blocks"]
     assert [(row["function"], row["guest_pc"], row["translations"]) for row in blocks] == [
@@ -48,12 +51,13 @@ def test_a_known_split_of_time():
     assert [(caller["guest_pc"], caller["text"], caller["samples"])
             for caller in helper["callers"]] == [("0x3004", "syscall 7", helper["samples"])]
     cache = report["cache"]
-    assert (cache["flushes"], cache["host_bytes"], cache["unsampled_bytes"]) == (ROUNDS, 140, 0)
+    assert (cache["flushes"], cache["host_bytes"], cache["unsampled_bytes"]) == \
+        (ROUNDS, ROUNDS * (3 * ENTER + 2 * LOOP + CALL + 3 * LEAVE), 0)
     assert [bool(part["flushes"]) for part in cache["slices"]].count(True) == ROUNDS
 
     screen = text_report()
     assert len(screen.splitlines()) <= 50 and max(map(len, screen.splitlines())) <= 100
-    assert re.search(r"^ *\d+\.\d% #+ +\d+ +0 +5 +20  slow$", screen, re.M)
+    assert re.search(rf"^ *\d+\.\d% #+ +\d+ +0 +5 +{5 * LOOP}  slow$", screen, re.M)
     assert re.search(r"busy_helper\n +\d+ +from 0x3004 calling_function\+0x4: syscall 7$", screen,
                      re.M)
     assert re.findall(r"  (\w+)$", text_report("--table", "opcodes", "--rows", "2"), re.M) == [
@@ -63,7 +67,7 @@ def test_a_known_split_of_time():
     assert text_report("0x1004") == text_report("slow_function")
     assert [(row["text"], [line.split()[1] for line in row["host_code"]])
             for row in json_report("slow_function")["instructions"]] == [
-        ("enter", ["push", "mov"]), ("slow r1, r2", ["dec", "jne"]), ("leave", ["pop", "ret"])]
+        ("enter", [PUSH, "mov"]), ("slow r1, r2", [DECREMENT, BRANCH]), ("leave", [POP, "ret"])]
     assert "no-such-objdump is missing" in text_report("slow_function", OBJDUMP="no-such-objdump")
     assert "no translated code has the name" in text_report("absent", status=1)
 

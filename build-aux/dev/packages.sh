@@ -29,10 +29,17 @@ for_all=(libc6-i386:i686-linux-gnu-gcc
     gcc-sh4-linux-gnu:sh4-linux-gnu-gcc gcc-powerpc-linux-gnu:powerpc-linux-gnu-gcc
     libc6-dev-powerpc-cross:powerpc-linux-gnu-gcc libc6-dev-mips-cross:mips-linux-gnu-gcc
     gcc-mips64el-linux-gnuabi64:mips64el-linux-gnuabi64-gcc
-    libc6-dev-mips64el-cross:mips64el-linux-gnuabi64-gcc)
+    libc6-dev-mips64el-cross:mips64el-linux-gnuabi64-gcc
+    g++-aarch64-linux-gnu:aarch64-linux-gnu-g++ qemu-system-arm:qemu-system-aarch64
+    mmdebstrap:mmdebstrap cpio:cpio)
 
 is_debian() {
     grep -qsx 'ID=debian' /etc/os-release
+}
+
+debian_mirror() {
+    # shellcheck disable=SC2016
+    apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p
 }
 
 is_installed() {

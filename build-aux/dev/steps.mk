@@ -3,9 +3,9 @@
 
 # The steps with the longest stretch of serial work come first.
 usual = build guests asan clang lint tests abi
-every = build guests hosts asan tsan fuzz distcheck musl shared-only static-only lint tests abi \
+every = arm64-new arm64-old build guests hosts asan tsan fuzz distcheck musl shared-only static-only lint tests abi \
 	newer-libdw cpython
-steps = $(sort packages more-packages autoreconf $(usual) $(every))
+steps = $(sort packages more-packages autoreconf arm64-root $(usual) $(every))
 
 unknown = $(filter-out usual every $(steps),$(MAKECMDGOALS))
 ifneq ($(unknown),)
@@ -19,7 +19,8 @@ every: more-packages autoreconf $(every)
 more-packages guests: packages
 build asan clang tsan distcheck musl shared-only static-only: packages autoreconf
 tests abi fuzz hosts newer-libdw cpython: build
-hosts musl: more-packages
+hosts musl arm64-root: more-packages
+arm64-old arm64-new: arm64-root autoreconf
 # The larger samples of `--all` take in guests for more architectures.
 ifdef JITSYM_LARGE_SAMPLE
 tests: more-packages

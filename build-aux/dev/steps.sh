@@ -38,13 +38,11 @@ check_sanitized() {
 
 # Debian 12 has elfutils 0.188. This unpacks that of its backports, and installs nothing.
 unpack_newer_libdw() (
-    local mirror package options=(-qq -o Dir::Etc::SourceParts=- -o APT::Sandbox::User="$(id -un)")
+    local package options=(-qq -o Dir::Etc::SourceParts=- -o APT::Sandbox::User="$(id -un)")
     grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release && [[ ! -d $1/usr ]] || exit 0
     mkdir -p "$1/lists/partial"
     cd "$1"
-    # shellcheck disable=SC2016
-    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
-    echo "deb $mirror bookworm-backports main" >sources.list
+    echo "deb $(debian_mirror) bookworm-backports main" >sources.list
     options+=(-o "Dir::Etc::SourceList=$1/sources.list" -o "Dir::State::Lists=$1/lists" -o "Dir::Cache=$1")
     apt-get "${options[@]}" update
     apt-get "${options[@]}" -t bookworm-backports download libdw1 libelf1
@@ -133,6 +131,18 @@ step_cpython() {
 
 step_hosts() {
     run_pytest default gdb-tests/test_hosts.py
+}
+
+step_arm64_root() {
+    unpack_arm64_root
+}
+
+step_arm64_old() {
+    test_on_arm64 old
+}
+
+step_arm64_new() {
+    test_on_arm64 new
 }
 
 # The unit tests are enough to show that the tarball is whole.

@@ -1,6 +1,6 @@
 # The console example, and its game
 
-if HOST_X86_64
+if HAVE_BACK_END
 noinst_PROGRAMS += examples/console/console
 endif
 examples_console_console_SOURCES = \
@@ -11,7 +11,12 @@ examples_console_console_SOURCES = \
 	examples/console/instructions.h examples/console/loader.c examples/console/loader.h \
 	examples/console/main.c examples/console/memory.c examples/console/memory.h \
 	examples/console/symbols.c examples/console/symbols.h examples/console/translate.c \
-	examples/console/translate.h examples/console/x86_64.c
+	examples/console/translate.h
+if HOST_AARCH64
+examples_console_console_SOURCES += examples/console/aarch64.c
+else
+examples_console_console_SOURCES += examples/console/x86_64.c
+endif
 examples_console_console_CFLAGS = $(AM_CFLAGS) -fno-omit-frame-pointer -fno-optimize-sibling-calls
 examples_console_console_LDADD = libinternal.la
 

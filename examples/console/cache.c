@@ -41,7 +41,8 @@ void cache_open(struct cpu *cpu, size_t size)
     if (!code)
         errx(EXIT_EMULATOR_ERROR, "no memory for the code cache");
     chain_open(cpu, code + 1);
-    cache.trampoline = emit_trampoline(code, cpu->chain.table != NULL);
+    cache.trampoline = emit_trampoline(code, &cpu->chain);
+    __builtin___clear_cache((char *)code, (char *)cache.trampoline.end);
     symbols_add_trampoline(&cache.trampoline);
     cache.first_block = cache.free = code + (cache.trampoline.end - code);
     cache.end = code + size;
@@ -88,6 +89,7 @@ static const struct block *add_block(struct cpu *cpu)
     struct translation made;
     const struct emitter out = {cache.free, cache.trampoline.leave, cpu->page_offsets != NULL};
     translate(cpu, out, cache.end - cache.free, cache.caches_registers, &made);
+    __builtin___clear_cache((char *)cache.free, (char *)cache.free + made.size);
     symbols_add_block(&made);
     cache.free += made.size;
 

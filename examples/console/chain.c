@@ -12,9 +12,12 @@ enum {
 void chain_open(struct cpu *cpu, const uint8_t *caller)
 {
     struct chain *chain = &cpu->chain;
-    chain->table = symbols_call_table();
-    chain->bottom.call.token = caller; /* the trampoline links it to the host's frames */
-    chain->head = &chain->bottom;
+    void *bottom;
+    chain->table = symbols_call_table(&bottom, &chain->stack);
+    if (!chain->table)
+        return;
+    chain->head = chain->bottom = bottom;
+    chain->bottom->call.token = caller; /* the trampoline links it to the host's frames */
 }
 
 /* A node's place follows from the stack pointer, so that it can be found from any other stack. */
@@ -28,8 +31,11 @@ void chain_call(struct cpu *cpu, uint32_t return_pc, const void *token)
     struct chain *chain = &cpu->chain;
     const uint32_t sp = cpu->r[REG_SP];
     struct chain_node *node = node_at(chain, sp * 4);
-    /* A caller that has not moved its stack pointer finds the place taken. */
-    if ((uintptr_t)node - (uintptr_t)chain->head < REACH)
+    /*
+     * A caller that has not moved its stack pointer finds the place taken. A host that has given us
+     * a stack wants each node below the head, also that of a call on another of the guest's stacks.
+     */
+    if ((uintptr_t)node - (uintptr_t)chain->head < (chain->stack ? UINT32_MAX : REACH))
         node = node_at(chain, (uintptr_t)chain->head - (uintptr_t)chain->table - NODE_SIZE);
     *node = (struct chain_node){{chain->head, token}, sp, return_pc, chain->head->return_pc, false};
     chain->head = node;
@@ -57,7 +63,7 @@ static void drop_dead_callers(struct chain *chain, struct chain_node *node)
         struct chain_node *next = (struct chain_node *)node->call.next;
         if ((uintptr_t)next - (uintptr_t)chain->table > JITSYM_CALL_MASK || !next->sp ||
             next->return_pc != node->next_return_pc) {
-            node->call.next = &chain->bottom;
+            node->call.next = chain->bottom;
             return;
         }
         node = next;
@@ -70,7 +76,7 @@ void chain_jump(struct cpu *cpu, uint32_t is_return, const void *unused)
     struct chain *chain = &cpu->chain;
     const uint32_t sp = cpu->r[REG_SP];
     struct chain_node *call = chain->head;
-    if (call == &chain->bottom || call->sp != sp || call->return_pc != cpu->branch_target) {
+    if (call == chain->bottom || call->sp != sp || call->return_pc != cpu->branch_target) {
         if (!is_return && !call->has_switched && sp <= call->sp)
             return; /* a switch statement or a tail call */
         call = find_call(chain, sp, cpu->branch_target);
@@ -81,9 +87,9 @@ void chain_jump(struct cpu *cpu, uint32_t is_return, const void *unused)
         call->sp = 0;
         chain->head = (struct chain_node *)call->call.next;
     } else {
-        chain->bottom.sp = sp; /* so that jumps within this function need no search */
-        chain->bottom.has_switched = false;
-        chain->head = &chain->bottom;
+        chain->bottom->sp = sp; /* so that jumps within this function need no search */
+        chain->bottom->has_switched = false;
+        chain->head = chain->bottom;
     }
 }
 

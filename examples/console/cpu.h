@@ -30,7 +30,8 @@ struct chain_node {
 
 struct chain {
     uint8_t *table; /* NULL: there is no chain */
-    struct chain_node *head, bottom;
+    struct chain_node *head, *bottom;
+    void *stack;     /* on which blocks must run; NULL: the thread's own */
     uint32_t old_sp; /* before an instruction that may give the guest another stack */
 };
 

@@ -8,7 +8,7 @@
 
 enum {
     CACHE_SLOTS = 4, /* host registers that hold guest registers; a helper may change them */
-    SAVED_REGISTERS = 3,
+    MOST_FRAME_STEPS = 14,
     LONGEST_JUMP = 8 /* in bytes */
 };
 
@@ -34,19 +34,17 @@ typedef void enter_function(struct cpu *cpu, const uint8_t *block, uint8_t *memo
 /* The enter_function through which the dispatcher runs blocks. They all run in its frame. */
 struct trampoline {
     const uint8_t *code, *leave, *end;
-    uint32_t depth_at_entry; /* a depth is the distance from the caller's stack pointer */
-    struct saved_register {  /* pushed in this order, and popped in the reverse */
-        uint16_t number;
-        uint32_t depth, pushed_at, popped_at;
-    } saved[SAVED_REGISTERS];
+    /* How it makes that frame, which takes the first of the steps, and takes it down again. */
+    size_t steps_to_enter, step_count;
+    struct jitsym_frame_step steps[MOST_FRAME_STEPS];
 };
 
 /* Registers by their DWARF numbers. */
 extern const struct host_registers {
-    uint16_t stack_pointer, cpu, slots[CACHE_SLOTS];
+    uint16_t cpu, slots[CACHE_SLOTS];
 } host_registers;
 
-struct trampoline emit_trampoline(uint8_t *code, bool has_chain);
+struct trampoline emit_trampoline(uint8_t *code, const struct chain *chain);
 
 void emit_move(struct emitter *out, struct operand to, struct operand from);
 void emit_compute(struct emitter *out, enum operation operation, struct operand left,

@@ -14,15 +14,15 @@
 #include <sys/mman.h>
 
 enum {
-    DWARF_HI = 64, /* LO is next, and the other registers have their own numbers */
-    STEPS_TO_ENTER = 2 * SAVED_REGISTERS
+    DWARF_HI = 64 /* LO is next, and the other registers have their own numbers */
 };
 
 static struct jitsym *js;
 static const struct cpu *running_cpu;
 
 /* Every block runs in the finished frame of the trampoline. */
-static struct jitsym_frame_step block_steps[STEPS_TO_ENTER];
+static struct jitsym_frame_step block_steps[MOST_FRAME_STEPS];
+static size_t block_step_count;
 
 static struct jitsym_register in_cpu(const char *name, size_t offset)
 {
@@ -141,27 +141,14 @@ void symbols_add_trampoline(const struct trampoline *trampoline)
 {
     describe_machine(running_cpu, trampoline->leave);
 
-    const uint16_t sp = host_registers.stack_pointer;
-    struct jitsym_frame_step steps[2 * STEPS_TO_ENTER];
-    struct jitsym_frame_step *push = steps, *pop = steps + 2 * STEPS_TO_ENTER;
-    int32_t depth = trampoline->depth_at_entry;
-    for (int i = 0; i < SAVED_REGISTERS; i++) {
-        const struct saved_register saved = trampoline->saved[i];
-        *--pop =
-            (struct jitsym_frame_step){saved.popped_at, JITSYM_FRAME_RESTORED, saved.number, 0};
-        *--pop = (struct jitsym_frame_step){saved.popped_at, JITSYM_FRAME_CFA, sp, depth};
-        depth = saved.depth;
-        *push++ = (struct jitsym_frame_step){saved.pushed_at, JITSYM_FRAME_CFA, sp, depth};
-        *push++ =
-            (struct jitsym_frame_step){saved.pushed_at, JITSYM_FRAME_SAVED, saved.number, -depth};
-    }
-    for (int i = 0; i < STEPS_TO_ENTER; i++) {
-        block_steps[i] = steps[i];
+    block_step_count = trampoline->steps_to_enter;
+    for (size_t i = 0; i < block_step_count; i++) {
+        block_steps[i] = trampoline->steps[i];
         block_steps[i].host_offset = 0;
     }
 
     const struct jitsym_frame frame =
-        JITSYM_INIT(jitsym_frame, .steps = steps, .step_count = 2 * STEPS_TO_ENTER);
+        JITSYM_INIT(jitsym_frame, .steps = trampoline->steps, .step_count = trampoline->step_count);
     const struct jitsym_block block = JITSYM_INIT(
         jitsym_block, .code = trampoline->code, .code_size = trampoline->end - trampoline->code,
         .name = "console_trampoline", .frame = &frame, .flags = JITSYM_BLOCK_PERMANENT);
@@ -193,7 +180,7 @@ void symbols_add_block(const struct translation *translation)
     }
 
     const struct jitsym_frame frame =
-        JITSYM_INIT(jitsym_frame, .steps = block_steps, .step_count = STEPS_TO_ENTER);
+        JITSYM_INIT(jitsym_frame, .steps = block_steps, .step_count = block_step_count);
     /* This gives a game without symbols a profile by function. */
     const uint32_t called = translation->is_called ? JITSYM_BLOCK_CALLED : 0;
     /* The preamble is the check for an interrupt, which comes before the first instruction. */
@@ -222,9 +209,9 @@ void symbols_flush(void)
     jitsym_flush(js);
 }
 
-void *symbols_call_table(void)
+void *symbols_call_table(void **bottom, void **stack)
 {
-    return jitsym_call_table(js);
+    return jitsym_call_room(js, 0, bottom, stack) == 0 ? jitsym_call_table(js) : NULL;
 }
 
 const void *symbols_call_token(uint32_t pc)

@@ -24,7 +24,7 @@ void symbols_remove_block(const uint8_t *code, size_t size);
 void symbols_flush(void);
 
 /* For chain.h. There is no table unless the user has asked for stacks. */
-void *symbols_call_table(void);
+void *symbols_call_table(void **bottom, void **stack); /* see jitsym_call_room(3) */
 const void *symbols_call_token(uint32_t pc);
 
 #endif

@@ -18,7 +18,7 @@ enum {
     JUMP_SIZE = 5
 };
 
-const struct host_registers host_registers = {DWARF_RSP, DWARF_RBX, {8, 9, 10, 11}};
+const struct host_registers host_registers = {DWARF_RBX, {8, 9, 10, 11}};
 
 #define EMIT(out, ...)                                                                             \
     emit_bytes(out, (const uint8_t[]){__VA_ARGS__}, sizeof((const uint8_t[]){__VA_ARGS__}))
@@ -35,26 +35,37 @@ static void emit_load_of_chain(struct emitter *out)
     EMIT(out, 0x48, 0x8b, 0xab, BYTES_OF(offsetof(struct cpu, chain.head))); /* to rbp */
 }
 
-struct trampoline emit_trampoline(uint8_t *code, bool has_chain)
+struct trampoline emit_trampoline(uint8_t *code, const struct chain *chain)
 {
     struct emitter out = {.at = code};
     EMIT(&out, 0x55, 0x48, 0x89, 0xe5);             /* push rbp; mov rbp, rsp */
     EMIT(&out, 0x53, 0x41, 0x57);                   /* push rbx; push r15 */
     EMIT(&out, 0x48, 0x89, 0xfb, 0x49, 0x89, 0xd7); /* mov rbx, rdi; mov r15, rdx */
-    if (has_chain) {
-        EMIT(&out, 0x48, 0x89, 0xab, BYTES_OF(offsetof(struct cpu, chain.bottom))); /* from rbp */
+    if (chain->table) {
+        EMIT(&out, 0x48, 0x8b, 0x83, BYTES_OF(offsetof(struct cpu, chain.bottom))); /* to rax */
+        EMIT(&out, 0x48, 0x89, 0x28); /* mov [rax], rbp */
         emit_load_of_chain(&out);
     }
     EMIT(&out, 0xff, 0xe6); /* jmp rsi */
     uint32_t leave = out.at - code;
     EMIT(&out, 0x41, 0x5f, 0x5b, 0x5d, 0xc3); /* pop r15; pop rbx; pop rbp; ret */
-    return (struct trampoline){.code = code,
-                               .leave = code + leave,
-                               .end = out.at,
-                               .depth_at_entry = 8,
-                               .saved = {{DWARF_RBP, 16, 1, leave + 4},
-                                         {DWARF_RBX, 24, 5, leave + 3},
-                                         {DWARF_R15, 32, 7, leave + 2}}};
+    return (struct trampoline){code,
+                               code + leave,
+                               out.at,
+                               .steps_to_enter = 6,
+                               .step_count = 12,
+                               .steps = {{1, JITSYM_FRAME_CFA, DWARF_RSP, 16},
+                                         {1, JITSYM_FRAME_SAVED, DWARF_RBP, -16},
+                                         {5, JITSYM_FRAME_CFA, DWARF_RSP, 24},
+                                         {5, JITSYM_FRAME_SAVED, DWARF_RBX, -24},
+                                         {7, JITSYM_FRAME_CFA, DWARF_RSP, 32},
+                                         {7, JITSYM_FRAME_SAVED, DWARF_R15, -32},
+                                         {leave + 2, JITSYM_FRAME_CFA, DWARF_RSP, 24},
+                                         {leave + 2, JITSYM_FRAME_RESTORED, DWARF_R15, 0},
+                                         {leave + 3, JITSYM_FRAME_CFA, DWARF_RSP, 16},
+                                         {leave + 3, JITSYM_FRAME_RESTORED, DWARF_RBX, 0},
+                                         {leave + 4, JITSYM_FRAME_CFA, DWARF_RSP, 8},
+                                         {leave + 4, JITSYM_FRAME_RESTORED, DWARF_RBP, 0}}};
 }
 
 static void emit_fetch(struct emitter *out, int reg, struct operand from)

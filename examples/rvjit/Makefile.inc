@@ -1,11 +1,11 @@
 # The RISC-V example, and its guest
 
-if HOST_X86_64
+if HAVE_BACK_END
 noinst_PROGRAMS += examples/rvjit/rvjit
 endif
 examples_rvjit_rvjit_SOURCES = examples/rvjit/main.c examples/rvjit/chain.c $(rvjit_sources)
 rvjit_sources = \
-	examples/rvjit/arithmetic.c examples/rvjit/arithmetic.h examples/rvjit/atomic.c \
+	examples/rvjit/atomic.c examples/rvjit/host.h \
 	examples/rvjit/cache.c examples/rvjit/cache.h examples/rvjit/chain.h \
 	examples/rvjit/compressed.c examples/rvjit/compressed.h examples/rvjit/disassemble.c \
 	examples/rvjit/disassemble.h examples/rvjit/float.c examples/rvjit/float_state.c \
@@ -13,7 +13,12 @@ rvjit_sources = \
 	examples/rvjit/loader.c examples/rvjit/loader.h examples/rvjit/machine.h \
 	examples/rvjit/memory.c examples/rvjit/memory.h examples/rvjit/symbols.c \
 	examples/rvjit/symbols.h examples/rvjit/syscalls.c examples/rvjit/syscalls.h \
-	examples/rvjit/translate.c examples/rvjit/translate.h examples/rvjit/x86.h
+	examples/rvjit/translate.c examples/rvjit/translate.h
+if HOST_AARCH64
+rvjit_sources += examples/rvjit/aarch64.c
+else
+rvjit_sources += examples/rvjit/x86_64.c
+endif
 examples_rvjit_rvjit_CFLAGS = $(AM_CFLAGS) -fno-omit-frame-pointer -fno-optimize-sibling-calls
 examples_rvjit_rvjit_LDADD = libinternal.la -lm
 

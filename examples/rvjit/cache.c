@@ -7,6 +7,11 @@
 #include <err.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
+
+enum {
+    CHAIN_ROOMS = 2 * CHAIN_ROOM /* so that even the smallest cache fits the prologue and a block */
+};
 
 struct block_table {
     struct block_table *older;
@@ -34,14 +39,15 @@ static void flush(struct cache *cache, struct machine *machine)
 
 void cache_open(struct cache *cache, struct machine *machine, size_t size)
 {
-    cache->start = symbols_map_cache(size);
+    cache->start = symbols_map_cache(size + CHAIN_ROOMS);
     cache->tables = calloc(MEMORY_SIZE / PAGE, sizeof(struct block_table *));
     cache->newest_table = NULL;
     if (!cache->start || !cache->tables)
         errx(EXIT_EMULATOR_ERROR, "no memory for the code cache");
-    cache->end = cache->start + size;
-    chain_open(machine, cache->start + PROLOGUE_PUSHED_R15);
+    chain_open(machine, cache->start + host.entry.items[host.entry.count - 1].host_offset);
+    cache->end = cache->start + size + (machine->chain.table ? CHAIN_ROOMS : 0);
     cache->prologue = emit_prologue(machine, cache->start);
+    __builtin___clear_cache((char *)cache->start, (char *)cache->prologue.end);
     symbols_add_prologue(machine, &cache->prologue);
     forget_blocks(cache, machine);
 }
@@ -71,10 +77,11 @@ static const uint8_t *find_block(struct cache *cache, struct machine *machine)
     if (offset)
         return cache->start + offset;
 
-    if (cache->end - cache->free < INSTRUCTION_ROOM)
+    if (cache->end - cache->free < instruction_room(machine))
         flush(cache, machine);
     struct translation block;
     translate(machine, cache->prologue.epilogue, cache->free, cache->end, &block);
+    __builtin___clear_cache((char *)cache->free, (char *)cache->free + block.size);
     symbols_add_block(&block);
     remember_block(cache, machine->pc, block.code);
     machine->pages[machine->pc / PAGE] |= PAGE_TRANSLATED;
@@ -84,10 +91,10 @@ static const uint8_t *find_block(struct cache *cache, struct machine *machine)
 }
 
 /* The block has run, so a debugger may have a breakpoint in it. */
-static void link_jump(const uint8_t *jump_end, const uint8_t *target)
+static void link_jump(const uint8_t *jump, const uint8_t *target)
 {
-    int32_t distance = (int32_t)(target - jump_end);
-    symbols_patch(jump_end - sizeof distance, &distance, sizeof distance);
+    const struct link_patch patch = host_link(jump, target);
+    symbols_patch(patch.place, &patch.bytes, sizeof patch.bytes);
 }
 
 enum stop cache_run(struct cache *cache, struct machine *machine)

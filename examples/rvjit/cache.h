@@ -5,8 +5,7 @@
 #include "translate.h"
 
 enum {
-    SMALLEST_CACHE = 256,
-    LARGEST_CACHE = 1 << 30
+    SMALLEST_CACHE = 256
 };
 
 struct cache {

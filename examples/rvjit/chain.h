@@ -1,12 +1,12 @@
 /*
- * Lets perf see the guest's callers: rbp heads a list with a node for each guest call under way,
- * which the kernel walks as if they were frames. Nothing is emitted unless the user asked for it.
+ * Lets perf see the guest's callers: the host's frame pointer heads a list with a node for each
+ * guest call under way, which the kernel walks as if they were frames. Nothing is emitted unless
+ * the user asked for it.
  */
 #ifndef RVJIT_CHAIN_H
 #define RVJIT_CHAIN_H
 
 #include "machine.h"
-#include "x86.h"
 
 /* Once the guest has its stack. Profiles show the guest as called from `caller`. */
 void chain_open(struct machine *machine, const uint8_t *caller);
@@ -16,8 +16,8 @@ void chain_emit_entry(struct emitter *out, const struct machine *machine);
 void chain_emit_exit(struct emitter *out, const struct machine *machine);
 
 /*
- * For a jal, or a jalr with its target in rax. Returns whether it can change the chain; if so,
- * chain_emit_switch() must come just before the jump. Both leave rax alone.
+ * For a jal, or a jalr with its target in RESULT. Returns whether it can change the chain; if so,
+ * chain_emit_switch() must come just before the jump. Both leave RESULT alone.
  */
 bool chain_emit_preparation(struct emitter *out, const struct machine *machine, uint32_t word,
                             uint64_t pc, uint64_t next_pc);

@@ -1,7 +1,6 @@
 #include "float_state.h"
 
 #include <math.h>
-#include <xmmintrin.h>
 
 #define UPPER_HALF UINT64_C(0xffffffff00000000)
 
@@ -59,25 +58,15 @@ void float_write(struct machine *machine, unsigned number, enum precision precis
 
 bool float_begin(enum rounding rounding)
 {
-    static const unsigned modes[] = {[TO_NEAREST_EVEN] = _MM_ROUND_NEAREST,
-                                     [TOWARD_ZERO] = _MM_ROUND_TOWARD_ZERO,
-                                     [DOWNWARD] = _MM_ROUND_DOWN,
-                                     [UPWARD] = _MM_ROUND_UP};
     if (rounding > UPWARD)
         return false;
-    _mm_setcsr(_MM_MASK_MASK | modes[rounding]);
+    host_float_begin(rounding);
     return true;
 }
 
 void float_end(struct machine *machine)
 {
-    unsigned host = _mm_getcsr();
-    _mm_setcsr(_MM_MASK_MASK);
-    machine->float_flags |= (host & _MM_EXCEPT_INEXACT ? FLAG_INEXACT : 0) |
-                            (host & _MM_EXCEPT_UNDERFLOW ? FLAG_UNDERFLOW : 0) |
-                            (host & _MM_EXCEPT_OVERFLOW ? FLAG_OVERFLOW : 0) |
-                            (host & _MM_EXCEPT_DIV_ZERO ? FLAG_DIVIDE_BY_ZERO : 0) |
-                            (host & _MM_EXCEPT_INVALID ? FLAG_INVALID : 0);
+    machine->float_flags |= host_float_end();
 }
 
 /* The only control registers that C programs use are fcsr and its two parts. */

@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/auxv.h>
-#include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -87,9 +86,8 @@ static void open_file(struct elf_file *file, const char *path)
 static void allow_access(struct machine *machine, uint64_t start, uint64_t size, uint8_t flags)
 {
     for (uint64_t page = start / PAGE; page * PAGE < start + size; page++)
-        machine->pages[page] |= PAGE_MAPPED | flags;
-    if (size && mprotect(memory_at(machine, start - start % PAGE), start % PAGE + size,
-                         PROT_READ | PROT_WRITE) != 0)
+        machine->pages[page] |= PAGE_MAPPED | PAGE_READABLE | PAGE_WRITABLE | flags;
+    if (!memory_follow_flags(machine, start, size))
         err(EXIT_EMULATOR_ERROR, "cannot map the guest's memory");
 }
 

@@ -1,10 +1,10 @@
-/* The guest's state, which generated code reaches through rbx. */
+/* The guest's state, which generated code reaches through a host register. */
 #ifndef RVJIT_MACHINE_H
 #define RVJIT_MACHINE_H
 
-#include <jitsym.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "host.h"
+
+#include <stddef.h>
 
 enum {
     REG_RA = 1,
@@ -40,14 +40,15 @@ struct chain_node {
 
 struct chain {
     uint8_t *table; /* NULL: there is no chain */
-    struct chain_node *head, bottom;
+    struct chain_node *head, *bottom;
+    void *stack;    /* on which blocks must run; NULL: the thread's own */
     uint64_t saved; /* what the chain's code needs again within one guest instruction */
 };
 
 struct machine {
     uint64_t x[REG_COUNT];
     uint64_t pc;
-    uint8_t *link; /* the end of the jump that left the last block, if it can be chained */
+    uint8_t *link; /* the jump that left the last block, if it can be chained */
     uint64_t f[REG_COUNT];
     uint32_t float_flags, rounding_mode; /* the two parts of fcsr */
     uint64_t reservation;                /* the address of the last lr; 0: none */
@@ -64,5 +65,7 @@ struct machine {
     bool has_changed_code; /* so the translations are out of date */
     struct jump_slot jumps[JUMP_SLOTS];
 };
+
+#define MACHINE_FIELD(member) in_memory(MACHINE, offsetof(struct machine, member))
 
 #endif

@@ -1,4 +1,4 @@
-/* rvjit runs RV64GC Linux executables by translating them to x86-64. */
+/* rvjit runs RV64GC Linux executables by translating them to x86-64 or AArch64. */
 #include "cache.h"
 #include "compressed.h"
 #include "instruction.h"
@@ -33,9 +33,9 @@ static size_t parse_cache_size(const char *text)
 {
     char *end;
     unsigned long long size = strtoull(text, &end, 0);
-    if (*end || size < SMALLEST_CACHE || size > LARGEST_CACHE)
-        errx(EXIT_USAGE, "--cache-size takes a number of bytes from %d to %d, not \"%s\"",
-             SMALLEST_CACHE, LARGEST_CACHE, text);
+    if (*end || size < SMALLEST_CACHE || size > host.largest_cache)
+        errx(EXIT_USAGE, "--cache-size takes a number of bytes from %d to %zu, not \"%s\"",
+             SMALLEST_CACHE, host.largest_cache, text);
     return size;
 }
 

@@ -8,13 +8,15 @@
 #define MEMORY_SIZE (UINT64_C(1) << 32)
 
 enum {
-    PAGE = 4096
+    PAGE = 4096 /* the guest's, on any host */
 };
 
 enum {
     PAGE_MAPPED = 1,
-    PAGE_EXECUTABLE = 2,
-    PAGE_TRANSLATED = 4 /* so a change to it sets has_changed_code */
+    PAGE_READABLE = 2,
+    PAGE_WRITABLE = 4,
+    PAGE_EXECUTABLE = 8,
+    PAGE_TRANSLATED = 16 /* so a change to it sets has_changed_code */
 };
 
 /*
@@ -33,6 +35,9 @@ bool memory_has_instruction(const struct machine *machine, uint64_t pc);
 
 /* The instruction at the address, of 16 or 32 bits, or exits with a message. */
 uint32_t memory_fetch(const struct machine *machine, uint64_t pc);
+
+/* Gives each of the host's pages in the range all the access that a guest page in it has. */
+bool memory_follow_flags(const struct machine *machine, uint64_t address, uint64_t size);
 
 /* The highest free place that fits, or MEMORY_SIZE. */
 uint64_t memory_find_room(const struct machine *machine, uint64_t size);

@@ -14,15 +14,6 @@
 #include <inttypes.h>
 #include <jitsym.h>
 #include <signal.h>
-#include <sys/mman.h>
-
-/* DWARF's numbers for x86-64. */
-enum {
-    DWARF_RBX = 3,
-    DWARF_RBP = 6,
-    DWARF_RSP = 7,
-    DWARF_R15 = 15
-};
 
 enum {
     /* All but x0. The ABI numbers x1 as 1, and f0 as 32. */
@@ -35,7 +26,8 @@ static _Thread_local uintptr_t guest_memory; /* for the signal handler */
 
 static struct jitsym_register in_machine(const char *name, size_t offset, uint32_t flags)
 {
-    return (struct jitsym_register){name, (intptr_t)offset, DWARF_RBX, sizeof(uint64_t), flags};
+    return (struct jitsym_register){name, (intptr_t)offset, host.machine_register, sizeof(uint64_t),
+                                    flags};
 }
 
 static void describe_registers(struct jitsym_register *registers)
@@ -87,7 +79,7 @@ bool symbols_debugger_withholds(int number)
 /* Unless a debugger steps in, the faulting instruction runs again and ends the process. */
 static void report_crash(int number, siginfo_t *info, void *context)
 {
-    const void *pc = (const void *)((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
+    const void *pc = host_interrupted_pc(context);
     struct jitsym_location at = JITSYM_INIT(jitsym_location);
     bool was_sent = info->si_code <= 0;
     if (!was_sent && (uintptr_t)info->si_addr - guest_memory < MEMORY_SIZE + PAGE &&
@@ -106,15 +98,12 @@ static void report_crash(int number, siginfo_t *info, void *context)
 
 void symbols_open(const struct machine *machine)
 {
-    /* Blocks run in the prologue's frame. The CFA counts from rsp, as rbp holds the call chain. */
-    static const struct jitsym_frame_step steps[] = {
-        {0, JITSYM_FRAME_CFA, DWARF_RSP, 32},
-        {0, JITSYM_FRAME_SAVED, DWARF_RBP, -16},
-        {0, JITSYM_FRAME_SAVED, DWARF_RBX, -24},
-        {0, JITSYM_FRAME_SAVED, DWARF_R15, -32},
-    };
+    /* Blocks run in the prologue's frame, so all the steps that make it lie behind them. */
+    struct frame_steps steps = host.entry;
+    for (size_t i = 0; i < steps.count; i++)
+        steps.items[i].host_offset = 0;
     const struct jitsym_frame frame =
-        JITSYM_INIT(jitsym_frame, .steps = steps, .step_count = sizeof steps / sizeof *steps);
+        JITSYM_INIT(jitsym_frame, .steps = steps.items, .step_count = steps.count);
 
     struct jitsym_register registers[DECLARED_COUNT];
     describe_registers(registers);
@@ -155,7 +144,7 @@ void symbols_remove_mapping(uint64_t address, uint64_t size)
 uint8_t *symbols_map_cache(size_t size)
 {
     void *code = NULL;
-    jitsym_cache_map(js, NULL, size, PROT_READ | PROT_WRITE | PROT_EXEC, &code);
+    jitsym_cache_map(js, NULL, size, host_cache_protection(), &code);
     return code;
 }
 
@@ -163,22 +152,16 @@ void symbols_add_prologue(const struct machine *machine, const struct prologue *
 {
     describe_machine(machine, prologue->leave);
     uint32_t size = prologue->end - prologue->start;
-    const struct jitsym_frame_step steps[] = {
-        {PROLOGUE_PUSHED_RBP, JITSYM_FRAME_CFA, DWARF_RSP, 16},
-        {PROLOGUE_PUSHED_RBP, JITSYM_FRAME_SAVED, DWARF_RBP, -16},
-        {PROLOGUE_PUSHED_RBX, JITSYM_FRAME_CFA, DWARF_RSP, 24},
-        {PROLOGUE_PUSHED_RBX, JITSYM_FRAME_SAVED, DWARF_RBX, -24},
-        {PROLOGUE_PUSHED_R15, JITSYM_FRAME_CFA, DWARF_RSP, 32},
-        {PROLOGUE_PUSHED_R15, JITSYM_FRAME_SAVED, DWARF_R15, -32},
-        {size - EPILOGUE_POPPED_R15, JITSYM_FRAME_CFA, DWARF_RSP, 24},
-        {size - EPILOGUE_POPPED_R15, JITSYM_FRAME_RESTORED, DWARF_R15, 0},
-        {size - EPILOGUE_POPPED_RBX, JITSYM_FRAME_CFA, DWARF_RSP, 16},
-        {size - EPILOGUE_POPPED_RBX, JITSYM_FRAME_RESTORED, DWARF_RBX, 0},
-        {size - EPILOGUE_POPPED_RBP, JITSYM_FRAME_CFA, DWARF_RSP, 8},
-        {size - EPILOGUE_POPPED_RBP, JITSYM_FRAME_RESTORED, DWARF_RBP, 0},
-    };
+    struct jitsym_frame_step steps[2 * MOST_FRAME_STEPS];
+    size_t count = 0;
+    for (size_t i = 0; i < host.entry.count; i++)
+        steps[count++] = host.entry.items[i];
+    for (size_t i = 0; i < host.exit.count; i++) {
+        steps[count] = host.exit.items[i];
+        steps[count++].host_offset += prologue->exit - prologue->start;
+    }
     const struct jitsym_frame frame =
-        JITSYM_INIT(jitsym_frame, .steps = steps, .step_count = sizeof steps / sizeof *steps);
+        JITSYM_INIT(jitsym_frame, .steps = steps, .step_count = count);
     const struct jitsym_block block =
         JITSYM_INIT(jitsym_block, .code = prologue->start, .code_size = size,
                     .name = "rvjit_prologue", .frame = &frame, .flags = JITSYM_BLOCK_PERMANENT);
@@ -210,9 +193,10 @@ void symbols_flush(void)
     jitsym_flush(js);
 }
 
-void *symbols_call_table(void)
+/* A context has one CPU here, so that is number 0. */
+void *symbols_call_table(void **bottom, void **stack)
 {
-    return jitsym_call_table(js);
+    return jitsym_call_room(js, 0, bottom, stack) == 0 ? jitsym_call_table(js) : NULL;
 }
 
 const void *symbols_call_token(uint64_t pc)

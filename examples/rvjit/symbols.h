@@ -20,7 +20,8 @@ void symbols_flush(void);
  */
 bool symbols_debugger_withholds(int number);
 
-void *symbols_call_table(void); /* NULL unless the user asked for stacks */
+/* NULL unless the user asked for stacks. The other two are as jitsym_call_room() gives them. */
+void *symbols_call_table(void **bottom, void **stack);
 const void *symbols_call_token(uint64_t pc);
 
 #endif

@@ -164,12 +164,12 @@ static int64_t transfer_vector(const struct machine *machine, const uint64_t *a,
     return result_of((is_write ? writev : readv)((int)a[0], parts, (int)a[2]));
 }
 
-/* x86-64 has a struct stat of its own. */
+/* Some hosts have a struct stat of their own. */
 static int64_t stat_at(const struct machine *machine, int fd, const char *path, uint64_t address,
                        int flags)
 {
-    struct stat host;
-    if (fstatat(fd, path, &host, flags) != 0)
+    struct stat status;
+    if (fstatat(fd, path, &status, flags) != 0)
         return -errno;
     struct {
         uint64_t device, inode;
@@ -177,20 +177,20 @@ static int64_t stat_at(const struct machine *machine, int fd, const char *path, 
         uint64_t special_device, unused, size, block_size, blocks;
         struct timespec accessed, modified, changed;
         uint64_t unused_end;
-    } guest = {host.st_dev,
-               host.st_ino,
-               host.st_mode,
-               host.st_nlink,
-               host.st_uid,
-               host.st_gid,
-               host.st_rdev,
+    } guest = {status.st_dev,
+               status.st_ino,
+               status.st_mode,
+               status.st_nlink,
+               status.st_uid,
+               status.st_gid,
+               status.st_rdev,
                0,
-               host.st_size,
-               host.st_blksize,
-               host.st_blocks,
-               host.st_atim,
-               host.st_mtim,
-               host.st_ctim,
+               status.st_size,
+               status.st_blksize,
+               status.st_blocks,
+               status.st_atim,
+               status.st_mtim,
+               status.st_ctim,
                0};
     return copy(machine, address, &guest, sizeof guest, true) ? 0 : -EFAULT;
 }

@@ -1,6 +1,5 @@
 #include "translate.h"
 
-#include "arithmetic.h"
 #include "chain.h"
 #include "compressed.h"
 #include "helpers.h"
@@ -25,86 +24,91 @@ struct translator {
     bool has_dropped_frame, enters_function;
 };
 
-static size_t register_offset(unsigned number)
+static struct operand guest_register(unsigned number)
 {
-    return offsetof(struct machine, x) + number * sizeof(uint64_t);
+    return MACHINE_FIELD(x[number]);
 }
 
-static void load_rs1(struct translator *t)
+static void set(struct translator *t, enum host_register reg, struct operand value)
 {
-    emit_load(&t->out, RAX, register_offset(rs1(t->word)));
+    emit_move(&t->out, WIDE, in_register(reg), value);
 }
 
-static void load_rs2(struct translator *t)
+static void store(struct translator *t, struct operand place, enum host_register reg)
 {
-    emit_load(&t->out, RCX, register_offset(rs2(t->word)));
+    emit_move(&t->out, WIDE, place, in_register(reg));
 }
 
 static enum outcome store_rd(struct translator *t, enum host_register reg)
 {
     if (rd(t->word))
-        emit_store(&t->out, register_offset(rd(t->word)), reg);
+        store(t, guest_register(rd(t->word)), reg);
     return FALLS_THROUGH;
 }
 
 static enum outcome set_rd(struct translator *t, uint64_t value)
 {
-    emit_constant(&t->out, RCX, (int64_t)value);
-    return store_rd(t, RCX);
+    set(t, OPERAND, constant((int64_t)value));
+    return store_rd(t, OPERAND);
 }
 
-/* With the next guest PC in rax. */
+/* With the next guest PC in RESULT. */
 static enum outcome leave(struct translator *t, enum stop stop)
 {
-    emit_store(&t->out, offsetof(struct machine, pc), RAX);
+    store(t, MACHINE_FIELD(pc), RESULT);
     if (t->enters_function)
-        emit_store(&t->out, offsetof(struct machine, called_pc), RAX);
-    EMIT(&t->out, 0xb8); /* mov eax, stop */
-    emit_u32(&t->out, stop);
+        store(t, MACHINE_FIELD(called_pc), RESULT);
+    emit_move(&t->out, NARROW, in_register(RESULT), constant(stop));
     emit_jump(&t->out, t->epilogue);
     return ENDS_BLOCK;
 }
 
 static enum outcome stop_here(struct translator *t, enum stop stop)
 {
-    emit_constant(&t->out, RAX, (int64_t)t->pc);
+    set(t, RESULT, constant((int64_t)t->pc));
     return leave(t, stop);
 }
 
 /* Starts with a jump to the next instruction, which the dispatcher points at the target's block. */
 static enum outcome jump_to(struct translator *t, uint64_t target)
 {
-    EMIT(&t->out, 0xe9, 0, 0, 0, 0);
-    EMIT(&t->out, REX_W, 0x8d, 0x05, 0xf9, 0xff, 0xff, 0xff); /* lea rax, [this instruction] */
-    emit_store(&t->out, offsetof(struct machine, link), RAX);
-    emit_constant(&t->out, RAX, (int64_t)target);
+    emit_linkable_jump(&t->out);
+    store(t, MACHINE_FIELD(link), RESULT);
+    set(t, RESULT, constant((int64_t)target));
     return leave(t, STOP_JUMP);
+}
+
+/* Leaves OPERAND as far beyond the machine as the slot for RESULT is beyond the first. */
+static void find_jump_slot(struct translator *t)
+{
+    _Static_assert(sizeof(struct jump_slot) == 2 << 3, "PCs are even, and shifted by 3");
+    set(t, OPERAND, in_register(RESULT));
+    emit_update(&t->out, NARROW, DO_AND, OPERAND, constant((int64_t)(JUMP_SLOTS - 1) * 2));
+    emit_update(&t->out, NARROW, DO_SLL, OPERAND, constant(3));
+    emit_update(&t->out, WIDE, DO_ADD, OPERAND, in_register(MACHINE));
 }
 
 static enum outcome translate_jalr(struct translator *t)
 {
     if (funct3(t->word))
         return UNKNOWN;
-    load_rs1(t);
+    set(t, RESULT, guest_register(rs1(t->word)));
     set_rd(t, t->next_pc);
-    EMIT(&t->out, REX_W, 0x05); /* add rax, immediate */
-    emit_u32(&t->out, i_immediate(t->word));
-    EMIT(&t->out, REX_W, 0x83, 0xe0, 0xfe); /* and rax, ~1 */
+    if (i_immediate(t->word))
+        emit_update(&t->out, WIDE, DO_ADD, RESULT, constant(i_immediate(t->word)));
+    emit_update(&t->out, WIDE, DO_AND, RESULT, constant(~1));
 
     /* By the ABI, a far tail call is an auipc and a jump through t1. */
     bool is_far_tail_call = rs1(t->word) == REG_T1 && bits(t->word_before, 6, 0) == AUIPC;
     t->enters_function =
         rd(t->word) || is_far_tail_call || (t->has_dropped_frame && !is_return(t->word));
     bool changes_chain = chain_emit_preparation(&t->out, t->machine, t->word, t->pc, t->next_pc);
-    EMIT(&t->out, 0x89, 0xc1, 0x81, 0xe1); /* mov ecx, eax; and ecx, twice the slot */
-    emit_u32(&t->out, (JUMP_SLOTS - 1) * 2);
-    EMIT(&t->out, REX_W, 0x3b, 0x84, 0xcb); /* cmp rax, [rbx + 8 * rcx + pc] */
-    emit_u32(&t->out, offsetof(struct machine, jumps[0].pc));
-    uint8_t *missed = emit_skip(&t->out, 0x75);
+    find_jump_slot(t);
+    uint8_t *missed = emit_skip_if(&t->out, WIDE, RESULT, IF_UNEQUAL,
+                                   in_memory(OPERAND, offsetof(struct machine, jumps[0].pc)));
     if (changes_chain)
         chain_emit_switch(&t->out);
-    EMIT(&t->out, 0xff, 0xa4, 0xcb); /* jmp [rbx + 8 * rcx + code] */
-    emit_u32(&t->out, offsetof(struct machine, jumps[0].code));
+    emit_indirect_jump(&t->out, in_memory(OPERAND, offsetof(struct machine, jumps[0].code)));
     land(&t->out, missed);
     if (changes_chain)
         chain_emit_switch(&t->out);
@@ -125,114 +129,102 @@ static enum outcome translate_jal(struct translator *t)
 
 static enum outcome translate_branch(struct translator *t)
 {
-    /* The opposites of beq, bne, two gaps, blt, bge, bltu and bgeu. */
-    static const uint8_t unless[] = {0x75, 0x74, 0, 0, 0x7d, 0x7c, 0x73, 0x72};
-    if (!unless[funct3(t->word)])
+    /* The opposites of beq, bne, and after a gap blt, bge, bltu and bgeu. */
+    static const enum condition unless[] = {IF_UNEQUAL, IF_EQUAL,     [4] = IF_AT_LEAST,
+                                            IF_LESS,    IF_NOT_BELOW, IF_BELOW};
+    if (funct3(t->word) / 2 == 1)
         return UNKNOWN;
-    load_rs1(t);
-    load_rs2(t);
-    EMIT(&t->out, REX_W, 0x39, 0xc8); /* cmp rax, rcx */
-    uint8_t *not_taken = emit_skip(&t->out, unless[funct3(t->word)]);
+    set(t, RESULT, guest_register(rs1(t->word)));
+    uint8_t *not_taken =
+        emit_skip_if(&t->out, WIDE, RESULT, unless[funct3(t->word)], guest_register(rs2(t->word)));
     jump_to(t, t->pc + b_immediate(t->word));
     land(&t->out, not_taken);
     return jump_to(t, t->next_pc);
 }
 
-/* Emits an access to [r15 + rax]. Working in eax cuts the address to 32 bits. */
-static enum outcome access_memory(struct translator *t, int32_t offset, const char *opcode)
+/* Narrow arithmetic cuts the address to 32 bits. */
+static void find_address(struct translator *t, int32_t offset)
 {
-    if (!opcode)
-        return UNKNOWN;
-    EMIT(&t->out, 0x8b); /* mov eax, [rs1] */
-    emit_field(&t->out, RAX, register_offset(rs1(t->word)));
-    if (offset) {
-        EMIT(&t->out, 0x05); /* add eax, offset */
-        emit_u32(&t->out, offset);
-    }
-    emit_bytes(&t->out, opcode, strlen(opcode));
-    EMIT(&t->out, RCX << 3 | 0x04, 0x07);
-    return FALLS_THROUGH;
+    emit_move(&t->out, NARROW, in_register(RESULT), guest_register(rs1(t->word)));
+    if (offset)
+        emit_update(&t->out, NARROW, DO_ADD, RESULT, constant(offset));
 }
 
+/* funct3 counts through lb, lh, lw, ld, lbu, lhu and lwu. */
 static enum outcome translate_load(struct translator *t)
 {
-    /* lb, lh, lw, ld, lbu, lhu and lwu. */
-    static const char *const opcodes[8] = {"\x49\x0f\xbe", "\x49\x0f\xbf", "\x49\x63", "\x49\x8b",
-                                           "\x41\x0f\xb6", "\x41\x0f\xb7", "\x41\x8b"};
-    return access_memory(t, i_immediate(t->word), opcodes[funct3(t->word)]) ? store_rd(t, RCX)
-                                                                            : UNKNOWN;
+    if (funct3(t->word) == 7)
+        return UNKNOWN;
+    find_address(t, i_immediate(t->word));
+    emit_guest_load(&t->out, funct3(t->word) % 4, funct3(t->word) < 4);
+    return store_rd(t, OPERAND);
 }
 
-static enum outcome translate_store(struct translator *t)
+static enum outcome translate_store(struct translator *t, struct operand value, unsigned narrowest)
 {
-    /* sb, sh, sw and sd. */
-    static const char *const opcodes[8] = {"\x41\x88", "\x66\x41\x89", "\x41\x89", "\x49\x89"};
-    load_rs2(t);
-    return access_memory(t, s_immediate(t->word), opcodes[funct3(t->word)]);
+    if (funct3(t->word) < narrowest || funct3(t->word) > WIDTH_64)
+        return UNKNOWN;
+    set(t, OPERAND, value);
+    find_address(t, s_immediate(t->word));
+    emit_guest_store(&t->out, funct3(t->word));
+    return FALLS_THROUGH;
 }
 
 static enum outcome translate_float_load(struct translator *t)
 {
-    static const char *const opcodes[8] = {[WIDTH_32] = "\x41\x8b", [WIDTH_64] = "\x49\x8b"};
-    size_t offset = offsetof(struct machine, f) + rd(t->word) * sizeof(uint64_t);
-    enum outcome outcome = access_memory(t, i_immediate(t->word), opcodes[funct3(t->word)]);
+    if (funct3(t->word) != WIDTH_32 && funct3(t->word) != WIDTH_64)
+        return UNKNOWN;
+    find_address(t, i_immediate(t->word));
+    emit_guest_load(&t->out, funct3(t->word), false);
     if (funct3(t->word) == WIDTH_32) {
-        emit_constant(&t->out, RAX, -(INT64_C(1) << 32)); /* a single has ones above it */
-        EMIT(&t->out, REX_W, 0x09, 0xc1);                 /* or rcx, rax */
+        set(t, RESULT, constant(-(INT64_C(1) << 32))); /* a single has ones above it */
+        emit_update(&t->out, WIDE, DO_OR, OPERAND, in_register(RESULT));
     }
-    emit_store(&t->out, offset, RCX);
-    return outcome;
+    store(t, MACHINE_FIELD(f[rd(t->word)]), OPERAND);
+    return FALLS_THROUGH;
 }
 
-static enum outcome translate_float_store(struct translator *t)
-{
-    static const char *const opcodes[8] = {[WIDTH_32] = "\x41\x89", [WIDTH_64] = "\x49\x89"};
-    emit_load(&t->out, RCX, offsetof(struct machine, f) + rs2(t->word) * sizeof(uint64_t));
-    return access_memory(t, s_immediate(t->word), opcodes[funct3(t->word)]);
-}
-
-/* The prologue has left the stack aligned for a call. */
 static enum outcome call_helper(struct translator *t, helper_function *helper)
 {
-    EMIT(&t->out, REX_W, 0x89, 0xdf, 0xbe); /* mov rdi, rbx; mov esi, word */
-    emit_u32(&t->out, t->word);
-    emit_constant(&t->out, RAX, (intptr_t)helper);
-    EMIT(&t->out, 0xff, 0xd0, 0x84, 0xc0); /* call rax; test al, al */
-    uint8_t *known = emit_skip(&t->out, 0x75);
+    set(t, ARGUMENT_1, in_register(MACHINE));
+    emit_move(&t->out, NARROW, in_register(ARGUMENT_2), constant(t->word));
+    emit_call(&t->out, (uintptr_t)helper);
+    emit_update(&t->out, NARROW, DO_AND, RESULT,
+                constant(1)); /* a bool's other bits are anything */
+    uint8_t *known = emit_skip_if(&t->out, NARROW, RESULT, IF_UNEQUAL, constant(0));
     stop_here(t, STOP_UNKNOWN_INSTRUCTION);
     land(&t->out, known);
     return FALLS_THROUGH;
 }
 
-static enum outcome finish_operation(struct translator *t, bool known, bool wide)
+/* Takes funct7, or 0 where an immediate has its place. */
+static enum outcome translate_arithmetic(struct translator *t, unsigned funct7, enum width width,
+                                         struct operand right)
 {
-    if (!known)
+    enum {
+        MULTIPLIES = 0x01,
+        ALTERNATE = 0x20
+    };
+    enum host_operation operation = funct3(t->word) + (funct7 == MULTIPLIES ? DO_MUL : DO_ADD);
+    bool has_narrow_form = operation == DO_ADD || operation == DO_SLL || operation == DO_SRL ||
+                           operation == DO_MUL || operation >= DO_DIV;
+    if (funct7 == ALTERNATE && (operation == DO_ADD || operation == DO_SRL))
+        operation = operation == DO_ADD ? DO_SUB : DO_SRA;
+    else if (funct7 > MULTIPLIES || (width == NARROW && !has_narrow_form))
         return UNKNOWN;
-    if (!wide)
-        EMIT(&t->out, REX_W, 0x98); /* cdqe */
-    return store_rd(t, RAX);
+    set(t, RESULT, guest_register(rs1(t->word)));
+    set(t, OPERAND, right);
+    emit_arithmetic(&t->out, width, operation);
+    return store_rd(t, RESULT);
 }
 
-static enum outcome translate_operation(struct translator *t, bool wide)
-{
-    unsigned funct7 = bits(t->word, 31, 25);
-    load_rs1(t);
-    load_rs2(t);
-    if (funct7 == 1)
-        return finish_operation(t, emit_multiply_or_divide(&t->out, funct3(t->word), wide), wide);
-    return finish_operation(
-        t, !(funct7 & ~0x20) && emit_base_operation(&t->out, funct3(t->word), funct7, wide), wide);
-}
-
-static enum outcome translate_immediate(struct translator *t, bool wide)
+static enum outcome translate_immediate(struct translator *t, enum width width)
 {
     bool is_shift = funct3(t->word) % 4 == 1;
-    unsigned shift_kind = is_shift ? bits(t->word, 31, 25) & (wide ? ~1U : ~0U) : 0;
-    load_rs1(t);
-    emit_constant(&t->out, RCX, i_immediate(t->word));
-    return finish_operation(
-        t, !(shift_kind & ~0x20) && emit_base_operation(&t->out, funct3(t->word), shift_kind, wide),
-        wide);
+    unsigned shift_kind = is_shift ? bits(t->word, 31, 26) << 1 : 0;
+    if (is_shift && width == NARROW && bits(t->word, 25, 25))
+        return UNKNOWN;
+    return translate_arithmetic(t, shift_kind, width, constant(i_immediate(t->word)));
 }
 
 static enum outcome translate_instruction(struct translator *t)
@@ -253,17 +245,18 @@ static enum outcome translate_instruction(struct translator *t)
     case LOAD:
         return translate_load(t);
     case STORE:
-        return translate_store(t);
+        return translate_store(t, guest_register(rs2(t->word)), 0);
     case OP:
     case OP_32:
-        return translate_operation(t, opcode == OP);
+        return translate_arithmetic(t, bits(t->word, 31, 25), opcode == OP ? WIDE : NARROW,
+                                    guest_register(rs2(t->word)));
     case OP_IMM:
     case OP_IMM_32:
-        return translate_immediate(t, opcode == OP_IMM);
+        return translate_immediate(t, opcode == OP_IMM ? WIDE : NARROW);
     case LOAD_FP:
         return translate_float_load(t);
     case STORE_FP:
-        return translate_float_store(t);
+        return translate_store(t, MACHINE_FIELD(f[rs2(t->word)]), WIDTH_32);
     case OP_FP:
         return call_helper(t, helper_float);
     case MADD:
@@ -274,7 +267,7 @@ static enum outcome translate_instruction(struct translator *t)
     case AMO:
         return call_helper(t, helper_atomic);
     case MISC_MEM:
-        EMIT(&t->out, 0x90); /* one thread needs no fence, and new code takes a system call */
+        emit_nothing(&t->out); /* one thread needs no fence, and new code takes a system call */
         return funct3(t->word) <= 1 ? FALLS_THROUGH : UNKNOWN;
     case SYSTEM:
         return t->word == ECALL ? stop_here(t, STOP_ECALL) : call_helper(t, helper_csr);
@@ -316,22 +309,21 @@ static enum outcome translate_with_chain(struct translator *t)
 struct prologue emit_prologue(const struct machine *machine, uint8_t *code)
 {
     struct emitter out;
-    out.at = code;
-    EMIT(&out, 0x55, REX_W, 0x89, 0xe5); /* push rbp; mov rbp, rsp */
-    EMIT(&out, 0x53, 0x41, 0x57);        /* push rbx; push r15 */
-    EMIT(&out, REX_W, 0x89, 0xfb);       /* mov rbx, rdi */
-    EMIT(&out, 0x49, 0x89, 0xd7);        /* mov r15, rdx */
+    struct prologue prologue = {.start = out.at = code};
+    emit_entry(&out, machine->chain.stack);
     chain_emit_entry(&out, machine);
-    EMIT(&out, 0xff, 0xe6); /* jmp rsi */
+    emit_indirect_jump(&out, in_register(ARGUMENT_2));
 
-    uint8_t *way_out = out.at;
-    emit_constant(&out, RAX, 0); /* both no link and STOP_JUMP */
-    emit_store(&out, offsetof(struct machine, link), RAX);
+    prologue.leave = out.at;
+    emit_move(&out, WIDE, in_register(RESULT), constant(0)); /* both no link and STOP_JUMP */
+    emit_move(&out, WIDE, MACHINE_FIELD(link), in_register(RESULT));
 
-    uint8_t *epilogue = out.at;
+    prologue.epilogue = out.at;
     chain_emit_exit(&out, machine);
-    EMIT(&out, 0x41, 0x5f, 0x5b, 0x5d, 0xc3); /* pop r15; pop rbx; pop rbp; ret */
-    return (struct prologue){code, epilogue, out.at, way_out};
+    prologue.exit = out.at;
+    emit_return(&out);
+    prologue.end = out.at;
+    return prologue;
 }
 
 void translate(const struct machine *machine, const uint8_t *epilogue, uint8_t *code,
@@ -340,16 +332,19 @@ void translate(const struct machine *machine, const uint8_t *epilogue, uint8_t *
     struct translator t = {.machine = machine, .epilogue = epilogue, .pc = machine->pc};
     t.out.at = code;
     *block = (struct translation){.code = code, .is_called = machine->pc == machine->called_pc};
+    emit_jump_target(&t.out);
 
     for (enum outcome outcome = FALLS_THROUGH; outcome != ENDS_BLOCK; t.pc = t.next_pc) {
-        if (block->count == MOST_BLOCK_INSTRUCTIONS || limit - t.out.at < INSTRUCTION_ROOM ||
+        if (block->count == MOST_BLOCK_INSTRUCTIONS ||
+            limit - t.out.at < instruction_room(machine) ||
             !memory_has_instruction(machine, t.pc)) {
             jump_to(&t, t.pc);
             break;
         }
         uint8_t *start = t.out.at;
         block->pcs[block->count] = t.pc;
-        block->offsets[block->count++] = start - code;
+        block->offsets[block->count] = block->count ? start - code : 0;
+        block->count++;
         uint32_t word = memory_fetch(machine, t.pc);
         t.next_pc = t.pc + instruction_size(word);
         t.word_before = t.word;

@@ -6,37 +6,75 @@
 #include "util/host.h"
 #include "util/locks.h"
 
+#include <elf.h>
 #include <errno.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 
 enum {
-    TOKEN_CACHE_SIZE = 256 << 10
+    TOKEN_CACHE_SIZE = 256 << 10,
+    MOST_CPUS = 1024,
+    BOTTOM_SIZE = 64,
+    STACK_SIZE = 8 << 20,
+    GUARD_SIZE = 64 << 10 /* a multiple of every host's pages, as BOTTOMS_SIZE is */
 };
 
 #define TABLE_SIZE ((uint64_t)JITSYM_CALL_MASK + sizeof(struct jitsym_call))
+#define BOTTOMS_SIZE ((size_t)MOST_CPUS * BOTTOM_SIZE)
 
-/* Never unmapped, since generated code may run on after its context has closed. */
+/*
+ * Never unmapped, since generated code may run on after its context has closed. The CPUs' bottom
+ * nodes lie just above it, and their stacks just below it on a host that needs those.
+ */
 struct call_table {
-    void *memory;
+    char *memory;
+    bool has_lent_stack; /* so no other context may have it */
     struct call_table *next_spare;
 };
 
 static struct call_table *spare_tables;
 
+/* AArch64's kernel ends a chain at the first node that is not above the one before. */
+static bool chain_must_ascend(void)
+{
+    return jitsym__host()->machine == EM_AARCH64;
+}
+
+/* Halfway up the address space, it lies below the stack of every thread, also of later ones. */
+static void *place_below_threads(size_t size)
+{
+    static uintptr_t last_place;
+    uintptr_t top = last_place ? last_place : getauxval(AT_RANDOM) / 2;
+    last_place = top > size ? (top - size) & -(uintptr_t)GUARD_SIZE : 0;
+    return (void *)last_place;
+}
+
+static char *map_table(void)
+{
+    size_t stacks = chain_must_ascend() ? (size_t)MOST_CPUS * STACK_SIZE : 0;
+    size_t size = stacks + (size_t)TABLE_SIZE + BOTTOMS_SIZE;
+    char *start = mmap(stacks ? place_below_threads(size) : NULL, size, PROT_NONE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (start == MAP_FAILED)
+        return NULL;
+    /* gdb's `gcore` would write all of it, and huge pages would fill it for a few stacks. */
+    madvise(start, size, MADV_DONTDUMP);
+    madvise(start, size, MADV_NOHUGEPAGE);
+    if (mprotect(start + stacks, size - stacks, PROT_READ | PROT_WRITE) == 0)
+        return start + stacks;
+    munmap(start, size);
+    return NULL;
+}
+
 static struct call_table *new_table(const struct logger *log)
 {
     struct call_table *table = calloc(1, sizeof *table);
     if (table && sizeof(void *) == sizeof(uint64_t))
-        table->memory = mmap(NULL, (size_t)TABLE_SIZE, PROT_READ | PROT_WRITE,
-                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (table && table->memory && table->memory != MAP_FAILED) {
-        /* gdb's `gcore` would write all of it, and huge pages would fill it for a few stacks. */
-        madvise(table->memory, (size_t)TABLE_SIZE, MADV_DONTDUMP);
-        madvise(table->memory, (size_t)TABLE_SIZE, MADV_NOHUGEPAGE);
+        table->memory = map_table();
+    if (table && table->memory)
         return table;
-    }
     jitsym__log(log, JITSYM_LOG_ERROR,
-                "profiles get no guest callers: 4 GiB of address space are not to be had");
+                "profiles get no guest callers: the address space has no room for their table");
     free(table);
     return NULL;
 }
@@ -67,6 +105,42 @@ PUBLIC void *jitsym_call_table(struct jitsym *js)
     jitsym__locks_release(LOCK_OUTPUTS);
     leave_call(call, 0);
     return memory;
+}
+
+/* Its lowest part stays closed, so that an overflow faults. */
+static int lend_stack(struct call_table *table, uint32_t cpu, void **top)
+{
+    char *end = table->memory - (size_t)cpu * STACK_SIZE;
+    size_t size = STACK_SIZE - GUARD_SIZE;
+    if (mprotect(end - size, size, PROT_READ | PROT_WRITE) != 0)
+        return -ENOMEM;
+    madvise(end - size, size, MADV_DODUMP);
+    table->has_lent_stack = true;
+    *top = end;
+    return 0;
+}
+
+PUBLIC int jitsym_call_room(struct jitsym *js, uint32_t cpu, void **bottom, void **stack)
+{
+    if (!bottom || !stack)
+        return js ? LOG_FAILURE(&js->settings.log, -EINVAL, "jitsym_call_room: %s is NULL",
+                                bottom ? "stack" : "bottom")
+                  : -EINVAL;
+    *bottom = *stack = NULL;
+    char *table = jitsym_call_table(js);
+    if (!table)
+        return -ENOENT;
+    struct call call = enter_call();
+    if (cpu >= MOST_CPUS)
+        return leave_call(call, LOG_FAILURE(&js->settings.log, -E2BIG,
+                                            "jitsym_call_room: there is room for only %d CPUs",
+                                            MOST_CPUS));
+    jitsym__locks_take(LOCK_OUTPUTS);
+    int error = chain_must_ascend() ? lend_stack(js->chain.table, cpu, stack) : 0;
+    jitsym__locks_release(LOCK_OUTPUTS);
+    if (!error)
+        *bottom = table + (size_t)TABLE_SIZE + (size_t)cpu * BOTTOM_SIZE;
+    return leave_call(call, error);
 }
 
 /* perf names only addresses in executable memory. 0 without memory. */
@@ -138,8 +212,11 @@ PUBLIC const void *jitsym_call_token(struct jitsym *js, uint32_t space, uint64_t
 
 void jitsym__chain_free(struct call_chain *chain)
 {
-    if (chain->table) {
-        madvise(chain->table->memory, (size_t)TABLE_SIZE, MADV_DONTNEED);
+    if (chain->table)
+        madvise(chain->table->memory, (size_t)TABLE_SIZE + BOTTOMS_SIZE, MADV_DONTNEED);
+    if (chain->table && chain->table->has_lent_stack) {
+        free(chain->table);
+    } else if (chain->table) {
         chain->table->next_spare = spare_tables;
         spare_tables = chain->table;
     }

@@ -205,9 +205,24 @@ bool jitsym__machine_code_may_end_in_call(const struct host *host, const unsigne
     return end >= 5 && code[end - 5] == X86_CALL;
 }
 
+static uint32_t aarch64_word(const unsigned char *code)
+{
+    return code[0] | code[1] << 8 | code[2] << 16 | (uint32_t)code[3] << 24;
+}
+
+bool jitsym__machine_code_is_aarch64_call(const unsigned char code[4])
+{
+    const uint32_t word = aarch64_word(code);
+    /* bl, and blr with any kind of authentication */
+    return word >> 26 == 0x25 || (word & 0xfefff000) == 0xd63f0000;
+}
+
 size_t jitsym__machine_code_jump_size(const unsigned char *code, size_t available)
 {
-    if (!available || !jitsym__host() || !jitsym__host()->pushed_by_call)
+    const struct host *host = jitsym__host();
+    if (host && host->machine == EM_AARCH64) /* b and bl */
+        return available >= 4 && (aarch64_word(code) >> 26 & 0x1f) == 5 ? 4 : 0;
+    if (!available || !host || !host->pushed_by_call)
         return 0;
     size_t size = *code == X86_SHORT_JUMP ? 2 : *code == X86_JUMP || *code == X86_CALL ? 5 : 0;
     return size <= available ? size : 0;

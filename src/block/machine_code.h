@@ -20,7 +20,9 @@ bool jitsym__machine_code_finished_frame(step_vector *steps);
 bool jitsym__machine_code_may_end_in_call(const struct host *host, const unsigned char *code,
                                           uint32_t end);
 
-/* The size of the direct jump or call that starts there, on x86. Otherwise 0. */
+bool jitsym__machine_code_is_aarch64_call(const unsigned char code[4]);
+
+/* The size of the direct jump or call that starts there, on x86 and AArch64. Otherwise 0. */
 size_t jitsym__machine_code_jump_size(const unsigned char *code, size_t available);
 
 #endif

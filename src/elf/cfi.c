@@ -72,6 +72,7 @@ static void put_stored_cfa(struct buffer *out, const struct jitsym_frame_step *s
 /*
  * Where return addresses may be signed, their rule takes the signature off, which does no harm if
  * there is none. The usual mark for a signature would serve only readers that are told the mask.
+ * perf's libunwind takes no such rule, so `jitsym inject` takes the signatures off its stacks.
  */
 static void put_unsigned_return(struct buffer *out, const struct jitsym_frame_step *step)
 {
@@ -95,7 +96,7 @@ static void put_steps(struct buffer *out, struct frame frame, uint32_t offset, u
 {
     uint32_t end = offset + size;
     uint32_t cfa_offset = frame.count ? jitsym__host()->pushed_by_call : 0;
-    bool may_be_signed = host_address_mask() != UINTPTR_MAX;
+    bool may_be_signed = for_debugger && host_address_mask() != UINTPTR_MAX;
     if (may_be_signed)
         put_unsigned_return(out, &(struct jitsym_frame_step){.rule = JITSYM_FRAME_RESTORED,
                                                              .reg = jitsym__host()->return_column});

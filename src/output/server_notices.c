@@ -8,8 +8,12 @@ struct server_wishes jitsym__server_wishes;
 /* The second register tells this trap from any that the emulator has. */
 int jitsym__server_notices_give(struct notice notice)
 {
-#ifdef __x86_64__
+#if defined(__x86_64__)
     __asm__ volatile("int3" : : "D"(&notice), "S"(&jitsym__server_wishes) : "memory");
+#elif defined(__aarch64__)
+    register void *first __asm__("x0") = &notice;
+    register void *second __asm__("x1") = &jitsym__server_wishes;
+    __asm__ volatile("brk 0" : : "r"(first), "r"(second) : "memory");
 #endif
     return notice.answer;
 }

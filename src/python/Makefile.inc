@@ -26,11 +26,12 @@ helper_modules = \
 	src/python/jitsym/process/stripped.py src/python/jitsym/process/undescribed_frames.py \
 	src/python/jitsym/process/unwinder.py src/python/jitsym/process/x86_frames.py \
 	src/python/jitsym/record_files.py src/python/jitsym/runtimes/__init__.py \
-	src/python/jitsym/runtimes/address_space.py src/python/jitsym/runtimes/breakpoints.py \
-	src/python/jitsym/runtimes/frames.py src/python/jitsym/runtimes/search.py \
-	src/python/jitsym/runtimes/session.py src/python/jitsym/runtimes/spanned_frames.py \
-	src/python/jitsym/runtimes/symbols.py src/python/jitsym/runtimes/x86_callers.py \
-	src/python/jitsym/symbol_files.py src/python/jitsym/terminal.py
+	src/python/jitsym/runtimes/aarch64_callers.py src/python/jitsym/runtimes/address_space.py \
+	src/python/jitsym/runtimes/breakpoints.py src/python/jitsym/runtimes/frames.py \
+	src/python/jitsym/runtimes/search.py src/python/jitsym/runtimes/session.py \
+	src/python/jitsym/runtimes/spanned_frames.py src/python/jitsym/runtimes/symbols.py \
+	src/python/jitsym/runtimes/x86_callers.py src/python/jitsym/symbol_files.py \
+	src/python/jitsym/terminal.py
 EXTRA_DIST += $(helper_modules)
 
 # nobase_ would keep src/python/ in the installed names.

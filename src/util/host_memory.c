@@ -63,3 +63,8 @@ void jitsym__host_memory_discard(void *start, size_t size)
     if (first < end)
         madvise((void *)first, end - first, MADV_DONTNEED);
 }
+
+void jitsym__host_memory_refresh_code(const void *start, const void *end)
+{
+    __builtin___clear_cache((char *)start, (char *)end);
+}

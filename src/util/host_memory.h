@@ -25,4 +25,8 @@ void jitsym__host_memory_populate(void *start, size_t size);
 /* Gives the whole pages in the range back to the system. They read as zeros afterwards. */
 void jitsym__host_memory_discard(void *start, size_t size);
 
+/* Makes the processor run the code in that range as it is now, by whichever mapping it was written.
+ */
+void jitsym__host_memory_refresh_code(const void *start, const void *end);
+
 #endif

@@ -8,7 +8,8 @@ from support.debugger import frames, gdb, stops
 from support.install import (CONSUMERS, FOR_TOOLS, STRICT, declared_calls, defined_symbols,
                              expect_in_gdb, make)
 from support.profiler import record, report, stock_inject
-from support.tools import SOURCE, built, need, run
+from support.tools import HOST, SOURCE, built, need, run
+FIRST_INSTRUCTION, LOOP = ("mov w1", "subs w1") if HOST == "aarch64" else ("mov ecx", "dec ecx")
 
 
 def hello_line(text):
@@ -19,14 +20,14 @@ def hello_line(text):
 def test_hello_in_gdb(install):
     output = gdb(["break countdown", "run", "bt", "next", "delete", "continue"], install.hello())
     assert [frame[0] for frame in frames(output)] == ["countdown", "main"]
-    assert frames(output)[0][1:] == ("hello.c", hello_line("mov ecx, edi"))
+    assert frames(output)[0][1:] == ("hello.c", hello_line(FIRST_INSTRUCTION))
     assert "dec ecx" in output and "\n42\n" in output
 
 
 def test_hello_in_perf(install):
     record(install.hello(), "jitdump")
     rows = report(stock_inject(), "sym,srcline")
-    assert rows[0][1:] == ("countdown", f"hello.c:{hello_line('dec ecx')}")
+    assert rows[0][1:] == ("countdown", f"hello.c:{hello_line(LOOP)}")
     assert rows[0][0] > 0.95 * sum(row[0] for row in rows)
 
 

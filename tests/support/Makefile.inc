@@ -30,18 +30,21 @@ test_files += \
 	tests/support/programs/gdb_hook.c tests/support/programs/gdb_hook.h \
 	tests/support/programs/gdb_only.c tests/support/programs/perf_only.c \
 	tests/support/programs/stack_switch.c tests/support/programs/undescribed.c \
-	tests/support/programs/unwinding.cc tests/support/programs/unwinding_blocks.h \
-	tests/support/real_guests.py tests/support/record_trace.py tests/support/reports.py \
-	tests/support/reports.py tests/support/run-pytest tests/support/runtimes.py \
-	tests/support/shapes.py tests/support/small_stack.h tests/support/split_dwarf.py \
-	tests/support/stacks.py tests/support/symbol_files.py tests/support/toolchains.py \
-	tests/support/tools.py tests/support/tree.py
+	tests/support/programs/unwinding.cc tests/support/programs/unwinding_aarch64.h \
+	tests/support/programs/unwinding_x86_64.h tests/support/real_guests.py \
+	tests/support/record_trace.py tests/support/reports.py tests/support/reports.py \
+	tests/support/run-pytest tests/support/runtimes.py tests/support/shapes.py \
+	tests/support/small_stack.h tests/support/split_dwarf.py tests/support/stacks.py \
+	tests/support/symbol_files.py tests/support/toolchains.py tests/support/tools.py \
+	tests/support/tree.py
 
+if HAVE_BACK_END
+check_PROGRAMS += tests/support/oddjit/oddjit tests/support/patchjit tests/support/replayjit \
+	tests/support/signaljit tests/support/splitjit tests/support/twinjit
+endif
 if HOST_X86_64
-check_PROGRAMS += tests/support/scriptjit/scriptjit tests/support/twinjit \
-	tests/support/fixedjit tests/support/langjit tests/support/patchjit tests/support/shapejit \
-	tests/support/oddjit/oddjit tests/support/replayjit tests/support/signaljit \
-	tests/support/splitjit tests/support/objectjit
+check_PROGRAMS += tests/support/fixedjit tests/support/langjit tests/support/objectjit \
+	tests/support/scriptjit/scriptjit tests/support/shapejit
 endif
 tests_support_objectjit_LDADD = libinternal.la
 tests_support_splitjit_CFLAGS = $(AM_CFLAGS) -fno-omit-frame-pointer -fno-optimize-sibling-calls
@@ -84,7 +87,7 @@ tests_support_resolve_LDADD = libinternal.la
 
 tests_support_oddjit_oddjit_SOURCES = \
 	tests/support/oddjit/cache.c tests/support/oddjit/execute.c tests/support/oddjit/main.c \
-	tests/support/oddjit/odd.h
+	tests/support/oddjit/host_code.c tests/support/oddjit/host_code.h tests/support/oddjit/odd.h
 tests_support_oddjit_oddjit_LDADD = libinternal.la
 tests_support_replayjit_LDADD = libinternal.la
 

@@ -12,21 +12,31 @@ static struct jitsym_call top, *bottom;
 void chain_open(struct machine *machine, const uint8_t *caller)
 {
     struct chain *chain = &machine->chain;
-    chain->table = symbols_call_table();
+    void *unused;
+    chain->table = symbols_call_table(&unused, &unused);
     if (!chain->table)
         return;
     bottom = (struct jitsym_call *)(chain->table + (machine->x[REG_SP] & JITSYM_CALL_MASK)) + 1;
     top = (struct jitsym_call){bottom, caller};
 }
 
+static const enum host_register next = ARGUMENT_3, token = ARGUMENT_2;
+
+static void emit_copy_of_top(struct emitter *out, enum host_register to)
+{
+    for (size_t offset = 0; offset < sizeof top; offset += sizeof(void *)) {
+        emit_move(out, WIDE, in_register(ARGUMENT_1), in_memory(FRAME_POINTER, offset));
+        emit_move(out, WIDE, in_memory(to, offset), in_register(ARGUMENT_1));
+    }
+}
+
 void chain_emit_entry(struct emitter *out, const struct machine *machine)
 {
     if (!machine->chain.table)
         return;
-    emit_constant(out, RAX, (intptr_t)bottom);
-    EMIT(out, 0x0f, 0x10, 0x45, 0x00); /* movups xmm0, [rbp] */
-    EMIT(out, 0x0f, 0x11, 0x00);       /* movups [rax], xmm0 */
-    emit_constant(out, RBP, (intptr_t)&top);
+    emit_move(out, WIDE, in_register(RESULT), constant((intptr_t)bottom));
+    emit_copy_of_top(out, RESULT);
+    emit_move(out, WIDE, in_register(FRAME_POINTER), constant((intptr_t)&top));
 }
 
 void chain_emit_exit(struct emitter *out, const struct machine *machine)
@@ -35,38 +45,37 @@ void chain_emit_exit(struct emitter *out, const struct machine *machine)
     (void)machine;
 }
 
-/* Leaves the new node in rdx and rsi. */
 bool chain_emit_preparation(struct emitter *out, const struct machine *machine, uint32_t word,
                             uint64_t pc, uint64_t next_pc)
 {
     (void)next_pc;
     if (!machine->chain.table || (bits(word, 6, 0) == JAL && !is_call(word)))
         return false;
-    emit_load(out, RDX, offsetof(struct machine, x[REG_SP]));
-    EMIT(out, 0x83, 0xe2, (uint8_t)JITSYM_CALL_MASK); /* and edx, mask */
-    EMIT(out, REX_W, 0x03);                           /* add rdx, table */
-    emit_field(out, RDX, offsetof(struct machine, chain.table));
+    emit_move(out, NARROW, in_register(next), MACHINE_FIELD(x[REG_SP]));
+    emit_update(out, NARROW, DO_AND, next, constant((int32_t)JITSYM_CALL_MASK));
+    emit_update(out, WIDE, DO_ADD, next, MACHINE_FIELD(chain.table));
 
     if (is_call(word)) {
-        EMIT(out, REX_W, 0x8b, 0x75, 0x00, REX_W, 0x89, 0x32); /* mov rsi, [rbp]; mov [rdx], rsi */
-        EMIT(out, REX_W, 0x8b, 0x75, 0x08);                    /* mov rsi, [rbp + 8] */
-        EMIT(out, REX_W, 0x89, 0x72, 0x08);                    /* mov [rdx + 8], rsi */
-        emit_constant(out, RSI, (intptr_t)symbols_call_token(pc));
+        emit_copy_of_top(out, next);
+        emit_move(out, WIDE, in_register(token), constant((intptr_t)symbols_call_token(pc)));
         return true;
     }
     if (!is_return(word)) {
-        EMIT(out, REX_W, 0x3b, 0x55, 0x00); /* cmp rdx, [rbp] */
-        EMIT(out, REX_W, 0x0f, 0x46, 0xd5); /* cmovbe rdx, rbp */
+        uint8_t *stays = emit_skip_if(out, WIDE, next, IF_NOT_ABOVE, in_memory(FRAME_POINTER, 0));
+        uint8_t *leaves = emit_skip(out);
+        land(out, stays);
+        emit_move(out, WIDE, in_register(next), in_register(FRAME_POINTER));
+        land(out, leaves);
     }
-    EMIT(out, REX_W, 0x8b, 0x72, 0x08); /* mov rsi, [rdx + 8] */
-    EMIT(out, REX_W, 0x8b, 0x12);       /* mov rdx, [rdx] */
+    emit_move(out, WIDE, in_register(token), in_memory(next, sizeof(void *)));
+    emit_move(out, WIDE, in_register(next), in_memory(next, 0));
     return true;
 }
 
 void chain_emit_switch(struct emitter *out)
 {
-    EMIT(out, REX_W, 0x89, 0x55, 0x00); /* mov [rbp], rdx */
-    EMIT(out, REX_W, 0x89, 0x75, 0x08); /* mov [rbp + 8], rsi */
+    emit_move(out, WIDE, in_memory(FRAME_POINTER, 0), in_register(next));
+    emit_move(out, WIDE, in_memory(FRAME_POINTER, sizeof(void *)), in_register(token));
 }
 
 void chain_emit_before_new_sp(struct emitter *out, const struct machine *machine)

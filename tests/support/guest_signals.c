@@ -5,6 +5,8 @@
 #include "../../examples/rvjit/chain.h"
 #include "../../examples/rvjit/symbols.h"
 
+#include <string.h>
+
 enum {
     DELIVER = 1000, /* a0: the handler; a1: its stack pointer; a2: where it returns to */
     RESUME = 1001,
@@ -18,7 +20,8 @@ int __wrap_syscalls_run(struct machine *machine);
 static void interrupt_chain(struct chain *chain, uint32_t sp, uint64_t pc)
 {
     uint32_t place = sp * 4 & -32;
-    if ((uintptr_t)chain->table + place - (uintptr_t)chain->head < 4096)
+    if ((uintptr_t)chain->table + place - (uintptr_t)chain->head <
+        (chain->stack ? UINT32_MAX : 4096))
         place = (uintptr_t)chain->head - (uintptr_t)chain->table - 32;
     struct chain_node *node = (void *)(chain->table + place);
     *node = (struct chain_node){

@@ -3,8 +3,11 @@ import struct
 from collections import namedtuple
 from pathlib import Path
 
+from support.tools import HOST
+
 LOAD, MOVE, DEBUG, CLOSE, UNWINDING = range(5)
 MAGIC = 0x4A695444
+MACHINE = 183 if HOST == "aarch64" else 62  # as in an ELF header
 
 
 class Load(namedtuple("Load", "name address code lines")):
@@ -76,7 +79,7 @@ class Writer:
 
     def __init__(self, pid=1, order="="):
         self.order = order
-        self.data = bytearray(struct.pack(order + "6IQQ", MAGIC, 1, 40, 62, 0, pid, 0, 0))
+        self.data = bytearray(struct.pack(order + "6IQQ", MAGIC, 1, 40, MACHINE, 0, pid, 0, 0))
         self.pid, self.count, self.time = pid, 0, 0
 
     def record(self, kind, layout, *fields, rest=b""):

@@ -23,11 +23,21 @@ enum {
     SLOT_SIZE = 32
 };
 
+#ifdef __aarch64__
+/* mov w0, #0; add w0, w0, #1; ret */
+static const uint32_t unlinked[] = {0x52800000, 0x11000400, 0xd65f03c0};
+/* mov w0, #42; nop; ret */
+static const uint32_t target[] = {0x52800540, 0xd503201f, 0xd65f03c0};
+static const uint32_t jump_to_next_slot[] = {0x14000000 | SLOT_SIZE / 4, 0xd503201f};
+static const uint32_t first_instruction_size = 4;
+#else
 /* xor eax, eax; inc eax; nop; ret */
 static const unsigned char unlinked[] = {0x31, 0xc0, 0xff, 0xc0, 0x90, 0xc3};
 /* mov eax, 42; ret */
 static const unsigned char target[] = {0xb8, 42, 0, 0, 0, 0xc3};
 static const unsigned char jump_to_next_slot[] = {0xe9, SLOT_SIZE - 5, 0, 0, 0};
+static const uint32_t first_instruction_size = 2;
+#endif
 
 static struct jitsym *js;
 static unsigned char *cache;
@@ -72,13 +82,20 @@ void wrap_free(void *memory)
     real_free(memory);
 }
 
-static void add(size_t slot, const char *name, const unsigned char *code, uint32_t second_line_at)
+static void *write_code(size_t slot, const void *code, size_t size)
+{
+    char *start = memcpy(cache + slot * SLOT_SIZE, code, size);
+    __builtin___clear_cache(start, start + size);
+    return start;
+}
+
+static void add(size_t slot, const char *name, const void *code, uint32_t second_line_at)
 {
     const struct jitsym_line lines[] = {{"game.src", slot * 10 + 1, 0},
                                         {"game.src", slot * 10 + 2, second_line_at}};
     const struct jitsym_block block = {.struct_size = sizeof block,
-                                       .code = memcpy(cache + slot * SLOT_SIZE, code, 6),
-                                       .code_size = 6,
+                                       .code = write_code(slot, code, sizeof target),
+                                       .code_size = sizeof target,
                                        .name = name,
                                        .lines = lines,
                                        .line_count = 2};
@@ -114,7 +131,7 @@ static void link_thunk(const char *way)
         signal(SIGALRM, patch_in_handler);
         raise(SIGALRM);
     } else {
-        memcpy(cache, jump_to_next_slot, sizeof jump_to_next_slot);
+        write_code(0, jump_to_next_slot, sizeof jump_to_next_slot);
         if (strcmp(way, "reread") == 0 && jitsym_reread(js, cache, NULL) != 0)
             errx(1, "jitsym_reread failed");
     }
@@ -132,7 +149,7 @@ static void cause(const char *event)
     if (strcmp(event, "fork") == 0)
         wait(&status);
     for (size_t slot = 2; strcmp(event, "merge") == 0 && slot < 80; slot++) {
-        add(slot, "filler", target, 5);
+        add(slot, "filler", target, sizeof jump_to_next_slot);
         if (slot % 20 == 0)
             jitsym_remove(js, cache + (slot - 10) * SLOT_SIZE, 1);
     }
@@ -146,8 +163,9 @@ int main(int argc, char **argv)
         jitsym_cache_map(js, NULL, CACHE_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC,
                          (void **)&cache) != 0)
         return 2;
-    add(0, "thunk", unlinked, strcmp(argv[2], "across") == 0 ? 2 : 5);
-    add(1, "target", target, 5);
+    add(0, "thunk", unlinked,
+        strcmp(argv[2], "across") == 0 ? first_instruction_size : sizeof jump_to_next_slot);
+    add(1, "target", target, sizeof jump_to_next_slot);
     checkpoint();
     int before = run_thunk();
     link_thunk(argv[1]);

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support.tools import BUILD, GUESTS, need, run
+from support.tools import BUILD, GUESTS, SLOWNESS, need, run
 
 DUKTAPE = Path("/usr/share/duktape")  # where Debian's duktape-dev has the source
 STEADY, STEADY_FLAG = GUESTS / "riscv_steady.c", "-Wl,--wrap=main"
@@ -50,7 +50,7 @@ def tree(level="-O0"):
 
 def callers(rounds):
     return [build_once("callers", "g++", "-O2", [GUESTS / "callers.cc"], ["-fomit-frame-pointer"]),
-            str(rounds)]
+            str(max(rounds // SLOWNESS, min(rounds, 2)))]
 
 
 if __name__ == "__main__":  # Builds those that take longest, ahead of the tests.

@@ -12,6 +12,7 @@
  *     run-stale PC                the same, but says that the registers are not current
  */
 #include <err.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <jitsym.h>
@@ -25,12 +26,18 @@
 enum {
     MOST_REGISTERS = 128,
     LARGEST_REGISTER = 64,
-    DWARF_RDI = 5,
     CACHE_SIZE = 1 << 20
 };
 
+#ifdef __aarch64__
+static const uint16_t first_argument = 0;                                  /* by its DWARF number */
+static const uint32_t block_code[] = {0xd503201f, 0x52800000, 0xd65f03c0}; /* nop; return false */
+static const uint32_t leave_code[] = {0x52800020, 0xd65f03c0};             /* return true */
+#else
+static const uint16_t first_argument = 5;
 static const unsigned char block_code[] = {0x90, 0x31, 0xc0, 0xc3}; /* nop; return false */
 static const unsigned char leave_code[] = {0xb0, 0x01, 0xc3};       /* return true */
+#endif
 
 static struct cpu {
     uint64_t pc;
@@ -69,11 +76,13 @@ static void next_bytes(unsigned char *to)
         *to++ = strtoul((char[]){at[0], at[1], '\0'}, NULL, 16);
 }
 
-static void *emit(const unsigned char *code, size_t size)
+static void *emit(const void *code, size_t size)
 {
     require(cache_used + size <= CACHE_SIZE, "replay so long a trace");
+    char *start = memcpy(cache + cache_used, code, size);
+    __builtin___clear_cache(start, start + size);
     cache_used += size;
-    return memcpy(cache + cache_used - size, code, size);
+    return start;
 }
 
 static void declare_register(void)
@@ -83,7 +92,7 @@ static void declare_register(void)
     place->name = strdup(next_word());
     numbers[register_count] = next_number();
     place->size = next_number();
-    place->base = DWARF_RDI;
+    place->base = first_argument;
     place->offset = cpu.registers[register_count++] - (unsigned char *)&cpu;
 }
 
@@ -92,7 +101,7 @@ static void open_library(void)
     cache = mmap(NULL, CACHE_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS,
                  -1, 0);
     require(cache != MAP_FAILED, "map the cache");
-    const struct jitsym_register pc = {.base = DWARF_RDI, .size = sizeof cpu.pc};
+    const struct jitsym_register pc = {.base = first_argument, .size = sizeof cpu.pc};
     const struct jitsym_machine machine = {.struct_size = sizeof machine,
                                            .memory = base,
                                            .numbers = numbers,
@@ -124,10 +133,14 @@ static void load_guest(bool from_memory)
 
 static void map_memory(void)
 {
-    void *at = (void *)(base + next_number());
-    require(mmap(at, next_number(), PROT_READ | PROT_WRITE,
-                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) == at,
-            "map guest memory");
+    uintptr_t start = base + next_number();
+    uintptr_t end = start + next_number();
+    /* A large page of the host's may hold an earlier range too. */
+    for (uintptr_t at = start - start % getpagesize(); at < end; at += getpagesize())
+        require(mmap((void *)at, 1, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) == (void *)at ||
+                    (errno == EEXIST && getpagesize() > 4096),
+                "map guest memory");
 }
 
 /* Returns whether a debugger has made the block leave, perhaps with another PC. */

@@ -22,10 +22,18 @@ enum {
     INSTRUCTION_SIZE = 4
 };
 
+#ifdef __aarch64__
+static const uint32_t enter[] = {0xa9bf7bfd,
+                                 0x910003fd}; /* stp x29, x30, [sp, #-16]!; mov x29, sp */
+static const uint32_t count_down[] = {0x71000400, 0x54ffffe1}; /* subs w0, w0, #1; b.ne back */
+static const uint32_t call_second_argument[] = {0xd63f0020};   /* blr x1 */
+static const uint32_t leave[] = {0xa8c17bfd, 0xd65f03c0};      /* ldp x29, x30, [sp], #16; ret */
+#else
 static const unsigned char enter[] = {0x55, 0x48, 0x89, 0xe5};      /* push rbp; mov rbp, rsp */
 static const unsigned char count_down[] = {0xff, 0xcf, 0x75, 0xfc}; /* dec edi; jnz back */
 static const unsigned char call_second_argument[] = {0xff, 0xd6};   /* call rsi */
 static const unsigned char leave[] = {0x5d, 0xc3};                  /* pop rbp; ret */
+#endif
 
 static struct jitsym *js, *quiet_js;
 static unsigned char *cache;
@@ -40,7 +48,7 @@ static void disassemble(void *unused, uint32_t space, uint64_t pc, char *text, s
 }
 
 /* Each has three instructions. The middle one does the work. */
-static void translate(uint64_t pc, const unsigned char *middle, size_t size)
+static void translate(uint64_t pc, const void *middle, size_t size)
 {
     unsigned char *code = cache + pc / SLOW_PC * SLOT_SIZE;
     memcpy(mempcpy(mempcpy(code, enter, sizeof enter), middle, size), leave, sizeof leave);
@@ -62,10 +70,12 @@ static double now(void)
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-/* The call at the start keeps the compiler from leaving the frame out. */
+/* The call keeps the compiler from leaving the frame out. AArch64 needs none, by its x30. */
 __attribute__((always_inline)) static inline void spin(int turns)
 {
+#ifndef __aarch64__
     now();
+#endif
     for (volatile int left = turns; left; left--)
         continue;
 }
@@ -131,6 +141,7 @@ static void run_round(void)
     unsigned char *fast = cache + (size_t)FAST_PC / SLOW_PC * SLOT_SIZE;
     if (jitsym_move(js, fast, memcpy(cache, fast, SLOT_SIZE), NULL) != 0)
         errx(1, "jitsym_move failed");
+    __builtin___clear_cache(cache, cache + (size_t)4 * SLOT_SIZE);
     for (struct part *part = parts; part < parts + sizeof parts / sizeof *parts; part++) {
         double start = now();
         while (now() < start + part->seconds_a_round)

@@ -11,6 +11,7 @@
 #include "gdb/list/descriptor.h"
 #include "gdb/list/entry_table.h"
 #include "output/server_notices.h"
+#include "util/host_memory.h"
 #include "util/locks.h"
 
 #include <errno.h>
@@ -106,10 +107,10 @@ static bool write_through_server(const struct patch *patch)
 
 int jitsym__patches_write(const struct patch *patch, bool is_debugged)
 {
-    if (write_through_server(patch))
-        return 0;
     int error = 0;
-    if (!is_debugged || !may_cover_trap(patch)) {
+    if (write_through_server(patch)) {
+        /* It is written. */
+    } else if (!is_debugged || !may_cover_trap(patch)) {
         store_patch(patch);
     } else if (jitsym__locks_take_in_handler()) {
         error = write_through_helper(patch) ? 0 : write_while_lifted(patch);
@@ -117,7 +118,7 @@ int jitsym__patches_write(const struct patch *patch, bool is_debugged)
     } else {
         error = -EAGAIN;
     }
-    __builtin___clear_cache((char *)patch->code, (char *)patch->code + patch->size);
+    jitsym__host_memory_refresh_code(patch->code, patch->code + patch->size);
     return error;
 }
 

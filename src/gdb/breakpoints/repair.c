@@ -65,6 +65,8 @@ void jitsym__repair_from_snapshot(const struct snapshot *snapshot, const struct 
     size_t size = change->added->size;
     int error = change->moved ? read_old_place_again(snapshot) : 0;
 
+    /* The same memory as `bytes`, at the address where it runs. */
+    const char *code = (const char *)(uintptr_t)change->added->start;
     size_t step = jitsym__host()->traps->size;
     for (size_t offset = 0; offset + step <= size;) {
         /* A trap that gdb has lifted itself must not come back. */
@@ -73,6 +75,8 @@ void jitsym__repair_from_snapshot(const struct snapshot *snapshot, const struct 
             int write_error = jitsym__host_memory_write((uintptr_t)(change->bytes + offset),
                                                         snapshot->code + offset, step);
             error = error ? error : write_error;
+            if (!write_error)
+                jitsym__host_memory_refresh_code(code + offset, code + offset + step);
         }
         offset += trap ? trap : step;
     }

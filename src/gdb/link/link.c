@@ -7,6 +7,7 @@
 #include "guest/guest_set.h"
 #include "output/output_set.h"
 #include "output/server_notices.h"
+#include "util/host_memory.h"
 
 #define SIZE_OF(type, member) sizeof(__typeof__(((struct type *)0)->member))
 #define MEMBER(type, member)                                                                       \
@@ -33,6 +34,7 @@ static const struct published layout_table[] = {
     MEMBER(roots, descriptor),
     MEMBER(roots, contexts),
     MEMBER(roots, outputs_ever_on),
+    MEMBER(roots, refresh_code),
     STRUCT(context_list),
     MEMBER(context_list, head),
     MEMBER(context_list, outputs_offset),
@@ -258,6 +260,7 @@ static const struct roots roots = {
     .contexts = &context_list,
     .server = &jitsym__server_wishes,
     .outputs_ever_on = &jitsym__outputs_ever_on,
+    .refresh_code = jitsym__host_memory_refresh_code,
 };
 
 /* In a section of its own, by which the helper finds it in a program without any symbol. */

@@ -39,6 +39,7 @@ struct roots {
     const struct context_list *contexts;
     struct server_wishes *server;
     const uint32_t *outputs_ever_on;
+    void (*refresh_code)(const void *start, const void *end);
 };
 
 /* The helper knows these members, each a word, and learns the rest from the table. */

@@ -184,14 +184,16 @@ static int adopt_range(struct held_file *file, struct image_file *image,
 {
     void *start = (void *)range->start;
     size_t size = range->end - range->start;
+    /* Such as PROT_BTI, which the kernel's list of mappings does not show. */
+    int guards = image->cache->prot & ~(PROT_READ | PROT_WRITE | PROT_EXEC);
     if (mprotect(start, size, range->prot | PROT_READ) != 0)
         return -errno;
     int error = copy_code(file, image, range->start, range->end);
     if (!error)
-        error = map_part(file, start, size, range->prot,
+        error = map_part(file, start, size, range->prot | guards,
                          image->head_size + (range->start - (uintptr_t)image->cache->start));
     if (error)
-        mprotect(start, size, range->prot);
+        mprotect(start, size, range->prot | guards);
     return error;
 }
 

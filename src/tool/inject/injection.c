@@ -9,6 +9,7 @@
 #include "tool/inject/diagnosis.h"
 #include "tool/inject/original_addresses.h"
 #include "tool/inject/sample.h"
+#include "util/host.h"
 #include "util/ranges.h"
 
 enum {
@@ -39,10 +40,21 @@ static const struct span *span_for(uint64_t address, enum address_role role)
     return span ? span : block_at(job.process, address, job.time);
 }
 
+/* A return address on AArch64 may be signed, and perf's unwinder would stop at that. */
+static uint64_t without_signature(uint64_t address, enum address_role role)
+{
+    uint64_t plain = address & host_address_mask();
+    return plain != address && role == ADDRESS_ON_STACK && plain % sizeof(uint32_t) == 0 &&
+                   is_executable_at(job.process, plain, job.time)
+               ? plain
+               : address;
+}
+
 static void mark_block(void *unused, size_t offset, uint64_t address, enum address_role role)
 {
     (void)unused;
     (void)offset;
+    address = without_signature(address, role);
     const struct span *span = span_for(address, role);
     if (span)
         loaded_block(&job.dumps, span->value)->piece_count = 1;
@@ -52,6 +64,7 @@ static void mark_block(void *unused, size_t offset, uint64_t address, enum addre
 
 static void redirect(void *copy, size_t offset, uint64_t address, enum address_role role)
 {
+    address = without_signature(address, role);
     const struct span *span = span_for(address, role);
     if (span) {
         if (role != ADDRESS_ON_STACK)
@@ -60,8 +73,43 @@ static void redirect(void *copy, size_t offset, uint64_t address, enum address_r
         address = job.base + is_after +
                   address_in_files(&job.code, loaded_block(&job.dumps, span->value),
                                    address - is_after - span->start);
-        memcpy((char *)copy + offset, &address, sizeof address);
     }
+    memcpy((char *)copy + offset, &address, sizeof address);
+}
+
+static bool has_saved_link_register(const struct span *span, uint64_t address)
+{
+    enum {
+        AARCH64_LINK_REGISTER = 30
+    };
+    static step_vector steps;
+    const struct loaded_block *block = loaded_block(&job.dumps, span->value);
+    const struct dump_load load = read_load(&block->dump->reader, block->records);
+    bool is_saved = false;
+    steps.count = 0;
+    if (!read_frame_steps(&load, &steps))
+        return false;
+    FOR_EACH (step, &steps) {
+        if (step->reg == AARCH64_LINK_REGISTER && step->host_offset <= address - span->start)
+            is_saved = step->rule == JITSYM_FRAME_SAVED;
+    }
+    return is_saved;
+}
+
+/*
+ * perf adds the link register to a stack where it takes the innermost function for a leaf. With
+ * libunwind it does so for every frame that is not based on the stack pointer, and shows a caller
+ * that is left over from an earlier call. It adds no 0.
+ */
+static void clear_stale_link_register(const struct event *event)
+{
+    if (!job.process || event->header.type != PERF_RECORD_SAMPLE || !event->attr->sample_regs_user)
+        return;
+    const struct sample_stack stack = read_sample_stack(event);
+    const struct span *span =
+        stack.link_offset ? block_at(job.process, stack.user_address, job.time) : NULL;
+    if (span && has_saved_link_register(span, stack.user_address))
+        memset(job.copy + stack.link_offset, 0, sizeof stack.link_register);
 }
 
 static void visit_sample(const struct event *event, address_visitor *visit)
@@ -120,6 +168,7 @@ static uint64_t write_events(const struct perf_data *data, void *unused, FILE *o
         memcpy(job.copy, event.start, event.header.size);
         if (has_addresses(&event)) {
             visit_sample(&event, redirect);
+            clear_stale_link_register(&event);
             job.number++;
         }
         fwrite_unlocked(job.copy, 1, event.header.size, out);

@@ -190,6 +190,15 @@ const struct span *block_at(const struct process *process, uint64_t address, uin
     return NULL;
 }
 
+bool is_executable_at(const struct process *process, uint64_t address, uint64_t time)
+{
+    for (; process; time = process->start_time, process = process->parent) {
+        if (timeline_find(&process->mappings, address, time))
+            return true;
+    }
+    return false;
+}
+
 bool is_unknown_to_perf(struct process *process, uint64_t address, uint64_t time)
 {
     for (; process; time = process->start_time, process = process->parent) {

@@ -64,6 +64,8 @@ bool is_generated_memory(const char *path);
 /* A forked child has its parent's code and mappings, as they were at the fork. */
 const struct span *block_at(const struct process *process, uint64_t address, uint64_t time);
 
+bool is_executable_at(const struct process *process, uint64_t address, uint64_t time);
+
 /* Whether it is generated code for which perf has no name of its own. */
 bool is_unknown_to_perf(struct process *process, uint64_t address, uint64_t time);
 

@@ -84,6 +84,36 @@ static void skip_to_call_chain(struct walk *walk)
         skip_counter_values(walk, attr->read_format);
 }
 
+/* From just after the call chain. False if the sample has no registers of a 64-bit program. */
+static bool walk_to_registers(struct walk *walk)
+{
+    const struct perf_event_attr *attr = walk->sample->attr;
+    if (attr->sample_type & PERF_SAMPLE_RAW)
+        take_bytes(&walk->rest, take_u32(&walk->rest));
+    if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
+        visit_branches(walk, attr->branch_sample_type);
+    return attr->sample_type & PERF_SAMPLE_REGS_USER &&
+           take_u64(&walk->rest) == PERF_SAMPLE_REGS_ABI_64;
+}
+
+static void ignore_address(void *context, size_t offset, uint64_t address, enum address_role role)
+{
+    (void)context, (void)offset, (void)address, (void)role;
+}
+
+/* With -g on AArch64, perf asks for that register. A later perf may add those after it. */
+static void read_link_register(struct walk *walk, struct sample_stack *stack)
+{
+    const uint64_t link = UINT64_C(1) << 30;
+    uint64_t sampled = walk->sample->attr->sample_regs_user;
+    walk->visit = ignore_address;
+    if ((sampled & (2 * link - 1)) != link || !walk_to_registers(walk))
+        return;
+    size_t offset = walk->rest.at - walk->sample->start;
+    stack->link_register = take_u64(&walk->rest);
+    stack->link_offset = stack->link_register ? offset : 0;
+}
+
 static bool is_in_user_code(const struct event *sample)
 {
     return (sample->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
@@ -113,14 +143,9 @@ void visit_addresses(const struct event *sample, address_visitor *visit, void *c
     skip_to_call_chain(&walk);
     if (type & PERF_SAMPLE_CALLCHAIN)
         visit_call_chain(&walk);
-    if (type & PERF_SAMPLE_RAW)
-        take_bytes(&walk.rest, take_u32(&walk.rest));
-    if (type & PERF_SAMPLE_BRANCH_STACK)
-        visit_branches(&walk, attr->branch_sample_type);
-
-    /* Every register, which covers the PC and the link register of any host. */
-    if (!(type & PERF_SAMPLE_REGS_USER) || take_u64(&walk.rest) != PERF_SAMPLE_REGS_ABI_64)
+    if (!walk_to_registers(&walk))
         return;
+    /* Every register, which covers the PC and the link register of any host. */
     visit_words(&walk, __builtin_popcountll(attr->sample_regs_user), ADDRESS_EXACT);
     if (type & PERF_SAMPLE_STACK_USER)
         visit_stack(&walk);
@@ -138,6 +163,7 @@ struct sample_stack read_sample_stack(const struct event *sample)
     stack.callers = take_part(&walk.rest, count <= UINT16_MAX ? count * sizeof(uint64_t) : 0);
     while (bytes_left(&stack.callers) && !stack.has_callers)
         stack.has_callers = take_u64(&stack.callers) == (uint64_t)PERF_CONTEXT_USER;
-    take_u64(&stack.callers); /* the sampled address once more */
+    stack.user_address = take_u64(&stack.callers);
+    read_link_register(&walk, &stack);
     return stack;
 }

@@ -23,7 +23,12 @@ struct sample_stack {
     uint64_t address;
     bool is_in_user_code;
     bool has_callers;      /* the kernel looked for them, though it may have found none */
+    uint64_t user_address; /* where the list of callers starts */
     struct cursor callers; /* return addresses in user code, the innermost first */
+
+    /* On AArch64 with -g; else 0. A function that has not saved it has no frame in the list. */
+    uint64_t link_register;
+    size_t link_offset; /* of that in the event */
 };
 
 struct sample_stack read_sample_stack(const struct event *sample);

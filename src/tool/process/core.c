@@ -108,7 +108,8 @@ static void take_thread(struct core *core, struct cursor note)
     /* Every thread's note names the signal, and the first thread is the one that got it. */
     added->thread.signal.si_signo = core->process.threads.count ? 0 : status.pr_cursig;
     memcpy(&added->thread.registers, &status.pr_reg, host_cpu->word_count * sizeof(uint64_t));
-    added->thread.pointer = added->thread.registers.words[host_cpu->thread_pointer];
+    if (host_cpu->thread_pointer)
+        added->thread.pointer = added->thread.registers.words[host_cpu->thread_pointer];
     append(&core->process.threads, &added->thread);
 }
 
@@ -144,7 +145,17 @@ static void take_note(struct core *core, uint32_t type, struct cursor note)
         append_bytes(&process->auxiliary_vector, note.at, bytes_left(&note));
     } else if (type == NT_FILE) {
         take_files(core, note);
+    } else if (type == host_cpu->thread_pointer_set && last) {
+        last->pointer = take_u64(&note);
+    } else if (type == NT_ARM_PAC_MASK) {
+        take_u64(&note); /* the mask for data */
+        process->signature_bits = take_u64(&note);
     }
+}
+
+static bool is_from(const unsigned char *name, size_t size, const char *owner)
+{
+    return size == strlen(owner) + 1 && memcmp(name, owner, size) == 0;
 }
 
 static void take_notes(struct core *core, Elf *elf, const GElf_Phdr *segment)
@@ -156,7 +167,8 @@ static void take_notes(struct core *core, Elf *elf, const GElf_Phdr *segment)
     size_t contents;
     for (size_t next = 0; data && (next = gelf_getnote(data, next, &header, &name, &contents));) {
         const unsigned char *bytes = data->d_buf;
-        if (header.n_namesz == sizeof "CORE" && memcmp(bytes + name, "CORE", sizeof "CORE") == 0)
+        if (is_from(bytes + name, header.n_namesz, "CORE") ||
+            is_from(bytes + name, header.n_namesz, "LINUX"))
             take_note(
                 core, header.n_type,
                 (struct cursor){.at = bytes + contents, .end = bytes + contents + header.n_descsz});

@@ -2,17 +2,18 @@
 
 #include "tool/common/tool.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <poll.h>
 #include <stdio.h>
 #include <sys/ptrace.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum {
-    LAST_STOP_PATIENCE_MS = 2000,
-    STATUSES_IN_A_TURN = 64 /* so that a busy family cannot keep us from the descriptor */
+    LAST_STOP_PATIENCE_MS = 2000
 };
 
 /* A thread's owner_data. */
@@ -225,14 +226,49 @@ static void report_arrival(struct family *family, pid_t id)
     }
 }
 
+static bool is_at_wire(struct thread *thread)
+{
+    struct iovec words = {&thread->registers, host_cpu->word_count * sizeof(uint64_t)};
+    bool is_read = ptrace(PTRACE_GETREGSET, thread->id, NT_PRSTATUS, &words) == 0;
+    FOR_EACH (wire, wires_of(thread)) {
+        if (is_read && wire->address == thread_pc(thread))
+            return true;
+    }
+    return false;
+}
+
+static struct thread *find_thread(const struct family *family, pid_t id)
+{
+    const struct member *member = member_of_thread(family, id);
+    return member ? process_thread(&member->tracee->process, id) : NULL;
+}
+
+/*
+ * Some kernels switch a thread's breakpoints off at a hit, and on again after a step of their own.
+ * That step must still come, and it raises no signal. It may first lead into a signal handler.
+ */
+static void go_on(struct thread *thread, pid_t id, int number, bool enters_handler)
+{
+    bool steps =
+        thread && host_cpu->steps_past_breakpoints && (enters_handler || is_at_wire(thread));
+    if (thread)
+        traced(thread)->motion = steps ? MOTION_STEP : MOTION_CONTINUE;
+    ptrace(steps ? PTRACE_SINGLESTEP : PTRACE_CONT, id, 0, (long)number);
+}
+
 static void pass_signal(struct family *family, pid_t id, int number)
 {
     siginfo_t signal = {0};
-    if (number == SIGSTOP) {
+    if (number == SIGSTOP || number == SIGTRAP)
         ptrace(PTRACE_GETSIGINFO, id, 0, &signal);
+    if (number == SIGSTOP)
         report_arrival(family, id);
-    }
-    ptrace(PTRACE_CONT, id, 0, is_from_tripwire(&signal) ? 0L : (long)number);
+    struct thread *thread = find_thread(family, id);
+    bool is_ours = thread && number == SIGTRAP && traced(thread)->motion == MOTION_STEP;
+    bool enters_handler = is_ours && signal.si_code == SIGTRAP; /* as ptrace reports that */
+    bool ends_step = is_ours && signal.si_code == TRAP_TRACE;
+    go_on(thread, id, is_from_tripwire(&signal) || enters_handler || ends_step ? 0 : number,
+          enters_handler);
 }
 
 static void warn_of_withheld_privileges(pid_t id)
@@ -270,39 +306,49 @@ static void note_event(struct family *family, pid_t id, int kind, int number)
         adopt(family, (pid_t)child);
     }
     /* After PTRACE_LISTEN, a process that job control has stopped stays so until SIGCONT. */
-    ptrace(kind == PTRACE_EVENT_STOP && number != SIGTRAP ? PTRACE_LISTEN : PTRACE_CONT, id, 0, 0);
-}
-
-static bool take_status(struct family *family)
-{
-    int status;
-    pid_t id = waitpid(-1, &status, __WALL | WNOHANG);
-    if (id <= 0)
-        return false;
-    if (!WIFSTOPPED(status))
-        end_thread(family, id);
-    else if (status >> 16)
-        note_event(family, id, status >> 16, WSTOPSIG(status));
+    if (kind == PTRACE_EVENT_STOP && number != SIGTRAP)
+        ptrace(PTRACE_LISTEN, id, 0, 0);
     else
-        pass_signal(family, id, WSTOPSIG(status));
-    return true;
+        go_on(find_thread(family, id), id, 0, false);
 }
 
-/* Returns whether more may be waiting. */
-static bool take_statuses(struct family *family)
+struct report {
+    pid_t id;
+    int status;
+};
+
+static void note_report(struct family *family, struct report report)
 {
+    if (!WIFSTOPPED(report.status))
+        end_thread(family, report.id);
+    else if (report.status >> 16)
+        note_event(family, report.id, report.status >> 16, WSTOPSIG(report.status));
+    else
+        pass_signal(family, report.id, WSTOPSIG(report.status));
+}
+
+/*
+ * All are taken before any thread goes on. waitpid() has favourites, so a thread that stops again
+ * at once could keep the others waiting for ever.
+ */
+static void take_reports(struct family *family)
+{
+    VECTOR(struct report) reports = {0};
     tracee_clear_descriptor();
-    int count = 0;
-    while (count < STATUSES_IN_A_TURN && take_status(family))
-        count++;
-    return count == STATUSES_IN_A_TURN;
+    for (struct report report; (report.id = waitpid(-1, &report.status, __WALL | WNOHANG)) > 0;)
+        append(&reports, report);
+    FOR_EACH (report, &reports)
+        note_report(family, *report);
+    vector_free(&reports);
 }
 
 void family_follow(struct family *family, int fd)
 {
     struct pollfd news[] = {{fd, POLLIN, 0}, {tracee_descriptor(), POLLIN, 0}};
-    while (!news[0].revents)
-        poll(news, COUNT_OF(news), take_statuses(family) ? 0 : -1);
+    while (!news[0].revents) {
+        take_reports(family);
+        poll(news, COUNT_OF(news), -1);
+    }
 }
 
 /* Returns whether a thread has run into one, and is still to stop for it. */
@@ -323,9 +369,8 @@ static bool switch_wires_off(const struct family *family)
 void family_leave(struct family *family)
 {
     struct pollfd news = {tracee_descriptor(), POLLIN, 0};
-    for (bool has_more = true;
-         switch_wires_off(family) && (has_more || poll(&news, 1, LAST_STOP_PATIENCE_MS) > 0);)
-        has_more = take_statuses(family);
+    while (switch_wires_off(family) && poll(&news, 1, LAST_STOP_PATIENCE_MS) > 0)
+        take_reports(family);
     while (family->members.count)
         end_member(family, vector_last(&family->members));
     vector_free(&family->members);

@@ -98,6 +98,7 @@ enum library_search library_open_at(struct library *library, uint64_t address)
         return LIBRARY_OF_ANOTHER_VERSION;
     library->server_wishes = (uintptr_t)roots.server;
     library->contexts_root = (uintptr_t)roots.contexts;
+    library->code_refresher = (uintptr_t)roots.refresh_code;
     library->cpus_root = (uintptr_t)roots.cpus;
     return LIBRARY_FOUND;
 }

@@ -48,7 +48,8 @@ struct process {
     pid_t id;
     VECTOR(struct thread *) threads;
     struct buffer auxiliary_vector;
-    char root[32]; /* goes before its paths; empty unless it has a root of its own */
+    uint64_t signature_bits; /* of a return address, where the processor signs those */
+    char root[32];           /* goes before its paths; empty unless it has a root of its own */
 
     /* What has been read since it last ran. */
     uint64_t generation;

@@ -71,6 +71,7 @@ struct library {
     uint64_t server_wishes;                   /* their address; 0 until the library is found */
     VECTOR(struct remote_context *) contexts; /* oldest first; only those with an output on */
     VECTOR(struct remote_context *) closed;
+    uint64_t code_refresher; /* its function for tracee_refresh_code() */
     uint64_t serial;         /* changes whenever the contexts are read */
     uint64_t hash_of_guests; /* changes only if that finds other guests or mirrors */
     bool is_slow_to_read;    /* so a leaf's blocks are copied only once they are needed */

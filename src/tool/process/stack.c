@@ -1,5 +1,6 @@
 #include "tool/process/stack.h"
 
+#include "block/machine_code.h"
 #include "tool/common/tool.h"
 #include "util/hash.h"
 #include "util/host.h"
@@ -19,11 +20,26 @@ static pid_t next_thread(Dwfl *files, void *walker, void **thread_data)
     return is_first ? ((struct stack_walker *)walker)->thread->id : 0;
 }
 
+/* Older versions of libdw know of no signatures, so return addresses lose theirs as it reads them.
+ */
+static uint64_t without_signature(struct process *process, uint64_t word)
+{
+    uint64_t address = word & ~process->signature_bits;
+    unsigned char before[LONGEST_TRAP];
+    return address != word &&
+                   process_read(process, address - sizeof before, before, sizeof before) &&
+                   jitsym__machine_code_is_aarch64_call(before)
+               ? address
+               : word;
+}
+
 static bool read_word(Dwfl *files, Dwarf_Addr address, Dwarf_Word *word, void *walker)
 {
     (void)files;
-    return process_read(((struct stack_walker *)walker)->library->process, address, word,
-                        sizeof *word);
+    struct process *process = ((struct stack_walker *)walker)->library->process;
+    bool is_read = process_read(process, address, word, sizeof *word);
+    *word = without_signature(process, *word);
+    return is_read;
 }
 
 static struct block_frame innermost_frame(const struct thread *thread)
@@ -36,9 +52,12 @@ static struct block_frame innermost_frame(const struct thread *thread)
     return frame;
 }
 
-static bool set_first_registers(Dwfl_Thread *thread, void *walker)
+static bool set_first_registers(Dwfl_Thread *thread, void *data)
 {
-    const struct block_frame frame = innermost_frame(((struct stack_walker *)walker)->thread);
+    const struct stack_walker *walker = data;
+    struct block_frame frame = innermost_frame(walker->thread);
+    uint64_t *link = &frame.registers[jitsym__host()->return_column];
+    *link = without_signature(walker->library->process, *link);
     dwfl_thread_state_register_pc(thread, frame.pc);
     return dwfl_thread_state_registers(thread, 0, host_cpu->dwarf_count, frame.registers);
 }
@@ -121,7 +140,8 @@ struct walk {
     const struct library *library;
     struct block_frame frame;
     size_t depth;
-    bool has_found;
+    bool is_at_first_frame, has_found;
+    uint64_t interrupted; /* where a signal's frame has the registers from which to go on, or 0 */
 };
 
 static bool has_guest_code(const struct library *library, uint64_t address)
@@ -130,20 +150,37 @@ static bool has_guest_code(const struct library *library, uint64_t address)
     return block && block->head.insn_count;
 }
 
+/* At any of its instructions, which are each as long as a trap. */
+static bool is_signal_return(struct process *process, uint64_t pc)
+{
+    unsigned char code[sizeof host_cpu->signal_return.code];
+    size_t size = host_cpu->signal_return.size;
+    for (size_t done = 0; done < size; done += jitsym__host()->traps->size) {
+        if (process_read(process, pc - done, code, size) &&
+            memcmp(code, host_cpu->signal_return.code, size) == 0)
+            return true;
+    }
+    return false;
+}
+
 static int visit_frame(Dwfl_Frame *state, void *data)
 {
     struct walk *walk = data;
     Dwarf_Addr pc;
     bool is_interrupted;
-    if (!dwfl_frame_pc(state, &pc, &is_interrupted) || walk->depth == DEEPEST_HELPER)
+    if (!dwfl_frame_pc(state, &pc, &is_interrupted) || walk->depth++ >= DEEPEST_HELPER)
         return DWARF_CB_ABORT;
-    if (!walk->depth++)
-        return DWARF_CB_OK;
-    take_registers(&walk->frame, state, is_interrupted);
-    walk->frame.pc = pc;
-    walk->frame.kind = is_interrupted ? FRAME_INTERRUPTED : FRAME_CALLING;
+    if (!walk->is_at_first_frame) {
+        take_registers(&walk->frame, state, is_interrupted);
+        walk->frame.pc = pc;
+        walk->frame.kind = is_interrupted ? FRAME_INTERRUPTED : FRAME_CALLING;
+    }
+    walk->is_at_first_frame = false;
     walk->has_found = has_guest_code(walk->library, frame_address(&walk->frame));
-    return walk->has_found ? DWARF_CB_ABORT : DWARF_CB_OK;
+    if (!walk->has_found && walk->frame.known && is_signal_return(walk->library->process, pc))
+        walk->interrupted = walk->frame.registers[jitsym__host()->stack_register] +
+                            host_cpu->signal_return.registers_offset;
+    return walk->has_found || walk->interrupted ? DWARF_CB_ABORT : DWARF_CB_OK;
 }
 
 struct block_frame stack_find_block(struct stack_walker *walker, struct thread *thread)
@@ -151,12 +188,23 @@ struct block_frame stack_find_block(struct stack_walker *walker, struct thread *
     if (walker->given_frame)
         return *walker->given_frame;
     struct walk walk = {walker->library, .frame = innermost_frame(thread)};
-    if (has_guest_code(walker->library, walk.frame.pc))
-        return walk.frame;
-    walker->thread = thread;
-    open_files(walker);
-    dwfl_getthread_frames(walker->files, thread->id, visit_frame, &walk);
-    return walk.has_found ? walk.frame : (struct block_frame){.kind = FRAME_NONE};
+    struct thread start = *thread;
+    while (!has_guest_code(walker->library, frame_address(&walk.frame))) {
+        open_files(walker);
+        walk.is_at_first_frame = true;
+        walk.interrupted = 0;
+        walker->thread = &start;
+        dwfl_getthread_frames(walker->files, thread->id, visit_frame, &walk);
+        walker->thread = NULL;
+        if (walk.has_found)
+            break;
+        if (!walk.interrupted || !process_read(walker->library->process, walk.interrupted,
+                                               &start.registers, sizeof start.registers))
+            return (struct block_frame){.kind = FRAME_NONE};
+        walk.frame = innermost_frame(&start);
+        walk.frame.kind = FRAME_INTERRUPTED;
+    }
+    return walk.frame;
 }
 
 void stack_walker_free(struct stack_walker *walker)

@@ -6,7 +6,6 @@
 
 #include <elf.h>
 #include <errno.h>
-#include <poll.h>
 #include <sys/ptrace.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
@@ -16,8 +15,6 @@
 
 enum {
     SYSTEM_CALL_STOP = SIGTRAP | 0x80,
-    CALL_PATIENCE_MS = 2000,
-    LARGEST_WHOLE_STATE = 64 << 10,
     MOST_QUEUED_SIGNALS = 32
 };
 
@@ -78,17 +75,32 @@ void tracee_free_ended_threads(struct tracee *tracee)
     vector_free(&tracee->ended_threads);
 }
 
-static long move_registers(struct traced_thread *thread, int request)
+static void move_registers(struct traced_thread *thread, int request)
 {
     struct iovec words = {&thread->thread.registers, host_cpu->word_count * sizeof(uint64_t)};
-    long result = ptrace(request, thread->thread.id, NT_PRSTATUS, &words);
-    thread->thread.pointer = thread->thread.registers.words[host_cpu->thread_pointer];
-    return result;
+    ptrace(request, thread->thread.id, NT_PRSTATUS, &words);
+}
+
+static void read_registers(struct traced_thread *traced)
+{
+    struct thread *thread = &traced->thread;
+    move_registers(traced, PTRACE_GETREGSET);
+    if (host_cpu->thread_pointer)
+        thread->pointer = thread->registers.words[host_cpu->thread_pointer];
+    else
+        ptrace(PTRACE_GETREGSET, thread->id, host_cpu->thread_pointer_set,
+               &(struct iovec){&thread->pointer, sizeof thread->pointer});
 }
 
 void tracee_set_register(struct traced_thread *thread, size_t word, uint64_t value)
 {
     thread->thread.registers.words[word] = value;
+    thread->has_new_registers = true;
+}
+
+void tracee_jump(struct traced_thread *thread, uint64_t address)
+{
+    host_cpu->jump(&thread->thread.registers, address);
     thread->has_new_registers = true;
 }
 
@@ -119,7 +131,7 @@ bool signal_is_fault(int number)
 }
 
 /* The kernel queues a signal again, whole, if the thread blocks it by the time that it goes on. */
-static void let_signals_wait(struct traced_thread *thread)
+void tracee_let_signals_wait(struct traced_thread *thread)
 {
     sigset_t others;
     signals_fill_but_faults(&others);
@@ -131,11 +143,16 @@ static void let_signals_wait(struct traced_thread *thread)
     thread->has_waiting_signals = true;
 }
 
+void tracee_store_registers(struct traced_thread *thread)
+{
+    move_registers(thread, PTRACE_SETREGSET);
+    thread->has_new_registers = false;
+}
+
 static void store_changes(struct traced_thread *thread, bool is_step)
 {
     if (thread->has_new_registers)
-        move_registers(thread, PTRACE_SETREGSET);
-    thread->has_new_registers = false;
+        tracee_store_registers(thread);
     if (thread->has_waiting_signals && !is_step)
         ptrace(PTRACE_SETSIGMASK, thread->thread.id, sizeof thread->own_signal_mask,
                &thread->own_signal_mask);
@@ -148,10 +165,14 @@ void tracee_resume(struct tracee *tracee, struct traced_thread *thread, enum mot
                                    [MOTION_STEP] = PTRACE_SINGLESTEP,
                                    [MOTION_TO_SYSTEM_CALL] = PTRACE_SYSCALL};
     siginfo_t *signal = &thread->thread.signal;
+    pid_t id = thread->thread.id;
     store_changes(thread, motion == MOTION_STEP);
     if (motion == MOTION_STEP && signal->si_signo && !signal_is_fault(signal->si_signo))
-        let_signals_wait(thread);
-    ptrace(requests[motion], thread->thread.id, 0, (long)signal->si_signo);
+        tracee_let_signals_wait(thread);
+    thread->is_in_long_step = motion == MOTION_STEP && host_cpu->set_atomic_exits &&
+                              !signal_is_fault(signal->si_signo) &&
+                              host_cpu->set_atomic_exits(id, thread_pc(&thread->thread));
+    ptrace(thread->is_in_long_step ? PTRACE_CONT : requests[motion], id, 0, (long)signal->si_signo);
     signal->si_signo = 0;
     thread->motion = motion;
     thread->event = EVENT_NONE;
@@ -179,18 +200,46 @@ static enum event event_of_signal(struct traced_thread *thread)
 {
     siginfo_t *signal = &thread->thread.signal;
     ptrace(PTRACE_GETSIGINFO, thread->thread.id, 0, signal);
-    if (signal->si_signo != SIGTRAP || signal->si_code <= 0)
+    bool is_step = thread->motion == MOTION_STEP;
+    /* AArch64 ends a step over a system call as if nobody had sent the signal. */
+    bool ends_call = is_step && signal->si_code == SI_USER && !signal->si_pid;
+    if (signal->si_signo != SIGTRAP || (signal->si_code <= 0 && !ends_call))
         return EVENT_SIGNAL;
-    thread->fired_watches = thread->watches.count && signal->si_code != SI_KERNEL
-                                ? host_cpu->take_fired_watches(thread->thread.id)
-                                : 0;
-    if (signal->si_code == SI_KERNEL ||
-        (signal->si_code == TRAP_BRKPT && thread->motion != MOTION_STEP))
+    if (signal->si_code == host_cpu->trap_code || (signal->si_code == TRAP_BRKPT && !is_step))
         return EVENT_TRAP;
-    if (!thread->fired_watches && thread->motion != MOTION_STEP)
+    bool is_at_exit =
+        thread->is_in_long_step && (uintptr_t)signal->si_addr == thread_pc(&thread->thread);
+    if (thread->watches.count && !is_at_exit)
+        thread->fired_watches =
+            host_cpu->take_fired_watches(thread->thread.id, signal, &thread->watches);
+    if (!thread->fired_watches && !is_step)
         return EVENT_SIGNAL;
     signal->si_signo = 0;
     return EVENT_STEP;
+}
+
+/*
+ * Where a watch fires before its access, the thread makes that with the watches off, so that every
+ * host reports it afterwards. Returns whether it needs another step. After any other event the
+ * access is still to come, and the watch will fire again.
+ */
+static bool is_finishing_access(struct traced_thread *thread)
+{
+    pid_t id = thread->thread.id;
+    if (!thread->access.steps_left) {
+        if (!thread->fired_watches || !host_cpu->count_steps_of_access)
+            return false;
+        thread->access.fired_watches = thread->fired_watches;
+        thread->access.steps_left = host_cpu->count_steps_of_access(id, thread_pc(&thread->thread));
+        host_cpu->set_watches(id, &(struct watches){0});
+        return true;
+    }
+    if (thread->event == EVENT_STEP && --thread->access.steps_left)
+        return true;
+    thread->fired_watches = thread->event == EVENT_STEP ? thread->access.fired_watches : 0;
+    thread->access.steps_left = 0;
+    host_cpu->set_watches(id, &thread->watches);
+    return false;
 }
 
 static bool is_thread_of(const struct tracee *tracee, pid_t id)
@@ -233,7 +282,9 @@ static void note_stop(struct tracee *tracee, struct traced_thread *thread, int s
     thread->is_in_system_call =
         (kind && kind != PTRACE_EVENT_STOP) || WSTOPSIG(status) == SYSTEM_CALL_STOP;
     thread->fired_watches = 0;
-    move_registers(thread, PTRACE_GETREGSET);
+    read_registers(thread);
+    if (thread->is_in_long_step)
+        host_cpu->clear_atomic_exits(thread->thread.id);
     if (kind == PTRACE_EVENT_CLONE || kind == PTRACE_EVENT_FORK || kind == PTRACE_EVENT_VFORK)
         thread->event = event_of_birth(tracee, thread, kind);
     else if (kind == PTRACE_EVENT_VFORK_DONE)
@@ -250,6 +301,8 @@ static void note_stop(struct tracee *tracee, struct traced_thread *thread, int s
     thread->is_new = false;
     if (thread->event == EVENT_NONE && !is_expected)
         tracee_resume(tracee, thread, thread->motion);
+    else if (is_finishing_access(thread))
+        tracee_resume(tracee, thread, MOTION_STEP);
 }
 
 static void note_status(struct tracee *tracee, pid_t id, int status)
@@ -338,6 +391,7 @@ bool tracee_run_alone(struct tracee *tracee, struct traced_thread *thread, enum 
 /* If its tracer is killed, the kernel leaves a thread in single-step mode until it next runs. */
 void tracee_make_safe(struct tracee *tracee)
 {
+    tracee_refresh_code(tracee);
     FOR_EACH (each, &tracee->process.threads) {
         struct traced_thread *thread = traced(*each);
         tracee_set_watches(thread, &(struct watches){0});
@@ -355,6 +409,7 @@ void tracee_make_safe(struct tracee *tracee)
 
 void tracee_detach(struct tracee *tracee)
 {
+    tracee_refresh_code(tracee);
     FOR_EACH (each, &tracee->process.threads) {
         tracee_set_watches(traced(*each), &(struct watches){0});
         store_changes(traced(*each), false);
@@ -363,65 +418,4 @@ void tracee_detach(struct tracee *tracee)
     FOR_EACH (child, &tracee->early_children)
         tracee_release_child(*child);
     tracee_forget_thread(tracee, 0);
-}
-
-/* Runs it until a signal that is a fault. False if it takes too long, or the thread ends. */
-static bool run_call(struct tracee *tracee, struct traced_thread *thread)
-{
-    pid_t id = thread->thread.id;
-    struct pollfd children = {tracee_descriptor(), POLLIN, 0};
-    do {
-        let_signals_wait(thread);
-        thread->has_waiting_signals = false; /* the caller puts the mask back */
-        tracee_resume(tracee, thread, MOTION_CONTINUE);
-        while (find_thread(tracee, id) == thread && thread->is_running) {
-            if (poll(&children, 1, CALL_PATIENCE_MS) == 0) {
-                tracee_stop_all(tracee);
-                return false;
-            }
-            tracee_collect(tracee);
-        }
-        if (find_thread(tracee, id) != thread)
-            return false;
-    } while (thread->event == EVENT_STEP ||
-             (thread->event == EVENT_SIGNAL && !signal_is_fault(thread->thread.signal.si_signo)));
-    return thread->event == EVENT_SIGNAL;
-}
-
-/* The function returns to address 0, and the fault there is ours to drop. */
-bool tracee_call(struct tracee *tracee, struct traced_thread *thread, uint64_t function,
-                 const uint64_t arguments[2], uint64_t *result)
-{
-    static unsigned char state[LARGEST_WHOLE_STATE];
-    struct iovec saved_state = {state, sizeof state};
-    pid_t id = thread->thread.id;
-    uint64_t mask;
-    uint64_t sp = ((thread_sp(&thread->thread) - host_cpu->red_zone) & ~UINT64_C(15)) - sizeof sp;
-    if (thread->is_running || thread->is_in_system_call ||
-        ptrace(PTRACE_GETREGSET, id, host_cpu->whole_state, &saved_state) != 0 ||
-        ptrace(PTRACE_GETSIGMASK, id, sizeof mask, &mask) != 0 ||
-        !tracee_write(tracee, sp, &(uint64_t){0}, sizeof(uint64_t)))
-        return false;
-
-    const struct traced_thread saved = *thread;
-    thread->thread.signal.si_signo = 0;
-    host_cpu->forget_system_call(&thread->thread.registers);
-    tracee_set_register(thread, host_cpu->pc, function);
-    tracee_set_register(thread, host_cpu->sp, sp);
-    tracee_set_register(thread, host_cpu->arguments[0], arguments[0]);
-    tracee_set_register(thread, host_cpu->arguments[1], arguments[1]);
-    bool has_stopped = run_call(tracee, thread);
-    if (find_thread(tracee, id) != thread)
-        return false;
-    bool has_returned = has_stopped && !thread_pc(&thread->thread);
-    *result = thread->thread.registers.words[host_cpu->result];
-
-    *thread = saved;
-    thread->motion = MOTION_CONTINUE;
-    move_registers(thread, PTRACE_SETREGSET);
-    ptrace(PTRACE_SETREGSET, id, host_cpu->whole_state, &saved_state);
-    ptrace(PTRACE_SETSIGMASK, id, sizeof mask, &mask);
-    if (thread->thread.signal.si_signo)
-        ptrace(PTRACE_SETSIGINFO, id, 0, &thread->thread.signal);
-    return has_returned;
 }

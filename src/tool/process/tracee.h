@@ -36,7 +36,11 @@ struct traced_thread {
     /* Private. */
     enum motion motion;
     bool is_new, has_new_registers, is_pausing, has_waiting_signals;
+    bool is_in_long_step; /* through a whole atomic sequence */
     uint64_t own_signal_mask;
+    struct {
+        unsigned fired_watches, steps_left;
+    } access; /* that it has still to make, after a watch that fires early */
 
     void *owner_data; /* the caller's; it is freed with the thread */
 };
@@ -46,8 +50,11 @@ struct tracee {
     bool has_ended;
     int status; /* once it has ended, as wait() gives it */
 
+    uint64_t code_refresher; /* its function for tracee_refresh_code(); 0: none is known */
+
     /* Private. */
     int memory;
+    range_vector stale_code;
     VECTOR(struct thread *) ended_threads;
     VECTOR(pid_t) early_children; /* that have stopped before their parents have told of them */
 };
@@ -84,7 +91,15 @@ void tracee_free_ended_threads(struct tracee *tracee);
 /* Whatever the memory's protection is, unless it is shared and has no writable mapping. */
 bool tracee_write(struct tracee *tracee, uint64_t address, const void *bytes, size_t size);
 
+/*
+ * Code that was written by way of another mapping may still be old in the instruction cache, which
+ * only the process itself can clear. Call it before threads go on. Returns whether a thread has run
+ * for that, so that others may have new events.
+ */
+bool tracee_refresh_code(struct tracee *tracee);
+
 /* For a stopped thread. */
+void tracee_jump(struct traced_thread *thread, uint64_t address);
 void tracee_set_register(struct traced_thread *thread, size_t word, uint64_t value);
 bool tracee_set_watches(struct traced_thread *thread, const struct watches *watches);
 void tracee_resume(struct tracee *tracee, struct traced_thread *thread, enum motion motion);
@@ -125,6 +140,8 @@ struct traced_thread *tracee_add_thread(struct tracee *tracee, pid_t id);
 void tracee_forget_thread(struct tracee *tracee, pid_t id); /* 0 stands for all of them */
 void tracee_open_memory(struct tracee *tracee);
 void tracee_clear_descriptor(void);
+void tracee_let_signals_wait(struct traced_thread *thread);
+void tracee_store_registers(struct traced_thread *thread);
 struct tracee *tracee_seize(pid_t id, char **cause); /* its threads go on running */
 
 #endif

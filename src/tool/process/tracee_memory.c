@@ -2,6 +2,7 @@
 #include "tool/process/tracee.h"
 
 #include "tool/common/tool.h"
+#include "util/host.h"
 
 #include <elf.h>
 #include <fcntl.h>
@@ -110,6 +111,8 @@ void tracee_open_memory(struct tracee *tracee)
     if (tracee->memory >= 0)
         close(tracee->memory);
     tracee->memory = open_in_proc(live_id(process), "mem", O_RDWR);
+    process->signature_bits = ~host_address_mask();
+    vector_free(&tracee->stale_code);
     process_forget_memory(process);
     process_find_root(process, live_id(process));
 
@@ -134,6 +137,9 @@ bool tracee_write(struct tracee *tracee, uint64_t address, const void *bytes, si
         aliases.count && aliases.items->end - aliases.items->start >= size &&
         pwrite(tracee->memory, bytes, size, (off_t)aliases.items->start) == (ssize_t)size;
     vector_free(&aliases);
+    /* It takes care of that cache only after a write to an executable mapping. */
+    if (is_written && host_cpu->has_instruction_cache)
+        append(&tracee->stale_code, (struct range){address, address + size});
     return is_written;
 }
 

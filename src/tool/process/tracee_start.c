@@ -170,6 +170,7 @@ void tracee_kill(struct tracee *tracee)
 
 void tracee_free(struct tracee *tracee)
 {
+    vector_free(&tracee->stale_code);
     FOR_EACH (thread, &tracee->process.threads)
         append(&tracee->ended_threads, *thread);
     tracee_free_ended_threads(tracee);

@@ -103,6 +103,13 @@ static enum time_part count_user_sample(struct counter *counter, struct sample_s
         count_generated(counter, &code, stack.address);
         return TIME_GENERATED;
     }
+    /* On AArch64 a function that calls no other has no frame, so its caller is not in the list. */
+    const struct code_at linked =
+        stack.link_register ? look_up(counter, stack.link_register - 1) : (struct code_at){0};
+    if (linked.block && code.place.kind != CODE_LIBRARY) {
+        count_helper(counter, code.place, &linked, stack.link_register - 1);
+        return TIME_HELPERS;
+    }
     while (code.place.kind != CODE_LIBRARY && bytes_left(&stack.callers)) {
         /* A return address may be just past its block, or in the next instruction's code. */
         uint64_t call = take_u64(&stack.callers) - 1;

@@ -123,7 +123,7 @@ static bool leaves(struct thread *thread, bool is_at_start)
     if (is_back || is_at_start)
         runner->leave_from = 0;
     if (is_back)
-        tracee_set_register(traced(thread), host_cpu->pc, runner->leave);
+        tracee_jump(traced(thread), runner->leave);
     return is_back;
 }
 

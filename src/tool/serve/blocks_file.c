@@ -35,10 +35,13 @@ static void search_thread(struct found_blocks *found, const struct thread *threa
     struct process *process = found->library->process;
     uint64_t word;
     consider(found, thread_pc(thread));
+    if (host_cpu->link_register)
+        consider(found,
+                 (thread->registers.words[host_cpu->link_register] & ~process->signature_bits) - 1);
     for (uint64_t at = thread_sp(thread) & ~(sizeof word - 1);
          at < thread_sp(thread) + SEARCHED_STACK && process_read(process, at, &word, sizeof word);
          at += sizeof word)
-        consider(found, word - 1);
+        consider(found, (word & ~process->signature_bits) - 1);
 }
 
 static int by_start(const void *a, const void *b)

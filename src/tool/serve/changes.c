@@ -49,7 +49,7 @@ void changes_send_to_dispatcher(struct target *target, struct cpu *cpu)
     registers_store_pc(target, cpu);
     runner->leave = (uintptr_t)cpu->self.context->machine.leave;
     if (frame->kind == FRAME_INNERMOST) {
-        tracee_set_register(traced(cpu->self.thread), host_cpu->pc, runner->leave);
+        tracee_jump(traced(cpu->self.thread), runner->leave);
         runner->interrupted.pc = 0;
     } else if (frame->kind != FRAME_NONE) {
         runner->leave_from = frame->pc;

@@ -84,6 +84,7 @@ static void step_over(struct target *target, struct thread *thread, struct plant
     runner->is_walking = true;
     net_set_watches(target, thread);
     traps_lift(&target->traps, trap);
+    tracee_refresh_code(target->tracee);
     tracee_run_alone(target->tracee, traced(thread), MOTION_STEP);
     traps_plant(&target->traps, trap);
 }
@@ -91,6 +92,8 @@ static void step_over(struct target *target, struct thread *thread, struct plant
 /* False if there may be new events to deal with first. */
 static bool start_threads(struct target *target)
 {
+    if (tracee_refresh_code(target->tracee))
+        return false;
     FOR_EACH (each, &target->process->threads) {
         struct thread *thread = *each;
         if (can_start(thread) && arrivals_end_turn(target, thread))
@@ -186,7 +189,7 @@ static bool has_no_seeker(struct target *target)
 static bool loses_patience(struct thread *thread, bool is_patient)
 {
     struct runner *runner = runner_of(thread);
-    bool is_blocked = host_cpu->is_blocked(&thread->registers);
+    bool is_blocked = host_cpu->is_blocked(thread->id, &thread->registers);
     uint64_t hash = hash_bytes(EMPTY_HASH, &thread->registers, sizeof thread->registers);
     runner->patience -= runner->patience && (is_blocked || hash != runner->hash_of_registers);
     runner->hash_of_registers = hash;

@@ -36,7 +36,7 @@ static void rewind_traps(struct target *target)
                         !traps_is_instruction_at(&target->traps, address));
         thread->event = is_ours ? EVENT_STEP : EVENT_SIGNAL;
         if (is_ours) {
-            tracee_set_register(thread, host_cpu->pc, address);
+            tracee_jump(thread, address);
             (*each)->signal.si_signo = 0;
             runner_of(*each)->is_walking = false;
         }
@@ -93,6 +93,7 @@ void events_look_for_library(struct target *target)
         return;
     target->phase = PHASE_SEEKING_BLOCK;
     if (target->tracee) {
+        target->tracee->code_refresher = target->library.code_refresher;
         wishes_reset(&target->wishes, true);
         wishes_set(&target->wishes, wants_every_block, true);
     }
@@ -137,7 +138,7 @@ static bool abandons_helper(struct target *target, struct thread *thread)
             tracee_set_register(traced(thread), host_cpu->by_dwarf_number[number],
                                 frame.registers[number]);
     }
-    tracee_set_register(traced(thread), host_cpu->pc, runner->leave);
+    tracee_jump(traced(thread), runner->leave);
     runner->leave_from = 0;
     thread->signal.si_signo = 0;
     return true;
@@ -220,6 +221,7 @@ static void release_copy(struct target *target, pid_t child)
 static void lend_memory(struct target *target, struct thread *parent)
 {
     traps_lift_all(&target->traps);
+    tracee_refresh_code(target->tracee);
     wishes_set(&target->wishes, is_attached, false);
     tracee_release_child(traced(parent)->child);
     tracee_run_alone(target->tracee, traced(parent), MOTION_CONTINUE);

@@ -59,7 +59,9 @@ void net_cover_new(struct target *target, const struct translation *block)
 /* A thread that has just stepped out of a block has called a helper, or else will not come back. */
 static void cover_return(struct target *target, struct thread *thread)
 {
-    uint64_t address = process_read_word(target->process, thread_sp(thread));
+    uint64_t address = host_cpu->link_register
+                           ? thread->registers.words[host_cpu->link_register]
+                           : process_read_word(target->process, thread_sp(thread));
     if (!runner_of(thread)->is_walking) {
         const struct block_frame frame = stack_find_block(&target->cpus.walker, thread);
         address = frame.kind == FRAME_NONE || frame.kind == FRAME_INNERMOST ? 0 : frame.pc;

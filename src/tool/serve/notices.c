@@ -233,6 +233,8 @@ void notices_answer(struct target *target, struct thread *thread)
     target->needs_pause = false;
     traced(thread)->event = EVENT_NONE;
     thread->signal.si_signo = 0;
+    if (!host_cpu->pc_after_trap)
+        tracee_jump(traced(thread), thread_pc(thread) + jitsym__host()->traps->size);
     if (target->has_unread_files && may_plant_breakpoints(notice.kind))
         follow_guests(target);
     if (notice.kind == NOTICE_REMOVING &&

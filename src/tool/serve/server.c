@@ -44,7 +44,8 @@ static sigset_t ending_signals(void)
 pid_t server_fork(void)
 {
     if (!host_cpu)
-        die(EXIT_FAILURE, "guests can be debugged on x86-64 hosts only; `jitsym gdb` works here");
+        die(EXIT_FAILURE,
+            "guests can be debugged on x86-64 and AArch64 hosts only; `jitsym gdb` works here");
     fflush(NULL);
     pid_t parent = getpid();
     pid_t child = fork();

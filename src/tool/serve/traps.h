@@ -71,7 +71,7 @@ void traps_lift_in_copy(struct traps *traps, int memory);
 /* Puts the original code into bytes that were read from the process. */
 void traps_hide(const struct traps *traps, uint64_t address, unsigned char *bytes, size_t size);
 
-/* The size of the direct jump or call that the emulator has put there, on x86. Otherwise 0. */
+/* The size of the direct jump or call that the emulator has put there, or 0. */
 size_t traps_jump_size(const struct traps *traps, uint64_t address);
 
 /* Whether a call could end there, in the emulator's own code. */

@@ -1,4 +1,4 @@
-#include "odd.h"
+#include "host_code.h"
 
 #include <elf.h>
 #include <err.h>
@@ -72,12 +72,12 @@ static void open_context(void)
     uint16_t numbers[32];
     for (int i = 0; i < 32; i++) {
         snprintf(names[i], sizeof names[i], i == REG_S1 ? "s1" : "x%d", i);
-        registers[i] = (struct jitsym_register){names[i], i * (intptr_t)sizeof(uint64_t), DWARF_RBX,
-                                                sizeof(uint64_t), 0};
+        registers[i] = (struct jitsym_register){names[i], i * (intptr_t)sizeof(uint64_t),
+                                                CPU_REGISTER, sizeof(uint64_t), 0};
         numbers[i] = i;
     }
-    const struct jitsym_register pc = {NULL, offsetof(struct cpu, pc), DWARF_RBX, sizeof(uint64_t),
-                                       0};
+    const struct jitsym_register pc = {NULL, offsetof(struct cpu, pc), CPU_REGISTER,
+                                       sizeof(uint64_t), 0};
     const void *leave = cache_open();
     struct jitsym_machine machine = {MACHINE_SIZE_OF_0_2, (uintptr_t)cpus->memory, numbers,
                                      .pc = has_trait("no-pc") ? NULL : &pc};
@@ -89,15 +89,9 @@ static void open_context(void)
         machine.flags = has_trait("spaces") ? JITSYM_MACHINE_MMU : 0;
         machine.translate = has_trait("spaces") ? translate_page : NULL;
     }
-    const struct jitsym_frame_step steps[] = {{0, JITSYM_FRAME_CFA, 7, 16},
-                                              {0, JITSYM_FRAME_SAVED, DWARF_RBX, -16}};
-    const struct jitsym_options options = {
-        sizeof options,
-        JITSYM_RECORDS,
-        .frame = &(struct jitsym_frame){sizeof(struct jitsym_frame), steps, 2},
-        .registers = registers,
-        .register_count = 32,
-        .machine = &machine};
+    const struct jitsym_options options = {sizeof options,        JITSYM_RECORDS,
+                                           .frame = &block_frame, .registers = registers,
+                                           .register_count = 32,  .machine = &machine};
     if (jitsym_open(&options, &js) != 0)
         errx(1, "cannot open a context");
 }

@@ -17,7 +17,7 @@ enum {
     REG_S1 = 9,
     REG_A0 = 10,
     REG_A7 = 17,
-    DWARF_RBX = 3
+    INSTRUCTION_COUNT = 0x90000 /* the guest's address of a word that the trait `atomic` keeps */
 };
 
 struct cpu {
@@ -49,6 +49,6 @@ void cache_move_all(void);
 void cache_redirect_all(struct cpu *cpu);
 
 /* Under the trait `faults`, each instruction begins with a write to this page. */
-extern unsigned char guard_page[PAGE];
+extern unsigned char *guard_page;
 
 #endif

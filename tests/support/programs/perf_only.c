@@ -7,7 +7,7 @@
  *   map FILE            appends it to the perf map; `new-map FILE` writes that anew
  *   dump FILE           appends it to the jitdump
  *   tell-gdb FILE       gives gdb that ELF file, as QEMU does with one for its whole cache
- *   call ADDRESS        with `callback` in rdi, and in rsi a return address that is not its own
+ *   call ADDRESS        with `callback`, and a return address that is not its own
  *   stop, crash, wait   calls `stopped`; aborts; says its process id and waits for a line
  *   exec WORD...        starts itself anew with the remaining words
  */
@@ -86,7 +86,10 @@ static void append_to(const char *pattern, int flags, const char *source)
 static void put(const char *address, const char *source)
 {
     int from = open(source, O_RDONLY);
-    require(from >= 0 && read(from, address_in(address), CACHE_SIZE) > 0, source);
+    char *start = address_in(address);
+    ssize_t size = from < 0 ? -1 : read(from, start, CACHE_SIZE);
+    require(size > 0, source);
+    __builtin___clear_cache(start, start + size);
     close(from);
 }
 

@@ -28,7 +28,7 @@ def is_x86() -> bool:
 def decode(address: int) -> HostInstruction:
     [found] = gdb.selected_inferior().architecture().disassemble(address)
     name, _, rest = re.sub(PREFIXES, "", found["asm"].expandtabs()).partition(" ")
-    rest = re.sub(r"[%$]| *<.*| +# .*", "", rest)
+    rest = re.sub(r"[%$]| *<.*| +(#|//) .*", "", rest)
     operands = [each.strip() for each in re.findall(r"(?:[^,([]|\(.*?\)|\[.*?\])+", rest)]
     if is_x86() and gdb.parameter("disassembly-flavor") == "att":
         operands.reverse()

@@ -1,6 +1,6 @@
 """Unwinds a runtime's code for which its files have no rules. It never guesses a caller."""
 import contextlib
-from typing import Any, Optional
+from typing import Any, Optional, Union
 
 import gdb
 
@@ -8,23 +8,32 @@ from jitsym.guest.server import Failure
 from jitsym.process.frames import is_generated_at
 from jitsym.process.instructions import is_x86
 from jitsym.process.unwinder import CarefulUnwinder, Unwound
+from jitsym.runtimes.aarch64_callers import AArch64Callers
 from jitsym.runtimes.session import Runtimes
 from jitsym.runtimes.symbols import RuntimeSymbols
 from jitsym.runtimes.x86_callers import X86Callers
+
+Callers = Union[X86Callers, AArch64Callers]
+
+
+def new_callers(symbols: RuntimeSymbols) -> Optional[Callers]:
+    if gdb.selected_inferior().architecture().name() == "aarch64":
+        return AArch64Callers(symbols)
+    return X86Callers(symbols) if is_x86() else None
 
 
 class RuntimeFrames(CarefulUnwinder):
     def __init__(self, runtimes: Runtimes) -> None:
         super().__init__("jitsym-runtime")
         self.runtimes = runtimes
-        self.callers: Optional[X86Callers] = None
+        self.callers: Optional[Callers] = None
         self.callers_key: object = None
 
-    def callers_for(self, symbols: RuntimeSymbols) -> Optional[X86Callers]:
+    def callers_for(self, symbols: RuntimeSymbols) -> Optional[Callers]:
         """What it has learnt from the code holds until the next stop."""
         if self.callers_key != (symbols, symbols.update_count):
             self.callers_key, self.last = (symbols, symbols.update_count), None
-            self.callers = X86Callers(symbols) if is_x86() else None
+            self.callers = new_callers(symbols)
         return self.callers
 
     @staticmethod

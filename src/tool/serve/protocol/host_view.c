@@ -62,7 +62,8 @@ static void read_registers(void *view, struct cursor *arguments, struct buffer *
     unsigned char floats[LARGEST_FLOAT_STATE];
     (void)arguments;
     host_cpu->put_for_gdb(reply, &thread->registers,
-                          process->type->read_floats(process, thread, floats) ? floats : NULL);
+                          process->type->read_floats(process, thread, floats) ? floats : NULL,
+                          process->signature_bits);
 }
 
 static void read_memory(void *view, struct cursor *arguments, struct buffer *reply)
@@ -87,6 +88,22 @@ static void send_auxiliary_vector(void *view, struct cursor *arguments, struct b
                         &((struct host_view *)view)->target->process->auxiliary_vector);
 }
 
+static void send_description(void *view, struct cursor *arguments, struct buffer *reply)
+{
+    (void)view;
+    struct buffer xml = {0};
+    if (host_cpu->describe_for_gdb)
+        host_cpu->describe_for_gdb(&xml);
+    connection_put_part_and_free(reply, arguments, &xml);
+}
+
+static void tell_features(void *view, struct cursor *arguments, struct buffer *reply)
+{
+    (void)view, (void)arguments;
+    put_format(reply, "PacketSize=4000;QStartNoAckMode+;qXfer:auxv:read+;qXfer:features:read%c",
+               host_cpu->describe_for_gdb ? '+' : '-');
+}
+
 static void stop_acknowledging(void *view, struct cursor *arguments, struct buffer *reply)
 {
     (void)arguments;
@@ -96,33 +113,32 @@ static void stop_acknowledging(void *view, struct cursor *arguments, struct buff
 
 #define READ_ONLY "E.the emulator is shown read-only"
 
-/* With no description of the registers, gdb takes the usual ones of the program's architecture. */
-static const struct handler handlers[] = {
-    {"m", .answer = read_memory},
-    {"g", .answer = read_registers},
-    {"?", .answer = tell_stop},
-    {"Hg", .answer = select_thread},
-    {"H", .fixed_reply = "OK"},
-    {"T", .fixed_reply = "OK"},
-    {"D", .fixed_reply = "OK"},
-    {"qCRC:", .fixed_reply = ""},
-    {"qC", .answer = tell_selected_thread},
-    {"qfThreadInfo", .answer = list_threads},
-    {"qsThreadInfo", .fixed_reply = "l"},
-    {"qSupported", .fixed_reply = "PacketSize=4000;QStartNoAckMode+;qXfer:auxv:read+"},
-    {"QStartNoAckMode", .answer = stop_acknowledging},
-    {"qXfer:auxv:read:", .answer = send_auxiliary_vector},
-    {"qAttached", .fixed_reply = "1"},
-    {"vKill", .fixed_reply = READ_ONLY},
-    {"c", .fixed_reply = READ_ONLY},
-    {"C", .fixed_reply = READ_ONLY},
-    {"s", .fixed_reply = READ_ONLY},
-    {"S", .fixed_reply = READ_ONLY},
-    {"G", .fixed_reply = READ_ONLY},
-    {"M", .fixed_reply = READ_ONLY},
-    {"P", .fixed_reply = READ_ONLY},
-    {"X", .fixed_reply = READ_ONLY},
-    {0}};
+static const struct handler handlers[] = {{"m", .answer = read_memory},
+                                          {"g", .answer = read_registers},
+                                          {"?", .answer = tell_stop},
+                                          {"Hg", .answer = select_thread},
+                                          {"H", .fixed_reply = "OK"},
+                                          {"T", .fixed_reply = "OK"},
+                                          {"D", .fixed_reply = "OK"},
+                                          {"qCRC:", .fixed_reply = ""},
+                                          {"qC", .answer = tell_selected_thread},
+                                          {"qfThreadInfo", .answer = list_threads},
+                                          {"qsThreadInfo", .fixed_reply = "l"},
+                                          {"qSupported", .answer = tell_features},
+                                          {"qXfer:features:read:", .answer = send_description},
+                                          {"QStartNoAckMode", .answer = stop_acknowledging},
+                                          {"qXfer:auxv:read:", .answer = send_auxiliary_vector},
+                                          {"qAttached", .fixed_reply = "1"},
+                                          {"vKill", .fixed_reply = READ_ONLY},
+                                          {"c", .fixed_reply = READ_ONLY},
+                                          {"C", .fixed_reply = READ_ONLY},
+                                          {"s", .fixed_reply = READ_ONLY},
+                                          {"S", .fixed_reply = READ_ONLY},
+                                          {"G", .fixed_reply = READ_ONLY},
+                                          {"M", .fixed_reply = READ_ONLY},
+                                          {"P", .fixed_reply = READ_ONLY},
+                                          {"X", .fixed_reply = READ_ONLY},
+                                          {0}};
 
 void host_view_answer(struct host_view *view, struct cursor packet)
 {
