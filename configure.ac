@@ -15,7 +15,6 @@ AC_CANONICAL_HOST
 AS_CASE([$host_os], [linux*], [],
     [AC_MSG_ERROR([libjitsym is for Linux; elsewhere, include/jitsym.h alone gives stubs])])
 AM_CONDITIONAL([HOST_X86_64], [test "$host_cpu" = x86_64])
-AM_CONDITIONAL([HOST_AARCH64], [test "$host_cpu" = aarch64])
 dnl Whether the example emulators can make code for this host.
 AM_CONDITIONAL([HAVE_BACK_END], [test "$host_cpu" = x86_64 || test "$host_cpu" = aarch64])
 

@@ -226,7 +226,7 @@ def test_emulator_bt_in_a_system_call():
 
 def test_emulator_print_reads_and_cannot_write():
     output = on_mishaps(["break inner", "continue", "print/x $sp", "emulator print/x cpu.r[29]",
-                         "emulator print cpu.r[29] = 0", "emulator print $rip = 0",
+                         "emulator print cpu.r[29] = 0", "emulator print $pc = 0",
                          "emulator print (int)getpid()", "emulator continue", "emulator kill",
                          "emulator print/x cpu.r[29]", "continue", "print $_exitcode"], CONSOLE)
     stack_pointer, *rest = values(output)

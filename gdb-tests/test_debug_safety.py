@@ -13,7 +13,7 @@ from support.conversations import (PATIENCE, RESULT, Console, Program, Server, e
                                    only_child, packet, reply_on, status_of, wait_until)
 from support.debug import debug_target
 from support.oracle import IS_LARGE
-from support.tools import Waiting, built, jitsym, need, run, rvjit, scriptjit
+from support.tools import HOST, Waiting, built, jitsym, need, run, rvjit, scriptjit
 
 LARGEST_PACKET = 64 << 10
 NOBODY = 65534
@@ -249,9 +249,10 @@ def test_a_launched_emulator_ends_with_the_server(errands, victim):
 
 
 def is_idle(tracer):
-    """It then waits with no time-out: on x86-64, call 7 is poll(), and that its third argument."""
+    """It then waits with no time-out, which is the third argument of poll() and of ppoll()."""
+    number, endless = ("73", "0x0") if HOST == "aarch64" else ("7", "ffffffff")
     call = Path(f"/proc/{tracer}/syscall").read_text().split()
-    return call[0] == "7" and call[3].endswith("ffffffff")
+    return call[0] == number and call[3].endswith(endless)
 
 
 @pytest.mark.parametrize("last", ["frame", "stepi", "next"] if IS_LARGE else ["next"])

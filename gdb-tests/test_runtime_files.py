@@ -11,10 +11,13 @@ import pytest
 from support.debugger import dump_core, frames, gdb, gdb_command, part, section
 from support.runtimes import (CACHE, CALLS_BACK, NOT_EXECUTABLE, NOTE_PIDS, Script, assembled,
                               note_pid, remarks)
-from support.tools import Waiting, in_namespaces, jitsym, run, scriptjit
+from support.tools import HOST, Waiting, in_namespaces, jitsym, on_x86_64, run, scriptjit
 
 KINDS = ["map", "dump"]
 STACK = ["stopped", "callback", "hot", "dispatch", "main"]
+CRASHES = ("stp x29, x30, [sp, -16]!; mov x29, sp; udf 0" if HOST == "aarch64" else
+           "push %rbp; mov %rsp, %rbp; ud2")
+IN_X86_ASSEMBLY = on_x86_64("the code is in its assembly")
 
 
 def session(script, *commands, first=()):
@@ -61,6 +64,7 @@ def test_a_cache_in_the_programs_bss():
     assert names(session(script, "bt")) == STACK
 
 
+@IN_X86_ASSEMBLY
 def test_a_cache_that_gdb_knows_as_one_function():
     """Its frame rules stay in use: nothing in this code shows where its caller is."""
     Path("cache.s").write_text(".type cache, @function; cache: .cfi_startproc;"
@@ -83,6 +87,7 @@ def test_lines_with_the_shift_that_llvm_adds():
     assert ("hot", "hot.js", 8) in frames(session(script, "bt"))
 
 
+@IN_X86_ASSEMBLY
 def test_the_dumps_own_unwinding():
     """Nothing in this code shows where its caller is."""
     code = assembled("push %rsi; push %rsi; push %rsi; call *%rdi; ud2")
@@ -235,7 +240,7 @@ def test_attaching(kind, in_container):
 
 def crashed(kind):
     """Leaves a core, and returns the path of the runtime's file."""
-    script = Script().function(kind, "hot", CACHE, assembled("push %rbp; mov %rsp, %rbp; ud2"))
+    script = Script().function(kind, "hot", CACHE, assembled(CRASHES))
     dump_core(script.call(CACHE).words, "")
     pid = re.search(r"LWP (\d+)", batch("perf_only", "core"))[1]
     note_pid(pid)

@@ -27,7 +27,6 @@ WITHOUT_CALLER = {
 
 
 def callers_of(code, *settings):
-    built("examples/hello")
     run([need("cc"), "-g", "-O0", f"-I{SOURCE}/include", f'-DCODE="{code}"',
          SOURCE / "tests/support/programs/undescribed.c", built(".libs/libjitsym.a"),
          "-ldw", "-lelf", "-lz", "-llzma"])

@@ -34,6 +34,7 @@ test_files = \
 	tests/install/consumers/init_macro.c tests/install/consumers/language_main.c \
 	tests/install/consumers/loader.c tests/install/consumers/manual_main.c \
 	tests/install/consumers/plain.c tests/install/consumers/portable.c \
+	tests/install/consumers/return.h \
 	tests/install/consumers/second_jit.c tests/install/consumers/static_cache.c \
 	tests/install/released/0.1.0/every_call.c tests/install/released/0.1.0/jitsym.h \
 	tests/install/released/0.2.0/every_call.c tests/install/released/0.2.0/jitsym.h \

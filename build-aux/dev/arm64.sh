@@ -82,7 +82,11 @@ test_on_arm64() {
     JITSYM_BUILD=$build PATH=/usr/bin:$PATH PYTHONPATH=tests python3 -B -c \
         'from support.real_guests import callers; callers(1)'
     cat >"$build/tests.sh" <<END
-grep '^[^#]' build-aux/dev/arm64-$1.tests | tr '\\n' '\\0' |
+set -e
+for program in \$(grep '_test$' build-aux/dev/arm64-$1.tests); do
+    (cd /tmp && timeout 300 "\$JITSYM_BUILD/\$program")
+done
+grep '^[^#].*\.py' build-aux/dev/arm64-$1.tests | tr '\\n' '\\0' |
     JITSYM_SLOWNESS=5 xargs -0 tests/support/run-pytest --color=no -p no:cacheprovider
 END
     boot_arm64 "$1" "$build/tests.sh" | tee "$output"

@@ -33,6 +33,8 @@ riscv_guests = %/guest/runtime.c %/guests/runtime.c tidy/tests/support/guests/ri
 
 flags = -D_GNU_SOURCE
 tidy/examples/hello.c: flags =
+$(filter %aarch64.c,$(tidy_jobs)): flags += --target=aarch64-linux-gnu \
+	-isystem /usr/aarch64-linux-gnu/include
 tidy/examples/llvm.c: flags = -isystem $(shell llvm-config --includedir)
 $(filter %.cc,$(tidy_jobs)): flags = -std=c++17
 $(filter $(riscv_guests),$(tidy_jobs)): flags = --target=riscv64-linux-gnu -ffreestanding

@@ -10,7 +10,8 @@ for_demo=("${for_build[@]}" gcc-riscv64-linux-gnu:riscv64-linux-gnu-gcc gdb:gdb
     gdb-multiarch:gdb-multiarch linux-perf:perf)
 for_lint=(clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck flake8:flake8
     mypy:mypy libcmocka-dev:cmocka.h libasmjit-dev:asmjit/x86.h g++:g++
-    duktape-dev:duktape.h llvm-dev:llvm-config)
+    duktape-dev:duktape.h llvm-dev:llvm-config
+    libc6-dev-arm64-cross:aarch64-linux-gnu-gcc)
 for_fuzz=(clang:clang libclang-rt-dev:clang llvm:llvm-nm)
 for_oracle=(qemu-user:qemu-riscv64 duktape-dev:duktape.h
     libc6-dev-riscv64-cross:riscv64-linux-gnu-gcc g++-riscv64-linux-gnu:riscv64-linux-gnu-g++)
@@ -23,7 +24,7 @@ for_test=("${for_demo[@]}" "${for_lint[@]}" "${for_fuzz[@]}" python3-pytest:pyte
     gcc-mips-linux-gnu:mips-linux-gnu-gcc g++-mingw-w64-x86-64-win32:x86_64-w64-mingw32-g++)
 for_all=(libc6-i386:i686-linux-gnu-gcc
     gcc-i686-linux-gnu:i686-linux-gnu-gcc libc6-dev-i386-cross:i686-linux-gnu-gcc
-    gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc libc6-dev-arm64-cross:aarch64-linux-gnu-gcc
+    gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc
     gcc-arm-linux-gnueabihf:arm-linux-gnueabihf-gcc libc6-dev-armhf-cross:arm-linux-gnueabihf-gcc
     libc6-dev-ppc64-cross:powerpc64-linux-gnu-gcc musl-tools:musl-gcc
     gcc-sh4-linux-gnu:sh4-linux-gnu-gcc gcc-powerpc-linux-gnu:powerpc-linux-gnu-gcc

@@ -11,12 +11,7 @@ examples_console_console_SOURCES = \
 	examples/console/instructions.h examples/console/loader.c examples/console/loader.h \
 	examples/console/main.c examples/console/memory.c examples/console/memory.h \
 	examples/console/symbols.c examples/console/symbols.h examples/console/translate.c \
-	examples/console/translate.h
-if HOST_AARCH64
-examples_console_console_SOURCES += examples/console/aarch64.c
-else
-examples_console_console_SOURCES += examples/console/x86_64.c
-endif
+	examples/console/translate.h examples/console/aarch64.c examples/console/x86_64.c
 examples_console_console_CFLAGS = $(AM_CFLAGS) -fno-omit-frame-pointer -fno-optimize-sibling-calls
 examples_console_console_LDADD = libinternal.la
 

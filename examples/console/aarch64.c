@@ -5,6 +5,8 @@
 #include "host.h"
 #include "memory.h"
 
+#ifdef __aarch64__
+
 #include <string.h>
 #include <ucontext.h>
 
@@ -239,3 +241,5 @@ const void *host_interrupted_pc(const void *context)
 {
     return (const void *)((const ucontext_t *)context)->uc_mcontext.pc;
 }
+
+#endif

@@ -5,6 +5,8 @@
 #include "host.h"
 #include "memory.h"
 
+#ifdef __x86_64__
+
 #include <string.h>
 #include <ucontext.h>
 
@@ -195,3 +197,5 @@ const void *host_interrupted_pc(const void *context)
 {
     return (const void *)((const ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
 }
+
+#endif

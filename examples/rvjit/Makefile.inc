@@ -13,12 +13,8 @@ rvjit_sources = \
 	examples/rvjit/loader.c examples/rvjit/loader.h examples/rvjit/machine.h \
 	examples/rvjit/memory.c examples/rvjit/memory.h examples/rvjit/symbols.c \
 	examples/rvjit/symbols.h examples/rvjit/syscalls.c examples/rvjit/syscalls.h \
-	examples/rvjit/translate.c examples/rvjit/translate.h
-if HOST_AARCH64
-rvjit_sources += examples/rvjit/aarch64.c
-else
-rvjit_sources += examples/rvjit/x86_64.c
-endif
+	examples/rvjit/translate.c examples/rvjit/translate.h \
+	examples/rvjit/aarch64.c examples/rvjit/x86_64.c
 examples_rvjit_rvjit_CFLAGS = $(AM_CFLAGS) -fno-omit-frame-pointer -fno-optimize-sibling-calls
 examples_rvjit_rvjit_LDADD = libinternal.la -lm
 

@@ -5,6 +5,8 @@
 #include "float_state.h"
 #include "host.h"
 
+#ifdef __aarch64__
+
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -330,3 +332,5 @@ unsigned host_float_end(void)
            (status & 4 ? FLAG_OVERFLOW : 0) | (status & 8 ? FLAG_UNDERFLOW : 0) |
            (status & 16 ? FLAG_INEXACT : 0);
 }
+
+#endif

@@ -2,6 +2,8 @@
 #include "float_state.h"
 #include "host.h"
 
+#ifdef __x86_64__
+
 #include <string.h>
 #include <sys/mman.h>
 #include <ucontext.h>
@@ -321,3 +323,5 @@ unsigned host_float_end(void)
            (status & _MM_EXCEPT_DIV_ZERO ? FLAG_DIVIDE_BY_ZERO : 0) |
            (status & _MM_EXCEPT_INVALID ? FLAG_INVALID : 0);
 }
+
+#endif

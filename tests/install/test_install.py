@@ -8,7 +8,8 @@ from support.debugger import frames, gdb, stops
 from support.install import (CONSUMERS, FOR_TOOLS, STRICT, declared_calls, defined_symbols,
                              expect_in_gdb, make)
 from support.profiler import record, report, stock_inject
-from support.tools import HOST, SOURCE, built, need, run
+from support.tools import HOST, SOURCE, built, need, on_x86_64, run
+
 FIRST_INSTRUCTION, LOOP = ("mov w1", "subs w1") if HOST == "aarch64" else ("mov ecx", "dec ecx")
 
 
@@ -21,7 +22,7 @@ def test_hello_in_gdb(install):
     output = gdb(["break countdown", "run", "bt", "next", "delete", "continue"], install.hello())
     assert [frame[0] for frame in frames(output)] == ["countdown", "main"]
     assert frames(output)[0][1:] == ("hello.c", hello_line(FIRST_INSTRUCTION))
-    assert "dec ecx" in output and "\n42\n" in output
+    assert LOOP in output and "\n42\n" in output
 
 
 def test_hello_in_perf(install):
@@ -81,6 +82,7 @@ def test_a_cache_in_a_static_array(install, place, options, helper):
     assert "$1 = 50\n" in output and "jitsym:" not in output and "exited normally" in output
 
 
+@on_x86_64("its assembler's comment sign hides the section's flags")
 def test_a_cache_in_text_gets_one_warning_with_the_way_round(install):
     output = debug_static_cache(install, '__attribute__((section(".text#")))', helper=False)
     assert len(re.findall(r'^jitsym: .* own \.text, .*section\(".jitcache"\)', output, re.M)) == 1
@@ -141,8 +143,8 @@ def test_the_manuals_code_compiles_and_works(install):
     expect_in_gdb("guest_function", ["./manual"], install)
 
 
+@on_x86_64("the page describes a frame of that host")
 def test_the_code_of_the_page_on_languages_works(install):
-    built("examples/hello")
     Path("page.c").write_text(code_in("docs/languages.md") +
                               (CONSUMERS / "language_main.c").read_text())
     run([need("cc"), "-g", "-Wall", "-Wextra", "-Werror", "-DAFTER_THE_PAGE", "page.c",

@@ -7,13 +7,13 @@ import pytest
 
 from support.debugger import frames, gdb
 from support.install import declared_calls, make, version
-from support.tools import BUILD, SOURCE, built, need, run
+from support.tools import BUILD, SOURCE, need, on_x86_64, run
 
 RELEASED = Path(__file__).parent / "released"
+RUNS_OLD_PROGRAMS = on_x86_64("the programs make code for that host")
 
 
 def build_program(release, header, libraries):
-    built("examples/hello")
     Path("old").mkdir()
     shutil.copy(RELEASED / "fence.h", ".")
     shutil.copy(header, "old")
@@ -41,6 +41,7 @@ def check_second_release():
 CHECKS = {"0.1.0": check_first_release, "0.2.0": check_second_release}
 
 
+@RUNS_OLD_PROGRAMS
 @pytest.mark.parametrize("is_built_again", [False, True], ids=["as it was built", "built again"])
 @pytest.mark.parametrize("release", CHECKS)
 def test_a_program_of_a_release(install, release, is_built_again):
@@ -73,6 +74,7 @@ def grown_library(tmp_path_factory):
     return [folder / "jitsym.o", "-ldw", "-lelf", "-lz"]
 
 
+@RUNS_OLD_PROGRAMS
 @pytest.mark.parametrize("release", CHECKS)
 def test_it_still_runs_once_the_structs_have_grown(grown_library, release):
     build_program(release, RELEASED / release / "jitsym.h", grown_library)

@@ -59,7 +59,7 @@ def test_the_stubs_results(compiler):
     run(["cc", program])
     results = dict(re.findall(r"^(\w+).* (\w+)$", run(["./a.out"]).stdout, re.M))
     relied_on = ["cache_map", "cache_unmap", "where", "unwind_region", "unwind_region_with",
-                 "unwind_region_for", "forget_region"]
+                 "unwind_region_for", "forget_region", "call_room"]
     assert {call: result for call, result in results.items() if result != "0"} == {
         f"jitsym_{call}": "ENOSYS" for call in relied_on}
 

@@ -9,7 +9,9 @@ from support import jitdump
 from support.objects import compile_object, link_object, objectjit
 from support.oracle import IS_LARGE
 from support.real_guests import DUKTAPE
-from support.tools import GUESTS, SOURCE, need, run
+from support.tools import GUESTS, SOURCE, need, on_x86_64, run
+
+pytestmark = on_x86_64("objectjit loads only objects for that host")
 
 CFA_AT_RSP_PLUS_48 = b"\x0c\x07\x30"
 REAL_CODE = [f"-O2 -D_GNU_SOURCE -I{SOURCE}/src -I{SOURCE}/include",

@@ -18,7 +18,53 @@ static void there_is_no_chain_unless_it_is_asked_for(void)
     open_profiled(0);
     assert_null(jitsym_call_table(js));
     assert_null(jitsym_call_token(js, 0, ALPHA));
+    void *bottom = &bottom;
+    void *stack = &stack;
+    assert_int_equal(jitsym_call_room(js, 0, &bottom, &stack), -ENOENT);
+    assert_true(!bottom && !stack);
     assert_int_equal(own_load_count(), 0);
+}
+
+struct room {
+    char *bottom, *stack;
+};
+
+static struct room room_of(uint32_t cpu)
+{
+    void *bottom;
+    void *stack;
+    assert_int_equal(jitsym_call_room(js, cpu, &bottom, &stack), 0);
+    return (struct room){bottom, stack};
+}
+
+static void each_cpu_keeps_a_room_of_its_own(void)
+{
+    open_profiled(JITSYM_STACKS);
+    struct room first = room_of(0);
+    struct room last = room_of(1023);
+    memset(first.bottom, 1, 64);
+    memset(room_of(1).bottom, 2, 64);
+    memset(last.bottom, 3, 64);
+    assert_int_equal(room_of(0).bottom[63], 1);
+    assert_ptr_equal(room_of(1023).stack, last.stack);
+#ifdef __aarch64__
+    char *table = jitsym_call_table(js);
+    assert_true(last.stack < first.stack && first.stack <= table);
+    assert_true(table + JITSYM_CALL_MASK < first.bottom && last.bottom < (char *)&table);
+    last.stack[-1] = last.stack[-(7 << 20)] = 1;
+#else
+    assert_null(first.stack);
+#endif
+}
+
+static void a_room_is_refused_with_the_cause(void)
+{
+    open_profiled(JITSYM_STACKS);
+    void *place;
+    assert_int_equal(jitsym_call_room(js, 0, &place, NULL), -EINVAL);
+    assert_logged("stack is NULL");
+    assert_int_equal(jitsym_call_room(js, 1024, &place, &place), -E2BIG);
+    assert_logged("only 1024 CPUs");
 }
 
 static void the_table_holds_a_call_at_any_stack_pointer_and_outlives_its_context(void)
@@ -135,6 +181,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ISOLATED(there_is_no_chain_unless_it_is_asked_for),
+        ISOLATED(each_cpu_keeps_a_room_of_its_own),
+        ISOLATED(a_room_is_refused_with_the_cause),
         ISOLATED(the_table_holds_a_call_at_any_stack_pointer_and_outlives_its_context),
         ISOLATED(a_token_is_made_once_and_survives_a_flush),
         ISOLATED(other_code_at_a_pc_gets_another_token),

@@ -1,4 +1,6 @@
 /* Loads the library with dlopen, and goes on after dlclose, with a fork and a live block. */
+#include "return.h"
+
 #include <dlfcn.h>
 #include <jitsym.h>
 #include <sys/mman.h>
@@ -15,10 +17,10 @@ int main(int argc, char **argv)
     if (!library || CALL(jitsym_open)(NULL, &js) != 0 ||
         CALL(jitsym_cache_map)(js, NULL, 1, PROT_READ | PROT_WRITE | PROT_EXEC, &code) != 0)
         return 1;
-    *(unsigned char *)code = 0xc3; /* ret */
+    emit_return(code);
     const struct jitsym_block block = {.struct_size = sizeof block,
                                        .code = code,
-                                       .code_size = 1,
+                                       .code_size = RETURN_SIZE,
                                        .name = "generated",
                                        .lines = &(struct jitsym_line){"loader.src", 1, 0},
                                        .line_count = 1};

@@ -1,4 +1,6 @@
 /* Drives the code in docs/integrating.md, with this program as its own guest. */
+#include "return.h"
+
 #include <jitsym.h>
 #include <sys/mman.h>
 
@@ -17,9 +19,9 @@ int main(int argc, char **argv)
     unsigned char *code =
         mmap(NULL, 1, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     symbols_start(argv[argc - 1]);
-    *code = 0xc3; /* ret */
+    emit_return(code);
     symbols_insn((uintptr_t)guest_function, 0);
-    symbols_block(code, 1);
+    symbols_block(code, RETURN_SIZE);
     ((void (*)(void))code)();
     symbols_flush();
     return 0;

@@ -1,4 +1,6 @@
 /* Valid as C99 and as C++11. */
+#include "return.h"
+
 #include <jitsym.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -16,14 +18,15 @@ int main(void)
 #ifdef WITH_SECOND_JIT
     second_jit_add();
 #endif
-    memset(code, 0xc3, 1); /* ret */
+    emit_return(code);
 
     const struct jitsym_line line = {"plain.src", 1, 0};
     struct jitsym_block block;
     memset(&block, 0, sizeof block);
     block.struct_size = sizeof block;
     block.code = code;
-    block.code_size = block.line_count = 1;
+    block.code_size = RETURN_SIZE;
+    block.line_count = 1;
     block.name = "generated";
     block.lines = &line;
     jitsym_add_block(js, &block);

@@ -33,6 +33,7 @@ int main(void)
     PRINT(jitsym_declare(js, NULL, &handle));
     PRINT(handle);
     PRINT(jitsym_call_table(js));
+    PRINT(jitsym_call_room(js, 0, &code, &code));
     PRINT(jitsym_call_token(js, 0, 0));
     PRINT(jitsym_add_block(js, NULL));
     PRINT(jitsym_move(js, code, code, NULL));

@@ -1,4 +1,6 @@
 /* Another JIT, with gdb's two symbols of its own. Its code is described by the file `theirs`. */
+#include "return.h"
+
 #include <stdint.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -34,7 +36,7 @@ void second_jit_add(void)
     static char file[1 << 16];
     char *code = mmap((void *)CODE_ADDRESS, 1, PROT_READ | PROT_WRITE | PROT_EXEC,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
-    *code = (char)0xc3; /* ret */
+    emit_return(code);
     FILE *stream = fopen("theirs", "r");
     entry = (struct entry){descriptor.first, NULL, file, fread(file, 1, sizeof file, stream)};
     fclose(stream);

@@ -1,4 +1,6 @@
 /* A JIT whose cache is a static array. PLACE, if defined, follows the array's declarator. */
+#include "return.h"
+
 #include <jitsym.h>
 #include <stdint.h>
 #include <sys/mman.h>
@@ -8,10 +10,10 @@
 #endif
 
 enum {
-    RET = 0xc3
+    LARGEST_PAGE = 64 << 10
 };
 
-static _Alignas(4096) unsigned char cache[8192] PLACE;
+static _Alignas(LARGEST_PAGE) unsigned char cache[LARGEST_PAGE] PLACE;
 int counter;
 
 int main(void)
@@ -21,16 +23,17 @@ int main(void)
         jitsym_open(NULL, &js) != 0)
         return 1;
     for (uint32_t i = 0; i < 100; i++, counter++) {
+        unsigned char *code = cache + i * RETURN_SIZE;
         const struct jitsym_line line = {"array.src", i + 1, 0};
         const struct jitsym_block block = {.struct_size = sizeof block,
-                                           .code = cache + i,
-                                           .code_size = 1,
+                                           .code = code,
+                                           .code_size = RETURN_SIZE,
                                            .name = i == 50 ? "generated" : "other",
                                            .lines = &line,
                                            .line_count = 1};
-        cache[i] = RET;
+        emit_return(code);
         jitsym_add_block(js, &block);
-        ((void (*)(void))(uintptr_t)(cache + i))();
+        ((void (*)(void))(uintptr_t)code)();
     }
     jitsym_close(js);
     return 0;

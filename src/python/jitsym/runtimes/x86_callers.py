@@ -55,7 +55,11 @@ class X86Callers:
         pointer = frame.read_register("rbp")
         top = int(frame.read_register("rsp"))
         size = -1 if pointer.is_optimized_out else int(pointer) - top
-        return read_bytes(top, size) if 0 <= size < LARGEST_FRAME and size % WORD == 0 else None
+        if not 0 <= size < LARGEST_FRAME or size % WORD:
+            return None
+        # A callee's frame may have left this, as when the JVM's interpreter calls compiled code.
+        callees_record = struct.pack("<QQ", int(pointer), int(frame.read_register("pc")))
+        return read_bytes(top, size).replace(callees_record, bytes(2 * WORD))
 
     @staticmethod
     def makes_frame(path: CodePath, instruction: HostInstruction) -> bool:
