@@ -77,7 +77,8 @@ def test_a_ppc64_function_stops_once_by_either_of_its_entries(flags, first_pc_on
     Path("work.c").write_text("int total;\nint work(int n)\n{\n    return total += n;\n}\n")
     run([need("powerpc64-linux-gnu-gcc"), "-mabi=elfv2", *flags.split(), "-nostdlib", "-static",
          "-fPIC", "-Wl,-e,work", "-o", "guest", "work.c"])
-    start, size = re.search(r"^(\w+) (\w+) T work$", run(["nm", "-S", "guest"]).stdout, re.M).groups()
+    listed = run(["nm", "-S", "guest"]).stdout
+    start, size = re.search(r"^(\w+) (\w+) T work$", listed, re.M).groups()
     pcs = range(int(start, 16), int(start, 16) + int(size, 16), 4)
     blocks = [pcs[:1], pcs[2:3]] if first_pc_only else [pcs, pcs[2:]]
     assert count_calls("guest", blocks, helper) == [2]

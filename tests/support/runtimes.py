@@ -9,9 +9,9 @@ from support.tools import HOST, SOURCE, need, run
 
 CACHE = 0x20000000
 NOT_EXECUTABLE = CACHE + (64 << 20)
-CALLS_BACK = ("stp x29, x30, [sp, -16]!; mov x29, sp; blr x0; mov w0, 1; ldp x29, x30, [sp], 16; ret"
-              if HOST == "aarch64" else
-              "push %rbp; mov %rsp, %rbp; call *%rdi; mov $1, %eax; pop %rbp; ret")
+CALLS_BACK = (
+    "stp x29, x30, [sp, -16]!; mov x29, sp; blr x0; mov w0, 1; ldp x29, x30, [sp], 16; ret"
+    if HOST == "aarch64" else "push %rbp; mov %rsp, %rbp; call *%rdi; mov $1, %eax; pop %rbp; ret")
 # gdb runs this when it has a process, so that the test can remove that one's files from /tmp.
 NOTE_PIDS = ("python gdb.events.new_thread.connect(lambda event: "
              "print(event.inferior_thread.ptid[0], file=open('pids', 'a')))")

@@ -141,7 +141,7 @@ static void run_round(void)
     unsigned char *fast = cache + (size_t)FAST_PC / SLOW_PC * SLOT_SIZE;
     if (jitsym_move(js, fast, memcpy(cache, fast, SLOT_SIZE), NULL) != 0)
         errx(1, "jitsym_move failed");
-    __builtin___clear_cache(cache, cache + (size_t)4 * SLOT_SIZE);
+    __builtin___clear_cache((char *)cache, (char *)cache + (size_t)4 * SLOT_SIZE);
     for (struct part *part = parts; part < parts + sizeof parts / sizeof *parts; part++) {
         double start = now();
         while (now() < start + part->seconds_a_round)

@@ -127,7 +127,7 @@ void cache_move_all(void)
                                 ? block->code + (size_t)3 * CODE_ALIGNMENT
                                 : out.next;
         memmove(to + out.to_writable, block->code, block->size);
-        __builtin___clear_cache(to, to + block->size);
+        __builtin___clear_cache((char *)to, (char *)to + block->size);
         jitsym_move(js, block->code, to, NULL);
         block->code = to;
         out.next = to + block->size;
@@ -145,7 +145,7 @@ void cache_redirect_all(struct cpu *cpu)
         const unsigned char *patch = redirected_count ? block->first_bytes : bytes;
         if (has_trait("plain-writes")) {
             memcpy(block->code + out.to_writable, patch, JUMP_SIZE);
-            __builtin___clear_cache(block->code, block->code + JUMP_SIZE);
+            __builtin___clear_cache((char *)block->code, (char *)block->code + JUMP_SIZE);
             jitsym_reread(js, block->code, NULL);
         } else {
             jitsym_patch(js, block->code, patch, JUMP_SIZE, block->code + out.to_writable);

@@ -6,7 +6,7 @@ static void emit(struct emitter *out, const char *bytes, size_t size, uint64_t o
                  size_t operand_size)
 {
     memcpy(mempcpy(out->next + out->to_writable, bytes, size), &operand, operand_size);
-    __builtin___clear_cache(out->next, out->next + size + operand_size);
+    __builtin___clear_cache((char *)out->next, (char *)out->next + size + operand_size);
     out->next += size + operand_size;
 }
 

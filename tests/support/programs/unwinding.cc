@@ -66,7 +66,7 @@ jitsym_block copy_block(const unsigned char *start, const unsigned char *end)
     block.struct_size = sizeof block;
     block.name = "block";
     block.code = memcpy(next_code, start, block.code_size = end - start);
-    __builtin___clear_cache(next_code, next_code + block.code_size);
+    __builtin___clear_cache((char *)next_code, (char *)next_code + block.code_size);
     next_code += block.code_size;
     return block;
 }

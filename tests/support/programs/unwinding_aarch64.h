@@ -150,7 +150,7 @@ class Stepper
     void write(size_t index, uint32_t word)
     {
         words[index] = word;
-        __builtin___clear_cache(words + index, words + index + 1);
+        __builtin___clear_cache((char *)&words[index], (char *)&words[index + 1]);
     }
 
     uint32_t *words = nullptr;

@@ -130,7 +130,9 @@ class AArch64Callers:
             if register in state.intact:
                 return int(frame.read_register(register))
             place = dict(state.saved).get(register)
-            return None if place is None else int.from_bytes(read_bytes(top + place, WORD), "little")
+            if place is None:
+                return None
+            return int.from_bytes(read_bytes(top + place, WORD), "little")
 
         link = value_at_entry("x30")
         return {} if link is None else self.caller(link, value_at_entry("x29"), top)
@@ -144,8 +146,8 @@ class AArch64Callers:
         top, pointer = (int(frame.read_register(name)) for name in ("sp", "x29"))
         if not 0 <= pointer - top < LARGEST_FRAME or pointer % WORD:
             return {}
-        *below, next_pointer, link = (
-            word for word, in struct.iter_unpack("<Q", read_bytes(top, pointer + RECORD_SIZE - top)))
+        stack = read_bytes(top, pointer + RECORD_SIZE - top)
+        *below, next_pointer, link = (word for word, in struct.iter_unpack("<Q", stack))
         if any(map(self.is_return_address, below)) or \
                 not self.symbols.code_at((link & ~self.signature_bits) - 1):
             return {}
