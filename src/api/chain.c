@@ -15,8 +15,8 @@ enum {
     TOKEN_CACHE_SIZE = 256 << 10,
     MOST_CPUS = 1024,
     BOTTOM_SIZE = 64,
-    STACK_SIZE = 8 << 20,
-    GUARD_SIZE = 64 << 10 /* a multiple of every host's pages, as BOTTOMS_SIZE is */
+    LENT_STACK_SIZE = 8 << 20,
+    LENT_STACK_GUARD = 64 << 10 /* a multiple of every host's pages, as BOTTOMS_SIZE is */
 };
 
 #define TABLE_SIZE ((uint64_t)JITSYM_CALL_MASK + sizeof(struct jitsym_call))
@@ -45,13 +45,13 @@ static void *place_below_threads(size_t size)
 {
     static uintptr_t last_place;
     uintptr_t top = last_place ? last_place : getauxval(AT_RANDOM) / 2;
-    last_place = top > size ? (top - size) & -(uintptr_t)GUARD_SIZE : 0;
+    last_place = top > size ? (top - size) & -(uintptr_t)LENT_STACK_GUARD : 0;
     return (void *)last_place;
 }
 
 static char *map_table(void)
 {
-    size_t stacks = chain_must_ascend() ? (size_t)MOST_CPUS * STACK_SIZE : 0;
+    size_t stacks = chain_must_ascend() ? (size_t)MOST_CPUS * LENT_STACK_SIZE : 0;
     size_t size = stacks + (size_t)TABLE_SIZE + BOTTOMS_SIZE;
     char *start = mmap(stacks ? place_below_threads(size) : NULL, size, PROT_NONE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -110,8 +110,8 @@ PUBLIC void *jitsym_call_table(struct jitsym *js)
 /* Its lowest part stays closed, so that an overflow faults. */
 static int lend_stack(struct call_table *table, uint32_t cpu, void **top)
 {
-    char *end = table->memory - (size_t)cpu * STACK_SIZE;
-    size_t size = STACK_SIZE - GUARD_SIZE;
+    char *end = table->memory - (size_t)cpu * LENT_STACK_SIZE;
+    size_t size = LENT_STACK_SIZE - LENT_STACK_GUARD;
     if (mprotect(end - size, size, PROT_READ | PROT_WRITE) != 0)
         return -ENOMEM;
     madvise(end - size, size, MADV_DODUMP);
