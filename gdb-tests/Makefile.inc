@@ -3,7 +3,7 @@ EXTRA_DIST += gdb-tests/test_cpython.py gdb-tests/test_hosts.py
 
 python_tests += \
 	gdb-tests/test_architectures.py gdb-tests/test_attach.py gdb-tests/test_changes.py \
-	gdb-tests/test_console.py gdb-tests/test_debug_clients.py gdb-tests/test_debug_commands.py \
+	gdb-tests/test_console_stops.py gdb-tests/test_debug_clients.py gdb-tests/test_debug_commands.py \
 	gdb-tests/test_debug_cores.py gdb-tests/test_debug_emulators.py \
 	gdb-tests/test_debug_libraries.py gdb-tests/test_debug_names.py \
 	gdb-tests/test_debug_oracle.py gdb-tests/test_debug_overlays.py \
