@@ -20,6 +20,13 @@ def step(thread=1):
     gdb.execute("maint flush register-cache", to_string=True)
     print("stepped", reply[:3], gdb.execute("info symbol $pc", to_string=True).split(" in ")[0])
 end"""
+LIST_STOPS = """python
+while gdb.execute("continue") or gdb.selected_inferior().pid:
+    print("thread", gdb.selected_thread().num, "at", gdb.execute("info symbol $pc", to_string=True))
+end"""
+# A round of the guest's, in the order in which it runs, up to where it changes s0.
+LOOP = ["_start + 8", "tick", "tick + 4", "tick + 8", "tick + 12", "_start + 12", "_start + 16",
+        "_start + 20"]
 
 
 @pytest.fixture(autouse=True)
@@ -63,6 +70,27 @@ def test_no_hit_is_lost_while_gdb_steps_another_cpu_out_of_its_block(traits):
     output = debug(["break *store + 4", NEVER_STOP, "break *again + 8", NEVER_STOP, "break *store",
                     NEVER_STOP, "continue", HITS], oddjit(traits))
     assert hits(output) == 3 * [sum(counted(output))] == 3 * [2 * ROUNDS]
+
+
+@pytest.mark.parametrize("traits", ["turns", "turns flush", "turns timer", "threads"])
+@pytest.mark.parametrize("condition, rounds", [("", 6), (" if (long)$s0 % 2", 3)])
+@pytest.mark.parametrize("places", [LOOP, LOOP[:2], LOOP[4:6]], ids=["all", "call", "return"])
+def test_each_cpu_stops_at_neighbouring_breakpoints_in_order(traits, condition, rounds, places):
+    output = debug([*(f"break *{place}{condition}" for place in places), LIST_STOPS],
+                   oddjit(traits, 6))
+    for thread in 1, 2:
+        found = re.findall(rf"^thread {thread} at (.*) in section", output, re.M)
+        assert found == rounds * places, output
+    assert "SIG" not in output and counted(output) == [6, 6]
+
+
+@pytest.mark.parametrize("second", ["echo", "break *tick thread 1", "break *tick if $t0 == 99",
+                                    "set scheduler-locking step"])
+def test_a_step_from_a_breakpoint_at_the_end_of_a_turn(second):
+    output = debug(["break *again thread 1", second, "continue", "stepi", "info symbol $pc",
+                    "stepi", "info symbol $pc", "print $_thread"], oddjit("turns"))
+    assert re.findall(r"^(.*) in section", output, re.M) == ["tick", "tick + 4"], output
+    assert values(output) == ["1"]
 
 
 @pytest.mark.parametrize("traits", ["", "flush", "move", "patch", "faults timer", "no-pc",

@@ -10,6 +10,7 @@ server_sources += \
 	src/tool/serve/breakpoints.h src/tool/serve/changes.c src/tool/serve/changes.h \
 	src/tool/serve/conditions.c src/tool/serve/conditions.h src/tool/serve/cpus.c \
 	src/tool/serve/cpus.h src/tool/serve/debug.c src/tool/serve/drive.c src/tool/serve/drive.h \
+	src/tool/serve/early_traps.c src/tool/serve/early_traps.h \
 	src/tool/serve/elf_facts.c src/tool/serve/elf_facts.h src/tool/serve/events.c \
 	src/tool/serve/events.h src/tool/serve/false_hits.c src/tool/serve/false_hits.h \
 	src/tool/serve/file_store.c src/tool/serve/file_store.h src/tool/serve/files.c \

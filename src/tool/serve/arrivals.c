@@ -103,9 +103,14 @@ static bool pass_starts(struct target *target, struct cpu *cpu, const struct blo
          (i = instruction_starting_at(block, thread_pc(thread), i)) != NO_INSTRUCTION; i++) {
         if (cpu->position.kind != POSITION_START || cpu->position.instruction != i)
             cpus_move_to(&target->cpus, cpu, i);
+        enum early_trap_state early = early_traps_arrive(target, cpu);
         bool is_reentry = cpu == target->stepper && target->must_reenter;
         target->must_reenter &= !is_reentry;
-        if (is_reentry && cpu->position.pc == target->reentry_pc)
+        if (early == EARLY_TRAP_AWAITED) {
+            runner_stop(target, thread, (struct stop){.kind = STOP_BREAKPOINT});
+            return true;
+        }
+        if (early == EARLY_TRAP_TOLD || (is_reentry && cpu->position.pc == target->reentry_pc))
             continue;
         if (ends_step(target, cpu) || meets_breakpoint(target, cpu) ||
             comes_to_rest(runner_of(thread), &cpu->position))
@@ -187,6 +192,7 @@ bool arrivals_end_turn(struct target *target, struct thread *thread)
         (target->is_probing && !breakpoints_find(&target->breakpoints, pc)) ||
         stack_find_block(&target->cpus.walker, thread).kind != FRAME_NONE)
         return false;
+    cpu->early_trap = (struct early_trap){EARLY_TRAP_TOLD, pc};
     runner_stop(target, thread,
                 (struct stop){.kind = target->is_probing ? STOP_BREAKPOINT : STOP_STEP});
     return true;

@@ -3,6 +3,7 @@
 #define JITSYM_TOOL_SERVE_CPUS_H
 
 #include "tool/process/stack.h"
+#include "tool/serve/early_traps.h"
 #include "tool/serve/memory.h"
 
 struct position {
@@ -52,6 +53,7 @@ struct cpu {
     int signal;
     bool is_decided; /* that signal, or none, has been passed on */
 
+    struct early_trap early_trap;
     pid_t signalled_thread; /* whose signal it has been reported to have */
     struct {
         int number;

@@ -14,6 +14,7 @@ enum stop_kind {
     STOP_WATCH,
     STOP_SIGNAL,
     STOP_FILES,        /* the debugger must read the list of libraries, and will go on */
+    STOP_POSTPONED,    /* see early_traps.h */
     STOP_NEW_PROGRAM,  /* as after an exec */
     STOP_NOTHING_RUNS, /* the CPUs that were to run have gone */
     STOP_EXITED,

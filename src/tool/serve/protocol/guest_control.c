@@ -21,6 +21,9 @@ static void tell_last_stop(void *data, struct cursor *arguments, struct buffer *
 static struct stop run_to_stop_for_client(struct guest_view *view)
 {
     struct target *target = view->target;
+    const struct cpu *postponed = early_traps_postpone_step(target, !view->is_lldb);
+    if (postponed)
+        return (struct stop){STOP_POSTPONED, .cpu_id = postponed->id};
     struct stop stop = run_resume(target, guest_view_cpu(view));
     while (stop.kind == STOP_FILES && !view->reads_libraries)
         stop = run_resume(target, NULL);

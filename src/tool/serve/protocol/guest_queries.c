@@ -95,6 +95,7 @@ static const struct cpu *cpu_at(const struct guest_view *view, size_t index)
 static void note_end_of_command(struct guest_view *view)
 {
     false_hits_forget(&view->target->false_hits);
+    early_traps_end_waiting(view->target);
     view->target->is_interrupted = false;
 }
 

@@ -153,6 +153,15 @@ static void put_reason(const struct guest_view *view, struct buffer *reply)
     }
 }
 
+static int signal_of(const struct stop *stop)
+{
+    /* By default gdb goes on from this one in silence, and Linux has no such signal. */
+    const int gdbs_sigwaiting = 36;
+    if (stop->kind == STOP_POSTPONED)
+        return gdbs_sigwaiting;
+    return packets_signal_to_gdb(stop->kind == STOP_SIGNAL ? stop->number : SIGTRAP);
+}
+
 void guest_view_put_stop(struct guest_view *view, struct buffer *reply)
 {
     const struct stop *stop = &view->stop;
@@ -169,8 +178,7 @@ void guest_view_put_stop(struct guest_view *view, struct buffer *reply)
         put_u8(reply, 'N');
         return;
     }
-    put_format(reply, "T%02x",
-               packets_signal_to_gdb(stop->kind == STOP_SIGNAL ? stop->number : SIGTRAP));
+    put_format(reply, "T%02x", signal_of(stop));
     put_reason(view, reply);
     struct cpu *cpu = cpus_with_id(&view->target->cpus, stop->cpu_id);
     for (size_t i = 0; cpu && stop->kind != STOP_NEW_PROGRAM && i < model->registers.count; i++) {
