@@ -336,7 +336,7 @@ void translate(const struct machine *machine, const uint8_t *epilogue, uint8_t *
 
     for (enum outcome outcome = FALLS_THROUGH; outcome != ENDS_BLOCK; t.pc = t.next_pc) {
         if (block->count == MOST_BLOCK_INSTRUCTIONS ||
-            limit - t.out.at < instruction_room(machine) ||
+            (block->count && limit - t.out.at < instruction_room(machine)) ||
             !memory_has_instruction(machine, t.pc)) {
             jump_to(&t, t.pc);
             break;
