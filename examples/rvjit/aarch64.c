@@ -323,7 +323,6 @@ void host_float_begin(unsigned rounding)
     __asm__ volatile("msr fpcr, %0; msr fpsr, xzr" : : "r"(modes[rounding] << 22) : "memory");
 }
 
-/* Unlike RISC-V, it also sees an underflow in a result that rounds to the least normal number. */
 unsigned host_float_end(void)
 {
     uint64_t status;

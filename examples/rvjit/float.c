@@ -4,6 +4,7 @@
  */
 #include "float_state.h"
 
+#include <float.h>
 #include <math.h>
 
 enum operation {
@@ -19,7 +20,8 @@ enum operation {
     TO_INTEGER = 0x18,
     FROM_INTEGER = 0x1a,
     MOVE_OUT_OR_CLASSIFY = 0x1c,
-    MOVE_IN = 0x1e
+    MOVE_IN = 0x1e,
+    MULTIPLY_ADD = 0x20 /* has opcodes of its own */
 };
 
 /* In rs2 of a conversion. */
@@ -34,23 +36,50 @@ static enum precision precision_of(uint32_t word)
     return bits(word, 26, 25);
 }
 
-static bool compute(struct machine *machine, uint32_t word, enum operation operation)
+/* In the host's present mode. The operands are read, and the result made, within the call. */
+static double evaluate(enum operation operation, enum precision precision, volatile double a,
+                       volatile double b, volatile double c)
 {
-    enum precision precision = precision_of(word);
-    enum precision source = operation == CHANGE_PRECISION ? !precision : precision;
-    volatile double a = float_read(machine, rs1(word), source);
-    volatile double b = operation <= DIVIDE ? float_read(machine, rs2(word), source) : 0;
-    if (!float_begin(rounding_of(machine, word)))
-        return false;
     if (operation == ADD || operation == SUBTRACT)
         a = operation == ADD ? a + b : a - b;
     else if (operation == MULTIPLY || operation == DIVIDE)
         a = operation == MULTIPLY ? a * b : a / b;
     else if (operation == SQUARE_ROOT)
         a = sqrt(a);
-    float_write(machine, rd(word), precision, a);
-    float_end(machine);
+    else if (operation == MULTIPLY_ADD)
+        a = precision == DOUBLE ? fma(a, b, c) : fmaf((float)a, (float)b, (float)c);
+    a = precision == DOUBLE ? a : (float)a;
+    return a;
+}
+
+static bool write_result(struct machine *machine, uint32_t word, enum operation operation, double a,
+                         double b, double c)
+{
+    enum precision precision = precision_of(word);
+    if (!float_begin(rounding_of(machine, word)))
+        return false;
+    double result = evaluate(operation, precision, a, b, c);
+    unsigned flags = host_float_end();
+    /* AArch64 sees an underflow before it rounds, and RISC-V after. Twice the result shows which.
+     */
+    if (flags & FLAG_UNDERFLOW && fabs(result) == (precision == DOUBLE ? DBL_MIN : FLT_MIN)) {
+        float_begin(rounding_of(machine, word));
+        if (evaluate(operation, precision, 2 * a, b, 2 * c) == 2 * result)
+            flags &= ~FLAG_UNDERFLOW;
+        host_float_end();
+    }
+    machine->float_flags |= flags;
+    float_write(machine, rd(word), precision, result);
     return true;
+}
+
+static bool compute(struct machine *machine, uint32_t word, enum operation operation)
+{
+    enum precision precision = precision_of(word);
+    enum precision source = operation == CHANGE_PRECISION ? !precision : precision;
+    double a = float_read(machine, rs1(word), source);
+    double b = operation <= DIVIDE ? float_read(machine, rs2(word), source) : 0;
+    return write_result(machine, word, operation, a, b, 0);
 }
 
 bool helper_fused_multiply_add(struct machine *machine, uint32_t word)
@@ -59,20 +88,15 @@ bool helper_fused_multiply_add(struct machine *machine, uint32_t word)
     enum precision precision = precision_of(word);
     if (precision > DOUBLE)
         return false;
-    volatile double a = float_read(machine, rs1(word), precision);
-    volatile double b = float_read(machine, rs2(word), precision);
-    volatile double c = float_read(machine, bits(word, 31, 27), precision);
+    double a = float_read(machine, rs1(word), precision);
+    double b = float_read(machine, rs2(word), precision);
+    double c = float_read(machine, bits(word, 31, 27), precision);
     a = opcode == NMSUB || opcode == NMADD ? -a : a;
     c = opcode == MSUB || opcode == NMADD ? -c : c;
     /* x86 raises nothing here if c is a NaN. */
     if ((isinf(a) && b == 0) || (a == 0 && isinf(b)))
         machine->float_flags |= FLAG_INVALID;
-    if (!float_begin(rounding_of(machine, word)))
-        return false;
-    a = precision == DOUBLE ? fma(a, b, c) : fmaf((float)a, (float)b, (float)c);
-    float_write(machine, rd(word), precision, a);
-    float_end(machine);
-    return true;
+    return write_result(machine, word, MULTIPLY_ADD, a, b, c);
 }
 
 static bool inject_sign(struct machine *machine, uint32_t word)
