@@ -41,8 +41,8 @@ enum {
 };
 
 /*
- * Each is the host's call of that name, but for the pointers (p) among its arguments, and a path
- * that may lead into the sysroot (s).
+ * Each is the host's call of that name, but for the pointers (p) among its arguments, a path that
+ * may lead into the sysroot (s), and the flags of a file (f).
  */
 static const struct {
     uint64_t guest;
@@ -64,9 +64,9 @@ static const struct {
     {50, SYS_fchdir, "-"},
     {52, SYS_fchmod, "--"},
     {53, SYS_fchmodat, "-p-"},
-    {56, SYS_openat, "-s--"},
+    {56, SYS_openat, "-sf-"},
     {57, SYS_close, "-"},
-    {59, SYS_pipe2, "p-"},
+    {59, SYS_pipe2, "pf"},
     {61, SYS_getdents64, "-p-"},
     {62, SYS_lseek, "---"},
     {63, SYS_read, "-p-"},
@@ -128,6 +128,22 @@ static const char *path_at(const struct machine *machine, uint64_t address, char
     return loader_find_file(machine, path, buffer);
 }
 
+/* AArch64 has these four bits in another order than RISC-V. */
+static uint64_t convert_file_flags(uint64_t flags, bool to_guest)
+{
+    const uint64_t all = 0740000;
+    /* The last is the kernel's O_LARGEFILE, which a 64-bit C library defines as 0. */
+    const uint64_t hosts[] = {O_DIRECT, O_DIRECTORY, O_NOFOLLOW,
+                              all & ~(uint64_t)(O_DIRECT | O_DIRECTORY | O_NOFOLLOW)};
+    const uint64_t guests[] = {040000, 0200000, 0400000, 0100000};
+    uint64_t converted = flags & ~all;
+    for (size_t i = 0; i < sizeof hosts / sizeof *hosts; i++) {
+        if (flags & (to_guest ? hosts : guests)[i])
+            converted |= (to_guest ? guests : hosts)[i];
+    }
+    return converted;
+}
+
 /* A buffer that runs past the guest's memory ends in a page that is never mapped. */
 static int64_t pass_on(const struct machine *machine, long number, const char *kinds)
 {
@@ -138,6 +154,8 @@ static int64_t pass_on(const struct machine *machine, long number, const char *k
         arguments[i] = kinds[i] == 'p' && value ? (uintptr_t)memory_at(machine, value) : value;
         if (kinds[i] == 's' && value)
             arguments[i] = (uintptr_t)path_at(machine, value, path);
+        if (kinds[i] == 'f')
+            arguments[i] = convert_file_flags(value, false);
     }
     return result_of(syscall(number, arguments[0], arguments[1], arguments[2], arguments[3],
                              arguments[4], arguments[5]));
@@ -214,7 +232,9 @@ static int64_t control_file(const struct machine *machine, int command)
     bool is_lock = command == F_GETLK || command == F_SETLK || command == F_SETLKW;
     if (!is_lock && command > F_SETFL && command != F_DUPFD_CLOEXEC)
         return -EINVAL;
-    return pass_on(machine, SYS_fcntl, is_lock ? "--p" : "---");
+    const char *kinds = is_lock ? "--p" : command == F_SETFL ? "--f" : "---";
+    int64_t result = pass_on(machine, SYS_fcntl, kinds);
+    return command == F_GETFL && result > 0 ? (int64_t)convert_file_flags(result, true) : result;
 }
 
 /* The dynamic linker loads a library with this call, and unloads it with the next. */
