@@ -48,8 +48,10 @@ def has_ended(pid):
 
 
 def only_child(pid):
-    [child] = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-    return int(child)
+    """gdb leaves a zombie where it finds no `iconv` to run."""
+    children = map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())
+    [child] = [each for each in children if not has_ended(each)]
+    return child
 
 
 def descendants(pid):

@@ -12,7 +12,7 @@
 
 struct core_thread {
     struct thread thread;
-    struct cursor floats;
+    struct cursor floats, whole_state;
 };
 
 struct segment_in_core {
@@ -89,14 +89,12 @@ static void list_core_areas(struct process *process, area_vector *areas)
     }
 }
 
-static bool read_core_floats(struct process *process, const struct thread *thread,
-                             unsigned char out[LARGEST_FLOAT_STATE])
+static struct cursor read_core_set(struct process *process, const struct thread *thread,
+                                   uint32_t set)
 {
     (void)process;
-    struct cursor floats = ((const struct core_thread *)thread)->floats;
-    size_t size = bytes_left(&floats);
-    take_into(&floats, out, size < LARGEST_FLOAT_STATE ? size : LARGEST_FLOAT_STATE);
-    return size;
+    const struct core_thread *notes = (const struct core_thread *)thread;
+    return set == NT_FPREGSET ? notes->floats : notes->whole_state;
 }
 
 static void take_thread(struct core *core, struct cursor note)
@@ -135,6 +133,8 @@ static void take_note(struct core *core, uint32_t type, struct cursor note)
         take_thread(core, note);
     } else if (type == NT_FPREGSET && last) {
         ((struct core_thread *)last)->floats = note;
+    } else if (type == host_cpu->whole_state && last) {
+        ((struct core_thread *)last)->whole_state = note;
     } else if (type == NT_SIGINFO && last && last->signal.si_signo) {
         take_into(&note, &last->signal, sizeof last->signal);
     } else if (type == NT_PRPSINFO) {
@@ -189,7 +189,7 @@ static bool take_segment(struct core *core, struct cursor file, const GElf_Phdr 
 
 struct process *process_open_core(const char *path)
 {
-    static const struct process_type type = {read_core, list_core_areas, read_core_floats,
+    static const struct process_type type = {read_core, list_core_areas, read_core_set,
                                              process_read_vector_from_floats};
     struct cursor file;
     const char *cause = map_input(path, &file);

@@ -20,6 +20,9 @@ enum {
     PSTATE,
     VECTOR_COUNT = 32,
     VECTOR_SIZE = 16,
+    LARGEST_VECTOR = 256,
+    PREDICATE_COUNT = 16,
+    SVE_IS_IN_USE = 1,
     INSTRUCTION_SIZE = 4,
     LONGEST_ATOMIC = 16 * INSTRUCTION_SIZE,
     /* In PSTATE: the thread has come by an indirect branch, so BTI wants a landing pad. */
@@ -170,9 +173,36 @@ static void clear_atomic_exits(pid_t thread)
     write_slots(thread, NT_ARM_HW_BREAK, &(struct debug_registers){0}, 0);
 }
 
-/* gdb takes the signatures off return addresses only if it has the two masks. */
-static void describe_for_gdb(struct buffer *xml)
+/* The head of NT_ARM_SVE. Unless `flags` has SVE_IS_IN_USE, the vectors' upper parts are zero. */
+struct sve_header {
+    uint32_t size, largest_size;
+    uint16_t vector_size, largest_vector_size, flags, padding;
+};
+
+/* It is all zero on a processor without SVE. */
+static struct sve_header take_sve_header(struct cursor *state)
 {
+    struct sve_header header;
+    take_into(state, &header, sizeof header);
+    return header.vector_size <= LARGEST_VECTOR ? header : (struct sve_header){0};
+}
+
+static void describe_vectors(struct buffer *xml, char letter, unsigned size)
+{
+    put_format(xml, "<vector id='lanes' type='uint64' count='%u'/>", size / 8);
+    for (int i = 0; i < VECTOR_COUNT; i++)
+        put_format(xml, "<reg name='%c%d' bitsize='%u' type='lanes'/>", letter, i, size * 8);
+    put_text(xml, "<reg name='fpsr' bitsize='32'/><reg name='fpcr' bitsize='32'/>");
+}
+
+/*
+ * gdb takes the signatures off return addresses only if it has the two masks. And gdb 13 hangs in a
+ * signal's frame that has a part for SVE, unless it has those registers in their true size.
+ */
+static void describe_for_gdb(struct buffer *xml, const struct further_registers *further)
+{
+    struct cursor state = further->whole_state;
+    unsigned sve_size = take_sve_header(&state).vector_size;
     put_text(xml, "<target><architecture>aarch64</architecture>"
                   "<feature name='org.gnu.gdb.aarch64.core'>");
     for (int i = 0; i < SP; i++)
@@ -180,22 +210,51 @@ static void describe_for_gdb(struct buffer *xml)
     put_text(xml, "<reg name='sp' bitsize='64' type='data_ptr'/>"
                   "<reg name='pc' bitsize='64' type='code_ptr'/><reg name='cpsr' bitsize='32'/>"
                   "</feature><feature name='org.gnu.gdb.aarch64.pauth'>"
-                  "<reg name='pauth_dmask' bitsize='64'/><reg name='pauth_cmask' bitsize='64'/>"
-                  "</feature><feature name='org.gnu.gdb.aarch64.fpu'>");
-    for (int i = 0; i < VECTOR_COUNT; i++)
-        put_format(xml, "<reg name='v%d' bitsize='128' type='uint128'/>", i);
-    put_text(xml, "<reg name='fpsr' bitsize='32'/><reg name='fpcr' bitsize='32'/>"
-                  "</feature></target>");
+                  "<reg name='pauth_dmask' bitsize='64'/><reg name='pauth_cmask' bitsize='64'/>");
+    put_format(xml, "</feature><feature name='org.gnu.gdb.aarch64.%s'>", sve_size ? "sve" : "fpu");
+    describe_vectors(xml, sve_size ? 'z' : 'v', sve_size ? sve_size : VECTOR_SIZE);
+    if (sve_size) {
+        put_format(xml, "<vector id='mask' type='uint8' count='%u'/>", sve_size / 8);
+        put_text(xml, "<reg name='vg' bitsize='64'/>");
+        for (int i = 0; i < PREDICATE_COUNT; i++)
+            put_format(xml, "<reg name='p%d' bitsize='%u' type='mask'/>", i, sve_size);
+        put_format(xml, "<reg name='ffr' bitsize='%u' type='mask'/>", sve_size);
+    }
+    put_text(xml, "</feature></target>");
 }
 
 static void put_for_gdb(struct buffer *hex, const struct host_registers *registers,
-                        const unsigned char *floats, uint64_t signature_bits)
+                        const struct further_registers *further)
 {
-    const uint64_t masks[] = {signature_bits, signature_bits};
+    static const unsigned char zeros[LARGEST_VECTOR];
+    const uint64_t masks[] = {further->signature_bits, further->signature_bits};
     put_hex_bytes(hex, registers->words, PSTATE * sizeof(uint64_t) + sizeof(uint32_t));
     put_hex_bytes(hex, masks, sizeof masks);
-    if (floats) /* with fpsr and fpcr after the vectors */
-        put_hex_bytes(hex, floats, (size_t)VECTOR_COUNT * VECTOR_SIZE + 2 * sizeof(uint32_t));
+
+    struct cursor floats = further->floats;
+    struct cursor state = further->whole_state;
+    const struct sve_header sve = take_sve_header(&state);
+    size_t size = sve.vector_size ? sve.vector_size : VECTOR_SIZE;
+    size_t stored_size = sve.flags & SVE_IS_IN_USE ? size : VECTOR_SIZE;
+    const unsigned char *vectors = take_bytes(&floats, (size_t)VECTOR_COUNT * VECTOR_SIZE);
+    const unsigned char *status_and_control = take_bytes(&floats, 2 * sizeof(uint32_t));
+    if (sve.flags & SVE_IS_IN_USE)
+        vectors = take_bytes(&state, VECTOR_COUNT * size);
+    if (!vectors || !status_and_control || size < VECTOR_SIZE)
+        return;
+    for (size_t i = 0; i < VECTOR_COUNT; i++) {
+        put_hex_bytes(hex, vectors + i * stored_size, stored_size);
+        put_hex_bytes(hex, zeros, size - stored_size);
+    }
+    put_hex_bytes(hex, status_and_control, 2 * sizeof(uint32_t));
+    if (!sve.vector_size)
+        return;
+    put_hex_bytes(hex, &(uint64_t){size / sizeof(uint64_t)}, sizeof(uint64_t));
+    size_t predicates_size = (PREDICATE_COUNT + 1) * size / 8; /* with ffr */
+    if (sve.flags & SVE_IS_IN_USE && predicates_size <= bytes_left(&state))
+        put_hex_bytes(hex, state.at, predicates_size);
+    else
+        put_unavailable_bytes(hex, predicates_size);
 }
 
 static const struct host_cpu aarch64 = {

@@ -3,6 +3,7 @@
 #define JITSYM_TOOL_PROCESS_HOST_CPU_H
 
 #include "util/buffer.h"
+#include "util/cursor.h"
 
 #include <signal.h>
 #include <sys/types.h>
@@ -11,7 +12,7 @@ enum {
     MOST_REGISTER_WORDS = 34,
     MOST_DWARF_REGISTERS = 32,
     MOST_WATCHES = 4,
-    LARGEST_FLOAT_STATE = 528 /* in bytes */
+    LARGEST_REGISTER_SET = 64 << 10 /* in bytes */
 };
 
 /* As ptrace and core files have them, in NT_PRSTATUS. */
@@ -32,6 +33,12 @@ struct watches {
 };
 
 /* A member that says "0:" or "NULL:" is left out on a host that has no use for it. */
+/* What gdb is shown beside the words. Each set is empty if it is unknown. */
+struct further_registers {
+    struct cursor floats, whole_state;
+    uint64_t signature_bits;
+};
+
 struct host_cpu {
     uint8_t word_count;
     /* Each of these is an index into the words. */
@@ -84,10 +91,10 @@ struct host_cpu {
     } signal_return;
 
     /* Appends gdb's target.xml. NULL: gdb's default for the architecture serves. */
-    void (*describe_for_gdb)(struct buffer *xml);
-    /* Appends the registers in the order and sizes that gdb expects. `floats` may be NULL. */
+    void (*describe_for_gdb)(struct buffer *xml, const struct further_registers *further);
+    /* Appends the registers in the order and sizes that gdb expects. */
     void (*put_for_gdb)(struct buffer *hex, const struct host_registers *registers,
-                        const unsigned char *floats, uint64_t signature_bits);
+                        const struct further_registers *further);
     /* The DWARF numbers from here on are vector registers, at these places of NT_FPREGSET. */
     struct {
         uint8_t first_number, count, size;

@@ -74,9 +74,8 @@ static unsigned take_fired_watches(pid_t thread, const siginfo_t *signal,
 }
 
 static void put_for_gdb(struct buffer *hex, const struct host_registers *registers,
-                        const unsigned char *floats, uint64_t signature_bits)
+                        const struct further_registers *further)
 {
-    (void)signature_bits;
     static const uint8_t wide[] = {RAX, RBX, RCX, RDX, RSI, RDI, RBP, RSP, R8,
                                    R9,  R10, R11, R12, R13, R14, R15, RIP};
     static const uint8_t narrow[] = {EFLAGS, CS, SS, DS, ES, FS, GS};
@@ -84,8 +83,9 @@ static void put_for_gdb(struct buffer *hex, const struct host_registers *registe
         put_hex_bytes(hex, &registers->words[wide[i]], sizeof(uint64_t));
     for (size_t i = 0; i < COUNT_OF(narrow); i++)
         put_hex_bytes(hex, &registers->words[narrow[i]], sizeof(uint32_t));
-    if (!floats)
+    if (bytes_left(&further->floats) < sizeof(struct user_fpregs_struct))
         return;
+    const unsigned char *floats = further->floats.at;
     put_unavailable_bytes(hex, X87_BYTES_FOR_GDB);
     put_hex_bytes(hex, floats + host_cpu->vectors.offset, XMM_COUNT * XMM_SIZE);
     put_hex_bytes(hex, floats + offsetof(struct user_fpregs_struct, mxcsr), sizeof(uint32_t));

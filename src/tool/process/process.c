@@ -172,13 +172,13 @@ const char *process_program(struct process *process)
 bool process_read_vector_from_floats(struct process *process, const struct thread *thread,
                                      unsigned number, void *out, size_t size)
 {
-    unsigned char floats[LARGEST_FLOAT_STATE];
     number -= host_cpu->vectors.first_number;
-    if (number >= host_cpu->vectors.count || size > host_cpu->vectors.size ||
-        !process->type->read_floats(process, thread, floats))
+    if (number >= host_cpu->vectors.count || size > host_cpu->vectors.size)
         return false;
-    memcpy(out, floats + host_cpu->vectors.offset + number * host_cpu->vectors.size, size);
-    return true;
+    struct cursor floats = process->type->read_set(process, thread, NT_FPREGSET);
+    take_bytes(&floats, host_cpu->vectors.offset + number * host_cpu->vectors.size);
+    take_into(&floats, out, size);
+    return !floats.overrun;
 }
 
 bool is_same_file(const char *path, const char *other_path)

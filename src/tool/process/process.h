@@ -34,9 +34,8 @@ struct process_type {
     /* Unless it `is_forced`, it fails where the process itself would take a fault. */
     bool (*read)(struct process *process, uint64_t address, void *out, size_t size, bool is_forced);
     void (*list_areas)(struct process *process, area_vector *areas);
-    /* Its NT_FPREGSET. */
-    bool (*read_floats)(struct process *process, const struct thread *thread,
-                        unsigned char out[LARGEST_FLOAT_STATE]);
+    /* NT_FPREGSET or `whole_state`, until the next call for that set. Empty if it is unknown. */
+    struct cursor (*read_set)(struct process *process, const struct thread *thread, uint32_t set);
     /* The first bytes of a vector register, by its DWARF number. False for any other number. */
     bool (*read_vector)(struct process *process, const struct thread *thread, unsigned number,
                         void *out, size_t size);
@@ -89,7 +88,7 @@ void process_find_aliases(struct process *process, uint64_t address, bool must_b
 /* The path of its executable, or NULL. It lasts as the areas do. */
 const char *process_program(struct process *process);
 
-/* The `read_vector` of each type that has `read_floats`. */
+/* The `read_vector` of each type that has `read_set`. */
 bool process_read_vector_from_floats(struct process *process, const struct thread *thread,
                                      unsigned number, void *out, size_t size);
 

@@ -20,15 +20,27 @@ static pid_t next_thread(Dwfl *files, void *walker, void **thread_data)
     return is_first ? ((struct stack_walker *)walker)->thread->id : 0;
 }
 
-/* Older versions of libdw know of no signatures, so return addresses lose theirs as it reads them.
- */
+/* At any of its instructions, which are each as long as a trap. */
+static bool is_signal_return(struct process *process, uint64_t pc)
+{
+    unsigned char code[sizeof host_cpu->signal_return.code];
+    size_t size = host_cpu->signal_return.size;
+    for (size_t done = 0; done < size; done += jitsym__host()->traps->size) {
+        if (process_read(process, pc - done, code, size) &&
+            memcmp(code, host_cpu->signal_return.code, size) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Older versions of libdw know of no signatures, so we take them off the words that it reads. */
 static uint64_t without_signature(struct process *process, uint64_t word)
 {
     uint64_t address = word & ~process->signature_bits;
     unsigned char before[LONGEST_TRAP];
-    return address != word &&
-                   process_read(process, address - sizeof before, before, sizeof before) &&
-                   jitsym__machine_code_is_aarch64_call(before)
+    if (address == word || !process_read(process, address - sizeof before, before, sizeof before))
+        return word;
+    return jitsym__machine_code_is_aarch64_call(before) || is_signal_return(process, address)
                ? address
                : word;
 }
@@ -148,19 +160,6 @@ static bool has_guest_code(const struct library *library, uint64_t address)
 {
     const struct translation *block = blocks_at(library, address);
     return block && block->head.insn_count;
-}
-
-/* At any of its instructions, which are each as long as a trap. */
-static bool is_signal_return(struct process *process, uint64_t pc)
-{
-    unsigned char code[sizeof host_cpu->signal_return.code];
-    size_t size = host_cpu->signal_return.size;
-    for (size_t done = 0; done < size; done += jitsym__host()->traps->size) {
-        if (process_read(process, pc - done, code, size) &&
-            memcmp(code, host_cpu->signal_return.code, size) == 0)
-            return true;
-    }
-    return false;
 }
 
 static int visit_frame(Dwfl_Frame *state, void *data)

@@ -9,8 +9,7 @@
 #include <sys/uio.h>
 
 enum {
-    CALL_PATIENCE_MS = 2000,
-    LARGEST_WHOLE_STATE = 64 << 10
+    CALL_PATIENCE_MS = 2000
 };
 
 static bool is_alive(const struct tracee *tracee, const struct traced_thread *thread)
@@ -70,7 +69,7 @@ static bool enter_function(struct tracee *tracee, struct traced_thread *thread, 
 bool tracee_call(struct tracee *tracee, struct traced_thread *thread, uint64_t function,
                  const uint64_t arguments[2], uint64_t *result)
 {
-    static unsigned char state[LARGEST_WHOLE_STATE];
+    static unsigned char state[LARGEST_REGISTER_SET];
     struct iovec saved_state = {state, sizeof state};
     const struct traced_thread saved = *thread;
     pid_t id = thread->thread.id;

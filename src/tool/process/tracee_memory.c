@@ -88,17 +88,20 @@ static void list_live_areas(struct process *process, area_vector *areas)
         fclose(maps);
 }
 
-static bool read_live_floats(struct process *process, const struct thread *thread,
-                             unsigned char out[LARGEST_FLOAT_STATE])
+static struct cursor read_live_set(struct process *process, const struct thread *thread,
+                                   uint32_t set)
 {
     (void)process;
-    struct iovec floats = {out, LARGEST_FLOAT_STATE};
-    return ptrace(PTRACE_GETREGSET, thread->id, NT_FPREGSET, &floats) == 0;
+    static unsigned char rooms[2][LARGEST_REGISTER_SET];
+    unsigned char *room = rooms[set == NT_FPREGSET];
+    struct iovec part = {room, LARGEST_REGISTER_SET};
+    bool is_read = ptrace(PTRACE_GETREGSET, thread->id, set, &part) == 0;
+    return (struct cursor){.at = room, .end = room + (is_read ? part.iov_len : 0)};
 }
 
 struct tracee *tracee_new(pid_t id)
 {
-    static const struct process_type type = {read_live, list_live_areas, read_live_floats,
+    static const struct process_type type = {read_live, list_live_areas, read_live_set,
                                              process_read_vector_from_floats};
     struct tracee *tracee = allocate(1, sizeof *tracee);
     *tracee = (struct tracee){.process = {.type = &type, .id = id}, .memory = -1};

@@ -3,6 +3,8 @@
 #include "tool/common/tool.h"
 #include "tool/serve/blocks_file.h"
 
+#include <elf.h>
+
 static void put_field(struct buffer *reply, const char *text)
 {
     put_hex_bytes(reply, text, text ? strlen(text) : 0);
@@ -55,15 +57,20 @@ static void select_thread(void *data, struct cursor *arguments, struct buffer *r
     put_text(reply, "OK");
 }
 
+static struct further_registers further_registers_of(const struct host_view *view)
+{
+    struct process *process = view->target->process;
+    const struct thread *thread = selected_thread(view);
+    return (struct further_registers){
+        process->type->read_set(process, thread, NT_FPREGSET),
+        process->type->read_set(process, thread, host_cpu->whole_state), process->signature_bits};
+}
+
 static void read_registers(void *view, struct cursor *arguments, struct buffer *reply)
 {
-    struct process *process = ((struct host_view *)view)->target->process;
-    const struct thread *thread = selected_thread(view);
-    unsigned char floats[LARGEST_FLOAT_STATE];
     (void)arguments;
-    host_cpu->put_for_gdb(reply, &thread->registers,
-                          process->type->read_floats(process, thread, floats) ? floats : NULL,
-                          process->signature_bits);
+    const struct further_registers further = further_registers_of(view);
+    host_cpu->put_for_gdb(reply, &selected_thread(view)->registers, &further);
 }
 
 static void read_memory(void *view, struct cursor *arguments, struct buffer *reply)
@@ -90,10 +97,10 @@ static void send_auxiliary_vector(void *view, struct cursor *arguments, struct b
 
 static void send_description(void *view, struct cursor *arguments, struct buffer *reply)
 {
-    (void)view;
+    const struct further_registers further = further_registers_of(view);
     struct buffer xml = {0};
     if (host_cpu->describe_for_gdb)
-        host_cpu->describe_for_gdb(&xml);
+        host_cpu->describe_for_gdb(&xml, &further);
     connection_put_part_and_free(reply, arguments, &xml);
 }
 
