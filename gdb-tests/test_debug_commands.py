@@ -30,7 +30,7 @@ end"""
 def frames(text):
     """The functions of a backtrace, with the mark that `emulator bt` gives the guest's."""
     return ["".join(each) for each in
-            re.findall(r"^#\d+ +(?:0x\w+ in )?(\[guest\] )?(<.*>|[^ (]+)", text, re.M)]
+            re.findall(r"^#\d+ +(?:0x\w+ (?:\[PAC\] )?in )?(\[guest\] )?(<.*>|[^ (]+)", text, re.M)]
 
 
 def on_mishaps(commands, emulator, level="-O0"):

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from support.debugger import frames, gdb, gdb_command, part, section, stops
-from support.runtimes import NOTE_PIDS, in_order, note_pid, remarks
+from support.runtimes import NOTE_PIDS, in_order, node_script, note_pid, remarks
 from support.tools import Waiting, need, run
 
 NODE_PROGRAM = """\
@@ -70,9 +70,9 @@ def test_nodes_jitdump_has_lines_and_lags():
 function flush() { for (let i = 0; i < 12000; i++) new Function('return ' + i)() }
 outer();"""))
     with Waiting([need("node"), "--perf-prof", "--interpreted-frames-native-stack",
-                  "--no-opt", "loop.js"]) as node:
+                  "--no-opt", "--always-sparkplug", *node_script("loop.js")]) as node:
         output = attached(node.pid, "thread 1", "break spin", "continue", "bt")
-    assert re.search(r"middle .*loop.js:2:\d+ \(\) at \S*loop.js:2$", output, re.M), output
+    assert re.search(r"middle .*loop.js:2\S* \(\) at \S*loop.js:2$", output, re.M), output
     assert in_order(output, "middle", "node::Start") == ["middle", "node::Start"]
     assert "has not flushed its buffer" in remarks(output)[0]
 

@@ -17,6 +17,7 @@ KINDS = ["map", "dump"]
 STACK = ["stopped", "callback", "hot", "dispatch", "main"]
 CRASHES = ("stp x29, x30, [sp, -16]!; mov x29, sp; udf 0" if HOST == "aarch64" else
            "push %rbp; mov %rsp, %rbp; ud2")
+CALL, AFTER_CALL = (8, 12) if HOST == "aarch64" else (4, 6)  # in CALLS_BACK
 IN_X86_ASSEMBLY = on_x86_64("the code is in its assembly")
 
 
@@ -54,7 +55,7 @@ def test_names_and_callers(kind):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_crash_is_shown_with_its_name(kind):
-    script = Script().function(kind, "faulty", CACHE, assembled("nop; ud2")).call(CACHE)
+    script = Script().function(kind, "faulty", CACHE, assembled(CRASHES)).call(CACHE)
     assert re.search(r"SIGILL.*\n0x\w+ in faulty \(\)", session(script))
 
 
@@ -82,7 +83,7 @@ def test_a_cache_that_gdb_knows_as_one_function():
 def test_lines_with_the_shift_that_llvm_adds():
     script, code = Script(), assembled(CALLS_BACK)
     script.writer.lines(CACHE, [(CACHE + 0x40 + offset, b"hot.js", line)
-                                for offset, line in [(0, 7), (4, 8), (6, 9)]])
+                                for offset, line in [(0, 7), (CALL, 8), (AFTER_CALL, 9)]])
     script.function("dump", "hot", CACHE, code).call(CACHE)
     assert ("hot", "hot.js", 8) in frames(session(script, "bt"))
 
@@ -162,7 +163,9 @@ def test_a_buffer_that_lags(kind):
     for text, held_back in [(f"{CACHE:x} {len(code):x} ho", 3), ("t\n", 0)]:
         (script.map(text) if kind == "map" else script.flush(held_back)).call(CACHE)
     output = session(script, "bt", "continue", section("flushed"), "bt")
-    assert names(output) == [*STACK[:2], "??", *STACK[3:], *STACK]
+    # On AArch64, only the function's start could show where its frame ends.
+    callers = [] if HOST == "aarch64" else STACK[3:]
+    assert names(output) == [*STACK[:2], "??", *callers, *STACK]
     assert "has not flushed its buffer" in remarks(output)[0]
     assert "some code on the stack is not in" in remarks(output)[1]
     assert not remarks(part(output, "flushed"))

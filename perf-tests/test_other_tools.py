@@ -11,6 +11,7 @@ import pytest
 from support import jitdump
 from support.profiler import (by_function, generated_samples, inject, jitsym_record, quietly,
                               record, report, samples)
+from support.runtimes import node_script
 from support.tools import SOURCE, need, run, scriptjit, workload
 
 BUSY = "spin 100000000 add-and-run 0"
@@ -27,7 +28,7 @@ def test_node():
     Path("hot.js").write_text("function hot(n) {\n let s = 0;\n for (let i = 0; i < n; i++)\n"
                               "  s = (s + i * i) % 1000003;\n return s;\n}\n"
                               "for (let i = 0; i < 300; i++) hot(300000);\n")
-    record([need("node"), "--perf-prof", "hot.js"], "")
+    record([need("node"), "--perf-prof", *node_script("hot.js")], "")
     inject()
     found = by_function(after for _, after in generated_samples("out.data"))
     [(name, count)] = found.most_common(1)

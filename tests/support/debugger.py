@@ -90,7 +90,7 @@ def count_hits(locations, program, first=(), **options):
 
 def frames(output):
     """(function, file's name, line) of each numbered line of the backtraces."""
-    found = re.findall(r"^#\d+ +(?:0x\w+ in )?(?:\[guest\] )?(.+?) \((?:.*?)\)"
+    found = re.findall(r"^#\d+ +(?:0x\w+ (?:\[PAC\] )?in )?(?:\[guest\] )?(.+?) \((?:.*?)\)"
                        r"(?: at (.+):(\d+))?(?: from .*)?$", output, re.M)
     return [(function, file.rpartition("/")[2], int(line or 0)) for function, file, line in found]
 

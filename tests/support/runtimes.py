@@ -35,6 +35,11 @@ def assembled(code):
     return Path("code.bin").read_bytes()
 
 
+def node_script(name):
+    """Given a path in the usual way, V8 can write freed memory as a file's name in its jitdump."""
+    return ["-e", f"vm.runInThisContext(fs.readFileSync('{name}', 'utf8'), {{filename: '{name}'}})"]
+
+
 def remarks(output):
     """The helper's own lines."""
     return re.findall(r"^jitsym: (.*)", output, re.M)

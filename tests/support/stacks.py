@@ -3,7 +3,7 @@ import re
 from typing import NamedTuple, Optional
 
 FRAME = re.compile(r"(?:#(\d+) +| +(?=(?:0x\w+ in )?\[guest\] (?!Backtrace st)))"
-                   r"(?:(0x\w+) in )?(\[guest\] )?(.+)")
+                   r"(?:(0x\w+) (?:\[PAC\] )?in )?(\[guest\] )?(.+)")
 VARIABLE = re.compile(r" +(\w+ = .*)")
 # What rvjit has on its stack below a block.
 RVJIT_FRAMES = ["cache_run", "run_guest", "main"]

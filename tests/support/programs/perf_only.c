@@ -26,7 +26,13 @@ enum {
 };
 
 #ifdef STATIC_CACHE
-__attribute__((section(".cache,\"aw\",@nobits#"), used)) static char cache[2 * CACHE_SIZE];
+/* The assembler's sign for a comment hides the flags that the compiler appends. */
+#ifdef __aarch64__
+#define SECTION ".cache,\"aw\",@nobits//"
+#else
+#define SECTION ".cache,\"aw\",@nobits#"
+#endif
+__attribute__((section(SECTION), used)) static char cache[2 * CACHE_SIZE];
 #endif
 
 static void require(int holds, const char *what)
