@@ -7,9 +7,11 @@ import pytest
 
 from support.debugger import READ_HOST_DEBUG_FILES, count_hits, gdb, gdb_command, runs_in, stops
 from support.guests import write_guest_blocks
+from support.install import CONSUMERS
 from support.tools import GUESTS, SOURCE, Waiting, built, need, run, rvjit, scriptjit
 
 SHARED_LIBRARY = ".libs/libjitsym.so"
+INCLUDES = [f"-I{SOURCE}/include", f"-I{CONSUMERS}"]
 
 
 @pytest.mark.parametrize("microseconds", [16667, 1000])
@@ -85,11 +87,11 @@ def test_the_guests_scope_takes_cxx_names(helper):
 def host_with(text, *link):
     """A JIT of one block, `show` at set.c:60, beside some C of its own."""
     Path("extra.c").write_text("#include <stdint.h>\n" + text)
-    source = (SOURCE / "tests/install/consumers/plain.c").read_text()
+    source = (CONSUMERS / "plain.c").read_text()
     Path("host.c").write_text(re.sub(r'"\w+\.src", \d+', '"set.c", 60',
                                      source.replace('"generated"', '"show"')))
     folder = Path(built(SHARED_LIBRARY)).parent
-    run([need("cc"), "-g", f"-I{SOURCE}/include", "host.c", "extra.c", f"-Wl,-rpath,{folder}",
+    run([need("cc"), "-g", *INCLUDES, "host.c", "extra.c", f"-Wl,-rpath,{folder}",
          *(link or [built(SHARED_LIBRARY)])])
     return ["./a.out"]
 
@@ -140,9 +142,9 @@ def test_the_helper_works_in_a_rust_frame():
             let status = unsafe { c_main() };
             println!("{}", status);
         }""")
-    source = (SOURCE / "tests/install/consumers/plain.c").read_text()
+    source = (CONSUMERS / "plain.c").read_text()
     Path("part.c").write_text(source.replace("jitsym_close(js);", "").replace("main(", "c_main("))
-    run([need("cc"), "-g", "-c", "-fPIC", f"-I{SOURCE}/include", "part.c"])
+    run([need("cc"), "-g", "-c", "-fPIC", *INCLUDES, "part.c"])
     folder = Path(built(SHARED_LIBRARY)).parent
     run([need("rustc"), "-g", "host.rs", "-C",
          f"link-args=part.o {built(SHARED_LIBRARY)} -lc -Wl,-rpath,{folder}"],

@@ -10,6 +10,11 @@ export CONFIG_SHELL=/bin/sh
 
 without_cxx=(jitsym_cv_asmjit=no jitsym_cv_llvm=no jitsym_cv_cxx=no)
 
+# Some of the tests' small JITs make code only for x86-64, and Debian has some tools only there.
+is_main_host() {
+    [[ $(uname -m) == x86_64 ]]
+}
+
 fail() {
     echo "dev: $*" >&2
     exit 1

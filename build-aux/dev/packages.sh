@@ -20,8 +20,9 @@ for_test=("${for_demo[@]}" "${for_lint[@]}" "${for_fuzz[@]}" python3-pytest:pyte
     strace:strace rustc:rustc nodejs:node erlang-base:erl llvm-runtime:lli bzip2:bzip2
     libunwind-19-dev:libunwind/libunwind.h util-linux:unshare mount:mount cmake:cmake meson:meson
     groff-base:groff abigail-tools:abidiff libbz2-dev:bzlib.h libzstd-dev:zstd.h
-    "${for_oracle[@]}" gcc-powerpc64-linux-gnu:powerpc64-linux-gnu-gcc xz-utils:xz
+    "${for_oracle[@]}" xz-utils:xz
     gcc-mips-linux-gnu:mips-linux-gnu-gcc g++-mingw-w64-x86-64-win32:x86_64-w64-mingw32-g++)
+if is_main_host; then for_test+=(gcc-powerpc64-linux-gnu:powerpc64-linux-gnu-gcc); fi
 for_all=(libc6-i386:i686-linux-gnu-gcc
     gcc-i686-linux-gnu:i686-linux-gnu-gcc libc6-dev-i386-cross:i686-linux-gnu-gcc
     gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc

@@ -6,14 +6,14 @@ count_passed() {
         >>"$passed_file"
 }
 
-# check BUILD TARGET. Here a skipped test is a failure.
+# check BUILD TARGET. On the main host, a skipped test is a failure.
 check() {
     local logs=("build/$1" -name '*.log' ! -name config.log ! -name test-suite.log) status=0
     find "${logs[@]}" -delete
     make_in "$1" "$2" VERBOSE=1 | grep --line-buffered -v '^  \(CC\|CXX\|GEN\)' || status=$?
     find "${logs[@]}" -exec cat {} + | count_passed
     ((status == 0)) || fail "tests failed"
-    if ! grep -q '^# SKIP: *0$' "build/$1/test-suite.log"; then
+    if is_main_host && ! grep -q '^# SKIP: *0$' "build/$1/test-suite.log"; then
         grep SKIPPED "build/$1/test-suite.log" || true
         fail "tests were skipped"
     fi
