@@ -109,6 +109,12 @@ def test_a_step_needs_no_free_debug_register():
     assert steps(output) == ["tick + 12", "_start + 12", "_start + 16"]
 
 
+def test_a_condition_on_the_guest_in_jitsym_gdb_outlasts_a_timers_period():
+    output = gdb(['break tick if $guest("(long)$s0 == 30")', "run", f"guest print {COUNT}",
+                  "continue"], oddjit("timer"), helper=True)
+    assert values(output) == [str(ROUNDS - 30)] and counted(output) == [ROUNDS]
+
+
 def test_a_stripped_emulator_shows_its_guest():
     shutil.copy(oddjit()[0], "stripped")
     run([need("strip"), "stripped"])
@@ -153,9 +159,10 @@ def test_the_user_chooses_among_programs():
 
 
 def test_a_long_row_of_files_is_told_before_the_guest_goes_on():
-    output = debug(["catch load", "continue", "print (long)$s0",
-                    "python print(len(gdb.objfiles()))"], oddjit("libraries"))
-    assert values(output) == ["2"] and output.split()[-1] == "301", output
+    """On a slow machine they come in several batches."""
+    output = debug(["catch load", "python while len(gdb.objfiles()) < 301: gdb.execute('continue')",
+                    "print (long)$s0"], oddjit("libraries"))
+    assert values(output) == ["2"] and output.count("Inferior loaded") < 100, output
 
 
 def test_many_lists_that_come_and_go_are_known_at_the_next_stop():

@@ -1,7 +1,8 @@
 """The commands that ask the child gdb: `guest`, `$guest()`, `jitsym bt` and `jitsym guest-file`."""
 import contextlib
 import os
-from typing import Any, Iterator
+import re
+from typing import Any, Dict, Iterator, Tuple
 
 import gdb
 
@@ -46,6 +47,15 @@ class Guest(Command):
             raise gdb.GdbError(printable_lines(answer.error))
 
 
+def is_back_from_signal() -> bool:
+    """If a signal comes before gdb has stepped off a breakpoint, it meets that one again."""
+    own_breakpoints = gdb.execute("maint info breakpoints 0", to_string=True)
+    places = re.findall(r"high-priority step resume .*?(0x\w+).*?only in thread (?:\d+\.)?(\d+)",
+                        own_breakpoints, re.S)
+    return any((int(pc, 16), int(thread)) == (gdb.newest_frame().pc(), gdb.selected_thread().num)
+               for pc, thread in places)
+
+
 class GuestFunction(gdb.Function):  # type: ignore[misc]
     """Evaluate an expression in the guest's innermost frame.
 Usage: $guest("EXPRESSION")
@@ -54,10 +64,18 @@ The result is a number, or text for any other type: break f if $guest("n == 4")"
     def __init__(self, guest: GuestDebugger) -> None:
         super().__init__("guest")
         self.guest = guest
+        self.last_answers: Dict[str, Tuple[int, Any]] = {}  # the stack pointer, and the value
 
     def invoke(self, expression: Any) -> Any:
-        with selected_view(self.guest) as view:
-            value = view.evaluate(expression.string("utf-8", "surrogateescape"))
+        text = expression.string("utf-8", "surrogateescape")
+        require_library()
+        place = int(gdb.newest_frame().read_register("sp"))
+        last_place, value = self.last_answers.get(text, (None, None))
+        # To ask again could take until a timer's next signal, and gdb would never get any further.
+        if place != last_place or not is_back_from_signal():
+            with selected_view(self.guest) as view:
+                value = view.evaluate(text)
+            self.last_answers[text] = place, value
         return in_charsets_of_gdb(value) if isinstance(value, str) else value
 
 
