@@ -87,7 +87,7 @@ for program in \$(grep '_test$' build-aux/dev/arm64-$1.tests); do
     (cd /tmp && timeout 300 "\$JITSYM_BUILD/\$program")
 done
 grep '^[^#].*\.py' build-aux/dev/arm64-$1.tests | tr '\\n' '\\0' |
-    JITSYM_SLOWNESS=5 xargs -0 tests/support/run-pytest --color=no -p no:cacheprovider
+    JITSYM_SLOWNESS=5 xargs -0 tests/support/run-pytest --color=no --durations=20
 END
     boot_arm64 "$1" "$build/tests.sh" | tee "$output"
     count_passed <"$output"

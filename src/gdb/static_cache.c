@@ -52,7 +52,7 @@ int jitsym__static_cache_check(const struct block *block, const struct logger *l
         jitsym__log(log, JITSYM_LOG_WARNING,
                     "%s at %#" PRIx64 " lies in the program's own %s, where gdb shows the array's "
                     "name for every block; give the array "
-                    "__attribute__((section(\".jitcache\"), aligned(4096))), or map the cache",
+                    "__attribute__((section(\".jitcache\"), aligned(65536))), or map the cache",
                     block_name(block), block->start, *section.name ? section.name : "file");
     }
     return 0;

@@ -19,7 +19,13 @@ enum {
     CACHE_SIZE = 1 << 16
 };
 
-static unsigned char static_cache[CACHE_SIZE] __attribute__((section(".jitcache"), aligned(4096)));
+#ifdef __aarch64__
+static const unsigned char crash[] = {0, 0, 0, 0}; /* udf */
+#else
+static const unsigned char crash[] = {0x0f, 0x0b, 0xc3}; /* ud2; ret */
+#endif
+
+static unsigned char static_cache[CACHE_SIZE] __attribute__((section(".jitcache"), aligned(65536)));
 unsigned char *cache = static_cache;
 
 /* A place for a debugger to stop. */
@@ -40,9 +46,10 @@ static int add_block(struct jitsym *js, int number)
     char name[32];
     snprintf(name, sizeof name, "block_%d", number);
     const struct jitsym_line line = {"blocks.src", number + 1, 0};
-    const struct jitsym_block block = JITSYM_INIT(
-        jitsym_block, .name = name, .code = memcpy(cache + number * BLOCK_SIZE, "\x0f\x0b\xc3", 3),
-        .code_size = 3, .lines = &line, .line_count = 1);
+    const struct jitsym_block block =
+        JITSYM_INIT(jitsym_block, .name = name,
+                    .code = memcpy(cache + number * BLOCK_SIZE, crash, sizeof crash),
+                    .code_size = sizeof crash, .lines = &line, .line_count = 1);
     return jitsym_add_block(js, &block);
 }
 
