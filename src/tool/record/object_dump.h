@@ -6,6 +6,8 @@
 #include "perf/jitdump/dump_records.h"
 #include "util/range_tree.h"
 
+#include <sys/types.h>
+
 struct dump_place {
     const char *folder;
     uint64_t max_file_size; /* 0: none */

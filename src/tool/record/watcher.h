@@ -12,6 +12,8 @@
 #include "output/settings.h"
 #include "tool/common/tool.h"
 
+#include <sys/types.h>
+
 #define MEET_WATCHER_OPTION "meet-watcher"
 
 struct watcher {

@@ -1,6 +1,7 @@
 #include "tool/serve/arrivals.h"
 
 #include "tool/serve/conditions.h"
+#include "tool/serve/early_traps.h"
 #include "tool/serve/instructions.h"
 #include "tool/serve/registers.h"
 

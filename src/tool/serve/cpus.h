@@ -3,7 +3,6 @@
 #define JITSYM_TOOL_SERVE_CPUS_H
 
 #include "tool/process/stack.h"
-#include "tool/serve/early_traps.h"
 #include "tool/serve/memory.h"
 
 struct position {
@@ -36,6 +35,18 @@ enum action {
     ACTION_NONE,
     ACTION_CONTINUE,
     ACTION_STEP
+};
+
+/* See early_traps.h. */
+enum early_trap_state {
+    EARLY_TRAP_NONE,
+    EARLY_TRAP_TOLD,   /* the debugger would take it for a second hit if it came again */
+    EARLY_TRAP_AWAITED /* gdb waits for it to come again */
+};
+
+struct early_trap {
+    enum early_trap_state state;
+    uint64_t pc;
 };
 
 struct cpu {

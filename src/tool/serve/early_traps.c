@@ -1,7 +1,5 @@
 #include "tool/serve/early_traps.h"
 
-#include "tool/serve/target.h"
-
 struct cpu *early_traps_postpone_step(struct target *target, bool is_gdb)
 {
     FOR_EACH (each, &target->cpus) {

@@ -9,22 +9,7 @@
 #ifndef JITSYM_TOOL_SERVE_EARLY_TRAPS_H
 #define JITSYM_TOOL_SERVE_EARLY_TRAPS_H
 
-#include <stdbool.h>
-#include <stdint.h>
-
-enum early_trap_state {
-    EARLY_TRAP_NONE,
-    EARLY_TRAP_TOLD,   /* the debugger would take it for a second hit if it came again */
-    EARLY_TRAP_AWAITED /* gdb waits for it to come again */
-};
-
-struct early_trap {
-    enum early_trap_state state;
-    uint64_t pc;
-};
-
-struct cpu;
-struct target;
+#include "tool/serve/target.h"
 
 /* For a debugger that has given its orders. Returns the CPU that is to get the signal, or NULL. */
 struct cpu *early_traps_postpone_step(struct target *target, bool is_gdb);

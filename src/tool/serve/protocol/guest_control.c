@@ -2,6 +2,7 @@
 #include "tool/serve/protocol/guest_view.h"
 
 #include "tool/common/tool.h"
+#include "tool/serve/early_traps.h"
 #include "tool/serve/run.h"
 #include "tool/serve/start.h"
 
