@@ -40,7 +40,7 @@ def test_backtrace_goes_from_the_guest_to_main(helper):
 
 
 def test_every_instruction_of_the_prologue_and_a_block_unwinds():
-    output = gdb(["break rvjit_prologue", "run", "delete", *["bt", "stepi"] * 45], counted())
+    output = gdb(["break rvjit_prologue", "run", "delete", *["bt", "stepi"] * 70], counted())
     backtraces = [[frame[0] for frame in frames("#0 " + text)] for text in output.split("#0 ")[1:]]
     assert {"rvjit_prologue", "_start", "cache_run"} <= {names[0] for names in backtraces}
     for names in backtraces:
