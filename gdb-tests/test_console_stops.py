@@ -7,10 +7,11 @@ import pytest
 from support.console import GAME_SOURCE, bare_game, console, game, game_file, hits_under_qemu
 from support.console import mips_functions, mips_guest_of, mips_instructions, mips_labels
 from support.console import stops_on_console, under_qemu
-from support.debugger import frames, gdb, gdb_command
+from support.debugger import frames, gdb, gdb_command, stops
+from support.examples import example
 from support.guests import counts_in
 from support.oracle import sample_size
-from support.tools import Waiting, run
+from support.tools import GUESTS, Waiting, run
 
 FRAMES = 6  # one for each visit to a level, and two for each mirror
 NOP = "sll zero,zero,0x0"
@@ -168,3 +169,14 @@ def test_registers_return_to_memory_once_a_debugger_attaches():
         pytest.skip("gdb may not attach here: see kernel.yama.ptrace_scope")
     # A cached register has no address.
     assert "$1 = 1234\n$2 = (" in output, output
+
+
+@pytest.mark.parametrize("cache", [2400, 5000])
+def test_a_line_in_two_parts_still_stops_after_a_flush(cache):
+    """The second part's location is disabled, and gdb passes that on to the last one left."""
+    guest = example("console").build("tour.c", "-O2", "c++")
+    lines = (GUESTS / "tour.c").read_text().splitlines()
+    line = lines.index("    sink = total + measure(n);") + 1
+    output = gdb(["break end_round", "run", f"break tour.c:{line}", *6 * ["continue"]],
+                 [console(), f"--cache-size={cache}", guest], helper=True)
+    assert [name for name, _ in stops(output)] == ["end_round", *3 * ["play", "end_round"]]

@@ -8,6 +8,8 @@
 """
 from typing import Dict, List, NamedTuple, Optional, Set, Tuple
 
+import gdb
+
 from jitsym.breakpoints.library_code import LibraryCode
 from jitsym.breakpoints.table import Listed, breakpoint_table, typed_places
 from jitsym.language import execute_alone
@@ -36,6 +38,16 @@ def find(library: Library, address: int) -> Found:
     if block:
         return Found(block.module_places(address), block.extent(), False)
     return Found(set(), None, False)
+
+
+def switch_of(breakpoint: Listed, location: str, verb: str) -> str:
+    """The command that enables or disables one location."""
+    if len(breakpoint.locations) > 1:
+        return f"{verb} {location}"
+    # gdb takes a sole location for the whole breakpoint, except in a range. The range then fails at
+    # the next number, and `thread apply -s` passes over that error.
+    thread = gdb.selected_thread()
+    return f"thread apply {thread.inferior.num}.{thread.num} -s {verb} {location}-2"
 
 
 class Pruner:
@@ -114,7 +126,7 @@ class Pruner:
                 # gdb can pass the state of a location that has gone on to another.
                 should_be = place in self.ours or (is_disabled and place in self.users)
                 if is_disabled != should_be:
-                    commands.append(f"{'disable' if should_be else 'enable'} {name}")
+                    commands.append(switch_of(each, name, "disable" if should_be else "enable"))
                 if each.writes_traps() and not should_be and (
                         self.found[address].block or place in self.addressed):
                     self.trapped.add(address)
