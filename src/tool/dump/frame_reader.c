@@ -29,6 +29,8 @@ bool read_frame_steps(const struct dump_load *load, step_vector *steps)
 {
     if (load->tail.flags & TAIL_HAS_FRAME)
         return read_tail_steps(load, steps);
+    if (!load->eh_frame.at)
+        return false;
     /* The record has one FDE, whose address is meant for a file that perf would write. */
     const char *fault =
         jitsym__cfi_reader_read(load->eh_frame, UINT64_MAX, load->fields.code_size, steps);
