@@ -27,6 +27,7 @@ end"""
 # A round of the guest's, in the order in which it runs, up to where it changes s0.
 LOOP = ["_start + 8", "tick", "tick + 4", "tick + 8", "tick + 12", "_start + 12", "_start + 16",
         "_start + 20"]
+SYSTEM_CALL = "_start + 16"
 
 
 @pytest.fixture(autouse=True)
@@ -70,6 +71,27 @@ def test_no_hit_is_lost_while_gdb_steps_another_cpu_out_of_its_block(traits):
     output = debug(["break *store + 4", NEVER_STOP, "break *again + 8", NEVER_STOP, "break *store",
                     NEVER_STOP, "continue", HITS], oddjit(traits))
     assert hits(output) == 3 * [sum(counted(output))] == 3 * [2 * ROUNDS]
+
+
+@pytest.mark.parametrize("traits, places", [
+    ("late", [SYSTEM_CALL]), ("late no-pc", [SYSTEM_CALL]), ("late", [SYSTEM_CALL, "tick"]),
+    ("late timer", [SYSTEM_CALL, "_start + 4"]),
+    ("late anonymous", [SYSTEM_CALL, "tick"]), ("turns", ["_start + 4"]),
+    ("turns", ["_start + 4", "tick"])])
+def test_a_cpu_that_comes_while_gdb_steps_past_a_breakpoint_misses_none(traits, places):
+    output = debug([*(line for place in places for line in (f"break *{place}", NEVER_STOP)),
+                    "continue", HITS], oddjit(traits, 3))
+    assert counted(output) == [3, 3], output
+    assert hits(output) == [6 if place in LOOP else 2 for place in places], output
+
+
+@pytest.mark.parametrize("traits", ["late", "late no-pc"])
+def test_a_cpu_that_comes_under_scheduler_locking_waits_before_its_first_instruction(traits):
+    output = debug(["set scheduler-locking on", "break *last", "continue", "thread 2",
+                    "info symbol $pc", "print/d $s0", "delete", "set scheduler-locking off",
+                    "continue"], oddjit(traits, 3))
+    assert "_start in section" in output and values(output) == ["0"], output
+    assert counted(output) == [3, 3]
 
 
 @pytest.mark.parametrize("traits", ["turns", "turns flush", "turns timer", "threads"])

@@ -17,7 +17,7 @@ enum {
 /* The server writes this only while every thread stands still, or while one gives a notice. */
 struct server_wishes {
     bool is_attached;
-    bool wants_every_block, wants_every_patch;
+    bool wants_every_block, wants_every_patch, wants_new_cpus;
     /*
      * The server wants to hear of each block with a guest PC whose mirrors_key() is in `keys`, or
      * has its bit set in `filter`.
@@ -42,6 +42,7 @@ enum notice_kind {
     NOTICE_MACHINE,  /* the machine, a mirror or the outputs have changed */
     NOTICE_FILES,    /* an ELF file has been loaded or unloaded */
     NOTICE_NAMES,    /* a list of symbols has been loaded or unloaded */
+    NOTICE_CPU,      /* the thread now runs a CPU that is new to it, or had none before */
     NOTICE_SIGNAL    /* from jitsym_report_signal(); the answer starts as the signal's number */
 };
 

@@ -3,6 +3,8 @@
 #include "gdb/link/thread_cpus.h"
 
 #include <pthread.h>
+#include <signal.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 
 static int first_cpu, second_cpu;
@@ -21,7 +23,7 @@ static size_t waits_of(const void *cpu)
 {
     size_t count = 0;
     for (const struct thread_cpu *slot = jitsym__thread_cpus; slot; slot = slot->next) {
-        for (size_t i = 0; i < MOST_WAITING_CPUS; i++)
+        for (size_t i = 0; i < WAITING_PLACES; i++)
             count += slot->waiting[i].owner && (!cpu || slot->waiting[i].cpu == cpu);
     }
     return count;
@@ -78,6 +80,31 @@ static void cpus_that_take_turns_each_wait_once_in_their_own_space(void)
     assert_ptr_equal(jitsym__thread_cpus->waiting[0].cpu, &first_cpu);
     assert_int_equal(jitsym__thread_cpus->waiting[0].space, 1);
     assert_int_equal(jitsym__thread_cpus->space, 2);
+}
+
+static volatile sig_atomic_t looks, looks_that_missed_one;
+
+static void look_for_both_cpus(int number)
+{
+    (void)number;
+    looks++;
+    looks_that_missed_one += !(slots_with(&first_cpu) + waits_of(&first_cpu)) ||
+                             !(slots_with(&second_cpu) + waits_of(&second_cpu));
+}
+
+/* A debugger stops a thread at any instruction, as the timer does here. */
+static void no_cpu_is_ever_out_of_sight(void)
+{
+    const struct timeval period = {.tv_usec = 1000};
+    open_with(0);
+    jitsym_set_cpu(js, &first_cpu, 0);
+    jitsym_set_cpu(js, &second_cpu, 0);
+    sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = look_for_both_cpus}, NULL);
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){period, period}, NULL);
+    for (unsigned turn = 0; looks < 200; turn++)
+        jitsym_set_cpu(js, turn / 2 % 2 ? &first_cpu : &second_cpu, 0);
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){0}, NULL);
+    assert_int_equal(looks_that_missed_one, 0);
 }
 
 static void past_the_limit_a_cpu_is_known_only_while_it_runs(void)
@@ -148,6 +175,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ISOLATED(the_last_call_counts_until_the_context_closes),
         ISOLATED(cpus_that_take_turns_each_wait_once_in_their_own_space),
+        ISOLATED(no_cpu_is_ever_out_of_sight),
         ISOLATED(past_the_limit_a_cpu_is_known_only_while_it_runs),
         ISOLATED(null_forgets_the_present_cpu_wherever_it_waits),
         ISOLATED(a_cpu_that_runs_after_null_no_longer_waits),

@@ -1,5 +1,7 @@
 #include "gdb/link/thread_cpus.h"
 
+#include "output/server_notices.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -13,7 +15,7 @@ static void release_cpu(void *data)
 {
     struct thread_cpu *slot = data;
     slot->owner = NULL;
-    for (size_t i = 0; i < MOST_WAITING_CPUS; i++)
+    for (size_t i = 0; i < WAITING_PLACES; i++)
         slot->waiting[i].owner = NULL;
     slot->thread = 0;
 }
@@ -56,7 +58,7 @@ static struct thread_cpu *claim_slot(void)
 static void end_waiting(const struct block_owner *owner, const void *cpu)
 {
     for (struct thread_cpu *slot = jitsym__thread_cpus; slot; slot = slot->next) {
-        for (struct waiting_cpu *each = slot->waiting; each < slot->waiting + MOST_WAITING_CPUS;
+        for (struct waiting_cpu *each = slot->waiting; each < slot->waiting + WAITING_PLACES;
              each++) {
             const struct block_owner *expected = owner;
             if (each->owner == owner && (!cpu || each->cpu == cpu))
@@ -65,25 +67,48 @@ static void end_waiting(const struct block_owner *owner, const void *cpu)
     }
 }
 
-/* The thread's present CPU, if any, takes the place of its next one, or else a free one. */
-static void let_wait(struct thread_cpu *slot, const struct block_owner *next_owner,
-                     const void *next_cpu)
+/*
+ * Lets the thread's present CPU, if any, wait. Returns the place in which its next one is waiting,
+ * or NULL.
+ */
+static struct waiting_cpu *let_wait(struct thread_cpu *slot, const struct block_owner *next_owner,
+                                    const void *next_cpu)
 {
-    struct waiting_cpu *place = NULL;
-    for (struct waiting_cpu *each = slot->waiting; each < slot->waiting + MOST_WAITING_CPUS;
-         each++) {
-        if (each->owner == next_owner && each->cpu == next_cpu) {
-            place = each;
-            break;
-        }
-        if (!place && !each->owner)
-            place = each;
+    struct waiting_cpu *of_next = NULL;
+    struct waiting_cpu *vacant = NULL;
+    size_t taken = 0;
+    for (size_t i = 0; i < WAITING_PLACES && !(of_next && vacant); i++) {
+        struct waiting_cpu *each = &slot->waiting[i];
+        const struct block_owner *owner = each->owner;
+        if (owner == next_owner && each->cpu == next_cpu)
+            of_next = each;
+        else if (owner)
+            taken++;
+        else if (!vacant)
+            vacant = each;
     }
-    if (place) {
-        place->cpu = slot->cpu;
-        place->space = slot->space;
-        place->owner = slot->owner;
+    if (vacant && taken < MOST_WAITING_CPUS) {
+        vacant->cpu = slot->cpu;
+        vacant->space = slot->space;
+        vacant->owner = slot->owner;
     }
+    return of_next;
+}
+
+/* A debugger may look at any instruction, and takes a CPU that it does not find for gone. */
+static void switch_to(struct thread_cpu *slot, const struct block_owner *owner, const void *cpu,
+                      uint32_t space)
+{
+    bool was_idle = !slot->owner;
+    struct waiting_cpu *earlier_place = let_wait(slot, owner, cpu);
+    slot->owner = NULL;
+    slot->cpu = cpu;
+    slot->space = space;
+    slot->owner = owner;
+    if (earlier_place)
+        earlier_place->owner = NULL;
+    if ((was_idle || !earlier_place) && jitsym__server_wishes.wants_new_cpus)
+        server_tell((struct notice){.kind = NOTICE_CPU});
 }
 
 int jitsym__thread_cpus_set(const struct block_owner *owner, const void *cpu, uint32_t space)
@@ -103,14 +128,15 @@ int jitsym__thread_cpus_set(const struct block_owner *owner, const void *cpu, ui
         }
     }
     const struct block_owner *last_owner = slot->owner;
-    if (last_owner && !cpu)
-        end_waiting(last_owner, slot->cpu);
-    else if (cpu && (last_owner != owner || slot->cpu != cpu))
-        let_wait(slot, owner, cpu);
-    slot->owner = NULL;
-    slot->cpu = cpu;
-    slot->space = space;
-    slot->owner = cpu ? owner : NULL;
+    if (!cpu) {
+        if (last_owner)
+            end_waiting(last_owner, slot->cpu);
+        slot->owner = NULL;
+    } else if (last_owner == owner && slot->cpu == cpu) {
+        slot->space = space;
+    } else {
+        switch_to(slot, owner, cpu, space);
+    }
     return 0;
 }
 

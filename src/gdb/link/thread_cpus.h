@@ -8,7 +8,9 @@
 #include "block/block.h"
 
 enum {
-    MOST_WAITING_CPUS = 31 /* of one thread */
+    MOST_WAITING_CPUS = 31, /* of one thread */
+    /* During a switch, the CPU that goes and the one that comes both have a place. */
+    WAITING_PLACES = MOST_WAITING_CPUS + 1
 };
 
 /* A CPU that a thread has run, before it went on to run another. */
@@ -25,7 +27,7 @@ struct thread_cpu {
     const struct block_owner *_Atomic owner; /* NULL: the rest means nothing */
     const void *cpu;
     uint32_t space;
-    struct waiting_cpu waiting[MOST_WAITING_CPUS];
+    struct waiting_cpu waiting[WAITING_PLACES];
 };
 
 extern struct thread_cpu *_Atomic jitsym__thread_cpus;

@@ -255,7 +255,7 @@ void library_read_cpus(const struct library *library, noted_cpu_vector *cpus)
         struct thread *thread = thread_by_pthread_id(library->process, slot.thread);
         note_cpu(cpus, (struct noted_cpu){remote_context_of(library, slot.owner),
                                           (uintptr_t)slot.cpu, slot.space, thread, false});
-        for (const struct waiting_cpu *each = slot.waiting; each < slot.waiting + MOST_WAITING_CPUS;
+        for (const struct waiting_cpu *each = slot.waiting; each < slot.waiting + WAITING_PLACES;
              each++)
             note_cpu(cpus, (struct noted_cpu){remote_context_of(library, each->owner),
                                               (uintptr_t)each->cpu, each->space, thread, true});

@@ -149,6 +149,8 @@ void arrivals_receive(struct target *target, struct thread *thread)
     memory_forget_pages(&target->memory);
     struct cpu *cpu = cpus_meet(&target->cpus, thread, block, first);
     if (cpu && target->phase == PHASE_HAS_GUEST) {
+        if (cpus_must_park(&target->cpus, cpu))
+            runner->seek = SEEK_ANY;
         pass_starts(target, cpu, &block->head, first);
     } else if (cpu && block->context == target->first_context) {
         target->phase = PHASE_HAS_GUEST;
@@ -182,19 +184,39 @@ bool arrivals_depart(struct target *target, struct cpu *cpu)
            pass_starts(target, cpu, &block->head, position->instruction + 1);
 }
 
+/* Whether the CPU, which is in no block, would stop at the start of its next one. */
+static bool has_trap_ahead(struct target *target, const struct cpu *cpu, uint64_t *pc)
+{
+    return cpus_read_stored_pc(&target->cpus, cpu, pc) && *pc != target->reentry_pc &&
+           (cpu->action == ACTION_STEP || breakpoints_find(&target->breakpoints, *pc));
+}
+
+static void stop_early(struct target *target, struct thread *thread, struct cpu *cpu, uint64_t pc)
+{
+    cpu->early_trap = (struct early_trap){EARLY_TRAP_TOLD, pc};
+    runner_stop(target, thread,
+                (struct stop){.kind = cpu->action == ACTION_STEP ? STOP_STEP : STOP_BREAKPOINT});
+}
+
 bool arrivals_end_turn(struct target *target, struct thread *thread)
 {
     struct cpu *cpu = target->stepper;
     uint64_t pc;
     if (!cpu || runner_of(thread)->seek != SEEK_STEP || cpu->self.is_waiting ||
         !cpus_has_locked_sibling(&target->cpus, cpu) ||
-        blocks_at(&target->library, thread_pc(thread)) ||
-        !cpus_read_stored_pc(&target->cpus, cpu, &pc) || pc == target->reentry_pc ||
-        (target->is_probing && !breakpoints_find(&target->breakpoints, pc)) ||
+        blocks_at(&target->library, thread_pc(thread)) || !has_trap_ahead(target, cpu, &pc) ||
         stack_find_block(&target->cpus.walker, thread).kind != FRAME_NONE)
         return false;
-    cpu->early_trap = (struct early_trap){EARLY_TRAP_TOLD, pc};
-    runner_stop(target, thread,
-                (struct stop){.kind = target->is_probing ? STOP_BREAKPOINT : STOP_STEP});
+    stop_early(target, thread, cpu, pc);
     return true;
+}
+
+void arrivals_of_new_cpu(struct target *target, struct thread *thread)
+{
+    struct cpu *earlier = cpus_of_thread(&target->cpus, thread->id);
+    uint64_t pc;
+    target->needs_pause = true;
+    if (earlier && !cpu_is_locked(earlier) && has_trap_ahead(target, earlier, &pc) &&
+        stack_find_block(&target->cpus.walker, thread).kind == FRAME_NONE)
+        stop_early(target, thread, earlier, pc);
 }

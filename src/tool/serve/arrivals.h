@@ -21,4 +21,7 @@ bool arrivals_depart(struct target *target, struct cpu *cpu);
  */
 bool arrivals_end_turn(struct target *target, struct thread *thread);
 
+/* For a thread that takes up another CPU while new ones are locked. That ends a turn as well. */
+void arrivals_of_new_cpu(struct target *target, struct thread *thread);
+
 #endif

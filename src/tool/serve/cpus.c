@@ -78,6 +78,7 @@ static struct cpu *find_or_add_cpu(struct cpus *cpus, struct remote_context *con
     *cpu = (struct cpu){.self = {.context = context, .address = address},
                         .id = ++cpus->last_id,
                         .is_new = true,
+                        .action = cpus->locks_new ? ACTION_NONE : ACTION_CONTINUE,
                         .run_count = UINT64_MAX};
     append(cpus, cpu);
     return cpu;
@@ -322,6 +323,15 @@ bool cpus_has_locked_sibling(const struct cpus *cpus, const struct cpu *cpu)
     return false;
 }
 
+bool cpus_must_park(const struct cpus *cpus, const struct cpu *cpu)
+{
+    FOR_EACH (other, cpus) {
+        if ((*other)->thread_id == cpu->thread_id && !cpu_is_locked(*other))
+            return false;
+    }
+    return cpu->is_new;
+}
+
 struct cpu *cpus_with_id(const struct cpus *cpus, uint32_t id)
 {
     FOR_EACH (cpu, cpus) {
@@ -358,4 +368,5 @@ void cpus_clear(struct cpus *cpus)
     vector_free(cpus);
     stack_walker_free(&cpus->walker);
     cpus->last_id = 0;
+    cpus->locks_new = false;
 }

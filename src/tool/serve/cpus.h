@@ -53,7 +53,7 @@ struct cpu {
     struct noted_cpu self; /* its thread is good until the next run */
     uint32_t id;
     pid_t thread_id;
-    bool is_new;   /* the debugger has not said yet what it is to do */
+    bool is_new;   /* it has come since the debugger's last orders */
     bool is_noted; /* by jitsym_set_cpu(); if not, it has been seen in a block */
     struct position position;
     uint64_t run_count; /* its thread's, when the position was found */
@@ -87,6 +87,11 @@ struct cpus {
     struct memory *memory;
     struct stack_walker walker;
     uint32_t last_id;
+    /*
+     * gdb has named the CPUs that may run, as it does while a breakpoint is out for a step. Another
+     * one could pass that breakpoint unseen, and gdb would crash at its stop.
+     */
+    bool locks_new;
 };
 
 /* With every thread stopped: lists them anew, and finds the position of those that have moved. */
@@ -109,11 +114,14 @@ void cpus_move_inside(struct cpus *cpus, struct cpu *cpu, uint64_t address);
 /* The debugger has not let it go, but it runs all the same if its thread has another CPU to run. */
 static inline bool cpu_is_locked(const struct cpu *cpu)
 {
-    return cpu->action == ACTION_NONE && !cpu->is_new;
+    return cpu->action == ACTION_NONE;
 }
 
 /* Whether a CPU that is locked takes turns with this one. */
 bool cpus_has_locked_sibling(const struct cpus *cpus, const struct cpu *cpu);
+
+/* Whether it is new and locked, and so is to wait at an instruction, with its thread. */
+bool cpus_must_park(const struct cpus *cpus, const struct cpu *cpu);
 
 /* Each may be NULL. */
 struct cpu *cpus_with_id(const struct cpus *cpus, uint32_t id);

@@ -2,6 +2,7 @@
 
 #include "gdb/breakpoints/patches.h"
 #include "tool/common/tool.h"
+#include "tool/serve/arrivals.h"
 #include "tool/serve/net.h"
 #include "util/bounds.h"
 
@@ -41,7 +42,7 @@ bool notices_is_one(struct target *target, const struct thread *thread)
 bool notices_needs_halt(struct target *target, const struct thread *thread)
 {
     enum notice_kind kind = read_notice(target, thread).kind;
-    return kind == NOTICE_PATCH || kind == NOTICE_REREAD;
+    return kind == NOTICE_PATCH || kind == NOTICE_REREAD || kind == NOTICE_CPU;
 }
 
 static void see_off_blocks(struct target *target, const struct change *change)
@@ -247,6 +248,8 @@ void notices_answer(struct target *target, struct thread *thread)
         write_patch(target, thread, notice.patch);
     else if (notice.kind == NOTICE_REREAD)
         mend_block(target, notice.block);
+    else if (notice.kind == NOTICE_CPU)
+        arrivals_of_new_cpu(target, thread);
     else if (notice.kind == NOTICE_SIGNAL && notice.answer > 0)
         take_signal(target, thread, notice.answer);
     else if (!joins_batch(target, notice.kind))

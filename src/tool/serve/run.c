@@ -39,6 +39,15 @@ static void hold_threads(struct target *target)
         runner_of((*cpu)->self.thread)->is_held = true;
     FOR_EACH (cpu, &target->cpus)
         runner_of((*cpu)->self.thread)->is_held &= (*cpu)->action == ACTION_NONE;
+    /* A new CPU's thread goes on to its first instruction, since its creator may wait for it. */
+    FOR_EACH (cpu, &target->cpus) {
+        struct runner *runner = runner_of((*cpu)->self.thread);
+        if (cpus_must_park(&target->cpus, *cpu) && (*cpu)->position.kind != POSITION_START &&
+            runner->stop.kind == STOP_NONE) {
+            runner->is_held = false;
+            runner->seek = SEEK_ANY;
+        }
+    }
     FOR_EACH (cpu, &target->cpus) {
         struct thread *signalled = process_thread(target->process, (*cpu)->signalled_thread);
         if (signalled)
@@ -138,11 +147,12 @@ static void prepare_threads(struct target *target)
         changes_watch_for_return(target, cpu);
         if (cpu->position.is_changed)
             changes_send_to_dispatcher(target, cpu);
-        has_seeker |= runner_of(cpu->self.thread)->leave_from != 0;
+        has_seeker |= runner_seeks(runner_of(cpu->self.thread));
     }
     if (target->stepper)
         runner_of(target->stepper->self.thread)->seek = SEEK_STEP;
     wishes_set(&target->wishes, wants_every_block, has_seeker);
+    wishes_set(&target->wishes, wants_new_cpus, target->cpus.locks_new);
     wishes_set(&target->wishes, keys, target->files.contested_keys);
 }
 
@@ -241,11 +251,6 @@ struct stop run_resume(struct target *target, struct cpu *selected)
         }
         if (!has_run)
             return stops_of_any_cpu(target, (struct stop){.kind = STOP_NOTHING_RUNS});
-        /* A CPU that has come while the others ran is to go on with them. */
-        FOR_EACH (cpu, &target->cpus) {
-            if ((*cpu)->is_new)
-                (*cpu)->action = ACTION_CONTINUE;
-        }
     }
 }
 

@@ -4,6 +4,7 @@
 #include <err.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +19,7 @@ enum {
     COUNTERS = 0x80000, /* a CPU's thread pointer points to its count of ticks */
     BETWEEN_ROUNDS = 1,
     MANY_GUESTS = 300,
+    HEAD_START_US = 100000,
     MACHINE_SIZE_OF_0_2 = offsetof(struct jitsym_machine, elf_machine)
 };
 
@@ -25,6 +27,8 @@ struct jitsym *js;
 
 static char **arguments;
 static struct cpu cpus[CPU_COUNT];
+static pthread_t second_thread;
+static sem_t second_is_ready;
 
 bool has_trait(const char *name)
 {
@@ -142,8 +146,32 @@ static void load_many_guests(void)
         jitsym_unload(js, 0, i * MEMORY_SIZE, 1);
 }
 
+static void *run_alone(void *cpu);
+
+static void *run_late(void *cpu)
+{
+    if (!has_trait("anonymous"))
+        jitsym_set_cpu(js, cpu, 0);
+    usleep(HEAD_START_US);
+    sem_post(&second_is_ready);
+    return run_alone(cpu);
+}
+
+/* As for a guest's clone(), the first CPU's system call lasts until the second has a thread. */
+static void start_second_cpu(void)
+{
+    sem_init(&second_is_ready, 0, 0);
+    if (pthread_create(&second_thread, NULL, run_late, &cpus[1]) != 0)
+        errx(1, "cannot start a thread");
+    while (sem_wait(&second_is_ready) != 0)
+        continue;
+    usleep(HEAD_START_US);
+}
+
 static void between_rounds(struct cpu *cpu)
 {
+    if (has_trait("late") && cpu == cpus && cpu->x[REG_S0] == 2)
+        start_second_cpu();
     if ((has_trait("libraries") || has_trait("lists")) && cpu->x[REG_S0] == 2)
         load_many_guests();
     if (has_trait("flush"))
@@ -189,10 +217,10 @@ static void *run_alone(void *cpu)
 
 static void run_both(void)
 {
-    pthread_t second;
-    if (has_trait("threads") && pthread_create(&second, NULL, run_alone, &cpus[1]) == 0) {
+    if (has_trait("late") ||
+        (has_trait("threads") && pthread_create(&second_thread, NULL, run_alone, &cpus[1]) == 0)) {
         run_alone(cpus);
-        pthread_join(second, NULL);
+        pthread_join(second_thread, NULL);
     }
     for (size_t turn = 0; !cpus[0].has_exited || !cpus[1].has_exited; turn++) {
         if (!cpus[turn % CPU_COUNT].has_exited)
@@ -223,7 +251,7 @@ int main(int argc, char **argv)
     start_signals();
     if (!cpus->x[REG_A0] && printf("waiting as %d\n", getpid()))
         fflush(stdout);
-    if (has_trait("turns") || has_trait("threads") || has_trait("spaces"))
+    if (has_trait("turns") || has_trait("threads") || has_trait("late") || has_trait("spaces"))
         run_both();
     else
         run_alone(cpus);

@@ -94,6 +94,8 @@ static struct order take_order(struct cursor *arguments)
 
 static void clear_orders(struct guest_view *view)
 {
+    /* lldb names each thread that it knows even when it means all. */
+    view->target->cpus.locks_new = !view->is_lldb;
     FOR_EACH (cpu, &view->target->cpus) {
         (*cpu)->action = ACTION_NONE;
         (*cpu)->signal = 0;
@@ -105,6 +107,7 @@ static void clear_orders(struct guest_view *view)
 static void give_order(struct guest_view *view, struct order order, uint32_t id)
 {
     const struct cpu *selected = guest_view_cpu(view);
+    view->target->cpus.locks_new &= id != EVERY_THREAD && view->target->cpus.count;
     FOR_EACH (each, &view->target->cpus) {
         struct cpu *cpu = *each;
         bool is_named = id == cpu->id || ((!id || id == EVERY_THREAD) && cpu == selected);
