@@ -27,7 +27,8 @@ static int end_load(struct jitsym *js, const struct guest_load *load, int error)
         error =
             jitsym__guest_set_map(&js->guests, load->module, load->placement, &js->settings.log);
         jitsym__context_tell_modules(js);
-        server_tell((struct notice){.kind = load->module->is_list ? NOTICE_NAMES : NOTICE_FILES});
+        jitsym__server_notices_give(
+            (struct notice){.kind = load->module->is_list ? NOTICE_NAMES : NOTICE_FILES});
         jitsym__locks_release(LOCK_GUESTS_EXCLUSIVE);
     }
     if (error == -ENOMEM)
@@ -145,7 +146,8 @@ PUBLIC int jitsym_unload(struct jitsym *js, uint32_t space, uint64_t address, ui
     jitsym__locks_take(LOCK_GUESTS_EXCLUSIVE);
     unsigned kinds = jitsym__guest_set_unmap(&js->guests, space, address, size, &js->settings.log);
     if (kinds)
-        server_tell((struct notice){.kind = kinds == UNMAPPED_LIST ? NOTICE_NAMES : NOTICE_FILES});
+        jitsym__server_notices_give(
+            (struct notice){.kind = kinds == UNMAPPED_LIST ? NOTICE_NAMES : NOTICE_FILES});
     jitsym__context_tell_modules(js);
     jitsym__locks_release(LOCK_GUESTS_EXCLUSIVE);
     return leave_call(call, 0);

@@ -113,7 +113,7 @@ int jitsym__machine_set(struct jitsym *js, const struct jitsym_machine *given, c
                               (struct guest_memory){has_memory, machine.memory, machine.translate});
     if (outputs_of(js))
         jitsym__context_tell_modules(js);
-    server_tell((struct notice){.kind = NOTICE_MACHINE});
+    jitsym__server_notices_give((struct notice){.kind = NOTICE_MACHINE});
     jitsym__locks_release(LOCK_GUESTS_EXCLUSIVE);
     free(old_numbers);
     return 0;
@@ -142,7 +142,7 @@ static int add_mirror(struct jitsym *js, uint32_t space, uint64_t address, uint6
     jitsym__locks_take(LOCK_OUTPUTS);
     int error = jitsym__mirrors_add(
         &js->guests.mirrors, (struct mirror){space, address, address + (size - 1), original});
-    server_tell((struct notice){.kind = NOTICE_MACHINE});
+    jitsym__server_notices_give((struct notice){.kind = NOTICE_MACHINE});
     jitsym__locks_release(LOCK_OUTPUTS);
     jitsym__locks_release(LOCK_GUESTS_EXCLUSIVE);
     if (error == -ELOOP)
@@ -168,5 +168,5 @@ PUBLIC int jitsym_add_mirror(struct jitsym *js, uint32_t space, uint64_t address
 PUBLIC int jitsym_report_signal(struct jitsym *js, int number)
 {
     const struct notice notice = {.kind = NOTICE_SIGNAL, .answer = number};
-    return outputs_of(js) && number > 0 ? server_tell(notice) : number;
+    return outputs_of(js) && number > 0 ? jitsym__server_notices_give(notice) : number;
 }

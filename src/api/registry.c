@@ -87,7 +87,7 @@ void jitsym__registry_add_context(struct jitsym *js)
                                                     offsetof(struct jitsym, next)});
     js->next = jitsym__registry.contexts;
     jitsym__registry.contexts = js;
-    server_tell((struct notice){.kind = NOTICE_MACHINE});
+    jitsym__server_notices_give((struct notice){.kind = NOTICE_MACHINE});
 }
 
 void jitsym__registry_remove_context(struct jitsym *js)

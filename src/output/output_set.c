@@ -389,7 +389,7 @@ int jitsym__output_set_switch(struct output_set *set, uint32_t bits)
             error = start_output(set, set->outputs[i]);
     }
     stop_outputs(set, ~(error ? before : bits));
-    server_tell((struct notice){.kind = NOTICE_MACHINE});
+    jitsym__server_notices_give((struct notice){.kind = NOTICE_MACHINE});
     return error;
 }
 

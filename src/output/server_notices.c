@@ -5,15 +5,26 @@
 
 struct server_wishes jitsym__server_wishes;
 
-/* The second register tells this trap from any that the emulator has. */
+_Static_assert(offsetof(struct server_wishes, is_attached) == 0, "the code below reads it there");
+
+/*
+ * The second register tells this trap from any that the emulator has. The third has the address
+ * after it, where a server that leaves puts a thread that has seen it attached.
+ */
 int jitsym__server_notices_give(struct notice notice)
 {
 #if defined(__x86_64__)
-    __asm__ volatile("int3" : : "D"(&notice), "S"(&jitsym__server_wishes) : "memory");
+    __asm__ volatile("lea 1f(%%rip), %%rdx; cmpb $0, (%%rsi); je 1f; int3; 1:"
+                     :
+                     : "D"(&notice), "S"(&jitsym__server_wishes)
+                     : "rdx", "cc", "memory");
 #elif defined(__aarch64__)
     register void *first __asm__("x0") = &notice;
     register void *second __asm__("x1") = &jitsym__server_wishes;
-    __asm__ volatile("brk 0" : : "r"(first), "r"(second) : "memory");
+    __asm__ volatile("adr x2, 1f; ldrb w3, [x1]; cbz w3, 1f; brk 0; 1:"
+                     :
+                     : "r"(first), "r"(second)
+                     : "x2", "x3", "memory");
 #endif
     return notice.answer;
 }

@@ -11,7 +11,8 @@
 #include "util/ranges.h"
 
 enum {
-    SERVER_FILTER_BITS = 1 << 20
+    SERVER_FILTER_BITS = 1 << 20,
+    NOTICE_CODE_SIZE = 12 /* at most, from the look for a server to the end of the trap */
 };
 
 /* The server writes this only while every thread stands still, or while one gives a notice. */
@@ -56,13 +57,8 @@ struct notice {
     };
 };
 
-/* Async-signal-safe. Returns the answer. */
+/* Async-signal-safe. Returns the answer, which stays as it is given if no server is attached. */
 int jitsym__server_notices_give(struct notice notice);
-
-static inline int server_tell(struct notice notice)
-{
-    return jitsym__server_wishes.is_attached ? jitsym__server_notices_give(notice) : notice.answer;
-}
 
 /*
  * Each gives its notice only if the server wants to hear of the block. The last returns whether it

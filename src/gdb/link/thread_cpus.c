@@ -96,8 +96,8 @@ static struct waiting_cpu *let_wait(struct thread_cpu *slot, const struct block_
 }
 
 /* A debugger may look at any instruction, and takes a CPU that it does not find for gone. */
-static void switch_to(struct thread_cpu *slot, const struct block_owner *owner, const void *cpu,
-                      uint32_t space)
+static void switch_cpus(struct thread_cpu *slot, const struct block_owner *owner, const void *cpu,
+                        uint32_t space)
 {
     bool was_idle = !slot->owner;
     struct waiting_cpu *earlier_place = let_wait(slot, owner, cpu);
@@ -108,7 +108,7 @@ static void switch_to(struct thread_cpu *slot, const struct block_owner *owner, 
     if (earlier_place)
         earlier_place->owner = NULL;
     if ((was_idle || !earlier_place) && jitsym__server_wishes.wants_new_cpus)
-        server_tell((struct notice){.kind = NOTICE_CPU});
+        jitsym__server_notices_give((struct notice){.kind = NOTICE_CPU});
 }
 
 int jitsym__thread_cpus_set(const struct block_owner *owner, const void *cpu, uint32_t space)
@@ -135,7 +135,7 @@ int jitsym__thread_cpus_set(const struct block_owner *owner, const void *cpu, ui
     } else if (last_owner == owner && slot->cpu == cpu) {
         slot->space = space;
     } else {
-        switch_to(slot, owner, cpu, space);
+        switch_cpus(slot, owner, cpu, space);
     }
     return 0;
 }

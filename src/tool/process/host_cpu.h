@@ -42,7 +42,7 @@ struct further_registers {
 struct host_cpu {
     uint8_t word_count;
     /* Each of these is an index into the words. */
-    uint8_t pc, sp, arguments[2], result, system_call;
+    uint8_t pc, sp, arguments[3], result, system_call;
     uint8_t link_register;  /* 0: a call pushes its return address */
     uint8_t thread_pointer; /* 0: it is the register set below */
     uint8_t dwarf_count, by_dwarf_number[MOST_DWARF_REGISTERS];

@@ -39,6 +39,17 @@ bool notices_is_one(struct target *target, const struct thread *thread)
            !traps_at(&target->traps, thread_pc(thread) - host_cpu->pc_after_trap);
 }
 
+void notices_cancel(struct target *target)
+{
+    FOR_EACH (thread, &target->process->threads) {
+        const uint64_t *words = (*thread)->registers.words;
+        uint64_t end = words[host_cpu->arguments[2]];
+        if (words[host_cpu->arguments[1]] == target->library.server_wishes &&
+            end - thread_pc(*thread) <= NOTICE_CODE_SIZE)
+            tracee_jump(traced(*thread), end);
+    }
+}
+
 bool notices_needs_halt(struct target *target, const struct thread *thread)
 {
     enum notice_kind kind = read_notice(target, thread).kind;

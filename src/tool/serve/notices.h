@@ -16,6 +16,9 @@ void notices_answer(struct target *target, struct thread *thread);
 /* For a thread that has reported a signal: the one that the guest is to get, or 0. */
 void notices_decide_signal(struct target *target, struct thread *thread, int number);
 
+/* Before a detach: takes each thread that is about to give one past its trap. */
+void notices_cancel(struct target *target);
+
 /* Reads the contexts anew, and forgets the traps of those that have gone. */
 void notices_read_contexts(struct target *target);
 

@@ -19,8 +19,10 @@ void start_detach(struct target *target)
     if (target->tracee && !target->tracee->has_ended) {
         run_finish_changes(target);
         traps_lift_all(&target->traps);
-        if (target->library.server_wishes)
+        if (target->library.server_wishes) {
+            notices_cancel(target);
             wishes_reset(&target->wishes, false);
+        }
         tracee_detach(target->tracee);
     }
     target_drop(target);
