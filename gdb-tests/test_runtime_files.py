@@ -201,6 +201,7 @@ def with_planted_map(plant):
     Path("planted").write_text(f"{CACHE:x} 10 planted\n")
     output = session(Script().add("stop", "stop"), "python import os, shutil",
                      "python path = f'/tmp/perf-{gdb.selected_inferior().pid}.map'",
+                     "python os.path.lexists(path) and os.unlink(path)",
                      f"python {plant}", "continue", symbol_at(CACHE))
     return symbols(output)[0], " ".join(remarks(output))
 
@@ -208,12 +209,15 @@ def with_planted_map(plant):
 @pytest.mark.parametrize("plant, cause", [
     ("os.symlink(os.path.abspath('planted'), path)", "symbolic link"),
     ("os.mkfifo(path)", "not a regular file"),
-    ("shutil.copy('planted', path); os.utime(path, (1, 1))", "older than the program"),
     *[("shutil.copy('planted', path); os.chown(path, 4321, 0)", "belongs to user 4321")]
     * (os.geteuid() == 0)])
 def test_files_that_are_not_the_processs(plant, cause):
     name, said = with_planted_map(plant)
     assert name is None and cause in said
+
+
+def test_the_map_of_an_earlier_process_is_passed_over_in_silence():
+    assert with_planted_map("shutil.copy('planted', path); os.utime(path, (1, 1))") == (None, "")
 
 
 def test_a_second_run_and_an_exec_forget_the_names():

@@ -117,14 +117,21 @@ def refusal(status: os.stat_result, is_named: bool, process: Process) -> Optiona
     # Anyone can put a file into /tmp. One that the user has copied and named is the user's own.
     if status.st_uid not in process.owners and not (is_named and status.st_uid == os.geteuid()):
         return f"it belongs to user {status.st_uid}, who is neither the process's nor root"
-    if not is_named and status.st_mtime < process.start_time - CLOCK_SLACK:
-        return "it is older than the program, and so from another that had its process id"
     return None
 
 
+def is_left_over(path: str, process: Process) -> bool:
+    """From an earlier process with the same id. Nothing deletes such files, so they are common."""
+    with contextlib.suppress(OSError):
+        return os.lstat(path).st_mtime < process.start_time - CLOCK_SLACK
+    return False
+
+
 def open_file(wanted: Wanted, process: Process) -> Optional[RuntimeFile]:
-    """Says why if it returns None."""
+    """Says why if it returns None for a file that may be this process's."""
     [path] = wanted.paths
+    if not wanted.is_named and is_left_over(path, process):
+        return None
     try:
         descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY |
                              (0 if wanted.is_named else os.O_NOFOLLOW))
