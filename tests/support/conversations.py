@@ -70,7 +70,8 @@ class Program:
         if on_terminal:
             self.input, its_input = os.openpty()
             self.output, its_output = os.dup(self.input), os.dup(its_input)
-            command = [need("setsid"), "--ctty", *command]
+            # A new terminal ignores no signal, even if the tests run under nohup.
+            command = ["env", "--default-signal", need("setsid"), "--ctty", *command]
         else:
             its_input, self.input = os.pipe()
             self.output, its_output = os.pipe()
