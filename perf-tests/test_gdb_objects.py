@@ -16,7 +16,7 @@ import pytest
 from support import jitdump
 from support.gdb_only import HOOK, LOOP_LINE, build_hook_library, build_jit, build_object
 from support.profiler import SAMPLING, perf, quietly, report, samples
-from support.tools import SLOWNESS, TIMEOUT, Waiting, environment, jitsym, need, run, scriptjit
+from support.tools import TIMEOUT, Waiting, environment, jitsym, need, run, scriptjit
 
 NAMES = ("first", "second", "third")
 ENOUGH = 40  # samples, of the 120 that `run 30` should get
@@ -102,7 +102,7 @@ def generated_stacks():
 
 def test_dwarf_stacks_have_inlined_calls_and_cross_the_code():
     # At the usual rate, an emulated machine misses most of these large samples.
-    record(f"load first.o run {240 * SLOWNESS}", "--call-graph", "dwarf", "-F500")
+    record("load first.o run 240", "--call-graph", "dwarf", "-F500")
     found = generated_stacks()
     assert all("main" in stack for stack in found)
     assert sum(stack[:2] == ["count", "first"] for stack in found) >= ENOUGH
