@@ -82,7 +82,7 @@ def test_call_graphs_reach_main(method, words):
 
 def test_inline_frames_and_static_functions_of_one_name():
     guest = build_guest("busy.c", "busy_twin.c", "runtime.c", flags="-g -O1")
-    record([rvjit(), guest], "jitdump", ["-k", "1", "--call-graph", "dwarf"])
+    record([rvjit(), guest], "jitdump", ["-k", "1", "-F", "500", "--call-graph", "dwarf"])
     inject()
     assert [symbol for _, symbol in report("out.data", "sym")[:2]] == ["twin", "twin"]
     tops = Counter(tuple(names[:2]) for names, _ in stacks("out.data"))
@@ -109,7 +109,8 @@ def test_one_row_across_threads_and_processes():
     assert rows == by_function(generated("out.data")) and set(rows) == {"block_0", "block_1"}
 
 
-@pytest.mark.parametrize("events", [["-e", "task-clock/call-graph=dwarf/u"], ["-d", "--sample-cpu"],
+@pytest.mark.parametrize("events", [["-e", "task-clock/call-graph=dwarf/u", "-F", "500"],
+                                    ["-d", "--sample-cpu"],
                                     ["-e", "{cpu-clock,page-faults}:Su", "-g"]])
 def test_other_sample_layouts(events):
     record(scriptjit(f"{SPIN} add-and-run 0-1"), "jitdump", ["-k", "1", *events])

@@ -18,12 +18,13 @@ fib(n) = n < 2
 unused(n) = fib(n)"""
 
 
-def calc():
-    return [built("examples/calc"), LIBRARY, "fib(33)"]
+def calc(expression="fib(33)"):
+    return [built("examples/calc"), LIBRARY, expression]
 
 
 def test_inlined_calls_are_frames_and_frame_pointer_code_unwinds_by_its_tables():
-    path = jitsym_record(["--call-graph", "dwarf,16384"], calc())
+    # perf's buffer holds some 30 of these samples, so they have to come slowly.
+    path = jitsym_record(["--call-graph", "dwarf,16384", "-F", "500"], calc("fib(38)"))
     found = [names for names, _ in stacks(path, "--inline") if "fib" in names]
     in_cube = [names for names in found if names[0] == "cube"]
     assert len(in_cube) > len(found) / 10 > 10 and all(names[1] == "fib" for names in in_cube)

@@ -10,6 +10,9 @@ from support.tools import jitsym, need, run
 # A hardware counter may be missing, and kernel samples need privileges. Unless told not to
 # watch for BPF programs, perf waits up to a second at its end for the thread that does so.
 SAMPLING = ["-e", "cpu-clock:u", "-F", "4000", "--no-bpf-event"]
+# On a busy machine perf may empty its buffer too late. The samples that it kept are still good.
+OVERLOAD = re.compile(r"Warning:\nProcessed \d+ (events and lost \d+ chunks|samples and lost \S+%)!"
+                      r"\s*(Check IO/CPU overload!\s*)?")
 Sample = namedtuple("Sample", "address symbol dso")
 
 
@@ -34,7 +37,7 @@ def jitsym_record(options, program, **variables):
 
 def quietly(command):
     result = run(command)
-    assert result.stderr == ""
+    assert OVERLOAD.sub("", result.stderr) == "", f"{command}\n{result.stderr}"
     return result.stdout
 
 
