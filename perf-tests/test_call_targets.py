@@ -62,7 +62,7 @@ def test_a_stripped_guests_samples_are_in_their_functions_rows(command, emulator
 
 
 def test_a_bare_game_has_a_row_for_each_function_in_any_mirror():
-    record([console(), *bare_game(20000)], "jitdump")
+    record([console(), *bare_game(80000)], "jitdump")
     starts = mips_functions(game_file("elf"))
     found = {pair for pair in rows_and_names(game_file("sym")) if pair[1] in starts}
     assert {"draw", "move_bat"} <= {name for _, name in found}

@@ -55,7 +55,7 @@ def guest_stacks(path):
 @pytest.mark.parametrize("emulator", ["examples/rvjit/rvjit", "tests/support/fixedjit"])
 def test_stacks_fit_the_call_graph_across_flushes(emulator):
     path = jitsym_record(["-g", "-F", str(10000 // SLOWNESS)],
-                         [built(emulator), "--cache-size", "65536", *callers(1200)])
+                         [built(emulator), "--cache-size", "65536", *callers(3600)])
     assert Counter(load.name for load in jitdump.loads())["work"] > 10, "too few flushes"
     found = guest_stacks(path)
     print(f"{sum(map(fits, found))} of {len(found)} stacks fit")
