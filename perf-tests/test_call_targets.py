@@ -40,10 +40,10 @@ def reached_by_plain_jumps(guest):
     return {f"guest-0x{address}" for address in targets}
 
 
-@pytest.mark.parametrize("command, emulator_options", [
-    (lambda: workload()[1:], []), (lambda: workload()[1:], ["--cache-size", "2048"]),
-    (lambda: duktape("-O2", orders=8000), [])], ids=["workload", "flushes", "duktape"])
-def test_a_stripped_guests_samples_are_in_their_functions_rows(command, emulator_options):
+@pytest.mark.parametrize("command, emulator_options, least", [
+    (lambda: workload()[1:], [], 0.999), (lambda: workload()[1:], ["--cache-size", "2048"], 0.999),
+    (lambda: duktape("-O2", orders=8000), [], 0.9)], ids=["workload", "flushes", "duktape"])
+def test_a_stripped_guests_samples_are_in_their_functions_rows(command, emulator_options, least):
     guest = record_stripped(command(), emulator_options=emulator_options)
     listing = run([need("riscv64-linux-gnu-nm"), guest]).stdout
     starts = defaultdict(set)
@@ -58,7 +58,7 @@ def test_a_stripped_guests_samples_are_in_their_functions_rows(command, emulator
     # Their share of the time differs from run to run, so it is checked which functions they are.
     unmarked = reached_by_plain_jumps(guest)
     assert {name for name in misplaced if not starts[name] & unmarked} == set()
-    assert found.total() > 300 and misplaced.total() < found.total() / 10
+    assert found.total() > 300 and misplaced.total() < (1 - least) * found.total()
 
 
 def test_a_bare_game_has_a_row_for_each_function_in_any_mirror():
